@@ -1,0 +1,140 @@
+// What we read from libdispatch's objects, and the real calls that the model makes on them.
+#include "Internal.h"
+
+#if STILLWATER_INTERPOSED
+
+enum { OBJECT_TARGET = 24, QUEUE_STATE = 56, QUEUE_WIDTH = 80 };
+enum { BLOCK_INVOKE = 16, ITEM_MAGIC = 32, ITEM_FLAGS = 40, ITEM_GROUP = 80 };
+enum { ITEM_IS_BARRIER = 1, NO_TIMEOUT = 0 };
+static const uint64_t SUSPENDED_OR_INACTIVE = 0xff80000000000000;
+
+extern char _dispatch_main_q, _dispatch_queue_attr_concurrent;
+extern const char _dispatch_source_type_timer, _dispatch_source_type_data_add,
+    _dispatch_source_type_data_or, _dispatch_source_type_data_replace;
+void *_Block_copy(const void *block);
+void _Block_release(const void *block);
+void dispatch_retain(void *object);
+void dispatch_release(void *object);
+void dispatch_suspend(void *object);
+void dispatch_resume(void *object);
+void *dispatch_get_context(void *object);
+void *dispatch_queue_create_with_target(const char *label, void *attributes, void *target);
+const char *dispatch_queue_get_label(void *queue);
+void dispatch_sync_f(void *queue, void *context, void (*work)(void *));
+void dispatch_barrier_sync_f(void *queue, void *context, void (*work)(void *));
+intptr_t dispatch_semaphore_wait(void *semaphore, uint64_t when);
+intptr_t dispatch_group_wait(void *group, uint64_t when);
+void dispatch_group_enter(void *group);
+void dispatch_group_leave(void *group);
+intptr_t dispatch_source_testcancel(void *source);
+void *dispatch_block_create(unsigned long flags, void (^block)(void));
+intptr_t dispatch_block_testcancel(void *block);
+
+void *stillwater_main_queue(void) { return &_dispatch_main_q; }
+void *stillwater_object_target(void *object) { return FIELD(void *, object, OBJECT_TARGET); }
+void *stillwater_object_context(void *object) { return dispatch_get_context(object); }
+void stillwater_object_retain(void *object) { dispatch_retain(object); }
+void stillwater_object_release(void *object) { dispatch_release(object); }
+bool stillwater_queue_is_serial(void *queue) { return FIELD(uint16_t, queue, QUEUE_WIDTH) == 1; }
+const char *stillwater_queue_label(void *queue) { return dispatch_queue_get_label(queue); }
+bool stillwater_group_is_empty(void *group) { return dispatch_group_wait(group, NO_TIMEOUT) == 0; }
+void stillwater_group_enter(void *group) { dispatch_group_enter(group); }
+void stillwater_group_leave(void *group) { dispatch_group_leave(group); }
+bool stillwater_source_is_cancelled(void *source) { return dispatch_source_testcancel(source); }
+
+bool stillwater_object_is_suspended(void *object) {
+  return __atomic_load_n(&FIELD(uint64_t, object, QUEUE_STATE), __ATOMIC_RELAXED) &
+         SUSPENDED_OR_INACTIVE;
+}
+
+bool stillwater_semaphore_try_wait(void *semaphore) {
+  return dispatch_semaphore_wait(semaphore, NO_TIMEOUT) == 0;
+}
+
+StillwaterSourceKind stillwater_source_kind(const void *type) {
+  if (type == &_dispatch_source_type_timer) return StillwaterSourceKindTimer;
+  if (type == &_dispatch_source_type_data_add) return StillwaterSourceKindAdd;
+  if (type == &_dispatch_source_type_data_or) return StillwaterSourceKindOr;
+  if (type == &_dispatch_source_type_data_replace) return StillwaterSourceKindReplace;
+  return StillwaterSourceKindInputOutput;
+}
+
+typedef struct {
+  void (*work)(void *);
+  void *context;
+  bool didReturn;
+} HeldCall;
+
+// An abandoned step stops here first, so that libdispatch gets to unlock the queue.
+static void call_while_held(void *context) {
+  HeldCall *call = context;
+  call->didReturn = stillwater_call_abandonable(call->work, call->context);
+}
+
+bool stillwater_with_queue_held(void *queue, bool isBarrier, void (*work)(void *), void *context) {
+  HeldCall call = {work, context, false};
+  (isBarrier ? dispatch_barrier_sync_f : dispatch_sync_f)(queue, &call, call_while_held);
+  return call.didReturn;
+}
+
+// MARK: - Blocks and work items
+
+/// The function that every work item, and no plain block, is invoked through.
+static void *invoke_work_item;
+
+static bool is_work_item(void *block) {
+  return FIELD(void *, block, BLOCK_INVOKE) == invoke_work_item;
+}
+
+void *stillwater_block_copy(void *block) { return _Block_copy(block); }
+void stillwater_block_release(void *block) { _Block_release(block); }
+void stillwater_block_call(void *block) { ((void (^)(void))block)(); }
+
+void stillwater_block_call_with_index(void *block, intptr_t index) {
+  ((void (^)(intptr_t))block)(index);
+}
+
+void *stillwater_work_item_group(void *block) {
+  return is_work_item(block) ? FIELD(void *, block, ITEM_GROUP) : NULL;
+}
+
+bool stillwater_work_item_is_barrier(void *block) {
+  return is_work_item(block) && (FIELD(unsigned long, block, ITEM_FLAGS) & ITEM_IS_BARRIER);
+}
+
+bool stillwater_work_item_is_cancelled(void *block) {
+  return is_work_item(block) && dispatch_block_testcancel(block);
+}
+
+// MARK: - Self-check
+
+static bool queue_layout_holds(void) {
+  void *serial = dispatch_queue_create_with_target("", NULL, NULL);
+  void *concurrent = dispatch_queue_create_with_target("", &_dispatch_queue_attr_concurrent, serial);
+  dispatch_suspend(serial);
+  bool holds = stillwater_queue_is_serial(serial) && !stillwater_queue_is_serial(concurrent) &&
+               stillwater_object_target(concurrent) == serial &&
+               stillwater_object_is_suspended(serial) && !stillwater_object_is_suspended(concurrent);
+  dispatch_resume(serial);
+  dispatch_release(concurrent);
+  dispatch_release(serial);
+  return holds;
+}
+
+static bool work_item_layout_holds(void) {
+  void *item = dispatch_block_create(ITEM_IS_BARRIER, ^{});
+  invoke_work_item = FIELD(void *, item, BLOCK_INVOKE);
+  bool holds = FIELD(unsigned long, item, ITEM_MAGIC) == 0xD159B10C &&
+               stillwater_work_item_is_barrier(item) &&
+               !stillwater_group_is_empty(stillwater_work_item_group(item));
+  stillwater_block_call(item);
+  holds = holds && stillwater_group_is_empty(stillwater_work_item_group(item));
+  _Block_release(item);
+  return holds;
+}
+
+bool stillwater_dispatch_layout_holds(void) {
+  return queue_layout_holds() && work_item_layout_holds();
+}
+
+#endif

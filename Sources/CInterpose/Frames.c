@@ -1,0 +1,89 @@
+// Code addresses for reports.
+#include "Internal.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+static _Thread_local uintptr_t stack_top;
+
+static uintptr_t find_stack_top(void) {
+#if defined(__linux__)
+  pthread_attr_t attributes;
+  void *bottom = NULL;
+  size_t size = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
+  pthread_attr_getstack(&attributes, &bottom, &size);
+  pthread_attr_destroy(&attributes);
+  return (uintptr_t)bottom + size;
+#else
+  return (uintptr_t)pthread_get_stackaddr_np(pthread_self());
+#endif
+}
+
+__attribute__((no_sanitize("address", "thread")))
+StillwaterFrames stillwater_nearest_frames(void) {
+  // Swift sets a high bit in the frame pointer that an async function saves.
+  const uintptr_t address_bits = ((uintptr_t)1 << 56) - 1;
+  if (!stack_top) stack_top = find_stack_top();
+  const uintptr_t top = stack_top;
+
+  StillwaterFrames frames = {{0}};
+  uintptr_t *frame = __builtin_frame_address(0);
+  for (int index = 0; index < STILLWATER_FRAME_COUNT / 2; index++) {
+    // One byte back is inside the call, and so on the caller's line.
+    frames.addresses[index] = frame[1] - 1;
+    uintptr_t caller = frame[0] & address_bits;
+    if (caller <= (uintptr_t)frame || caller + 16 > top || caller % 8 != 0) break;
+    frame = (uintptr_t *)caller;
+  }
+  return frames;
+}
+
+StillwaterFrames stillwater_calling_frames(void) {
+  StillwaterFrames frames = {{0}};
+  void *run = stillwater_pause_capture();
+  int count = backtrace((void **)frames.addresses, STILLWATER_FRAME_COUNT);
+  stillwater_resume_capture(run);
+  for (int index = 0; index < count; index++) frames.addresses[index] -= 1;
+  return frames;
+}
+
+#if defined(__linux__)
+
+static StillwaterFrames answer;
+static bool has_answered;
+
+static void answer_with_frames(int signal) {
+  answer = stillwater_calling_frames();
+  __atomic_store_n(&has_answered, true, __ATOMIC_RELEASE);
+}
+
+// Only the watchdog calls this, so one answer at a time is enough.
+StillwaterFrames stillwater_frames_of_thread(int32_t thread) {
+  stillwater_calling_frames();  // The first call loads the unwinder, which a handler must not do.
+  struct sigaction ask = {.sa_handler = answer_with_frames, .sa_flags = SA_RESTART}, previous;
+  __atomic_store_n(&has_answered, false, __ATOMIC_RELEASE);
+  sigaction(SIGURG, &ask, &previous);
+  tgkill(getpid(), thread, SIGURG);
+  for (int wait = 0; wait < 500 && !__atomic_load_n(&has_answered, __ATOMIC_ACQUIRE); wait++) {
+    usleep(1000);
+  }
+  sigaction(SIGURG, &previous, NULL);
+  return __atomic_load_n(&has_answered, __ATOMIC_ACQUIRE) ? answer : (StillwaterFrames){{0}};
+}
+
+#else
+
+StillwaterFrames stillwater_frames_of_thread(int32_t thread) { return (StillwaterFrames){{0}}; }
+
+#endif
+
+const char *stillwater_image_of(uintptr_t address, uintptr_t *base) {
+  Dl_info image;
+  if (!dladdr((void *)address, &image)) return NULL;
+  *base = (uintptr_t)image.dli_fbase;
+  return image.dli_fname;
+}

@@ -1,0 +1,152 @@
+// Swift concurrency: enqueued jobs, sleeps, actor hops, new tasks and task-local values.
+#include "Internal.h"
+
+#if STILLWATER_INTERPOSED
+
+#define SWIFT_ASYNC_CALL __attribute__((swiftasynccall))
+#define ASYNC_CONTEXT __attribute__((swift_async_context))
+#define INDIRECT_RESULT __attribute__((swift_indirect_result))
+
+// MARK: - Jobs
+
+/// The function with which the runtime hands a job to Dispatch. The first captured call shows it.
+static StillwaterFunction run_job;
+
+void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
+  StillwaterFunction known = __atomic_load_n(&run_job, __ATOMIC_ACQUIRE);
+  if (!known && stillwater_thread.run) {
+    __atomic_store_n(&run_job, function, __ATOMIC_RELEASE);
+    known = function;
+  }
+  PAUSE_CAPTURE;
+  if (function == known) {
+    void *task = run ? NULL : stillwater_job_task(context);
+    bool isOurs = run || (task && stillwater_task_mark(task));
+    if (isOurs && stillwater_hooks.enqueueJob(run, context, queue == stillwater_main_queue())) return;
+  }
+  REAL(dispatch_async_f)(queue, context, function);
+}
+
+void dispatch_after_f(uint64_t when, void *queue, void *context, StillwaterFunction function) {
+  CAPTURE_OR_FORWARD(dispatch_after_f, when, queue, context, function);
+  if (function != run_job) return REAL(dispatch_after_f)(when, queue, context, function);
+  stillwater_hooks.enqueueSleep(run, when, context);
+}
+
+// MARK: - Hops
+
+typedef SWIFT_ASYNC_CALL void (*ResumeFunction)(ASYNC_CONTEXT void *context);
+
+static StillwaterHopRoute route_hop(void *identity, uintptr_t implementation) {
+  void *task = swift_task_getCurrent();
+  if (!task || !stillwater_task_mark(task)) return StillwaterHopRouteRuntime;
+  PAUSE_CAPTURE;
+  return stillwater_hooks.hop(run, task, (StillwaterExecutor){identity, implementation});
+}
+
+SWIFT_ASYNC_CALL void swift_task_switch(ASYNC_CONTEXT void *context, ResumeFunction resume,
+                                        void *identity, uintptr_t implementation) {
+  // Most hops lead from no actor to no actor. Outside a run, only a hop to an actor is looked at:
+  // that is where a simulated task turns up after a wait in a real actor's mailbox.
+  if (identity || (stillwater_thread.run && stillwater_thread.executor)) {
+    switch (route_hop(identity, implementation)) {
+    case StillwaterHopRouteStay:
+      return resume(context);
+    case StillwaterHopRouteTimeline:
+      identity = stillwater_hooks.hopExecutor.identity;
+      implementation = stillwater_hooks.hopExecutor.implementation;
+      break;
+    case StillwaterHopRouteRuntime:
+      break;
+    }
+  }
+  return REAL(swift_task_switch)(context, resume, identity, implementation);
+}
+
+// MARK: - New tasks
+
+typedef struct TaskOption {
+  uintptr_t flags;
+  struct TaskOption *next;
+  union {
+    StillwaterExecutor executor;
+    const char *name;
+  };
+} TaskOption;
+
+typedef struct {
+  void *task;
+  void *context;
+} CreatedTask;
+
+enum { OPTION_INITIAL_EXECUTOR = 0, OPTION_NAME = 7, CREATE_AND_ENQUEUE = 1 << 12 };
+
+SWIFT_CALL CreatedTask swift_task_create(uintptr_t flags, TaskOption *options, void *resultType,
+                                         void *entry, void *closure) {
+  if (!stillwater_thread.run) return REAL(swift_task_create)(flags, options, resultType, entry, closure);
+
+  StillwaterExecutor executor = {NULL, 0};
+  const char *name = NULL;
+  for (TaskOption *option = options; option; option = option->next) {
+    if ((uint8_t)option->flags == OPTION_INITIAL_EXECUTOR) executor = option->executor;
+    if ((uint8_t)option->flags == OPTION_NAME) name = option->name;
+  }
+  // The hook starts the task, so that it never enters a real actor's mailbox.
+  CreatedTask created =
+      REAL(swift_task_create)(flags & ~CREATE_AND_ENQUEUE, options, resultType, entry, closure);
+  PAUSE_CAPTURE;
+  stillwater_hooks.taskCreated(run, created.task, flags & CREATE_AND_ENQUEUE, executor, name);
+  return created;
+}
+
+SWIFT_CALL void swift_task_enqueueTaskOnExecutor(void *, void *identity, uintptr_t implementation);
+void *swift_retain(void *object);
+
+void stillwater_start_task(void *task, StillwaterExecutor executor) {
+  swift_retain(task);  // The task releases itself when it finishes.
+  swift_task_enqueueTaskOnExecutor(task, executor.identity, executor.implementation);
+}
+
+// MARK: - Isolated deinit
+
+typedef SWIFT_CALL void (*DeinitFunction)(void *object);
+
+SWIFT_CALL void swift_task_deinitOnExecutor(void *object, void *work, void *identity,
+                                            uintptr_t implementation, uintptr_t flags) {
+  if (stillwater_thread.run) {
+    PAUSE_CAPTURE;
+    StillwaterExecutor executor = {identity, implementation};
+    if (stillwater_hooks.deinitOnActor(run, object, work, executor)) return;
+  }
+  REAL(swift_task_deinitOnExecutor)(object, work, identity, implementation, flags);
+}
+
+void stillwater_call_deinit(void *work, void *object) { ((DeinitFunction)work)(object); }
+
+// MARK: - Task-local values
+
+#define TASK_LOCAL_GET "$ss9TaskLocalC3getxyF"
+
+SWIFT_CALL void *swift_task_localValueGet(void *key);
+SWIFT_CALL void task_local_get(INDIRECT_RESULT void *, SWIFT_CONTEXT void *) __asm__(TASK_LOCAL_GET);
+
+static _Thread_local void **key_to_learn;
+
+SWIFT_CALL void task_local_get(INDIRECT_RESULT void *result, SWIFT_CONTEXT void *key) {
+  if (key_to_learn && !*key_to_learn) *key_to_learn = key;
+  if (stillwater_thread.run && !swift_task_localValueGet(key)) {
+    PAUSE_CAPTURE;
+    if (stillwater_hooks.lendTaskLocal(run, key, result)) return;
+  }
+  REAL_SYMBOL(task_local_get, TASK_LOCAL_GET)(result, key);
+}
+
+void *stillwater_task_local_read_by(void (^__attribute__((noescape)) read)(void)) {
+  void *key = NULL;
+  key_to_learn = &key;
+  read();
+  key_to_learn = NULL;
+  return key;
+}
+
+#endif

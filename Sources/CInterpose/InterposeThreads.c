@@ -1,0 +1,98 @@
+// Locks, condition variables, and Foundation's threads and run loops.
+#include "Internal.h"
+
+#if STILLWATER_INTERPOSED
+
+#include <errno.h>
+#include <pthread.h>
+
+// MARK: - Locks, which a parked step may be holding
+
+int pthread_mutex_lock(pthread_mutex_t *mutex) {
+  if (stillwater_thread.run && __atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED)) {
+    PAUSE_CAPTURE;
+    stillwater_hooks.waitForLock(run, &mutex->__data.__owner);
+  }
+  return REAL(pthread_mutex_lock)(mutex);
+}
+
+// The contended path of `Synchronization.Mutex`, whose only word is its owner's thread id.
+#define MUTEX_LOCK_SLOW "$s15Synchronization12_MutexHandleV9_lockSlowyys6UInt32VF"
+
+SWIFT_CALL void mutex_lock_slow(uint32_t, SWIFT_CONTEXT int32_t *) __asm__(MUTEX_LOCK_SLOW);
+
+SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
+  if (stillwater_thread.run) {
+    PAUSE_CAPTURE;
+    stillwater_hooks.waitForLock(run, owner);
+  }
+  REAL_SYMBOL(mutex_lock_slow, MUTEX_LOCK_SLOW)(thread, owner);
+}
+
+// MARK: - Condition variables, which `OperationQueue` waits on
+
+static int wait_for_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t deadline) {
+  bool wasSignalled;
+  pthread_mutex_unlock(mutex);
+  {
+    PAUSE_CAPTURE;
+    wasSignalled = stillwater_hooks.waitForCondition(run, condition, deadline);
+  }
+  pthread_mutex_lock(mutex);
+  return wasSignalled ? 0 : ETIMEDOUT;
+}
+
+int pthread_cond_wait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex) {
+  if (!stillwater_thread.run) return REAL(pthread_cond_wait)(condition, mutex);
+  return wait_for_condition(condition, mutex, INT64_MAX);
+}
+
+int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex,
+                           const struct timespec *restrict time) {
+  if (!stillwater_thread.run) return REAL(pthread_cond_timedwait)(condition, mutex, time);
+  if (time->tv_sec < 0) return ETIMEDOUT;
+  if (time->tv_sec >= INT64_MAX / 1000000000) return wait_for_condition(condition, mutex, INT64_MAX);
+  // The condition's clock is unknown here, but the two virtual clocks are decades apart.
+  int64_t instant = time->tv_sec * 1000000000 + time->tv_nsec;
+  bool isWallTime = instant > stillwater_wall_time_at_start / 2;
+  int64_t start = isWallTime ? stillwater_wall_time_at_start : stillwater_uptime_at_start;
+  return wait_for_condition(condition, mutex, instant - start);
+}
+
+int pthread_cond_signal(pthread_cond_t *condition) {
+  CAPTURE_OR_FORWARD(pthread_cond_signal, condition);
+  stillwater_hooks.signalCondition(run, condition, false);
+  return REAL(pthread_cond_signal)(condition);
+}
+
+int pthread_cond_broadcast(pthread_cond_t *condition) {
+  CAPTURE_OR_FORWARD(pthread_cond_broadcast, condition);
+  stillwater_hooks.signalCondition(run, condition, true);
+  return REAL(pthread_cond_broadcast)(condition);
+}
+
+// MARK: - Foundation
+
+bool _CFIsMainThread(void) {
+  CAPTURE_OR_FORWARD(_CFIsMainThread);
+  return stillwater_hooks.isOnMain(run);
+}
+
+pthread_t _CFThreadCreate(pthread_attr_t attributes, void *(*start)(void *), const void *context) {
+  CAPTURE_OR_FORWARD(_CFThreadCreate, attributes, start, context);
+  stillwater_hooks.escape(run, StillwaterEscapeThread);
+  return REAL(_CFThreadCreate)(attributes, start, context);
+}
+
+void CFRunLoopAddTimer(void *loop, void *timer, void *mode) {
+  CAPTURE_OR_FORWARD(CFRunLoopAddTimer, loop, timer, mode);
+  stillwater_hooks.escape(run, StillwaterEscapeTimer);
+}
+
+int32_t CFRunLoopRunInMode(void *mode, double seconds, bool returnsAfterSource) {
+  CAPTURE_OR_FORWARD(CFRunLoopRunInMode, mode, seconds, returnsAfterSource);
+  stillwater_hooks.escape(run, StillwaterEscapeRunLoop);
+  return 0;
+}
+
+#endif

@@ -1,0 +1,73 @@
+// Clocks, and calls that put a thread to sleep.
+#include "Internal.h"
+
+#if STILLWATER_INTERPOSED
+
+#include <sys/time.h>
+#include <time.h>
+#include <unistd.h>
+
+static const int64_t SECOND = 1000000000;
+
+static struct timespec virtual_time(int64_t start) {
+  int64_t now = start + stillwater_thread.elapsed + stillwater_thread.nudge;
+  stillwater_thread.nudge = 0;
+  return (struct timespec){now / SECOND, now % SECOND};
+}
+
+int clock_gettime(clockid_t clock, struct timespec *time) {
+  if (!stillwater_thread.run) return REAL(clock_gettime)(clock, time);
+  switch (clock) {
+  case CLOCK_REALTIME:
+  case CLOCK_REALTIME_COARSE:
+    *time = virtual_time(stillwater_wall_time_at_start);
+    return 0;
+  case CLOCK_MONOTONIC:
+  case CLOCK_MONOTONIC_COARSE:
+  case CLOCK_MONOTONIC_RAW:
+  case CLOCK_BOOTTIME:
+    *time = virtual_time(stillwater_uptime_at_start);
+    return 0;
+  default:
+    return REAL(clock_gettime)(clock, time);
+  }
+}
+
+int gettimeofday(struct timeval *restrict time, void *restrict zone) {
+  if (!stillwater_thread.run) return REAL(gettimeofday)(time, zone);
+  struct timespec now = virtual_time(stillwater_wall_time_at_start);
+  *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
+  return 0;
+}
+
+time_t time(time_t *copy) {
+  if (!stillwater_thread.run) return REAL(time)(copy);
+  time_t now = virtual_time(stillwater_wall_time_at_start).tv_sec;
+  if (copy) *copy = now;
+  return now;
+}
+
+int nanosleep(const struct timespec *duration, struct timespec *remaining) {
+  CAPTURE_OR_FORWARD(nanosleep, duration, remaining);
+  bool isEndless = duration->tv_sec >= INT64_MAX / SECOND;
+  int64_t nanoseconds = isEndless ? INT64_MAX : duration->tv_sec * SECOND + duration->tv_nsec;
+  stillwater_hooks.sleepThread(run, nanoseconds);
+  // `Thread.sleep` loops until a floating-point remainder is gone. One too small to sleep off
+  // would never go, on a clock that stands still.
+  if (nanoseconds == 0) stillwater_thread.nudge = 1;
+  return 0;
+}
+
+int usleep(useconds_t microseconds) {
+  CAPTURE_OR_FORWARD(usleep, microseconds);
+  stillwater_hooks.sleepThread(run, (int64_t)microseconds * 1000);
+  return 0;
+}
+
+unsigned sleep(unsigned seconds) {
+  CAPTURE_OR_FORWARD(sleep, seconds);
+  stillwater_hooks.sleepThread(run, seconds * SECOND);
+  return 0;
+}
+
+#endif

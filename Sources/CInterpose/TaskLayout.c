@@ -1,0 +1,86 @@
+// What we read from the Swift runtime's jobs and tasks. `CaptureCheck` proves each offset.
+#include "Internal.h"
+
+enum {
+  JOB_FLAGS = 32,
+  JOB_RESERVED = 48,
+  JOB_RESUME_FUNCTION = 56,
+  TASK_RESUME_CONTEXT = 64,
+  YIELD_JOB_TASK = 72,
+  TASK_STATUS = 96,
+};
+
+enum { KIND_TASK = 0, KIND_YIELD = 195 };
+enum { FLAG_CHILD = 1 << 24, FLAG_ASYNC_LET = 1 << 28 };
+enum {
+  STATUS_RUNNING = 0x800,
+  STATUS_ENQUEUED = 0x1000,
+  STATUS_COMPLETE = 0x2000,
+  STATUS_PREFERS = 0x8000,
+};
+
+SWIFT_CALL StillwaterExecutor swift_task_getCurrentExecutor(void);
+SWIFT_CALL void swift_job_run(void *job, void *identity, uintptr_t implementation);
+SWIFT_CALL void swift_task_cancel(void *task);
+extern const void *const _swift_concurrency_debug_future_adapter;
+
+void *stillwater_current_task(void) { return swift_task_getCurrent(); }
+StillwaterExecutor stillwater_current_executor(void) { return swift_task_getCurrentExecutor(); }
+void stillwater_cancel_task(void *task) { swift_task_cancel(task); }
+
+bool stillwater_is_default_actor(StillwaterExecutor executor) {
+  return executor.identity != NULL && executor.implementation == 0;
+}
+
+void stillwater_run_job(void *job, StillwaterExecutor executor) {
+  swift_job_run(job, executor.identity, executor.implementation);
+}
+
+void *stillwater_job_task(void *job) {
+  switch (FIELD(uint8_t, job, JOB_FLAGS)) {
+  case KIND_TASK: return job;
+  case KIND_YIELD: return FIELD(void *, job, YIELD_JOB_TASK);
+  default: return NULL;
+  }
+}
+
+uint8_t stillwater_job_priority(void *job) { return FIELD(uint8_t, job, JOB_FLAGS + 1); }
+
+void *stillwater_task_mark(void *task) {
+  return __atomic_load_n(&FIELD(void *, task, JOB_RESERVED), __ATOMIC_ACQUIRE);
+}
+
+void stillwater_set_task_mark(void *task, void *mark) {
+  __atomic_store_n(&FIELD(void *, task, JOB_RESERVED), mark, __ATOMIC_RELEASE);
+}
+
+bool stillwater_task_is_new(void *task) {
+  return FIELD(void *, task, JOB_RESUME_FUNCTION) == _swift_concurrency_debug_future_adapter;
+}
+
+bool stillwater_task_is_child(void *task) { return FIELD(uint32_t, task, JOB_FLAGS) & FLAG_CHILD; }
+
+bool stillwater_task_is_async_let(void *task) {
+  return FIELD(uint32_t, task, JOB_FLAGS) & FLAG_ASYNC_LET;
+}
+
+#define STATUS(task) __atomic_load_n(&FIELD(uint32_t, task, TASK_STATUS), __ATOMIC_RELAXED)
+
+bool stillwater_task_is_finished(void *task) { return STATUS(task) & STATUS_COMPLETE; }
+bool stillwater_task_has_executor_preference(void *task) { return STATUS(task) & STATUS_PREFERS; }
+
+bool stillwater_task_is_runnable(void *task) {
+  uint32_t status = STATUS(task);
+  return (status & (STATUS_RUNNING | STATUS_ENQUEUED)) && !(status & STATUS_COMPLETE);
+}
+
+StillwaterFrames stillwater_suspended_frames(void *task) {
+  StillwaterFrames frames = {{FIELD(uintptr_t, task, JOB_RESUME_FUNCTION)}};
+  // An async frame begins with its caller's frame and the function that resumes the caller.
+  void **context = FIELD(void **, task, TASK_RESUME_CONTEXT);
+  for (int index = 1; index < STILLWATER_FRAME_COUNT && context; index++) {
+    frames.addresses[index] = (uintptr_t)context[1];
+    context = context[0];
+  }
+  return frames;
+}

@@ -1,0 +1,62 @@
+// Which run a thread belongs to, and how a thread leaves a step that can never go on.
+#include "Internal.h"
+
+#include <pthread.h>
+#include <setjmp.h>
+#include <unistd.h>
+
+_Thread_local ThreadState stillwater_thread;
+static _Thread_local jmp_buf *innermost_exit;
+
+void *stillwater_current_run(void) { return stillwater_thread.run; }
+
+void stillwater_capture(void *run, int64_t elapsed, void *executor) {
+  stillwater_thread.run = run;
+  stillwater_thread.elapsed = elapsed;
+  stillwater_thread.executor = executor;
+}
+
+void stillwater_end_capture(void) { stillwater_thread.run = NULL; }
+
+void *stillwater_pause_capture(void) {
+  void *run = stillwater_thread.run;
+  stillwater_thread.run = NULL;
+  return run;
+}
+
+void stillwater_resume_capture(void *run) { stillwater_thread.run = run; }
+
+int32_t stillwater_thread_id(void) {
+#if defined(__linux__)
+  return gettid();
+#else
+  return (int32_t)pthread_mach_thread_np(pthread_self());
+#endif
+}
+
+bool stillwater_call_abandonable(void (*work)(void *), void *context) {
+  jmp_buf exit;
+  jmp_buf *outer = innermost_exit;
+  if (_setjmp(exit) != 0) {
+    innermost_exit = outer;
+    return false;
+  }
+  innermost_exit = &exit;
+  work(context);
+  innermost_exit = outer;
+  return true;
+}
+
+#if STILLWATER_INTERPOSED
+SWIFT_CALL void swift_task_exitThreadLocalContext(void *state);
+#endif
+
+void stillwater_abandon_stack(void) {
+  stillwater_thread.run = NULL;
+#if STILLWATER_INTERPOSED
+  // Swift's exclusivity checker keeps a list that runs through the frames about to be dropped.
+  void *accesses[2] = {NULL, NULL};
+  swift_task_exitThreadLocalContext(accesses);
+#endif
+  _longjmp(*innermost_exit, 1);
+}

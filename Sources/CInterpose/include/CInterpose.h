@@ -1,0 +1,97 @@
+// The C half of capture: runtime layouts, per-thread state, and the symbols we stand in front of.
+// Nothing here decides anything. Each captured call goes to a hook that Swift installs.
+#ifndef STILLWATER_CINTERPOSE_H
+#define STILLWATER_CINTERPOSE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#pragma clang assume_nonnull begin
+
+// MARK: - Code addresses
+
+enum { STILLWATER_FRAME_COUNT = 20 };
+
+/// Code addresses, innermost first. Unused slots are zero.
+typedef struct {
+  uintptr_t addresses[STILLWATER_FRAME_COUNT];
+} StillwaterFrames;
+
+/// The calls that led to this one. Takes a few microseconds.
+StillwaterFrames stillwater_calling_frames(void);
+/// The nearest calls that led to this one, as far as they keep frame pointers. Takes nanoseconds.
+StillwaterFrames stillwater_nearest_frames(void);
+/// The calls that another thread is in, by its id. Empty if the thread does not answer.
+StillwaterFrames stillwater_frames_of_thread(int32_t thread);
+/// The places at which a suspended task and its async callers will go on.
+StillwaterFrames stillwater_suspended_frames(void *task);
+/// The file that holds an address and where it is loaded, or null.
+const char *_Nullable stillwater_image_of(uintptr_t address, uintptr_t *base);
+
+// MARK: - Jobs and tasks
+
+typedef struct {
+  void *_Nullable identity;
+  uintptr_t implementation;
+} StillwaterExecutor;
+
+void *_Nullable stillwater_current_task(void);
+StillwaterExecutor stillwater_current_executor(void);
+bool stillwater_is_default_actor(StillwaterExecutor executor);
+void stillwater_run_job(void *job, StillwaterExecutor executor);
+void stillwater_cancel_task(void *task);
+
+typedef enum __attribute__((enum_extensibility(closed))) {
+  StillwaterLockedCallReturned,
+  StillwaterLockedCallAbandoned,
+  StillwaterLockedCallContended,
+} StillwaterLockedCall;
+
+/// Calls `work(context)` with the actor locked, if it is free. If not, `onTurn(actor)` is called
+/// later, on another thread, from the actor's real mailbox.
+StillwaterLockedCall stillwater_with_actor_locked(void *actor, void (*work)(void *), void *context,
+                                                  void (*onTurn)(void *actor));
+
+/// The task that a job runs or resumes. Null for an actor's drain job or an isolated deinit.
+void *_Nullable stillwater_job_task(void *job);
+uint8_t stillwater_job_priority(void *job);
+/// A word of each task that the runtime leaves alone.
+void *_Nullable stillwater_task_mark(void *task);
+void stillwater_set_task_mark(void *task, void *_Nullable mark);
+bool stillwater_task_is_new(void *task);
+bool stillwater_task_is_child(void *task);
+bool stillwater_task_is_async_let(void *task);
+bool stillwater_task_is_finished(void *task);
+/// Whether the task is running or waits for an executor, as opposed to suspended or finished.
+bool stillwater_task_is_runnable(void *task);
+bool stillwater_task_has_executor_preference(void *task);
+
+// MARK: - This thread
+
+/// The run whose code this thread is executing, or null.
+void *_Nullable stillwater_current_run(void);
+/// Captures this thread's calls for `run`. `executor` is the actor that the step is on.
+void stillwater_capture(void *run, int64_t elapsed, void *_Nullable executor);
+void stillwater_end_capture(void);
+/// Stops capturing, and returns what to pass to `stillwater_resume_capture`.
+void *_Nullable stillwater_pause_capture(void);
+void stillwater_resume_capture(void *_Nullable run);
+int32_t stillwater_thread_id(void);
+
+/// Calls `work`, and returns false if that ended in `stillwater_abandon_stack`.
+bool stillwater_call_abandonable(void (*work)(void *), void *context);
+/// Drops every frame above the innermost `stillwater_call_abandonable`.
+_Noreturn void stillwater_abandon_stack(void);
+
+// MARK: - Virtual clocks
+
+/// What the uptime clocks read when a run begins. Zero would mean "now" to Dispatch.
+static const int64_t stillwater_uptime_at_start = 100000000000000;
+/// What the wall clock reads when a run begins: the first instant of 2001, in UTC.
+static const int64_t stillwater_wall_time_at_start = 978307200000000000;
+
+#pragma clang assume_nonnull end
+
+#include "StillwaterHooks.h"
+
+#endif

@@ -1,0 +1,46 @@
+/// Runs `body` under many schedules, and fails the running test with the shortest that fails.
+///
+/// The body runs up to `runs` times, so it must make its own state each time. The variables
+/// `STILLWATER_REPLAY`, `STILLWATER_SEED`, `STILLWATER_RUNS` and `STILLWATER_SHARD` override the
+/// arguments.
+///
+/// - Parameters:
+///   - strategy: How the schedules are chosen.
+///   - runs: The most schedules to try.
+///   - seed: Decides which schedules a sampling strategy tries.
+///   - leftovers: What becomes of work that is unfinished when the body returns.
+///   - limits: When to give up on a run.
+///   - isolation: The caller's actor, which the body shares. Leave it out.
+///   - fileID: Where to report a failure that has no line of its own.
+///   - filePath: Likewise.
+///   - line: Likewise.
+///   - body: The test.
+/// - Returns: What the search found, and how much it covered.
+@discardableResult
+public func explore(
+  _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: UInt64 = 0,
+  leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+  isolation: isolated (any Actor)? = #isolation,
+  fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+  _ body: @escaping (Simulation) async throws -> Void
+) async -> Explorer.Outcome {
+  let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+  let session: Session = Session(.explore, leftovers, limits, at: location, body: body)
+  return await session.perform(Explorer(strategy, runs: runs, seed: seed))
+}
+
+extension Explorer {
+  /// Searches `body`'s schedules, and returns the outcome without reporting it to any test.
+  ///
+  /// The arguments mean what they do for `explore`. Under Swift Testing, a failed `#expect` in the
+  /// body becomes the outcome's failure. XCTest always shows a failed `XCTAssert`.
+  public func run(
+    leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+    isolation: isolated (any Actor)? = #isolation,
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+    _ body: @escaping (Simulation) async throws -> Void
+  ) async -> Outcome {
+    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    return await Session(.silent, leftovers, limits, at: location, body: body).perform(self)
+  }
+}

@@ -1,0 +1,10 @@
+/// A queue that runs work in the call, so that a test of callback code has nothing to wait for.
+public struct ImmediateQueue: Dispatching {
+  /// Makes a queue.
+  public init() {}
+
+  /// Runs `work` before returning.
+  public func dispatch(_ work: @escaping @Sendable () -> Void) {
+    work()
+  }
+}

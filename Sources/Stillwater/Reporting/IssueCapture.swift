@@ -1,0 +1,80 @@
+import Synchronization
+import Testing
+
+/// Turns Swift Testing's issues into failures of the run that recorded them, in silence.
+final class IssueCapture: Sendable {
+  private let settings: RunSettings
+  /// Warnings and known issues go through, but only from the first run that has each.
+  private let passedThrough: Mutex<[SourceLocation?: Int]> = Mutex([:])
+  /// Issues that the matcher has taken, and that the handler has yet to see and drop.
+  private let matched: Mutex<[SourceLocation?]> = Mutex([])
+
+  init(for settings: RunSettings) {
+    self.settings = settings
+  }
+
+  /// The known-issue scope keeps a `withKnownIssue` around the search from seeing every run's
+  /// issues, and lets one inside the body see its own first. The handler then drops what that scope
+  /// matched, and takes the issues of detached tasks and queues, which are in no such scope.
+  @concurrent func during(_ search: Search, in test: Test) async -> Explorer.Outcome {
+    nonisolated(unsafe) var outcome: Explorer.Outcome?
+    let trait: IssueHandlingTrait = .compactMapIssues(handle)
+    try? await trait.provideScope(for: test, testCase: .current) { [self] in
+      await withKnownIssue(isIntermittent: true) {
+        settings.lentTaskLocal = LentTaskLocal { _ = Test.current }
+        outcome = await search.perform()
+      } matching: { (issue: Issue) in
+        self.match(issue)
+      }
+    }
+    if let outcome { return outcome }
+    return await search.perform()
+  }
+
+  /// The run that the calling code works for, if it is one of this search's.
+  private var callingRun: Run? {
+    guard let run: Run = Run.enclosing, run.settings === settings else { return nil }
+    return run
+  }
+
+  private func match(_ issue: Issue) -> Bool {
+    guard issue.isFailure else { return false }
+    fail(with: issue)
+    matched.withLock { (matched: inout [SourceLocation?]) in matched.append(issue.sourceLocation) }
+    return true
+  }
+
+  private func handle(_ issue: Issue) -> Issue? {
+    let wasMatched: Bool = matched.withLock { (matched: inout [SourceLocation?]) in
+      guard let index: Int = matched.firstIndex(of: issue.sourceLocation) else { return false }
+      matched.remove(at: index)
+      return true
+    }
+    // An issue with no test of its own is sent to every handler in the process.
+    guard !wasMatched, let run: Run = callingRun else { return nil }
+    if issue.isFailure {
+      fail(with: issue)
+      return nil
+    }
+    return passedThrough.withLock { (firstRuns: inout [SourceLocation?: Int]) in
+      let firstRun: Int = firstRuns[issue.sourceLocation] ?? run.number
+      firstRuns[issue.sourceLocation] = firstRun
+      return firstRun == run.number ? issue : nil
+    }
+  }
+
+  private func fail(with issue: Issue) {
+    let location: SourceLine? = issue.sourceLocation.map { (source: SourceLocation) in
+      SourceLine(fileID: source.fileID, filePath: source.filePath, line: source.line)
+    }
+    var lines: [String] = issue.comments.map(\.rawValue)
+    if case .unconditional = issue.kind, !lines.isEmpty {
+      // The comment is the whole message.
+    } else {
+      lines.insert("\(issue.kind)", at: 0)
+    }
+    var finding: Finding = Finding(.assertion, lines.joined(separator: "\n"), at: location)
+    finding.original = issue
+    callingRun?.fail(finding)
+  }
+}

@@ -1,0 +1,54 @@
+import Testing
+
+/// Joins one search to the test framework: assertions go in, and failures come out.
+final class Session: @unchecked Sendable {
+  enum Mode {
+    case simulate
+    case explore
+    /// `Explorer.run`, which reports nothing.
+    case silent
+  }
+
+  private let mode: Mode
+  private let settings: RunSettings
+
+  init(
+    _ mode: Mode, _ leftovers: Simulation.Leftovers, _ limits: Simulation.Limits,
+    at location: SourceLine, body: @escaping (Simulation) async throws -> Void
+  ) {
+    self.mode = mode
+    let owner: TestIdentity = .current
+    settings = RunSettings(
+      location: location, leftovers: leftovers, limits: limits,
+      isAlreadyReported: { (error: any Error) in error is ExpectationFailedError },
+      reportLateUse: { (finding: Finding) in owner.reportIfStillCurrent(finding) }, body: body)
+  }
+
+  @concurrent func perform(_ explorer: Explorer) async -> Explorer.Outcome {
+    if let refusal: Explorer.Outcome = Search.refuseNesting(at: settings.location) {
+      return refusal
+    }
+    let test: Test? = Test.current
+    let search: Search = Search(
+      explorer, settings: settings, readsEnvironment: mode != .simulate,
+      tracesEveryRun: mode == .explore && test == nil)
+
+    let outcome: Explorer.Outcome
+    if let test {
+      outcome = await IssueCapture(for: settings).during(search, in: test)
+    } else {
+      outcome = await search.perform()
+    }
+    if mode != .silent { await report(outcome) }
+    return outcome
+  }
+
+  private func report(_ outcome: Explorer.Outcome) async {
+    for failure: Simulation.Failure in outcome.failures.prefix(mode == .simulate ? .max : 1) {
+      await TestReporter.report(failure.report)
+    }
+    if outcome.failure == nil && [.outOfRuns, .unrepeatable].contains(outcome.coverage) {
+      TestReporter.warn(outcome.description, at: settings.location)
+    }
+  }
+}

@@ -1,0 +1,96 @@
+#if INTERPOSED
+  import CInterpose
+
+  /// One run's view of Dispatch. The real objects keep their own state, such as a semaphore's count.
+  /// This keeps who waits for them, and everything that would have needed a real thread or timer.
+  final class DispatchModel {
+    unowned(unsafe) let run: Run
+    let semaphores: Semaphores
+    let groups: Groups
+    let conditions: Conditions
+    let sources: Sources
+    /// Each queue is retained, so that its address cannot come to mean another.
+    private var lanes: [UnsafeMutableRawPointer: Lane] = [:]
+    @exclusivity(unchecked) private var lastUsed: (queue: UnsafeMutableRawPointer, lane: Lane)?
+    /// Whether each queue belongs to the toolchain rather than to the code under test.
+    private var isSystemQueue: [UnsafeMutableRawPointer: Bool] = [:]
+
+    init(run: Run) {
+      self.run = run
+      semaphores = Semaphores(run: run)
+      groups = Groups(run: run)
+      conditions = Conditions(run: run)
+      sources = Sources(run: run)
+    }
+
+    deinit {
+      for queue: UnsafeMutableRawPointer in lanes.keys {
+        stillwater_object_release(queue)
+      }
+    }
+
+    func lane(of queue: UnsafeMutableRawPointer) -> Lane {
+      if let lastUsed, lastUsed.queue == queue { return lastUsed.lane }
+      let lane: Lane = lanes[queue] ?? makeLane(of: queue)
+      lastUsed = (queue, lane)
+      return lane
+    }
+
+    /// Foundation guards its own state with `sync`. Switching there would only try Foundation.
+    func belongsToSystem(_ queue: UnsafeMutableRawPointer) -> Bool {
+      if let answer: Bool = isSystemQueue[queue] { return answer }
+      let label: String = String(cString: stillwater_queue_label(queue))
+      let prefixes: [String] = ["org.swift.", "org.stillwater.", "URLSession", "org.HTTPCookie"]
+      let answer: Bool = prefixes.contains(where: label.hasPrefix)
+      isSystemQueue[queue] = answer
+      return answer
+    }
+
+    /// A queue or source was suspended, resumed, activated, cancelled or given a new target.
+    func objectChanged(_ object: UnsafeMutableRawPointer) {
+      if let source: Source = sources[object] { return source.refresh(in: self) }
+      guard let lane: Lane = lanes[object], case .queue = lane.real else { return }
+      lane.retarget(to: targetLane(of: object))
+      lane.setSuspended(stillwater_object_is_suspended(object))
+    }
+
+    /// Wakes whoever waits for a semaphore or group that a real thread has signalled or left.
+    func noticeRealSignals() -> Bool {
+      let wasSignalled: Bool = semaphores.noticeRealSignals()
+      return groups.noticeRealLeaves() || wasSignalled
+    }
+
+    private func makeLane(of queue: UnsafeMutableRawPointer) -> Lane {
+      if queue == stillwater_main_queue() { return run.mainLane }
+      let lane: Lane
+      if stillwater_object_target(queue) == nil {
+        lane = Lane(in: run, width: .unlimited, real: .globalQueue(queue)) { "a global queue" }
+      } else {
+        let width: Lane.Width = stillwater_queue_is_serial(queue) ? .serial : .concurrent
+        lane = Lane(in: run, width: width, real: .queue(queue)) { Self.name(of: queue) }
+        lane.retarget(to: targetLane(of: queue))
+        lane.setSuspended(stillwater_object_is_suspended(queue))
+        run.lanes.append(lane)
+      }
+      stillwater_object_retain(queue)
+      lanes[queue] = lane
+      return lane
+    }
+
+    /// A global queue orders nothing, so it does not count as a target.
+    private func targetLane(of queue: UnsafeMutableRawPointer) -> Lane? {
+      guard let target: UnsafeMutableRawPointer = stillwater_object_target(queue),
+        stillwater_object_target(target) != nil
+      else { return nil }
+      return lane(of: target)
+    }
+
+    private static func name(of queue: UnsafeMutableRawPointer) -> String {
+      let label: String = String(cString: stillwater_queue_label(queue))
+      // These labels hold an address or a count, which would differ from one process to the next.
+      if label.hasPrefix("NSOperationQueue 0x") { return "an OperationQueue" }
+      if label.hasPrefix("URLSession<") { return "a URLSession" }
+      return "\"\(label)\""
+    }
+  }
+#endif

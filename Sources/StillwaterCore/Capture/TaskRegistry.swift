@@ -1,0 +1,108 @@
+import CInterpose
+
+/// A run's unfinished tasks, and the actors that they have visited.
+struct TaskRegistry {
+  unowned(unsafe) private(set) var first: TaskStep?
+  unowned(unsafe) private var last: TaskStep?
+  private var count: Int = 0
+  /// Tasks that the runtime has put in a real actor's mailbox. See `Run.awaitStrays`.
+  var strays: [TaskStep]?
+  var actorLanes: [UnsafeMutableRawPointer: Lane] = [:]
+  var lastActorLane: Lane?
+
+  /// Oldest first.
+  var all: [TaskStep] {
+    guard let first else { return [] }
+    return Array(sequence(first: first) { (task: TaskStep) -> TaskStep? in task.nextTask })
+  }
+
+  /// The body is task zero.
+  mutating func newNumber() -> Int {
+    count += 1
+    return count - 1
+  }
+
+  mutating func add(_ task: TaskStep) {
+    task.previousTask = last
+    if let last { last.nextTask = task } else { first = task }
+    last = task
+  }
+
+  mutating func remove(_ task: TaskStep) {
+    if let previous = task.previousTask {
+      previous.nextTask = task.nextTask
+    } else {
+      first = task.nextTask
+    }
+    if let next = task.nextTask {
+      next.previousTask = task.previousTask
+    } else {
+      last = task.previousTask
+    }
+  }
+}
+
+extension Run {
+  /// The lane of the main actor or of a default actor, and `nil` for no actor.
+  func lane(of executor: StillwaterExecutor) -> Lane? {
+    guard let actor: UnsafeMutableRawPointer = executor.identity else { return nil }
+    if let lane: Lane = tasks.lastActorLane, lane.executor.identity == actor { return lane }
+    let lane: Lane = executor.isMain ? mainLane : tasks.actorLanes[actor] ?? makeLane(of: actor)
+    tasks.lastActorLane = lane
+    return lane
+  }
+
+  private func makeLane(of actor: UnsafeMutableRawPointer) -> Lane {
+    let type: AnyClass = Swift.type(of: unsafeBitCast(actor, to: AnyObject.self))
+    let executor: StillwaterExecutor = StillwaterExecutor(identity: actor, implementation: 0)
+    let lane: Lane = Lane(in: self, width: .serial, real: .actor(actor), executor: executor) {
+      "actor \(type)"
+    }
+    tasks.actorLanes[actor] = lane
+    return lane
+  }
+
+  /// Finds the tasks that ended in a step that was not their own.
+  func retireFinishedTasks() {
+    guard tasks.first != nil else { return }
+    let hasBodyEnded: Bool = hasBodyReturned && tasks.all.allSatisfy { $0.isChild || $0.isFinished }
+    for task: TaskStep in tasks.all {
+      if task.isFinished {
+        withCapture { task.retire() }
+      } else if hasBodyEnded {
+        // A child cannot outlive its parent, so this is an `async let` whose memory is gone.
+        tasks.remove(task)
+      }
+    }
+  }
+
+  /// Waits for tasks that went into a real actor's mailbox.
+  ///
+  /// The standard library's own hops are not captured. If one finds its actor in use, the task runs
+  /// on a real thread until it is back in the user's code, whose first hop sends it to the inbox.
+  func awaitStrays() {
+    // The actor may be held by a parked step of ours, which must go on first.
+    if parking.waiters.contains(where: \.holdsActor) { return }
+    heartbeat.enter(.realCounterpart)
+    var arrivals: [Arrival] = []
+    for stray: TaskStep in tasks.strays ?? [] where !stray.isRetired && !stray.isPosted {
+      while stillwater_task_is_runnable(stray.task) && !heartbeat.isSeized {
+        let own: [Arrival] = inbox.take { (arrival: Arrival) in arrival.task === stray }
+        arrivals += own
+        guard own.isEmpty else { break }
+        inbox.wait(atMost: .milliseconds(1))
+      }
+    }
+    heartbeat.enter(.scheduler)
+    tasks.strays = nil
+    deliver(arrivals)
+  }
+}
+
+extension Waiter {
+  fileprivate var holdsActor: Bool {
+    heldLanes.contains { (lane: Lane) -> Bool in
+      if case .actor = lane.real { true } else { false }
+    }
+  }
+}

@@ -1,0 +1,173 @@
+import CInterpose
+
+/// A task of a run. It is posted again, as the same step, each time that the task can go on.
+///
+/// The task's mark points here and keeps this alive, so any thread can tell whose task it is.
+final class TaskStep: Step {
+  let task: UnsafeMutableRawPointer
+  let number: Int
+  let isChild: Bool
+  /// An `async let` task lives in its parent's memory, so it cannot be retained.
+  let isAsyncLet: Bool
+  private let givenName: String?
+  private let origin: Place
+  /// Keeps the run alive for as long as anything can still wake the task.
+  private let owningRun: Run
+
+  /// What the runtime enqueued: the task itself, or the job that ends its `Task.yield()`.
+  @exclusivity(unchecked) private var job: UnsafeMutableRawPointer?
+  @exclusivity(unchecked) private var isEndingYield: Bool = false
+  @exclusivity(unchecked) private(set) var isRetired: Bool = false
+  /// Where a hop leads, between the hop's start and the runtime handing us the task.
+  @exclusivity(unchecked) var hop: Hop = Hop()
+  @exclusivity(unchecked) var sleep: SleepStep?
+  @exclusivity(unchecked) private var cancelledSleep: SleepStep?
+  @exclusivity(unchecked) var isWakingFromSleep: Bool = false
+  /// Whether the task has been on an executor that the user wrote.
+  @exclusivity(unchecked) var hasUsedOwnExecutor: Bool = false
+  /// The end of a sleep on `sim.clock`, for reports.
+  var clockDeadline: Int64?
+  var wasCancelledAsLeftover: Bool = false
+
+  @exclusivity(unchecked) unowned(unsafe) var previousTask: TaskStep?
+  @exclusivity(unchecked) unowned(unsafe) var nextTask: TaskStep?
+
+  init(adopting task: UnsafeMutableRawPointer, in run: Run, name: String? = nil) {
+    self.task = task
+    isChild = stillwater_task_is_child(task)
+    isAsyncLet = stillwater_task_is_async_let(task)
+    givenName = name
+    origin = run.isTracing ? .start(stillwater_calling_frames()) : .unknown
+    owningRun = run
+    number = run.tasks.newNumber()
+    super.init(in: run)
+    if !isAsyncLet { _ = Unmanaged<AnyObject>.fromOpaque(task).retain() }
+    stillwater_set_task_mark(task, Unmanaged.passRetained(self).toOpaque())
+    run.tasks.add(self)
+  }
+
+  static func of(_ task: UnsafeMutableRawPointer) -> TaskStep? {
+    unsafeBitCast(stillwater_task_mark(task), to: TaskStep?.self)
+  }
+
+  static var current: TaskStep? {
+    guard let task: UnsafeMutableRawPointer = stillwater_current_task() else { return nil }
+    return of(task)
+  }
+
+  var isFinished: Bool {
+    isRetired || (!isAsyncLet && stillwater_task_is_finished(task))
+  }
+
+  var isPosted: Bool { job != nil || waiter != nil }
+
+  /// Takes the job that lets the task go on, and says whether it is now to be posted.
+  func accept(_ job: UnsafeMutableRawPointer, on lane: Lane?) -> Bool {
+    self.job = job
+    if isEndingYield { return false }
+    self.lane = lane
+    if let sleep {
+      // Something other than its timer woke the task, so the sleep was cancelled.
+      self.sleep = nil
+      sleep.isCancelled = true
+      if !sleep.hasFired { cancelledSleep = sleep }
+    }
+    return true
+  }
+
+  override func perform() {
+    if let sleep: SleepStep = cancelledSleep {
+      cancelledSleep = nil
+      sleep.runTimerJob()
+    }
+    let executor: StillwaterExecutor = lane?.executor ?? .generic
+    if let yield: UnsafeMutableRawPointer = job, yield != task {
+      job = nil
+      isEndingYield = true
+      stillwater_run_job(yield, executor)
+      isEndingYield = false
+    }
+    if job != nil {
+      job = nil
+      stillwater_run_job(task, executor)
+    }
+    if job == nil { noticeWhereTaskWent() }
+  }
+
+  private func noticeWhereTaskWent() {
+    if stillwater_task_is_finished(task) { return retire() }
+    guard stillwater_task_is_runnable(task) else { return }
+    if stillwater_task_has_executor_preference(task) { hasUsedOwnExecutor = true }
+    if !hasUsedOwnExecutor { run.tasks.strays = (run.tasks.strays ?? []) + [self] }
+  }
+
+  /// Lets go of a finished task, and so of its result.
+  func retire() {
+    isRetired = true
+    run.tasks.remove(self)
+    stillwater_set_task_mark(task, nil)
+    if !isAsyncLet { Unmanaged<AnyObject>.fromOpaque(task).release() }
+    Unmanaged.passUnretained(self).release()
+  }
+
+  override var priority: UInt8 { stillwater_job_priority(task) }
+
+  override var name: String? {
+    if number == 0 { return "body" }
+    return givenName.map { (name: String) in "task \"\(name)\"" } ?? "task \(number)"
+  }
+
+  override var place: Place {
+    // An `async let` that ran on the user's executor may have ended, and be gone, unseen.
+    if isAsyncLet && hasUsedOwnExecutor { return origin }
+    if stillwater_task_is_new(task) { return origin }
+    return .frames(stillwater_suspended_frames(task))
+  }
+}
+
+/// The timer of a `Task.sleep`. Its job resumes the sleeping task.
+final class SleepStep: Step {
+  private let sleeper: TaskStep
+  private let job: UnsafeMutableRawPointer
+  /// Set for a sleep with a tolerance, whose job is a timer source's handler.
+  private let handler: (@convention(c) (UnsafeMutableRawPointer?) -> Void)?
+  let deadline: Int64
+  @exclusivity(unchecked) private(set) var hasFired: Bool = false
+
+  init(
+    of sleeper: TaskStep, until deadline: Int64, job: UnsafeMutableRawPointer,
+    handler: (@convention(c) (UnsafeMutableRawPointer?) -> Void)? = nil
+  ) {
+    self.sleeper = sleeper
+    self.deadline = deadline
+    self.job = job
+    self.handler = handler
+    super.init(continuing: sleeper)
+  }
+
+  func start() {
+    sleeper.sleep = self
+    run.setTimer(self, at: deadline)
+  }
+
+  /// A cancelled sleep's job runs too, since that is what frees it.
+  func runTimerJob() {
+    if let handler { handler(job) } else { stillwater_run_job(job, .generic) }
+  }
+
+  override func fire() {
+    hasFired = true
+    run.post(self)
+  }
+
+  override func perform() {
+    if !isCancelled {
+      sleeper.sleep = nil
+      sleeper.isWakingFromSleep = true
+    }
+    runTimerJob()
+    sleeper.isWakingFromSleep = false
+  }
+
+  override var owner: Step { sleeper }
+}

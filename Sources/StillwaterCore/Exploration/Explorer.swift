@@ -1,0 +1,58 @@
+/// Runs a body under many schedules, and returns the first failure as a value.
+///
+/// `explore` is this, with the failure reported to the running test.
+public struct Explorer: Sendable {
+  /// How the schedules are chosen. More may be added.
+  public struct Strategy: Hashable, Sendable {
+    enum Method: Hashable {
+      case fifo
+      case portfolio
+      case random
+      case pct(depth: Int)
+      case pos
+      case urw
+      case pileUp
+      case exhaustive(bound: Int?)
+      case replay(String)
+    }
+
+    let method: Method
+
+    /// One run, first in, first out: the schedule of `simulate`.
+    public static let fifo: Strategy = Strategy(method: .fifo)
+    /// First in, first out once, and then five sampling strategies in turn.
+    public static let portfolio: Strategy = Strategy(method: .portfolio)
+    /// Any ready step, with equal probability.
+    public static let random: Strategy = Strategy(method: .random)
+
+    package static let pos: Strategy = Strategy(method: .pos)
+    package static let urw: Strategy = Strategy(method: .urw)
+    package static let pileUp: Strategy = Strategy(method: .pileUp)
+
+    /// Random priorities, aimed at bugs that need `depth` things to happen in a certain order.
+    public static func pct(depth: Int) -> Strategy {
+      Strategy(method: .pct(depth: depth))
+    }
+
+    /// Every schedule, or every one that departs from first in, first out at most `bound` times.
+    public static func exhaustive(bound: Int? = nil) -> Strategy {
+      Strategy(method: .exhaustive(bound: bound))
+    }
+
+    /// The one schedule that a failure's token names.
+    public static func replay(_ token: String) -> Strategy {
+      Strategy(method: .replay(token))
+    }
+  }
+
+  package let strategy: Strategy
+  package let runs: Int
+  package let seed: UInt64
+
+  /// Makes an explorer that stops at the first failure, or after `runs` runs.
+  public init(_ strategy: Strategy = .portfolio, runs: Int = 1_000, seed: UInt64 = 0) {
+    self.strategy = strategy
+    self.runs = runs
+    self.seed = seed
+  }
+}

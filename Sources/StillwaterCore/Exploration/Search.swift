@@ -1,0 +1,104 @@
+import StillwaterSearch
+
+/// One call of `simulate`, `explore` or `Explorer.run`: its runs, from the first to the report.
+package final class Search: @unchecked Sendable {
+  private let explorer: Explorer
+  private let settings: RunSettings
+  private let readsEnvironment: Bool
+  /// Set where a failure cannot be re-run in silence, so that its first run must have the trace.
+  private let tracesEveryRun: Bool
+
+  package init(
+    _ explorer: Explorer, settings: RunSettings, readsEnvironment: Bool, tracesEveryRun: Bool
+  ) {
+    self.explorer = explorer
+    self.settings = settings
+    self.readsEnvironment = readsEnvironment
+    self.tracesEveryRun = tracesEveryRun
+  }
+
+  /// The failure for a search that begins inside a run, which that run fails with too.
+  package static func refuseNesting(at location: SourceLine) -> Explorer.Outcome? {
+    guard let outer: Run = Run.current else { return nil }
+    let finding: Finding = Finding(
+      .misuse, "Simulations cannot nest. Use the outer `sim`, or move this call out of the body.",
+      at: location)
+    outer.fail(finding)
+    return outcome(withoutRunning: finding, at: location)
+  }
+
+  @concurrent package func perform() async -> Explorer.Outcome {
+    let plan: SearchPlan
+    do {
+      plan = try SearchPlan(explorer, limits: settings.limits, readsEnvironment: readsEnvironment)
+    } catch {
+      return Self.outcome(withoutRunning: Finding(.misuse, error.message), at: settings.location)
+    }
+    return await withTaskExecutorPreference(Stage.shared) { await search(plan) }
+  }
+
+  private static func outcome(
+    withoutRunning finding: Finding, at location: SourceLine
+  ) -> Explorer.Outcome {
+    let report: Report = Report(finding: finding, callSite: location)
+    return Explorer.Outcome(failures: [Simulation.Failure(report: report, token: "")])
+  }
+
+  private func search(_ plan: SearchPlan) async -> Explorer.Outcome {
+    if let finding: Finding = await CaptureCheck.finding() {
+      return Self.outcome(withoutRunning: finding, at: settings.location)
+    }
+    let strategy: any SearchStrategy = plan.makeStrategy()
+    let budget: Int = plan.budget
+    let isTracing: Bool = tracesEveryRun || plan.isReplay
+    var progress: Progress? = plan.isSingleRun ? nil : Progress(at: settings.location, of: budget)
+    defer { progress?.finish() }
+    var outcome: Explorer.Outcome = Explorer.Outcome()
+    var hasDecided: Bool = false
+
+    while strategy.beginRun() {
+      if outcome.runs == budget || (outcome.runs > 0 && Task.isCancelled) {
+        outcome.coverage = coverage(ofStopped: strategy, isCancelled: outcome.runs < budget)
+        return outcome
+      }
+      let run: Run = Run(settings: settings, strategy: strategy, isTracing: isTracing)
+      await run.perform()
+      strategy.endRun()
+      outcome.runs += 1
+      if run.chooser.decisionCount > 0 { hasDecided = true }
+      if !run.journal.isClean {
+        let finder: String = Self.describe(strategy, seed: plan.seed)
+        let history: String? = plan.isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
+        outcome.failures = await Diagnosis(of: run, history: history, plan: plan).failures()
+        return outcome
+      }
+      progress?.update(runs: outcome.runs)
+    }
+    outcome.coverage = coverage(ofFinished: strategy, plan: plan, hasDecided: hasDecided)
+    return outcome
+  }
+
+  private func coverage(
+    ofStopped strategy: any SearchStrategy, isCancelled: Bool
+  ) -> Explorer.Outcome.Coverage {
+    if isCancelled { return .cancelled }
+    return strategy is Exhaustive ? .outOfRuns : .sampled
+  }
+
+  private func coverage(
+    ofFinished strategy: any SearchStrategy, plan: SearchPlan, hasDecided: Bool
+  ) -> Explorer.Outcome.Coverage {
+    guard let exhaustive = strategy as? Exhaustive else { return hasDecided ? .sampled : .complete }
+    if exhaustive.sawNondeterminism { return .unrepeatable }
+    if plan.shard != .whole { return .completeShard }
+    guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.method else {
+      return .complete
+    }
+    return .completeToBound(bound)
+  }
+
+  private static func describe(_ strategy: any SearchStrategy, seed: UInt64) -> String {
+    guard let sampler = strategy as? Sampler else { return "exhaustive" }
+    return "\(sampler.currentName), seed \(seed)"
+  }
+}

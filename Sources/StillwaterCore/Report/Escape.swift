@@ -1,0 +1,55 @@
+/// A way in which work gets out of a run's control.
+enum Escape {
+  /// A real thread woke the named task.
+  case wake(String)
+  /// A real thread used `sim`, one of its queues, or a double that belongs to the run.
+  case call
+  case signal
+  case thread
+  case timer
+  case runLoop
+  case inputOutput
+  case olderSource
+
+  fileprivate var message: String {
+    switch self {
+    case .wake(let name): "A real thread woke \(name)."
+    case .call: "A real thread put work on the timeline."
+    case .signal: "A real thread signalled a semaphore or left a group that the run waits for."
+    case .thread: "A Thread was started, and a thread cannot be simulated."
+    case .timer: "A Timer was added to a run loop, and a run loop cannot be simulated."
+    case .runLoop: "A run loop was run, and a run loop cannot be simulated."
+    case .inputOutput: "Dispatch was asked to watch a file or socket, which cannot be simulated."
+    case .olderSource: "A timer source that was made before the run was scheduled in it."
+    }
+  }
+
+  fileprivate var advice: String {
+    let outside: String = "Wrap real work in `try await sim.outside { … }`"
+    return switch self {
+    case .wake, .call, .signal: "\(outside), or replace it with a fake."
+    case .thread: "\(outside), or use a task or a DispatchQueue."
+    case .timer: "Use Task.sleep or a DispatchSource timer, which run on virtual time."
+    case .runLoop: "Wait with `await sim.settle()`, `sim.advance(by:)` or an AsyncExpectation."
+    case .inputOutput: "\(outside). For a URLSession, use HTTPStubs."
+    case .olderSource: "Make the source, or the object that owns it, inside the body."
+    }
+  }
+}
+
+extension Finding {
+  static func escaped(_ escape: Escape, place: Place) -> Finding {
+    let parties: [Party] = place.addresses.isEmpty ? [] : [Party(named: "at", place)]
+    return Finding(
+      .escaped, "Escaped the simulation: \(escape.message)", parties: parties,
+      advice: [escape.advice])
+  }
+}
+
+extension Party {
+  fileprivate init(named name: String, _ place: Place) {
+    self.name = name
+    state = ""
+    self.place = place
+  }
+}

@@ -1,0 +1,74 @@
+import Synchronization
+
+/// One line of a trace, before its place is looked up.
+struct TraceRow: Sendable {
+  enum Event: Sendable {
+    case step(Place)
+    case note(String)
+  }
+
+  let time: Int64
+  let who: String?
+  let event: Event
+  var isForced: Bool
+}
+
+/// What a run has to tell: its findings, and the trace that leads up to the first. Thread-safe.
+final class Journal: Sendable {
+  private struct State {
+    var findings: [Finding] = []
+    var rows: [TraceRow] = []
+    var droppedRowCount: Int = 0
+  }
+
+  /// A run that spins would otherwise keep a million rows, of which a report shows thirty.
+  private static let rowLimit: Int = 20_000
+
+  private let state: Mutex<State> = Mutex(State())
+  private let closed: Atomic<Bool> = Atomic(false)
+  private let hasFindings: Atomic<Bool> = Atomic(false)
+  private let bodyFailed: Atomic<Bool> = Atomic(false)
+
+  var isClosed: Bool { closed.load(ordering: .acquiring) }
+  var isClean: Bool { !hasFindings.load(ordering: .acquiring) }
+
+  /// Whether the body ended by throwing.
+  var hasBodyFailed: Bool {
+    get { bodyFailed.load(ordering: .relaxed) }
+    set { bodyFailed.store(newValue, ordering: .relaxed) }
+  }
+
+  var findings: [Finding] {
+    state.withLock { (state: inout State) in state.findings }
+  }
+
+  var trace: (rows: [TraceRow], droppedCount: Int) {
+    state.withLock { (state: inout State) in (state.rows, state.droppedRowCount) }
+  }
+
+  /// Returns false if the run has ended, so that nobody will read the finding.
+  @discardableResult
+  func record(_ finding: Finding) -> Bool {
+    state.withLock { (state: inout State) in
+      guard !isClosed else { return false }
+      state.findings.append(finding)
+      hasFindings.store(true, ordering: .releasing)
+      return true
+    }
+  }
+
+  func add(_ row: TraceRow) {
+    guard isClean else { return }
+    state.withLock { (state: inout State) in
+      if state.rows.count == Self.rowLimit {
+        state.rows.removeSubrange(Self.rowLimit / 2..<Self.rowLimit * 3 / 4)
+        state.droppedRowCount += Self.rowLimit / 4
+      }
+      state.rows.append(row)
+    }
+  }
+
+  func close() {
+    state.withLock { (_: inout State) in closed.store(true, ordering: .releasing) }
+  }
+}

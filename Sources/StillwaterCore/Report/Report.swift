@@ -1,0 +1,69 @@
+/// A failure as text: the verdict, who is involved, how it was found, the steps, a line to paste.
+package struct Report: Sendable {
+  private static let partyLimit: Int = 12
+
+  package var finding: Finding
+  /// The line of the `simulate` or `explore` call, for a finding that has none of its own.
+  var callSite: SourceLine
+  var history: String?
+  var rows: [TraceRow] = []
+  var droppedRowCount: Int = 0
+  /// Set when pasting it would be of use.
+  var token: String?
+
+  package var location: SourceLine { finding.location ?? callSite }
+
+  /// The whole report, beginning with its file and line.
+  package var text: String {
+    (wrapped("\(location): \(finding.message)") + details).joined(separator: "\n")
+  }
+
+  /// The report for a test framework, which prints the file and line itself.
+  package var textWithoutLocation: String {
+    (wrapped(finding.message) + details).joined(separator: "\n")
+  }
+
+  /// Everything after the verdict.
+  package var details: [String] {
+    var lines: [String] = []
+    // A report may be read inside a later run, and it starts real processes.
+    withoutCapture { lines = makeDetails() }
+    return lines
+  }
+
+  private func makeDetails() -> [String] {
+    let parties: [Party] = Array(finding.parties.prefix(Self.partyLimit))
+    let stepPlaces: [Place] = rows.compactMap { (row: TraceRow) in
+      if case .step(let place) = row.event { place } else { nil }
+    }
+    let symbolizer: Symbolizer = Symbolizer(places: parties.map(\.place) + stepPlaces)
+
+    var lines: [String] = partyLines(parties, symbolizer: symbolizer)
+    lines += (finding.advice + [history].compactMap(\.self)).flatMap(wrapped)
+    let trace: [String] = TraceTable(
+      rows: rows, droppedCount: droppedRowCount, symbolizer: symbolizer
+    ).lines
+    if !trace.isEmpty { lines += [""] + trace }
+    if let token {
+      lines += [""] + wrapped(replayLine(for: token))
+    }
+    return lines
+  }
+
+  private func partyLines(_ parties: [Party], symbolizer: Symbolizer) -> [String] {
+    guard !parties.isEmpty else { return [] }
+    let rows: [[String]] = parties.map { (party: Party) in
+      let symbol: Symbol = symbolizer.symbol(for: party.place) ?? Symbol()
+      let subject: String = party.state.isEmpty ? party.name : "\(party.name) \(party.state)"
+      return [subject, symbol.function, symbol.line]
+    }
+    var lines: [String] = table(rows, flexible: 1, width: reportWidth - 2)
+    let hiddenCount: Int = finding.parties.count - parties.count
+    if hiddenCount > 0 { lines.append("… and \(hiddenCount) more") }
+    return lines.map { (line: String) in "  \(line)" }
+  }
+}
+
+func replayLine(for token: String) -> String {
+  "Replay with explore(.replay(\"\(token)\")) or STILLWATER_REPLAY=\(token)"
+}

@@ -1,0 +1,23 @@
+/// A line of the user's code, as a call's default arguments captured it.
+package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
+  package let fileID: String
+  package let filePath: String
+  package let line: Int
+
+  package init(fileID: String, filePath: String, line: Int) {
+    self.fileID = fileID
+    self.filePath = filePath
+    self.line = line
+  }
+
+  package var description: String {
+    "\(filePath.fileName):\(line)"
+  }
+}
+
+extension StringProtocol {
+  /// The last component of a path.
+  var fileName: String {
+    String(split(separator: "/").last ?? "")
+  }
+}

@@ -1,0 +1,54 @@
+import CInterpose
+import Foundation
+
+/// The toolchain that this process runs on: where its libraries and tools are.
+enum Toolchain {
+  /// The folder of the Swift runtime's libraries.
+  private static let libraryFolder: String? = {
+    let address: UInt = unsafeBitCast(Int.self as Any.Type, to: UInt.self)
+    var base: UInt = 0
+    return stillwater_image_of(address, &base).map { (path: UnsafePointer<CChar>) in
+      URL(filePath: String(cString: path)).deletingLastPathComponent().path
+    }
+  }()
+
+  private static let executable: String = Bundle.main.executablePath ?? CommandLine.arguments[0]
+
+  /// The file that holds `address` and the offset in it, unless it is a library of the system's.
+  static func userImage(holding address: UInt) -> (path: String, offset: UInt)? {
+    var base: UInt = 0
+    guard let name: UnsafePointer<CChar> = stillwater_image_of(address, &base) else { return nil }
+    let path: String = String(cString: name)
+    let isLibrary: Bool = path.fileName.hasPrefix("lib") && path.contains(".so")
+    guard isLibrary else { return (executable, address - base) }
+    let isSystem: Bool = path.hasPrefix(libraryFolder ?? "/usr/") || path.contains(".so.")
+    return isSystem ? nil : (path, address - base)
+  }
+
+  /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.
+  static func run(_ tool: String, _ options: [String], lines: [String]) -> String {
+    #if os(Linux) || os(macOS)
+      guard !lines.isEmpty, let path: String = find(tool) else { return "" }
+      let output: Pipe = Pipe()
+      let process: Process = Process()
+      process.executableURL = URL(filePath: path)
+      process.arguments = options + lines
+      process.standardInput = FileHandle.nullDevice
+      process.standardOutput = output
+      process.standardError = FileHandle.nullDevice
+      // Without this, the symbolizer may ask a server for debug information.
+      process.environment = ["DEBUGINFOD_URLS": ""]
+      guard (try? process.run()) != nil else { return "" }
+      return String(decoding: output.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
+    #else
+      return ""
+    #endif
+  }
+
+  private static func find(_ tool: String) -> String? {
+    let searchPath: String = ProcessInfo.processInfo.environment["PATH"] ?? ""
+    let folders: [String] =
+      (libraryFolder.map { ["\($0)/../../../bin"] } ?? []) + searchPath.components(separatedBy: ":")
+    return folders.map { "\($0)/\(tool)" }.first(where: FileManager.default.isExecutableFile)
+  }
+}

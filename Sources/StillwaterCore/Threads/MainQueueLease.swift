@@ -1,0 +1,65 @@
+import Dispatch
+import Synchronization
+
+/// Holds the real main queue, so that simulated main-actor steps exclude real ones.
+///
+/// It is taken at a run's first such step and kept to the run's end, or a little longer if another
+/// run follows at once.
+final class MainQueueLease: @unchecked Sendable {
+  private enum State: Int, AtomicRepresentable {
+    case free
+    case held
+    /// Held, and a step on the main lane has begun and not ended.
+    case inUse
+  }
+
+  private static let longestHold: DispatchTimeInterval = .milliseconds(5)
+
+  private let state: Atomic<State> = Atomic(.free)
+  private let released: Mutex<DispatchSemaphore?> = Mutex(nil)
+  private var expiry: DispatchTime?
+
+  func beginStep() {
+    if change(from: .held, to: .inUse) { return }
+    let granted: DispatchSemaphore = DispatchSemaphore(value: 0)
+    let release: DispatchSemaphore = DispatchSemaphore(value: 0)
+    DispatchQueue.main.async {
+      granted.signal()
+      release.wait()
+    }
+    granted.wait()
+    released.withLock { (released: inout DispatchSemaphore?) in released = release }
+    expiry = .now() + Self.longestHold
+    state.store(.inUse, ordering: .releasing)
+  }
+
+  func endStep() {
+    _ = change(from: .inUse, to: .held)
+  }
+
+  /// Lets other tests' main-actor work through, if it has been kept waiting for long enough.
+  func endRun() {
+    guard let expiry else { return }
+    endStep()
+    if DispatchTime.now() >= expiry {
+      self.expiry = nil
+      release()
+    }
+  }
+
+  func releaseIfIdle() {
+    if change(from: .held, to: .free) { letMainGo() }
+  }
+
+  func release() {
+    if state.exchange(.free, ordering: .acquiringAndReleasing) != .free { letMainGo() }
+  }
+
+  private func letMainGo() {
+    released.withLock { (released: inout DispatchSemaphore?) in _ = released?.signal() }
+  }
+
+  private func change(from old: State, to new: State) -> Bool {
+    state.compareExchange(expected: old, desired: new, ordering: .acquiringAndReleasing).exchanged
+  }
+}

@@ -1,0 +1,84 @@
+import Foundation
+import Synchronization
+
+/// Notices, in real time, a run that has stopped moving.
+final class Watchdog: Sendable {
+  private struct Watch {
+    let shift: Shift
+    var run: ObjectIdentifier?
+    var reading: Int = 0
+    /// Counted in ticks rather than read from a clock, so that a pause in a debugger is free.
+    var stalledFor: Duration = .zero
+  }
+
+  static let shared: Watchdog = Watchdog()
+
+  /// Waiting for other tests to let go of something takes this many times the usual limit.
+  static let patienceWithOthers: Int = 6
+  private static let tickInMilliseconds: Int = 50
+  /// How long a stalled run keeps others waiting.
+  private static let turnLimit: Duration = .seconds(1)
+
+  private let watches: Mutex<[Watch]> = Mutex([])
+
+  private init() {
+    withoutCapture {
+      let thread: Thread = Thread { [self] in
+        while true {
+          Thread.sleep(forTimeInterval: Double(Self.tickInMilliseconds) / 1_000)
+          tick()
+        }
+      }
+      thread.name = "stillwater-watch"
+      thread.start()
+    }
+  }
+
+  func watch(_ shift: Shift) {
+    watches.withLock { (watches: inout [Watch]) in watches.append(Watch(shift: shift)) }
+  }
+
+  func forget(_ shift: Shift) {
+    watches.withLock { (watches: inout [Watch]) in
+      watches.removeAll { (watch: Watch) in watch.shift === shift }
+    }
+  }
+
+  private func tick() {
+    var stalled: [(Watch, Run)] = []
+    watches.withLock { (watches: inout [Watch]) in
+      for index: Int in watches.indices {
+        guard let run: Run = watches[index].shift.watchedRun else { continue }
+        let reading: Int = run.heartbeat.reading
+        if watches[index].run == ObjectIdentifier(run) && watches[index].reading == reading {
+          watches[index].stalledFor += .milliseconds(Self.tickInMilliseconds)
+          stalled.append((watches[index], run))
+        } else {
+          let shift: Shift = watches[index].shift
+          watches[index] = Watch(shift: shift, run: ObjectIdentifier(run), reading: reading)
+        }
+      }
+    }
+    for (watch, run) in stalled {
+      handleStall(of: run, watch: watch)
+    }
+  }
+
+  private func handleStall(of run: Run, watch: Watch) {
+    let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
+    guard phase != .scheduler else { return }
+    // Whoever the run waits for may be waiting for the main queue.
+    if phase == .realCounterpart || watch.stalledFor >= Self.turnLimit {
+      watch.shift.mainQueueLease.releaseIfIdle()
+    }
+    if watch.stalledFor >= Self.turnLimit { Stage.shared.takeTurn(from: watch.shift) }
+
+    let patience: Int = phase == .realCounterpart ? Self.patienceWithOthers : 1
+    guard watch.stalledFor / patience >= run.settings.limits.watchdog,
+      run.heartbeat.seize(at: watch.reading)
+    else { return }
+    Stage.shared.takeTurn(from: watch.shift)
+    watch.shift.retire()
+    run.concludeAsBlocked(in: phase)
+  }
+}

@@ -1,0 +1,81 @@
+/// Those who wait for the timeline to go idle.
+struct Idlers {
+  /// Tasks in `settle()`, or at the end of `advance(by:)`.
+  var settlers: [UnsafeContinuation<Void, Never>]?
+  /// Tasks that poll a condition.
+  var observers: [IdleObserver]?
+  /// Whether any step but an observer's has run since they last looked.
+  var hasChanged: Bool = false
+}
+
+/// One wait of a task that polls a condition.
+final class IdleObserver {
+  let continuation: UnsafeContinuation<Void, Never>
+  var timeout: Step?
+  var isDue: Bool = false
+
+  init(continuation: UnsafeContinuation<Void, Never>) {
+    self.continuation = continuation
+  }
+}
+
+// What happens when no step is ready.
+extension Run {
+  /// Does the first of these that applies, and so either makes progress or ends the run.
+  func becomeIdle() {
+    if deliverArrivals() || awaitOutsideWork() { return }
+    if releaseObservers() || releaseSettlers() { return }
+    if discardDeadTimers() { return }
+    if hasBodyReturned { return handleLeftovers() }
+    if timers.firstDeadline <= Self.endOfTime { return fireNextTimers() }
+    stop(with: deadlockFinding())
+  }
+
+  func addSettler(_ continuation: UnsafeContinuation<Void, Never>) {
+    idlers.settlers = (idlers.settlers ?? []) + [continuation]
+  }
+
+  private func releaseSettlers() -> Bool {
+    guard let settlers: [UnsafeContinuation<Void, Never>] = idlers.settlers else { return false }
+    idlers.settlers = nil
+    withCapture {
+      for settler: UnsafeContinuation<Void, Never> in settlers {
+        settler.resume()
+      }
+    }
+    return true
+  }
+
+  private func releaseObservers() -> Bool {
+    guard let observers: [IdleObserver] = idlers.observers else { return false }
+    let hasChanged: Bool = idlers.hasChanged
+    idlers.hasChanged = false
+    var waiting: [IdleObserver] = []
+    for observer: IdleObserver in observers {
+      if hasChanged || observer.isDue {
+        observer.timeout?.isCancelled = true
+        withCapture { observer.continuation.resume() }
+      } else {
+        waiting.append(observer)
+      }
+    }
+    idlers.observers = waiting.isEmpty ? nil : waiting
+    return waiting.count < observers.count
+  }
+
+  /// Drops cancelled timers, so that they never move the clock. Returns whether that made work.
+  private func discardDeadTimers() -> Bool {
+    while let timer: Step = timers.first, !timer.isLiveTimer {
+      _ = timers.popFirst()
+      timer.discard()
+    }
+    return ready.count > 0
+  }
+
+  private func fireNextTimers() {
+    moveClock(to: timers.firstDeadline)
+    while timers.firstDeadline == now, let timer: Step = timers.popFirst() {
+      if timer.isLiveTimer { timer.fire() } else { timer.discard() }
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import CInterpose
+
+// How a run begins and ends.
+extension Run {
+  /// Runs the body to its end. Call it on the stage, from the task whose values the body inherits.
+  func perform() async {
+    await withUnsafeContinuation { (continuation: UnsafeContinuation<Void, Never>) in
+      onEnd = continuation
+      capture()
+      Task { await self.runBody() }
+      stillwater_end_capture()
+      Stage.shared.begin(self)
+    }
+  }
+
+  private func runBody() async {
+    do {
+      try await settings.body(Simulation(run: self))
+    } catch {
+      journal.hasBodyFailed = true
+      let isReported: Bool = error is any ReportedError || settings.isAlreadyReported(error)
+      if !isReported || journal.isClean { journal.record(.threw(error)) }
+    }
+    if !isCurrent { return reportEscape(.wake("the body"), place: .unknown) }
+    hasBodyReturned = true
+  }
+
+  /// The body has returned and nothing is ready: decides what becomes of anything unfinished.
+  func handleLeftovers() {
+    retireFinishedTasks()
+    guard hasLeftovers else {
+      isOver = true
+      return
+    }
+    if settings.leftovers == .cancel && cancelLeftoverTasks() { return }
+    // Work left by a body that threw is a consequence, not a second failure.
+    if !journal.hasBodyFailed, let finding: Finding = leftoverFinding() { journal.record(finding) }
+    isOver = true
+  }
+
+  private var hasLeftovers: Bool {
+    if tasks.first != nil || timers.count > 0 || !parking.waiters.isEmpty { return true }
+    return !queuedLeftovers.isEmpty
+  }
+
+  /// Blocks that wait on a suspended or blocked queue, or on a group.
+  var queuedLeftovers: [Step] {
+    var steps: [Step] = []
+    for lane: Lane in lanes {
+      steps += lane.waiting.filter { (step: Step) -> Bool in
+        step.owner === step && !(step is TaskStep) && step.isLiveTimer
+      }
+    }
+    #if INTERPOSED
+      steps += dispatchModel?.groups.pendingNotifications ?? []
+    #endif
+    return steps
+  }
+
+  /// Returns false if every task has been cancelled already.
+  private func cancelLeftoverTasks() -> Bool {
+    let live: [TaskStep] = tasks.all.filter { (task: TaskStep) -> Bool in
+      !task.isChild && !task.wasCancelledAsLeftover
+    }
+    for task: TaskStep in live {
+      task.wasCancelledAsLeftover = true
+      post(task.makeCancellation())
+    }
+    return !live.isEmpty
+  }
+
+  /// Called once the run is over, on a thread that is in no step.
+  func conclude() {
+    // A replay that ends before its last choice did not follow its schedule.
+    if chooser.isUnfinished && journal.isClean { journal.record(divergenceFinding()) }
+    let isUnfinished: Bool = ready.count > 0 || hasLeftovers
+    abandonParkedSteps()
+    for check: () -> Void in endChecks where hasBodyReturned {
+      check()
+    }
+    if isUnfinished {
+      // Freeing what unfinished work holds could trap: a group that was never left, for one.
+      _ = Unmanaged.passRetained(self)
+    } else {
+      releaseModels()
+    }
+    finish()
+  }
+
+  /// Called by the watchdog, when it has taken the run from a thread that is stuck.
+  func concludeAsBlocked(in phase: Heartbeat.Phase) {
+    _ = Unmanaged.passRetained(self)
+    journal.record(blockedFinding(in: phase))
+    abandonParkedSteps()
+    finish()
+  }
+
+  private func finish() {
+    journal.close()
+    onEnd?.resume()
+  }
+
+  private func releaseModels() {
+    endChecks = []
+    notes = []
+    shift = nil
+    #if INTERPOSED
+      dispatchModel = nil
+    #endif
+  }
+}
+
+/// An error whose failure has been recorded already, so that it need not be reported again.
+package protocol ReportedError: Error {}

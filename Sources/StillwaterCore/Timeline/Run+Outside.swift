@@ -1,0 +1,132 @@
+import CInterpose
+import Dispatch
+
+/// One call of `sim.outside`.
+final class OutsideCall: @unchecked Sendable {
+  var continuation: UnsafeContinuation<Void, Never>?
+  /// Set, on the timeline, when the real work is done.
+  var result: (any Sendable)?
+}
+
+// Where the timeline meets real threads.
+extension Run {
+  /// The run that a real task works for, through `outside`.
+  @TaskLocal static var served: Run?
+
+  /// Runs `work` for real, and suspends the simulated caller until the timeline takes it back.
+  func runOutside<Value: Sendable>(
+    isolation: isolated (any Actor)? = #isolation,
+    _ work: @escaping @Sendable () async throws -> Value
+  ) async throws -> Value {
+    let call: OutsideCall = OutsideCall()
+    outsideCalls = (outsideCalls ?? []) + [call]
+    let outer: UnsafeMutableRawPointer? = stillwater_pause_capture()
+    let task: Task<Value, any Error> = startRealTask(for: call, work)
+    stillwater_resume_capture(outer)
+    await withTaskCancellationHandler {
+      await withUnsafeContinuation { (continuation: UnsafeContinuation<Void, Never>) in
+        call.continuation = continuation
+      }
+    } onCancel: {
+      withoutCapture { task.cancel() }
+    }
+    // Awaiting the task itself would be a wait for a real thread.
+    return try (call.result as? Result<Value, any Error> ?? .failure(CancellationError())).get()
+  }
+
+  private func startRealTask<Value: Sendable>(
+    for call: OutsideCall, _ work: @escaping @Sendable () async throws -> Value
+  ) -> Task<Value, any Error> {
+    Task {
+      let result: Result<Value, any Error>
+      do {
+        result = .success(try await Run.$served.withValue(self, operation: work))
+      } catch {
+        result = .failure(error)
+      }
+      inbox.post(Arrival(cause: .expected, task: nil) { call.result = result })
+      return try result.get()
+    }
+  }
+
+  /// Says that real threads are working for the run, until the returned function is called, once,
+  /// on any thread. Meanwhile the clock stands still, and they may wake simulated work.
+  package func beginRealWork() -> @Sendable () -> Void {
+    let call: OutsideCall = OutsideCall()
+    onTimeline { [self] in outsideCalls = (outsideCalls ?? []) + [call] }
+    return { [inbox] in inbox.post(Arrival(cause: .expected, task: nil) { call.result = () }) }
+  }
+
+  /// Does `body` now if the caller is on the timeline, and else hands it over.
+  package func onTimeline(_ body: @escaping () -> Void) {
+    if isCurrent {
+      body()
+    } else {
+      inbox.post(Arrival(cause: .realThread, task: nil, deliver: body))
+    }
+  }
+
+  /// Returns whether anything arrived.
+  func deliverArrivals() -> Bool {
+    guard !inbox.isEmpty else { return false }
+    deliver(inbox.take())
+    return true
+  }
+
+  func deliver(_ arrivals: [Arrival]) {
+    for arrival: Arrival in arrivals {
+      if arrival.cause == .realThread && outsideCalls == nil {
+        let escape: Escape = arrival.task?.name.map(Escape.wake) ?? .call
+        return stop(with: .escaped(escape, place: arrival.task?.place ?? .unknown))
+      }
+      arrival.deliver()
+    }
+  }
+
+  /// Waits, with the clock stopped, for real work. Returns false if there is none.
+  func awaitOutsideWork() -> Bool {
+    guard let calls: [OutsideCall] = outsideCalls, let shift else { return false }
+    shift.stepAside {
+      heartbeat.enter(.outsideWork)
+      waitForCompletion(of: calls)
+      heartbeat.enter(.scheduler)
+    }
+    let running: [OutsideCall] = calls.filter { (call: OutsideCall) in call.result == nil }
+    outsideCalls = running.isEmpty ? nil : running
+    withCapture {
+      for call: OutsideCall in calls where call.result != nil {
+        call.continuation?.resume()
+      }
+    }
+    return true
+  }
+
+  /// Calls that overlap return in the order they began, unless one of them takes much longer.
+  private func waitForCompletion(of calls: [OutsideCall]) {
+    var patience: DispatchTime = .distantFuture
+    while ready.count == 0 && DispatchTime.now() < patience && !heartbeat.isSeized {
+      let doneCount: Int = calls.count { (call: OutsideCall) in call.result != nil }
+      if doneCount == calls.count { return }
+      if doneCount > 0 { patience = min(patience, .now() + .milliseconds(200)) }
+      if inbox.isEmpty { inbox.wait(atMost: .milliseconds(10)) }
+      if heartbeat.isSeized { return }
+      _ = deliverArrivals()
+      #if INTERPOSED
+        _ = dispatchModel?.noticeRealSignals()
+      #endif
+    }
+  }
+
+  /// Fails the run for something that it cannot control. Safe on any thread.
+  func reportEscape(_ escape: Escape, place: Place) {
+    journal.record(.escaped(escape, place: place))
+    if isCurrent { isOver = true }
+  }
+}
+
+/// Runs `body` against the real runtime, also from inside a step.
+package func withoutCapture(_ body: () -> Void) {
+  let run: UnsafeMutableRawPointer? = stillwater_pause_capture()
+  body()
+  stillwater_resume_capture(run)
+}

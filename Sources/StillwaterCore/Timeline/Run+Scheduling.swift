@@ -1,0 +1,127 @@
+import CInterpose
+import StillwaterSearch
+
+// Picking the next step, and running it.
+extension Run {
+  /// Runs steps on this thread. Returns true when the run is over, and false when the baton has
+  /// gone to a parked step's thread.
+  func drive(on strand: Strand) -> Bool {
+    self.strand = strand
+    var next: Step? = handedOverStep ?? nextStep()
+    handedOverStep = nil
+    while let step: Step = next {
+      if let parked: Strand = parking.strand(resumedBy: step) {
+        parked.wake()
+        return false
+      }
+      execute(step)
+      next = nextStep()
+    }
+    return true
+  }
+
+  /// Returns the step that goes next, moving the clock if need be, or `nil` when the run is over.
+  func nextStep() -> Step? {
+    wasForced = false
+    if parking.hasLockWaiters { wakeLockWaiters() }
+    if tasks.strays != nil { awaitStrays() }
+    while !isOver {
+      guard let step: Step = pickCancellation() ?? pickReadyStep() else {
+        if !isOver { becomeIdle() }
+        continue
+      }
+      stepCount += 1
+      if stepCount > settings.limits.steps {
+        stop(with: stepLimitFinding(next: step))
+        return nil
+      }
+      if !step.isObserving { idlers.hasChanged = true }
+      if isTracing { trace(step) }
+      return step
+    }
+    return nil
+  }
+
+  /// Asks the strategy, and ends the run if that finds it off its schedule.
+  func decide(
+    _ kind: Decision.Kind, count: Int, options: UnsafeMutablePointer<Option>?
+  ) -> Int {
+    guard let pick: Int = chooser.pick(kind, count: count, options: options) else {
+      stop(with: divergenceFinding())
+      return 0
+    }
+    if pick != 0 { wasForced = true }
+    return pick
+  }
+
+  private func pickReadyStep() -> Step? {
+    while ready.count > 0 && !isOver {
+      let pick: Int =
+        ready.count > 1 ? decide(.step, count: ready.count, options: ready.options) : 0
+      if isOver { return nil }
+      let step: Step = ready.remove(at: pick)
+      guard let lane: Lane = step.lane else { return step }
+      if step.isApproaching {
+        step.isApproaching = false
+        if lane.admitAtOnce(step) { return step }
+        post(step)
+      } else if !lane.stallIfSuspended(step) {
+        return step
+      }
+    }
+    return nil
+  }
+
+  private func execute(_ step: Step) {
+    currentStep = step
+    // A task may be posted to its next lane before this step ends.
+    let lane: Lane? = step.lane
+    currentLane = lane
+    if let lane {
+      performHoldingRealCounterpart(step, on: lane)
+      lane.release()
+    } else {
+      performCaptured(step)
+    }
+    currentStep = nil
+    currentLane = nil
+  }
+
+  /// Runs a step's code: the one place where control passes to the user.
+  func performCaptured(_ step: Step) {
+    heartbeat.enter(.userCode)
+    capture()
+    step.perform()
+    stillwater_end_capture()
+    heartbeat.enter(.scheduler)
+  }
+
+  /// Makes this thread's calls and clocks the run's.
+  func capture() {
+    let run: UnsafeMutableRawPointer = unsafeBitCast(self, to: UnsafeMutableRawPointer.self)
+    stillwater_capture(run, now, currentLane?.executor.identity)
+  }
+
+  /// Lets the scheduler make a call that must be captured, such as resuming a continuation.
+  func withCapture(_ body: () -> Void) {
+    let outer: UnsafeMutableRawPointer? = stillwater_pause_capture()
+    capture()
+    body()
+    stillwater_resume_capture(outer)
+  }
+
+  /// A real hop is in its target's order before the lane that it left can run anything else.
+  func completeDeparture(from lane: Lane) {
+    guard let (step, serial) = lane.departure else { return }
+    lane.departure = nil
+    guard step.isApproaching, step.serial == serial else { return }
+    ready.remove(step)
+    step.isApproaching = false
+    post(step)
+  }
+
+  private func trace(_ step: Step) {
+    journal.add(
+      TraceRow(time: now, who: step.owner.name, event: .step(step.place), isForced: wasForced))
+  }
+}

@@ -1,0 +1,34 @@
+/// Decides at which of its chances each task is cancelled.
+///
+/// A coin toss at every chance would nearly always cancel early. This draws one chance out of as
+/// many as a run has been seen to offer, so that late ones are as likely.
+struct CancellationPlan {
+  private var chancesSeen: [Int: Int] = [:]
+  private var dueChance: [Int: Int] = [:]
+  /// The most chances that each task has had, in the order of their first chance.
+  private var mostChances: [Int] = []
+  private var order: [Int] = []
+
+  mutating func isDue(for agent: Int, using generator: inout Generator) -> Bool {
+    if dueChance[agent] == nil {
+      let known: Int = order.count < mostChances.count ? mostChances[order.count] : 0
+      // The spare fifth stands for "never", and for a run longer than any so far.
+      dueChance[agent] = known == 0 ? Int.max : generator.next(below: known + known / 4 + 1)
+      order.append(agent)
+    }
+    let chance: Int = chancesSeen[agent, default: 0]
+    chancesSeen[agent] = chance + 1
+    return chance == dueChance[agent]
+  }
+
+  mutating func endRun() {
+    guard !order.isEmpty else { return }
+    for (index, agent) in order.enumerated() {
+      if index == mostChances.count { mostChances.append(0) }
+      mostChances[index] = max(mostChances[index], chancesSeen[agent, default: 0])
+    }
+    chancesSeen = [:]
+    dueChance = [:]
+    order = []
+  }
+}

@@ -1,0 +1,15 @@
+/// Picks any ready step with equal probability.
+package final class RandomWalk: StepPicker {
+  package let name: String = "random"
+  private var generator: Generator = Generator(seed: 0)
+
+  package init() {}
+
+  package func beginRun(seed: UInt64, length: Int) {
+    generator = Generator(seed: seed)
+  }
+
+  package func pick(from options: UnsafeMutablePointer<Option>, count: Int) -> Int {
+    generator.next(below: count)
+  }
+}

@@ -1,0 +1,3 @@
+import XCTest
+
+var doublesCases: [XCTestCaseEntry] { [] }

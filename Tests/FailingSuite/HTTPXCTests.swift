@@ -1,0 +1,3 @@
+import XCTest
+
+var httpCases: [XCTestCaseEntry] { [] }

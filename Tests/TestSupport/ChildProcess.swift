@@ -1,0 +1,55 @@
+import Foundation
+
+/// A finished run of `FailingSuite`, whose tests are meant to fail, in a process of its own.
+package struct ChildProcess: Sendable {
+  package let status: Int32
+  /// Standard output and standard error together.
+  package let output: String
+
+  /// Runs the Swift Testing tests whose names match `filter`.
+  package static func swiftTesting(_ filter: String, environment: [String: String] = [:])
+    async throws -> ChildProcess
+  {
+    try await run(["--filter", filter], environment: environment)
+  }
+
+  /// Runs XCTest tests, named as `FailingSuite.SomeTests` or `FailingSuite.SomeTests/testName`.
+  package static func xctest(_ names: String, environment: [String: String] = [:])
+    async throws -> ChildProcess
+  {
+    try await run(["--xctest", names], environment: environment)
+  }
+
+  /// The lines of the output that contain `text`.
+  package func lines(containing text: String) -> [String] {
+    output.components(separatedBy: "\n").filter { $0.contains(text) }
+  }
+
+  private static func run(_ arguments: [String], environment: [String: String]) async throws
+    -> ChildProcess
+  {
+    try await withCheckedThrowingContinuation { continuation in
+      // A thread of its own, since a wait on the shared pool would starve other tests.
+      Thread.detachNewThread {
+        continuation.resume(with: Result { try runAndWait(arguments, environment: environment) })
+      }
+    }
+  }
+
+  private static func runAndWait(_ arguments: [String], environment: [String: String]) throws
+    -> ChildProcess
+  {
+    let pipe = Pipe()
+    let process = Process()
+    process.executableURL = Bundle.main.bundleURL.appending(path: "FailingSuite")
+    process.arguments = arguments
+    process.environment = ProcessInfo.processInfo.environment.merging(environment) { $1 }
+    process.standardOutput = pipe
+    process.standardError = pipe
+    try process.run()
+    let output = pipe.fileHandleForReading.readDataToEndOfFile()
+    process.waitUntilExit()
+    return ChildProcess(
+      status: process.terminationStatus, output: String(decoding: output, as: UTF8.self))
+  }
+}
