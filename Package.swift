@@ -38,8 +38,11 @@ let package: Package = Package(
     .executableTarget(
       name: "FailingSuite", dependencies: ["Stillwater", "StillwaterHTTP", "TestSupport"],
       path: "Tests/FailingSuite", swiftSettings: interposed),
+    .target(
+      name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
+      swiftSettings: interposed),
     .testTarget(
-      name: "SimulationTests", dependencies: ["Stillwater", "TestSupport"],
+      name: "SimulationTests", dependencies: ["Stillwater", "BugCorpus", "TestSupport"],
       swiftSettings: interposed),
     .testTarget(
       name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"], swiftSettings: interposed),

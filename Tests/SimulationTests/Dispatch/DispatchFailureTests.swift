@@ -1,0 +1,170 @@
+#if INTERPOSED
+  @preconcurrency import Dispatch
+  import Foundation
+  import Stillwater
+  import TestSupport
+  import Testing
+
+  @Suite struct DispatchFailureTests {
+    @Test func namesTheClassicCycle() async throws {
+      let failure = try #require(
+        await failure { @MainActor _ in
+          let background = DispatchQueue(label: "background")
+          background.sync {
+            DispatchQueue.main.sync {}
+          }
+        })
+      #expect(failure.kind == .deadlock)
+      #expect(failure.text.contains(#"body holds main, "background", waits for main"#))
+      expectLine(#line - 5, in: failure)
+    }
+
+    @Test func aDeadlockedStaticQueueCanBeUsedAgain() async {
+      let queue = DispatchQueue(label: "q")
+      for _ in 0..<3 {
+        #expect(await failure { _ in queue.async { queue.sync {} } }?.kind == .deadlock)
+      }
+      #expect(queue.sync { 1 } == 1)
+    }
+
+    @Test func aCycleIsFoundWhileTimersAreStillTicking() async {
+      let failure = await failure { _ in
+        Task { while true { try await Task.sleep(for: .seconds(1)) } }
+        let target = DispatchQueue(label: "target")
+        target.sync { DispatchQueue(label: "inner", target: target).sync {} }
+      }
+      #expect(failure?.text.contains("Deadlock at 0s") == true)
+    }
+
+    @Test(arguments: Explorer.Strategy.everySearch)
+    func aHandshakeIsNoDeadlock(_ strategy: Explorer.Strategy) async {
+      let outcome = await Explorer(strategy, runs: 100).run { _ in
+        let (first, second) = (DispatchSemaphore(value: 0), DispatchSemaphore(value: 0))
+        DispatchQueue.global().async {
+          first.wait()
+          second.signal()
+        }
+        DispatchQueue.global().async {
+          first.signal()
+          second.wait()
+        }
+      }
+      #expect(outcome.failure == nil)
+    }
+
+    @Test func blockingWaitsTakeVirtualTime() async {
+      await simulate { sim in
+        DispatchQueue.global().async {
+          for _ in 0..<10 { Thread.sleep(forTimeInterval: 0.1) }
+          Thread.sleep(until: Date() + 0.3)
+          _ = DispatchSemaphore(value: 0).wait(timeout: .now() + 3_600)
+          #expect(sim.elapsed == .milliseconds(3_601_300))
+        }
+        await sim.advance(by: .seconds(7_200))
+      }
+    }
+
+    @Test func pollingWithSyncLetsOthersRun() async {
+      await simulate { _ in
+        let (queue, log) = (DispatchQueue(label: "q"), Log<Int>())
+        DispatchQueue.global().async { log.add(1) }
+        while queue.sync(execute: { log.entries.isEmpty }) {}
+      }
+    }
+
+    @Test func theMainLaneIsTheMainThread() async {
+      await simulate { _ in
+        DispatchQueue.main.async { #expect(Thread.isMainThread) }
+        DispatchQueue.global().async { #expect(!Thread.isMainThread) }
+        OperationQueue.main.addOperation { #expect(OperationQueue.current === OperationQueue.main) }
+      }
+    }
+
+    @Test func aFailedPreconditionFailsTheRunAndNotTheProcess() async throws {
+      let failure = try #require(
+        await failure { _ in
+          DispatchQueue(label: "q").async { MainActor.assumeIsolated {} }
+        })
+      #expect(failure.kind == .assertion)
+      #expect(failure.text.contains(#"must run on main ran on "q""#))
+    }
+
+    @Test func aLeakedTimerNamesThePlaceThatQueuedIt() async throws {
+      let failure = try #require(
+        await failure { _ in
+          DispatchQueue.main.asyncAfter(deadline: .now() + 2) {}
+        })
+      #expect(failure.kind == .leak)
+      #expect(failure.text.contains("block on main is due at 2s"))
+      expectLine(#line - 4, in: failure)
+    }
+
+    @Test func blocksThatNeverRanAreLeaks() async {
+      let failure = await failure { _ in
+        let (queue, group) = (DispatchQueue(label: "paused"), DispatchGroup())
+        queue.suspend()
+        queue.async {}
+        group.enter()
+        group.notify(queue: .main) {}
+      }
+      #expect(failure?.text.contains(#"block on "paused" never ran"#) == true)
+      #expect(failure?.text.contains("block on main never ran") == true)
+    }
+
+    @Test(arguments: [true, false]) func aTimerLeaksUnlessItIsCancelled(isCancelled: Bool) async {
+      let item = DispatchWorkItem {}
+      var timer: (any DispatchSourceTimer)?
+      let failure = await failure { _ in
+        DispatchQueue.main.asyncAfter(deadline: .now() + 1, execute: item)
+        item.cancel()
+        timer = DispatchSource.makeTimerSource()
+        timer?.schedule(deadline: .now() + 1, repeating: 1)
+        timer?.activate()
+        if isCancelled { timer?.cancel() }
+      }
+      #expect(failure?.kind == (isCancelled ? nil : .leak))
+    }
+
+    @Test(arguments: Uncontrolled.all)
+    func whatStaysOutsideIsReported(_ program: Uncontrolled) async {
+      let failure = await failure { _ in program.run() }
+      #expect(failure?.kind == program.kind)
+      #expect(failure?.text.contains(program.testDescription) == true)
+    }
+
+    /// An optimized build may have no line for a place.
+    private func expectLine(_ line: Int, in failure: Simulation.Failure) {
+      #if DEBUG
+        #expect(failure.text.contains("DispatchFailureTests.swift:\(line)"))
+      #endif
+    }
+  }
+
+  struct Uncontrolled: Sendable, CustomTestStringConvertible {
+    let testDescription: String
+    var kind = Simulation.Failure.Kind.escaped
+    let run: @Sendable () -> Void
+
+    static let all: [Self] = [
+      Self(testDescription: "A Thread") { Thread.detachNewThread {} },
+      Self(testDescription: "A Timer") {
+        _ = Timer.scheduledTimer(withTimeInterval: 1, repeats: false) { _ in }
+      },
+      Self(testDescription: "A run loop") { RunLoop.current.run(until: Date() + 1) },
+      Self(testDescription: "file or socket") {
+        let source = DispatchSource.makeReadSource(fileDescriptor: Pipe().fileHandleForReading.fileDescriptor)
+        source.cancel()
+        source.activate()
+      },
+      Self(testDescription: "waits for a condition", kind: .blocked) {
+        let condition = NSCondition()
+        condition.withLock { condition.wait() }
+      },
+      Self(testDescription: "waits for a lock", kind: .blocked) {
+        let (lock, semaphore) = (NSLock(), DispatchSemaphore(value: 0))
+        DispatchQueue.global().async { lock.withLock { _ = semaphore.signal() } }
+        lock.withLock { semaphore.wait() }
+      },
+    ]
+  }
+#endif

@@ -1,0 +1,52 @@
+import BugCorpus
+import Stillwater
+import Testing
+
+@Suite struct CorpusTests {
+  @Test(arguments: Program.buggy)
+  func findsTheBugAndReplaysIt(_ program: Program) async throws {
+    // Reducing a schedule of a hundred tasks takes seconds. The benchmark runs all twenty seeds.
+    let seeds: UInt64 = program.name.contains(/_(20|100)/) ? 1 : program.budget > 1_000 ? 3 : 20
+    for seed in 0..<seeds {
+      let failure = try #require(await program.search(seed: seed).failure, "seed \(seed)")
+      #expect(failure.kind == program.kind, "\(failure)")
+      #expect(await program.search(.replay(failure.token)).failure?.kind == program.kind)
+    }
+  }
+
+  @Test(arguments: Program.all)
+  func neverFlagsTheTwin(_ program: Program) async {
+    let runs = program.name.contains(/_(20|100)/) ? 30 : 300
+    let outcome = await program.search(isFixed: true, runs: runs)
+    #expect(outcome.failure == nil)
+    #expect(outcome.runs == runs)
+  }
+
+  @Test(arguments: Explorer.Strategy.everySearch)
+  func noStrategyFlagsASpinWait(_ strategy: Explorer.Strategy) async throws {
+    let program = try #require(Program.all.first { $0.name == "spin wait" })
+    #expect(await program.search(strategy, runs: 100).failure == nil)
+  }
+
+  @Test func pilingUpFindsWhatARandomWalkMisses() async throws {
+    let program = try #require(Program.all.first { $0.name == "twostage_20" })
+    #expect(await program.search(.random, runs: 200).failure == nil)
+    #expect(await program.search(.pileUp, runs: 200).failure != nil)
+  }
+
+  @Test func theLostUpdateHasAShortReport() async throws {
+    let program = try #require(Program.all.first { $0.name == "lost update" })
+    for seed in 0..<20 as Range<UInt64> {
+      let failure = try #require(await program.search(.random, seed: seed).failure)
+      #expect(failure.token.split(separator: "_").count <= 3)
+      #expect(failure.description.components(separatedBy: "\n").count <= 25)
+    }
+  }
+}
+
+extension Explorer.Strategy {
+  static let everySearch: [Self] = [
+    .portfolio, .random, .pct(depth: 1), .pct(depth: 3), .pos, .urw, .pileUp, .exhaustive(),
+    .exhaustive(bound: 2),
+  ]
+}

@@ -1,0 +1,168 @@
+import Foundation
+import Stillwater
+import Synchronization
+import TestSupport
+import Testing
+
+/// Each kind of failure, on a broken program and on its correct twin.
+@Suite struct FailureKindTests {
+  @Test(arguments: [true, false]) func threw(isBroken: Bool) async {
+    let failure = await failure { _ in if isBroken { throw Bug("oh no") } }
+    expect(failure, if: isBroken, is: .threw, "FailureKindTests.swift:\(#line - 1)", "oh no")
+  }
+
+  @Test(arguments: [true, false]) func deadlock(isBroken: Bool) async {
+    let failure = await failure { sim in
+      let (stream, continuation) = AsyncStream<Int>.makeStream()
+      let reader = Task(name: "reader") { for await _ in stream {} }
+      try await sim.clock.sleep(for: .seconds(90))
+      if !isBroken { continuation.finish() }
+      await reader.value
+    }
+    expect(failure, if: isBroken, is: .deadlock, "Deadlock at 1m 30s", "is suspended", "sim.outside")
+  }
+
+  @Test(arguments: [true, false]) func leakedTask(isBroken: Bool) async {
+    let failure = await failure { sim in
+      Task { try await sim.clock.sleep(for: .seconds(5)) }
+      if !isBroken { await sim.advance(by: .seconds(5)) }
+    }
+    expect(failure, if: isBroken, is: .leak, "task 1 sleeps until 5s", "leftovers: .cancel")
+  }
+
+  @Test(arguments: [true, false]) func leakedTimer(isBroken: Bool) async {
+    let failure = await failure { sim in
+      let work = sim.queue("db").dispatch(after: .milliseconds(250)) {}
+      if !isBroken { work.cancel() }
+    }
+    expect(failure, if: isBroken, is: .leak, #"block on "db" is due at 250ms"#)
+  }
+
+  @Test func leftoversCanBeCancelled() async {
+    let log = Log<String>()
+    await simulate(leftovers: .cancel) { sim in
+      sim.queue("db").dispatch(after: .seconds(1)) { log.add("timer") }
+      Task {
+        try? await sim.clock.sleep(for: .seconds(1))
+        log.add("ended at \(sim.elapsed == .zero)")
+      }
+    }
+    #expect(log.entries == ["ended at true"])
+  }
+
+  @Test(arguments: [true, false]) func aTaskThatIgnoresCancellation(isBroken: Bool) async {
+    let failure = await failure(leftovers: isBroken ? .cancel : .abandon) { _ in
+      Task { await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in } }
+    }
+    expect(failure, if: isBroken, is: .leak, "ignored their cancellation")
+  }
+
+  @Test(arguments: [true, false]) func spin(isBroken: Bool) async {
+    let failure = await failure(limits: .init(steps: 500)) { _ in
+      for _ in 0..<(isBroken ? .max : 100) { await Task.yield() }
+    }
+    expect(failure, if: isBroken, is: .stepLimit, "500 steps", "body is still running", "polls")
+  }
+
+  @Test(arguments: [true, false]) func endlessTicker(isBroken: Bool) async {
+    let failure = await failure(limits: .init(steps: 500)) { sim in
+      let ticker = Task { while true { try await sim.clock.sleep(for: .seconds(1)) } }
+      if !isBroken { ticker.cancel() }
+      _ = await ticker.result
+    }
+    expect(failure, if: isBroken, is: .stepLimit, "task 1 is still running", "ticker")
+  }
+
+  @Test(arguments: [true, false]) func wakeFromARealThread(isBroken: Bool) async {
+    let (stream, continuation) = AsyncStream<Void>.makeStream()
+    let (isAsked, hasWoken) = (Flag(), Flag())
+    Thread.detachNewThread {
+      isAsked.spinUntilSet()
+      continuation.finish()
+      hasWoken.set()
+    }
+    let letTheThreadWake: @Sendable () -> Void = {
+      isAsked.set()
+      hasWoken.spinUntilSet()
+    }
+    let failure = await failure(limits: .init(watchdog: .seconds(60))) { sim in
+      let reader = Task { for await _ in stream {} }
+      await sim.settle()
+      if isBroken { letTheThreadWake() } else { try await sim.outside(letTheThreadWake) }
+      await reader.value
+    }
+    expect(failure, if: isBroken, is: .escaped, "A real thread woke task 1", "sim.outside")
+  }
+
+  @Test(arguments: [true, false]) func blocked(isBroken: Bool) async {
+    let release = Flag()
+    defer { release.set() }
+    if !isBroken { release.set() }
+    let limits = Simulation.Limits(watchdog: isBroken ? .milliseconds(200) : .seconds(60))
+    let failure = await failure(limits: limits) { _ in release.spinUntilSet() }
+    expect(failure, if: isBroken, is: .blocked, "more than 200ms of real time")
+    await simulate { sim in await sim.settle() }
+  }
+
+  @Test func outsideWorkThatNeverEndsIsBlocked() async {
+    let (stream, continuation) = AsyncStream<Void>.makeStream()
+    defer { continuation.finish() }
+    let failure = await failure(limits: .init(watchdog: .milliseconds(200))) { sim in
+      try await sim.outside { for await _ in stream {} }
+    }
+    #expect(failure?.kind == .blocked)
+  }
+
+  @Test(arguments: [true, false]) func negativeAdvance(isBroken: Bool) async {
+    let failure = await failure { await $0.advance(by: .seconds(isBroken ? -1 : 0)) }
+    expect(failure, if: isBroken, is: .misuse, "FailureKindTests.swift:\(#line - 1)", "go back")
+  }
+
+  @Test func nesting() async {
+    let failure = await failure { _ in
+      await simulate { _ in throw Bug() }
+    }
+    expect(failure, if: true, is: .misuse, "FailureKindTests.swift:\(#line - 2)", "cannot nest")
+  }
+
+  @Test func choosingFromNothing() async {
+    let failure = await failure { _ = $0.choose(from: [Int]()) }
+    expect(failure, if: true, is: .misuse, "nothing to choose from")
+  }
+
+  @Test func aSimulationUsedAfterItsRun() async throws {
+    var kept: Simulation?
+    await simulate { kept = $0 }
+    let stale = try #require(kept)
+    let failure = await failure { _ in await stale.settle() }
+    expect(failure, if: true, is: .misuse, "after its run had ended")
+    await withKnownIssue {
+      await stale.advance(by: .seconds(1))
+    } matching: {
+      $0.sourceLocation?.line == #line - 2
+    }
+  }
+
+  private func expect(
+    _ failure: Simulation.Failure?, if isBroken: Bool, is kind: Simulation.Failure.Kind,
+    _ phrases: String..., sourceLocation: SourceLocation = #_sourceLocation
+  ) {
+    #expect(failure?.kind == (isBroken ? kind : nil), "\(failure?.description ?? "")", sourceLocation: sourceLocation)
+    guard let failure else { return }
+    for phrase in phrases {
+      #expect(failure.text.contains(phrase), sourceLocation: sourceLocation)
+    }
+    #expect(failure.description.split(separator: "\n").allSatisfy { $0.count <= 100 })
+  }
+}
+
+/// Waited for by spinning, which no simulation can see.
+private final class Flag: Sendable {
+  private let isSet = Atomic(false)
+
+  func set() { isSet.store(true, ordering: .releasing) }
+
+  func spinUntilSet() {
+    while !isSet.load(ordering: .acquiring) { _ = poll(nil, 0, 1) }
+  }
+}
