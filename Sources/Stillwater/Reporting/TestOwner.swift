@@ -17,18 +17,26 @@ package final class TestOwner: Sendable {
     context = needsContext ? TaskContext() : nil
   }
 
-  /// Fails the owner. If that has ended, this only prints a warning.
+  func noteUse() {}
+
+  /// Fails the owner. If that has ended, this only prints a warning, and returns false.
   ///
   /// A double that was made in a test and is used in one of that test's runs fails the run.
-  package func fail(_ kind: Simulation.Failure.Kind, _ message: String, at location: SourceLine) {
+  @discardableResult
+  package func fail(
+    _ kind: Simulation.Failure.Kind, _ message: String, at location: SourceLine
+  ) -> Bool {
     let isOwnTest: Bool = identity == .current
     if let run: Run = run ?? (isOwnTest ? Run.enclosing : nil) {
-      if run.fail(Finding(kind, message, at: location)) { return }
+      if run.fail(Finding(kind, message, at: location)) { return true }
     } else if isOwnTest {
-      return TestReporter.fail(message, at: location)
+      TestReporter.fail(message, at: location)
+      return true
     } else if let context, testTask?.isFinished != true {
-      return context.perform { TestReporter.fail(message, at: location) }
+      context.perform { TestReporter.fail(message, at: location) }
+      return true
     }
     TestReporter.printLate(message, at: location)
+    return false
   }
 }

@@ -1,0 +1,102 @@
+import Synchronization
+
+/// Reads an async sequence in a task of its own, and keeps its values and how it ended.
+///
+/// It stops reading when it is released, so an endless sequence leaves no task behind.
+public final class SequenceRecorder<Element: Sendable>: Sendable {
+  private struct Recording {
+    var values: [Element] = []
+    var times: [Duration] = []
+    var endTime: Duration?
+    var error: (any Error)?
+  }
+
+  /// What the task shares with the recorder, which it must not keep alive.
+  private final class Tape: Sendable {
+    let recording: Mutex<Recording> = Mutex(Recording())
+    private let stopwatch: Stopwatch = Stopwatch()
+
+    func add(_ value: Element) {
+      let time: Duration = stopwatch.elapsed
+      recording.withLock { (recording: inout Recording) in
+        recording.values.append(value)
+        recording.times.append(time)
+      }
+      trace("recorded \(describe(value))")
+    }
+
+    func end(throwing error: (any Error)?) {
+      // An end that the recorder brought about says nothing about the sequence.
+      guard !Task.isCancelled else { return }
+      let time: Duration = stopwatch.elapsed
+      recording.withLock { (recording: inout Recording) in
+        recording.endTime = time
+        recording.error = error
+      }
+      trace("recorded \(error.map { (error: any Error) in "the error \(error)" } ?? "the end")")
+    }
+  }
+
+  private let tape: Tape
+  private let task: Task<Void, Never>
+
+  /// Starts to record `sequence`. Its iterator is made before this returns.
+  public init<Source: AsyncSequence & SendableMetatype>(
+    _ sequence: sending Source,
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
+  ) where Source.Element == Element, Source.AsyncIterator: SendableMetatype {
+    let tape: Tape = Tape()
+    // Only the task uses it.
+    nonisolated(unsafe) var iterator: Source.AsyncIterator = sequence.makeAsyncIterator()
+    self.tape = tape
+    task = Task {
+      do {
+        while let value: Element = try await iterator.next(), !Task.isCancelled {
+          tape.add(value)
+        }
+        tape.end(throwing: nil)
+      } catch {
+        tape.end(throwing: error)
+      }
+    }
+    let origin: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    Run.current?.explainStall { [weak self] in
+      guard let self, !isFinished, !task.isCancelled else { return nil }
+      return "The SequenceRecorder made at \(origin) is still reading. `stop()` ends it."
+    }
+  }
+
+  deinit {
+    task.cancel()
+  }
+
+  /// The values so far, oldest first.
+  public var values: [Element] {
+    tape.recording.withLock { (recording: inout Recording) in recording.values }
+  }
+
+  /// When each value came, counted from when the recorder was made.
+  public var times: [Duration] {
+    tape.recording.withLock { (recording: inout Recording) in recording.times }
+  }
+
+  /// When the sequence ended or threw, if it has.
+  public var endTime: Duration? {
+    tape.recording.withLock { (recording: inout Recording) in recording.endTime }
+  }
+
+  /// Whether the sequence has ended or thrown. Stopping the recorder does not count.
+  public var isFinished: Bool {
+    endTime != nil
+  }
+
+  /// What the sequence threw, if anything.
+  public var error: (any Error)? {
+    tape.recording.withLock { (recording: inout Recording) in recording.error }
+  }
+
+  /// Cancels the reading. What has been recorded stays.
+  public func stop() {
+    task.cancel()
+  }
+}

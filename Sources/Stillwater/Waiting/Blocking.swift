@@ -1,0 +1,50 @@
+import Foundation
+
+/// The pauses between looks in real time: short at first, and never long.
+struct Backoff {
+  private static let longestPause: Duration = .milliseconds(10)
+
+  private let stopwatch: Stopwatch = Stopwatch()
+  private let timeout: Duration
+  private var pause: Duration = .microseconds(250)
+
+  init(timeout: Duration) {
+    self.timeout = timeout
+  }
+
+  /// Whether a look that begins now is the last.
+  var isTimeUp: Bool {
+    stopwatch.elapsed >= timeout
+  }
+
+  mutating func nextPause() -> Duration {
+    pause = min(pause * 2, Self.longestPause)
+    return min(pause, timeout - stopwatch.elapsed)
+  }
+}
+
+/// Returns whether the caller may block its thread, and reports a misuse if not.
+func mayBlock(at location: SourceLine) -> Bool {
+  guard Run.current != nil else { return true }
+  let message: String = """
+    This wait blocks its thread, which would stop the simulation. Call it with `await`, from an \
+    async function.
+    """
+  reportFailure(.misuse, message, at: location)
+  return false
+}
+
+/// Blocks until `isDone`, which is asked once more when time is up. Keeps the run loop running,
+/// which on the main thread serves the main queue.
+func block(for timeout: Duration, until isDone: () -> Bool) {
+  var backoff: Backoff = Backoff(timeout: timeout)
+  while true {
+    let isLastLook: Bool = backoff.isTimeUp
+    if isDone() || isLastLook { return }
+    let seconds: TimeInterval = max(0, backoff.nextPause() / .seconds(1))
+    // A run loop with nothing to serve returns at once.
+    if !RunLoop.current.run(mode: .default, before: Date(timeIntervalSinceNow: seconds)) {
+      Thread.sleep(forTimeInterval: seconds)
+    }
+  }
+}

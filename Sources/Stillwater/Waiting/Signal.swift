@@ -1,0 +1,33 @@
+/// Ends one wait: when any thread sends it, when time is up, or when the task is cancelled.
+struct Signal: Sendable {
+  private enum Cause {
+    case sent
+    case timeUp
+    case cancelled
+  }
+
+  private let cause: Promise<Cause> = Promise()
+
+  var wasSent: Bool {
+    cause.current == .sent
+  }
+
+  func send() {
+    cause.resolve(.sent)
+  }
+
+  /// Waits in virtual time inside a simulation, and in real time outside one.
+  ///
+  /// It does not say why it returned: the caller looks at what it was waiting for. In a simulation
+  /// the deadline is inclusive, so work that is due at that very instant never races the timeout.
+  func wait(timeout: Duration, isolation: isolated (any Actor)? = #isolation) async {
+    if cause.current != nil { return }
+    let run: Run? = Run.current
+    let expire: @Sendable () -> Void = { [cause] in cause.resolve(.timeUp) }
+    let timer: ScheduledWork =
+      run?.schedule(after: timeout, expire) ?? scheduleInRealTime(after: timeout, expire)
+    let ending: Cause = await cause.value { [cause] in cause.resolve(.cancelled) }
+    timer.cancel()
+    if ending == .timeUp, let run, run.isCurrent { await run.nextIdle(by: run.elapsed) }
+  }
+}

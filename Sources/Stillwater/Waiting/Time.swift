@@ -1,0 +1,57 @@
+import Dispatch
+
+/// Measures virtual time if it is made inside a simulation, and real time if not.
+struct Stopwatch: Sendable {
+  private enum Start {
+    case virtual(Run, Int64)
+    case real(ContinuousClock.Instant)
+  }
+
+  private let start: Start
+
+  init() {
+    start = Run.current.map { (run: Run) in .virtual(run, run.elapsed) } ?? .real(.now)
+  }
+
+  var elapsed: Duration {
+    switch start {
+    case .virtual(let run, let instant): .nanoseconds(run.elapsed - instant)
+    case .real(let instant): instant.duration(to: .now)
+    }
+  }
+}
+
+/// Suspends for `delay`, of virtual time inside a simulation. Throws if the task is cancelled.
+func pause(for delay: Duration, isolation: isolated (any Actor)? = #isolation) async throws {
+  try Task.checkCancellation()
+  if delay <= .zero {
+    await Task.yield()
+  } else if let run: Run = Run.current {
+    try await run.sleep(until: run.deadline(after: delay.saturatedNanoseconds))
+  } else {
+    await Signal().wait(timeout: delay)
+  }
+  try Task.checkCancellation()
+}
+
+/// A queue of its own gets a thread even when the tests keep every shared one busy.
+private let timerQueue: DispatchQueue = DispatchQueue(label: "Stillwater.timeouts")
+
+func scheduleInRealTime(
+  after delay: Duration, _ work: @escaping @Sendable () -> Void
+) -> ScheduledWork {
+  timerQueue.dispatch(after: delay, work)
+}
+
+/// A duration as reports show it.
+func format(_ duration: Duration) -> String {
+  formatTime(duration.saturatedNanoseconds)
+}
+
+/// Returns whether a wait may go ahead, and reports a misuse if not.
+func isValid(timeout: Duration, at location: SourceLine) -> Bool {
+  if timeout >= .zero { return true }
+  let message: String = "A wait cannot take a negative time: pass zero or more, not \(timeout)."
+  reportFailure(.misuse, message, at: location)
+  return false
+}
