@@ -31,6 +31,9 @@ let package: Package = Package(
     .target(name: "StillwaterHTTP", dependencies: ["Stillwater"], swiftSettings: interposed),
 
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: interposed),
+    .executableTarget(
+      name: "Benchmarks", dependencies: ["Stillwater", "StillwaterHTTP", "BugCorpus"],
+      swiftSettings: interposed),
 
     .target(
       name: "TestSupport", dependencies: ["Stillwater"], path: "Tests/TestSupport",
@@ -41,8 +44,10 @@ let package: Package = Package(
     .target(
       name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
       swiftSettings: interposed),
+    .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),
     .testTarget(
       name: "SimulationTests", dependencies: ["Stillwater", "BugCorpus", "TestSupport"],
+      exclude: ["Golden"],
       swiftSettings: interposed),
     .testTarget(
       name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"], swiftSettings: interposed),

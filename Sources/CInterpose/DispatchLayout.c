@@ -13,7 +13,8 @@ extern const char _dispatch_source_type_timer, _dispatch_source_type_data_add,
     _dispatch_source_type_data_or, _dispatch_source_type_data_replace;
 void *_Block_copy(const void *block);
 void _Block_release(const void *block);
-void dispatch_retain(void *object);
+void *_os_object_retain_internal(void *object);
+void _os_object_release_internal(void *object);
 void dispatch_release(void *object);
 void dispatch_suspend(void *object);
 void dispatch_resume(void *object);
@@ -33,8 +34,9 @@ intptr_t dispatch_block_testcancel(void *block);
 void *stillwater_main_queue(void) { return &_dispatch_main_q; }
 void *stillwater_object_target(void *object) { return FIELD(void *, object, OBJECT_TARGET); }
 void *stillwater_object_context(void *object) { return dispatch_get_context(object); }
-void stillwater_object_retain(void *object) { dispatch_retain(object); }
-void stillwater_object_release(void *object) { dispatch_release(object); }
+// The internal count, because a source's queue may have no other reference left.
+void stillwater_object_retain(void *object) { _os_object_retain_internal(object); }
+void stillwater_object_release(void *object) { _os_object_release_internal(object); }
 bool stillwater_queue_is_serial(void *queue) { return FIELD(uint16_t, queue, QUEUE_WIDTH) == 1; }
 const char *stillwater_queue_label(void *queue) { return dispatch_queue_get_label(queue); }
 bool stillwater_group_is_empty(void *group) { return dispatch_group_wait(group, NO_TIMEOUT) == 0; }

@@ -75,9 +75,8 @@ void dispatch_set_target_queue(void *object, void *queue) {
 
 void dispatch_release(void *object) {
   CAPTURE_OR_FORWARD(dispatch_release, object);
-  if (__atomic_load_n(&FIELD(int, object, OBJECT_EXTRA_REFERENCES), __ATOMIC_RELAXED) == 0) {
-    stillwater_hooks.objectReleased(run, object);
-  }
+  int others = __atomic_load_n(&FIELD(int, object, OBJECT_EXTRA_REFERENCES), __ATOMIC_RELAXED);
+  if (others == 0 && stillwater_hooks.objectReleased(run, object)) return;
   REAL(dispatch_release)(object);
 }
 

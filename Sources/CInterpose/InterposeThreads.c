@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+const char *dispatch_queue_get_label(void *queue);
+
 // MARK: - Locks, which a parked step may be holding
 
 int pthread_mutex_lock(pthread_mutex_t *mutex) {
@@ -71,17 +73,22 @@ int pthread_cond_broadcast(pthread_cond_t *condition) {
   return REAL(pthread_cond_broadcast)(condition);
 }
 
-// MARK: - Foundation
+// MARK: - Threads and run loops, which stay outside
 
 bool _CFIsMainThread(void) {
   CAPTURE_OR_FORWARD(_CFIsMainThread);
   return stillwater_hooks.isOnMain(run);
 }
 
-pthread_t _CFThreadCreate(pthread_attr_t attributes, void *(*start)(void *), const void *context) {
-  CAPTURE_OR_FORWARD(_CFThreadCreate, attributes, start, context);
-  stillwater_hooks.escape(run, StillwaterEscapeThread);
-  return REAL(_CFThreadCreate)(attributes, start, context);
+int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
+                   void *(*start)(void *), void *restrict context) {
+  CAPTURE_OR_FORWARD(pthread_create, thread, attributes, start, context);
+  // Dispatch may grow its pool at any time, to free an object.
+  uintptr_t caller = 0, dispatch = 0;
+  stillwater_image_of((uintptr_t)start, &caller);
+  stillwater_image_of((uintptr_t)dispatch_queue_get_label, &dispatch);
+  if (caller != dispatch) stillwater_hooks.escape(run, StillwaterEscapeThread);
+  return REAL(pthread_create)(thread, attributes, start, context);
 }
 
 void CFRunLoopAddTimer(void *loop, void *timer, void *mode) {
@@ -89,10 +96,16 @@ void CFRunLoopAddTimer(void *loop, void *timer, void *mode) {
   stillwater_hooks.escape(run, StillwaterEscapeTimer);
 }
 
-int32_t CFRunLoopRunInMode(void *mode, double seconds, bool returnsAfterSource) {
-  CAPTURE_OR_FORWARD(CFRunLoopRunInMode, mode, seconds, returnsAfterSource);
+void CFRunLoopPerformBlock(void *loop, void *mode, void *block) {
+  CAPTURE_OR_FORWARD(CFRunLoopPerformBlock, loop, mode, block);
   stillwater_hooks.escape(run, StillwaterEscapeRunLoop);
-  return 0;
+}
+
+// Every way of running a `RunLoop` asks this first.
+bool _CFRunLoopFinished(void *loop, void *mode) {
+  CAPTURE_OR_FORWARD(_CFRunLoopFinished, loop, mode);
+  stillwater_hooks.escape(run, StillwaterEscapeRunLoop);
+  return true;
 }
 
 #endif

@@ -47,13 +47,13 @@ bool stillwater_call_abandonable(void (*work)(void *), void *context) {
   return true;
 }
 
-#if STILLWATER_INTERPOSED
+#if defined(__linux__)
 SWIFT_CALL void swift_task_exitThreadLocalContext(void *state);
 #endif
 
 void stillwater_abandon_stack(void) {
   stillwater_thread.run = NULL;
-#if STILLWATER_INTERPOSED
+#if defined(__linux__)
   // Swift's exclusivity checker keeps a list that runs through the frames about to be dropped.
   void *accesses[2] = {NULL, NULL};
   swift_task_exitThreadLocalContext(accesses);

@@ -21,7 +21,8 @@ package struct Program: Sendable, CustomStringConvertible {
 
   package var description: String { name }
 
-  package static let all: [Program] = actorPrograms + cancellationPrograms + dispatchPrograms + sctBench
+  package static let all: [Program] =
+    actorPrograms + cancellationPrograms + dispatchPrograms + sctBench
 
   package static var buggy: [Program] { all.filter { $0.kind != nil } }
 

@@ -100,7 +100,8 @@ private func reorder(setters: Int, checkers: Int, isFixed: Bool) async throws {
     let seen = await (a.read(), b.read())
     try require(seen != (1, 0), "half an update")
   }
-  try await runTogether(Array(repeating: set, count: setters) + Array(repeating: check, count: checkers))
+  try await runTogether(
+    Array(repeating: set, count: setters) + Array(repeating: check, count: checkers))
 }
 
 private func stack(isFixed: Bool) async throws {

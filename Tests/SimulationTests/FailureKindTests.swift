@@ -19,7 +19,8 @@ import Testing
       if !isBroken { continuation.finish() }
       await reader.value
     }
-    expect(failure, if: isBroken, is: .deadlock, "Deadlock at 1m 30s", "is suspended", "sim.outside")
+    expect(
+      failure, if: isBroken, is: .deadlock, "Deadlock at 1m 30s", "is suspended", "sim.outside")
   }
 
   @Test(arguments: [true, false]) func leakedTask(isBroken: Bool) async {
@@ -147,7 +148,9 @@ import Testing
     _ failure: Simulation.Failure?, if isBroken: Bool, is kind: Simulation.Failure.Kind,
     _ phrases: String..., sourceLocation: SourceLocation = #_sourceLocation
   ) {
-    #expect(failure?.kind == (isBroken ? kind : nil), "\(failure?.description ?? "")", sourceLocation: sourceLocation)
+    #expect(
+      failure?.kind == (isBroken ? kind : nil), "\(failure?.description ?? "")",
+      sourceLocation: sourceLocation)
     guard let failure else { return }
     for phrase in phrases {
       #expect(failure.text.contains(phrase), sourceLocation: sourceLocation)

@@ -6,7 +6,8 @@ import Testing
 /// Ordinary tests, simulations and searches share a global actor, a static queue and the main actor.
 @Suite struct ParallelSafetyTests {
   /// `STILLWATER_TEST_CASES=10000` makes these a load test.
-  static let cases = 0..<(Int(ProcessInfo.processInfo.environment["STILLWATER_TEST_CASES"] ?? "") ?? 120)
+  static let cases =
+    0..<(Int(ProcessInfo.processInfo.environment["STILLWATER_TEST_CASES"] ?? "") ?? 120)
 
   @Test(arguments: cases)
   func eachFailureLandsOnItsOwnTest(_ index: Int) async throws {
@@ -138,7 +139,8 @@ private let (queueSection, mainSection, actorSection) = (Section(), Section(), S
   }
 }
 
-private func useSharedState(clock: some Clock<Duration>, pause: Duration = .seconds(1)) async throws {
+private func useSharedState(clock: some Clock<Duration>, pause: Duration = .seconds(1)) async throws
+{
   async let first: Void = Shared.shared.work()
   async let second: Void = MainActor.run { mainSection.pass { queue.sync { queueSection.pass() } } }
   try await clock.sleep(for: pause)

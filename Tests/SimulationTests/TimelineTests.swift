@@ -101,7 +101,9 @@ import Testing
       let timer = Task { try await sim.clock.sleep(for: .nanoseconds(1)) }
       let year = try await sim.outside {
         try await Task.sleep(for: .milliseconds(5))
-        return await MainActor.run { Calendar(identifier: .gregorian).component(.year, from: Date()) }
+        return await MainActor.run {
+          Calendar(identifier: .gregorian).component(.year, from: Date())
+        }
       }
       #expect(year > 2020)
       #expect(sim.elapsed == .zero)
@@ -179,7 +181,9 @@ import Testing
       await explore(runs: 50) { sim in
         let actor = QueueActor()
         async let first = actor.slowIncrement()
-        async let second = withTaskExecutorPreference(actor.executor) { await actor.slowIncrement() }
+        async let second = withTaskExecutorPreference(actor.executor) {
+          await actor.slowIncrement()
+        }
         #expect(await first + second == 3)
         #expect(sim.elapsed == .seconds(1))
       }

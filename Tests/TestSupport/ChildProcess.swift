@@ -44,6 +44,7 @@ package struct ChildProcess: Sendable {
     process.executableURL = Bundle.main.bundleURL.appending(path: "FailingSuite")
     process.arguments = arguments
     process.environment = ProcessInfo.processInfo.environment.merging(environment) { $1 }
+    process.environment?["NO_COLOR"] = "1"
     process.standardOutput = pipe
     process.standardError = pipe
     try process.run()

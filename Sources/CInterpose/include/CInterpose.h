@@ -93,5 +93,6 @@ static const int64_t stillwater_wall_time_at_start = 978307200000000000;
 #pragma clang assume_nonnull end
 
 #include "StillwaterHooks.h"
+#include "StillwaterPortable.h"
 
 #endif

@@ -49,7 +49,7 @@ typedef struct {
   void (*sync)(void *run, void *queue, void *block, bool isBarrier);
   void (*apply)(void *run, intptr_t count, void *block);
   void (*objectChanged)(void *run, void *object);
-  void (*objectReleased)(void *run, void *object);
+  bool (*objectReleased)(void *run, void *object);
   void (*checkQueue)(void *run, void *queue, StillwaterQueueCheck check);
   void *_Nullable (*_Nonnull currentQueue)(void *run);
   bool (*isOnMain)(void *run);

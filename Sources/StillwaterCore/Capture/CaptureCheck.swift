@@ -69,6 +69,9 @@ enum CaptureCheck {
         DispatchQueue.global().async { continuation.resume(returning: sim.run.isCurrent) }
       }
       require(isCaptured, "a Dispatch queue")
+    #else
+      await MainActor.run { require(true, "the main actor") }
+      await RealSleeps.learn(in: sim)
     #endif
   }
 

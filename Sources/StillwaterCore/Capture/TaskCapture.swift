@@ -9,59 +9,14 @@ struct Hop {
   unowned(unsafe) var source: Lane?
 }
 
-/// The executor that a captured hop is sent to instead of its own. It makes the runtime suspend
-/// the task and hand it over, where an actor that is free would have been entered in the call.
-final class HopExecutor: SerialExecutor {
-  static let shared: HopExecutor = HopExecutor()
-  nonisolated(unsafe) static let reference: StillwaterExecutor = StillwaterExecutor(
-    shared.asUnownedSerialExecutor())
-
-  func enqueue(_ job: UnownedJob) {
-    let job: UnsafeMutableRawPointer = unsafeBitCast(job, to: UnsafeMutableRawPointer.self)
-    guard let task: TaskStep = TaskStep.of(job) else { return }
-    if task.run.isCurrent { return task.run.postHop(of: task) }
-    let cause: Arrival.Cause = task.hasUsedOwnExecutor ? .realThread : .expected
-    task.run.inbox.post(Arrival(cause: cause, task: task) { task.run.postHop(of: task) })
-  }
-}
-
-// What the runtime's calls mean for the timeline.
+// How a task that the runtime has handed over gets onto the timeline.
 extension Run {
-  /// Takes a job that the runtime enqueued, unless it belongs to code that is not simulated.
-  /// `caller` is the run that the calling thread is executing.
-  static func take(_ job: UnsafeMutableRawPointer, isOnMain: Bool, caller: Run?) -> Bool {
-    guard let pointer: UnsafeMutableRawPointer = stillwater_job_task(job) else {
-      // An isolated deinit for the main actor is ours. A real actor's drain job never is.
-      guard let caller, isOnMain else { return false }
-      caller.postDeinit(on: caller.mainLane) { stillwater_run_job(job, .main) }
-      return true
-    }
-    guard let task: TaskStep = TaskStep.of(pointer) else {
-      guard let caller, stillwater_task_is_new(pointer) else { return false }
-      caller.post(job, of: TaskStep(adopting: pointer, in: caller), isOnMain: isOnMain)
-      return true
-    }
-    if task.run === caller {
-      task.run.post(job, of: task, isOnMain: isOnMain)
-    } else {
-      // With an actor but no task current, this is a stray leaving that actor.
-      let isStray: Bool =
-        stillwater_current_task() == nil
-        && stillwater_is_default_actor(stillwater_current_executor())
-      task.run.inbox.post(
-        Arrival(cause: isStray ? .expected : .realThread, task: task) {
-          task.run.post(job, of: task, isOnMain: isOnMain)
-        })
-    }
-    return true
-  }
-
-  private func post(_ job: UnsafeMutableRawPointer, of task: TaskStep, isOnMain: Bool) {
+  func post(_ job: UnsafeMutableRawPointer, of task: TaskStep, isOnMain: Bool) {
     guard task.accept(job, on: isOnMain ? mainLane : nil) else { return }
     if task.isWakingFromSleep && !isOnMain { postFirst(task) } else { post(task) }
   }
 
-  fileprivate func postHop(of task: TaskStep) {
+  func postHop(of task: TaskStep) {
     let lane: Lane? = lane(of: task.hop.target)
     guard task.accept(task.task, on: lane) else { return }
     guard let lane else { return post(task) }
@@ -74,71 +29,4 @@ extension Run {
       source.departure = (task, task.serial)
     }
   }
-
-  func postDeinit(on lane: Lane, _ work: @escaping () -> Void) {
-    let place: Place = .here
-    postBlock(ClosureStep(in: self, name: "deinit", place: place, work: work), on: lane)
-  }
 }
-
-#if INTERPOSED
-  extension Run {
-    static func route(
-      hopOf task: TaskStep, to target: StillwaterExecutor, caller: Run?
-    ) -> StillwaterHopRoute {
-      let isToActor: Bool = stillwater_is_default_actor(target) || target.isMain
-      guard isToActor || target.identity == nil else {
-        task.hasUsedOwnExecutor = true
-        return .runtime
-      }
-      guard let caller, caller === task.run else {
-        task.hop = Hop(target: target)
-        return .timeline
-      }
-      let current: UnsafeMutableRawPointer? = stillwater_current_executor().identity
-      let lane: Lane? = caller.currentLane
-      if isToActor {
-        // The runtime may have entered the actor behind our back, so both must agree.
-        if current == target.identity && lane?.executor.identity == current { return .stay }
-      } else if current == nil || stillwater_task_has_executor_preference(task.task) {
-        return .runtime
-      }
-      var source: Lane?
-      if current != nil, case .serial? = lane?.width { source = lane }
-      task.hop = Hop(target: target, source: source)
-      return .timeline
-    }
-
-    func adopt(
-      _ pointer: UnsafeMutableRawPointer, named name: String?,
-      startingOn executor: StillwaterExecutor?
-    ) {
-      let task: TaskStep = TaskStep(adopting: pointer, in: self, name: name)
-      guard var executor else { return }
-      if stillwater_is_default_actor(executor) {
-        task.hop = Hop(target: executor, isStart: true)
-        executor = HopExecutor.reference
-      }
-      capture()
-      stillwater_start_task(pointer, executor)
-      stillwater_end_capture()
-      if !task.isPosted { task.hasUsedOwnExecutor = true }
-    }
-
-    /// Takes an isolated deinit that must wait for a global actor.
-    func takeDeinit(
-      of object: UnsafeMutableRawPointer, work: UnsafeMutableRawPointer,
-      on executor: StillwaterExecutor
-    ) -> Bool {
-      guard stillwater_is_default_actor(executor), executor.identity != object,
-        executor.identity != stillwater_current_executor().identity,
-        let actor: UnsafeMutableRawPointer = executor.identity, let lane: Lane = lane(of: executor)
-      else { return false }
-      let keptAlive: AnyObject = unsafeBitCast(actor, to: AnyObject.self)
-      postDeinit(on: lane) {
-        withExtendedLifetime(keptAlive) { stillwater_call_deinit(work, object) }
-      }
-      return true
-    }
-  }
-#endif

@@ -5,8 +5,6 @@ struct TaskRegistry {
   unowned(unsafe) private(set) var first: TaskStep?
   unowned(unsafe) private var last: TaskStep?
   private var count: Int = 0
-  /// Tasks that the runtime has put in a real actor's mailbox. See `Run.awaitStrays`.
-  var strays: [TaskStep]?
   var actorLanes: [UnsafeMutableRawPointer: Lane] = [:]
   var lastActorLane: Lane?
 
@@ -56,7 +54,7 @@ extension Run {
     let type: AnyClass = Swift.type(of: unsafeBitCast(actor, to: AnyObject.self))
     let executor: StillwaterExecutor = StillwaterExecutor(identity: actor, implementation: 0)
     let lane: Lane = Lane(in: self, width: .serial, real: .actor(actor), executor: executor) {
-      "actor \(type)"
+      "\(type)"
     }
     tasks.actorLanes[actor] = lane
     return lane
@@ -73,36 +71,6 @@ extension Run {
         // A child cannot outlive its parent, so this is an `async let` whose memory is gone.
         tasks.remove(task)
       }
-    }
-  }
-
-  /// Waits for tasks that went into a real actor's mailbox.
-  ///
-  /// The standard library's own hops are not captured. If one finds its actor in use, the task runs
-  /// on a real thread until it is back in the user's code, whose first hop sends it to the inbox.
-  func awaitStrays() {
-    // The actor may be held by a parked step of ours, which must go on first.
-    if parking.waiters.contains(where: \.holdsActor) { return }
-    heartbeat.enter(.realCounterpart)
-    var arrivals: [Arrival] = []
-    for stray: TaskStep in tasks.strays ?? [] where !stray.isRetired && !stray.isPosted {
-      while stillwater_task_is_runnable(stray.task) && !heartbeat.isSeized {
-        let own: [Arrival] = inbox.take { (arrival: Arrival) in arrival.task === stray }
-        arrivals += own
-        guard own.isEmpty else { break }
-        inbox.wait(atMost: .milliseconds(1))
-      }
-    }
-    heartbeat.enter(.scheduler)
-    tasks.strays = nil
-    deliver(arrivals)
-  }
-}
-
-extension Waiter {
-  fileprivate var holdsActor: Bool {
-    heldLanes.contains { (lane: Lane) -> Bool in
-      if case .actor = lane.real { true } else { false }
     }
   }
 }

@@ -17,6 +17,8 @@ final class TaskStep: Step {
   /// What the runtime enqueued: the task itself, or the job that ends its `Task.yield()`.
   @exclusivity(unchecked) private var job: UnsafeMutableRawPointer?
   @exclusivity(unchecked) private var isEndingYield: Bool = false
+  /// Set when the runtime hands the task over although it could have gone on.
+  @exclusivity(unchecked) var isGoingOnInPlace: Bool = false
   @exclusivity(unchecked) private(set) var isRetired: Bool = false
   /// Where a hop leads, between the hop's start and the runtime handing us the task.
   @exclusivity(unchecked) var hop: Hop = Hop()
@@ -50,9 +52,18 @@ final class TaskStep: Step {
     unsafeBitCast(stillwater_task_mark(task), to: TaskStep?.self)
   }
 
+  /// Like `of`, but also finds a task that has started unseen. Call it on the timeline.
+  static func find(_ task: UnsafeMutableRawPointer) -> TaskStep? {
+    #if INTERPOSED
+      of(task)
+    #else
+      of(task) ?? adoptIfMember(task)
+    #endif
+  }
+
   static var current: TaskStep? {
     guard let task: UnsafeMutableRawPointer = stillwater_current_task() else { return nil }
-    return of(task)
+    return find(task)
   }
 
   var isFinished: Bool {
@@ -64,7 +75,7 @@ final class TaskStep: Step {
   /// Takes the job that lets the task go on, and says whether it is now to be posted.
   func accept(_ job: UnsafeMutableRawPointer, on lane: Lane?) -> Bool {
     self.job = job
-    if isEndingYield { return false }
+    if isEndingYield || isGoingOnInPlace { return false }
     self.lane = lane
     if let sleep {
       // Something other than its timer woke the task, so the sleep was cancelled.
@@ -80,25 +91,25 @@ final class TaskStep: Step {
       cancelledSleep = nil
       sleep.runTimerJob()
     }
-    let executor: StillwaterExecutor = lane?.executor ?? .generic
+    let lane: Lane? = self.lane
     if let yield: UnsafeMutableRawPointer = job, yield != task {
       job = nil
       isEndingYield = true
-      stillwater_run_job(yield, executor)
+      run(yield, on: lane)
       isEndingYield = false
     }
-    if job != nil {
+    while job != nil {
       job = nil
-      stillwater_run_job(task, executor)
+      isGoingOnInPlace = false
+      run(task, on: lane)
+      guard isGoingOnInPlace else { break }
     }
-    if job == nil { noticeWhereTaskWent() }
-  }
-
-  private func noticeWhereTaskWent() {
-    if stillwater_task_is_finished(task) { return retire() }
-    guard stillwater_task_is_runnable(task) else { return }
-    if stillwater_task_has_executor_preference(task) { hasUsedOwnExecutor = true }
-    if !hasUsedOwnExecutor { run.tasks.strays = (run.tasks.strays ?? []) + [self] }
+    guard job == nil else { return }
+    if stillwater_task_is_finished(task) {
+      retire()
+    } else if stillwater_task_is_runnable(task) {
+      run.noticeDeparture(of: self)
+    }
   }
 
   /// Lets go of a finished task, and so of its result.

@@ -36,11 +36,11 @@ struct Diagnosis {
       first.isRepeated(by: confirmed)
     else { return [failure(Self.divergence(of: first), in: run, history: "\(history).")] }
 
-    let reduction: String =
-      reduced.count < found.count
-      ? "reduced from \(counted(found.count, "forced choice")) to \(reduced.count)"
-      : "with \(counted(found.count, "forced choice"))"
-    let story: String = "\(history), \(reduction), and replayed to confirm."
+    var story: String = history
+    if reduced.count < found.count {
+      story += ", reduced from \(counted(found.count, "forced choice")) to \(reduced.count),"
+    }
+    story += " and replayed to confirm."
     return [failure(confirmed, in: confirming, history: story)]
   }
 
@@ -85,6 +85,7 @@ struct Diagnosis {
 
   private func perform(_ strategy: any SearchStrategy, isTracing: Bool = false) async -> Run {
     let attempt: Run = Run(settings: run.settings, strategy: strategy, isTracing: isTracing)
+    attempt.isPatient = isTracing
     await attempt.perform()
     return attempt
   }

@@ -99,6 +99,6 @@ package final class Search: @unchecked Sendable {
 
   private static func describe(_ strategy: any SearchStrategy, seed: UInt64) -> String {
     guard let sampler = strategy as? Sampler else { return "exhaustive" }
-    return "\(sampler.currentName), seed \(seed)"
+    return sampler.pickerName.map { "\($0), seed \(seed)" } ?? "first in, first out"
   }
 }

@@ -10,6 +10,22 @@ enum Escape {
   case runLoop
   case inputOutput
   case olderSource
+  /// Without interposition, the named task called `Task.sleep`.
+  case sleep(String)
+
+  /// What to inject where only tasks are captured.
+  static var portableAdvice: [String] {
+    #if INTERPOSED
+      []
+    #else
+      [
+        """
+        Without interposition, a DispatchQueue and Task.sleep are real. Inject `sim.queue(_:)` as \
+        a `Dispatching`, and `sim.clock` as a `Clock`.
+        """
+      ]
+    #endif
+  }
 
   fileprivate var message: String {
     switch self {
@@ -18,8 +34,9 @@ enum Escape {
     case .signal: "A real thread signalled a semaphore or left a group that the run waits for."
     case .thread: "A Thread was started, and a thread cannot be simulated."
     case .timer: "A Timer was added to a run loop, and a run loop cannot be simulated."
-    case .runLoop: "A run loop was run, and a run loop cannot be simulated."
+    case .runLoop: "A run loop was used, and a run loop cannot be simulated."
     case .inputOutput: "Dispatch was asked to watch a file or socket, which cannot be simulated."
+    case .sleep(let name): "A sleep on a real clock suspended \(name)."
     case .olderSource: "A timer source that was made before the run was scheduled in it."
     }
   }
@@ -32,6 +49,7 @@ enum Escape {
     case .timer: "Use Task.sleep or a DispatchSource timer, which run on virtual time."
     case .runLoop: "Wait with `await sim.settle()`, `sim.advance(by:)` or an AsyncExpectation."
     case .inputOutput: "\(outside). For a URLSession, use HTTPStubs."
+    case .sleep: "Let the code take an `any Clock<Duration>`, and pass it `sim.clock`."
     case .olderSource: "Make the source, or the object that owns it, inside the body."
     }
   }
@@ -42,7 +60,7 @@ extension Finding {
     let parties: [Party] = place.addresses.isEmpty ? [] : [Party(named: "at", place)]
     return Finding(
       .escaped, "Escaped the simulation: \(escape.message)", parties: parties,
-      advice: [escape.advice])
+      advice: [escape.advice] + Escape.portableAdvice)
   }
 }
 

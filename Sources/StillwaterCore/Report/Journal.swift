@@ -10,7 +10,9 @@ struct TraceRow: Sendable {
   let time: Int64
   let who: String?
   let event: Event
-  var isForced: Bool
+  let isForced: Bool
+  /// The actor or queue that a task's step is on.
+  var lane: String?
 }
 
 /// What a run has to tell: its findings, and the trace that leads up to the first. Thread-safe.

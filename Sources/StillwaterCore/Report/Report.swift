@@ -57,7 +57,15 @@ package struct Report: Sendable {
       let subject: String = party.state.isEmpty ? party.name : "\(party.name) \(party.state)"
       return [subject, symbol.function, symbol.line]
     }
-    var lines: [String] = table(rows, flexible: 1, width: reportWidth - 2)
+    var lines: [String] = table(rows, flexible: 1, width: .max)
+    if lines.contains(where: { (line: String) in line.count > reportWidth - 2 }) {
+      // Rather than cut what a party waits for, give its place a line of its own.
+      let places: [String] = table(
+        rows.map { [$0[1], $0[2]] }, flexible: 0, width: reportWidth - 6)
+      lines = zip(rows, places).flatMap { (row: [String], place: String) in
+        place.isEmpty ? [row[0]] : [row[0], "    \(place)"]
+      }
+    }
     let hiddenCount: Int = finding.parties.count - parties.count
     if hiddenCount > 0 { lines.append("… and \(hiddenCount) more") }
     return lines.map { (line: String) in "  \(line)" }

@@ -3,9 +3,6 @@ import CInterpose
 // Says what is wrong with a run that cannot go on, or that has ended too soon.
 extension Run {
   func deadlockFinding() -> Finding {
-    #if INTERPOSED
-      if dispatchModel?.noticeRealSignals() == true { return .escaped(.signal, place: .unknown) }
-    #endif
     retireFinishedTasks()
     if let finding: Finding = lockFinding() { return finding }
     let isOnlyQueues: Bool = parking.waiters.contains(where: \.isWaitingForQueue)
@@ -16,7 +13,8 @@ extension Run {
       """
     return Finding(
       .deadlock, "Deadlock at \(formatTime(now)): the body is waiting, and nothing can wake it.",
-      parties: unfinishedParties, advice: explanations + (isOnlyQueues ? [] : [outside]))
+      parties: unfinishedParties,
+      advice: explanations + (isOnlyQueues ? [] : [outside] + Escape.portableAdvice))
   }
 
   /// Follows who holds the queue that `start` waits for, and returns a finding if that leads back.

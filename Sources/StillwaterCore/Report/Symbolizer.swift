@@ -77,11 +77,25 @@ struct Symbolizer {
   private static func userFrame(in answer: String) -> Symbol? {
     let lines: [Substring] = answer.split(separator: "\n")
     for index: Int in stride(from: 0, to: lines.count - 1, by: 2) where isUsers(lines[index]) {
-      let parts: [Substring] = lines[index + 1].fileName.split(separator: ":")
-      let hasLine: Bool = parts.count == 3 && parts[0].hasSuffix(".swift") && parts[1] != "0"
-      return Symbol(function: String(lines[index]), line: hasLine ? "\(parts[0]):\(parts[1])" : "")
+      return Symbol(function: String(lines[index]), line: line(from: lines[index + 1].fileName))
     }
     return nil
+  }
+
+  /// `File.swift:12` for `File.swift:12:5`, and nothing for code that has no line.
+  private static func line(from location: String) -> String {
+    let parts: [Substring] = location.split(separator: ":")
+    guard parts.count == 3, parts[0].hasSuffix(".swift"), parts[1] != "0" else { return "" }
+    guard parts[0].hasPrefix("@__swiftmacro_") else { return "\(parts[0]):\(parts[1])" }
+    // Code inside a macro is in a file named `…00<length><File>swift_…fMX<line - 1>_…`.
+    let halves: [String] = parts[0].components(separatedBy: "fMX")
+    guard halves.count > 1, let line: Int = Int(halves[1].prefix(while: \.isNumber)),
+      let start: Range<String.Index> = halves[0].range(of: "00"),
+      let end: Range<String.Index> = halves[0].range(of: "swift_", options: .backwards),
+      start.upperBound < end.lowerBound
+    else { return "" }
+    let file: Substring = halves[0][start.upperBound..<end.lowerBound].drop(while: \.isNumber)
+    return "\(file).swift:\(line + 1)"
   }
 
   /// A mangled name begins with its module's length and name, unless it is the standard library's.
@@ -96,7 +110,7 @@ struct Symbolizer {
   /// `(2) suspend resume partial function for closure #1 in closure #2 in f()` is `closure in f()`.
   /// Returns `nil` for code that the compiler made up, which has no line of its own.
   private static func shortened(_ name: String) -> String? {
-    var function: String = name
+    var function: String = name.replacingOccurrences(of: "static ", with: "")
     for prefix: String in ["partial function for ", "specialized "] {
       function = function.components(separatedBy: prefix).last ?? function
     }

@@ -57,7 +57,7 @@ func table(_ rows: [[String]], flexible: Int, width: Int = reportWidth) -> [Stri
     rows.map { (row: [String]) in row[column].count }.max() ?? 0
   }
   // Each column that has anything in it is followed by two spaces, except the last.
-  var excess: Int = widths.reduce(-2) { $1 > 0 ? $0 + $1 + 2 : $0 } - width
+  var excess: Int = max(0, widths.reduce(-2) { $1 > 0 ? $0 + $1 + 2 : $0 }) - width
   for column: Int in [flexible] + widths.indices.sorted(by: { widths[$0] > widths[$1] }) {
     let cut: Int = max(0, min(excess, widths[column] - 16))
     widths[column] -= cut

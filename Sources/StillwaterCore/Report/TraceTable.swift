@@ -3,6 +3,7 @@ struct TraceTable {
   private struct Entry {
     var time: Int64
     var who: String
+    var lane: String
     var symbol: Symbol
     var isForced: Bool
   }
@@ -10,6 +11,7 @@ struct TraceTable {
   private static let rowLimit: Int = 30
 
   private var entries: [Entry] = []
+  private var latestEntries: [String: Entry] = [:]
   private let droppedCount: Int
 
   /// Leaves out steps that run none of the user's code, unless there are no symbols to tell by.
@@ -32,22 +34,25 @@ struct TraceTable {
       guard row.isForced || symbol != nil || (!hasSymbols && row.who != nil) else { continue }
       add(
         Entry(
-          time: row.time, who: row.who ?? "", symbol: symbol ?? Symbol(), isForced: row.isForced))
+          time: row.time, who: row.who ?? "", lane: row.lane ?? "", symbol: symbol ?? Symbol(),
+          isForced: row.isForced))
     }
   }
 
   var lines: [String] {
     guard !entries.isEmpty else { return [] }
     let shown: [Int] = shownIndices
-    var rows: [[String]] = [["", "time", "who", "where", "", ""]]
+    let hasLanes: Bool = shown.contains { (index: Int) in !entries[index].lane.isEmpty }
+    var rows: [[String]] = [["", "time", "who", hasLanes ? "on" : "", "where", "", ""]]
     for index: Int in shown {
       let entry: Entry = entries[index]
       rows.append([
-        "\(index + 1)", formatTime(entry.time), entry.who, entry.symbol.function, entry.symbol.line,
+        "\(index + 1)", formatTime(entry.time), entry.who, entry.lane, entry.symbol.function,
+        entry.symbol.line,
         entry.isForced ? "← forced" : "",
       ])
     }
-    var lines: [String] = table(rows, flexible: 3)
+    var lines: [String] = table(rows, flexible: 4)
     for (position, index) in shown.enumerated().dropFirst().reversed() {
       let gap: Int = index - shown[position - 1] - 1
       if gap > 0 { lines.insert("… \(counted(gap, "more step"))", at: position + 1) }
@@ -56,13 +61,19 @@ struct TraceTable {
       ? lines + ["(\(droppedCount) steps in the middle were not kept.)"] : lines
   }
 
-  /// Merges a step into the one before if the reader could not tell them apart.
+  /// Leaves out a step that only repeats its agent's previous one, and lets a forced step that ran
+  /// none of the user's code stand for the one that follows it.
   private mutating func add(_ entry: Entry) {
-    guard let last: Entry = entries.last, last.who == entry.who, last.time == entry.time,
-      last.symbol == Symbol() || (last.symbol == entry.symbol && !last.symbol.line.isEmpty)
-    else { return entries.append(entry) }
-    entries[entries.count - 1].symbol = entry.symbol
-    entries[entries.count - 1].isForced = last.isForced || entry.isForced
+    var entry: Entry = entry
+    if let last: Entry = entries.last, last.who == entry.who, last.symbol == Symbol() {
+      entry.isForced = entry.isForced || last.isForced
+      entries.removeLast()
+    }
+    let previous: Entry? = latestEntries.updateValue(entry, forKey: entry.who)
+    let isRepeat: Bool =
+      previous?.time == entry.time && previous?.lane == entry.lane
+      && previous?.symbol == entry.symbol && !entry.symbol.line.isEmpty
+    if entry.isForced || !isRepeat { entries.append(entry) }
   }
 
   /// A long trace keeps its start, its end, and the steps around its last few forced choices.

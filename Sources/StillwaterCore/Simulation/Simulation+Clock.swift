@@ -46,8 +46,8 @@ extension Simulation {
 extension Run {
   /// Suspends the calling task, which must be on the timeline, until `deadline` or its cancellation.
   package func sleep(until deadline: Int64) async throws {
-    guard let currentStep else { return }
-    nonisolated(unsafe) let timer: ClockTimer = ClockTimer(for: currentStep, deadline: deadline)
+    guard let callingStep else { return }
+    nonisolated(unsafe) let timer: ClockTimer = ClockTimer(for: callingStep, deadline: deadline)
     try await withTaskCancellationHandler {
       try await withUnsafeThrowingContinuation(timer.start)
     } onCancel: {

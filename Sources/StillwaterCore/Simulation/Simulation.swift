@@ -141,7 +141,7 @@ extension Run {
 
   /// For a call that has no value to return.
   fileprivate static func halt(with finding: Finding, on owner: Run) -> Never {
-    guard let run: Run = Run.current else {
+    guard stillwater_current_run() != nil, let run: Run = Run.current else {
       owner.reportMisuse(finding)
       // Off the timeline there is no step to end, and no value to return.
       preconditionFailure("\(finding.location?.description ?? ""): \(finding.message)")

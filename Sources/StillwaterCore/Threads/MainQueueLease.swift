@@ -19,18 +19,34 @@ final class MainQueueLease: @unchecked Sendable {
   private let released: Mutex<DispatchSemaphore?> = Mutex(nil)
   private var expiry: DispatchTime?
 
+  var isHeld: Bool { state.load(ordering: .acquiring) != .free }
+
   func beginStep() {
     if change(from: .held, to: .inUse) { return }
+    acquire(afterRounds: 0)
+    state.store(.inUse, ordering: .releasing)
+  }
+
+  /// Lets go of the main queue, and takes it again once it has run what was waiting for it, and
+  /// what that put there in turn, up to `rounds` deep.
+  func acquire(afterRounds rounds: Int) {
     let granted: DispatchSemaphore = DispatchSemaphore(value: 0)
     let release: DispatchSemaphore = DispatchSemaphore(value: 0)
-    DispatchQueue.main.async {
+    Self.onMain(afterRounds: rounds) {
       granted.signal()
       release.wait()
     }
+    self.release()
     granted.wait()
     released.withLock { (released: inout DispatchSemaphore?) in released = release }
     expiry = .now() + Self.longestHold
-    state.store(.inUse, ordering: .releasing)
+    state.store(.held, ordering: .releasing)
+  }
+
+  private static func onMain(afterRounds rounds: Int, _ work: @escaping @Sendable () -> Void) {
+    DispatchQueue.main.async {
+      if rounds == 0 { work() } else { onMain(afterRounds: rounds - 1, work) }
+    }
   }
 
   func endStep() {

@@ -40,6 +40,12 @@ final class Inbox: Sendable {
     !hasArrivals.load(ordering: .acquiring)
   }
 
+  func holds(_ task: TaskStep) -> Bool {
+    state.withLock { (state: inout State) in
+      state.arrivals.contains { (arrival: Arrival) in arrival.task === task }
+    }
+  }
+
   func take(where isWanted: (Arrival) -> Bool = { _ in true }) -> [Arrival] {
     state.withLock { (state: inout State) in
       let taken: [Arrival] = state.arrivals.filter(isWanted)

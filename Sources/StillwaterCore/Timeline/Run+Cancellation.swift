@@ -5,7 +5,7 @@ import StillwaterSearch
 extension Run {
   /// Returns false if the task is running, but not in this run.
   func allowCancelling(_ pointer: UnsafeMutableRawPointer) -> Bool {
-    guard let task: TaskStep = TaskStep.of(pointer), task.run === self else {
+    guard let task: TaskStep = TaskStep.find(pointer), task.run === self else {
       return stillwater_task_is_finished(pointer)
     }
     let others: [TaskStep] = (cancellable ?? []).filter { (other: TaskStep) in other !== task }

@@ -23,12 +23,12 @@ final class IdleObserver {
 extension Run {
   /// Does the first of these that applies, and so either makes progress or ends the run.
   func becomeIdle() {
-    if deliverArrivals() || awaitOutsideWork() { return }
+    if flushRealWorld() || deliverArrivals() || awaitOutsideWork() { return }
     if releaseObservers() || releaseSettlers() { return }
     if discardDeadTimers() { return }
     if hasBodyReturned { return handleLeftovers() }
     if timers.firstDeadline <= Self.endOfTime { return fireNextTimers() }
-    stop(with: deadlockFinding())
+    if !awaitLateWake() { stop(with: deadlockFinding()) }
   }
 
   func addSettler(_ continuation: UnsafeContinuation<Void, Never>) {

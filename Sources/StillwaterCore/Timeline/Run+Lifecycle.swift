@@ -6,9 +6,7 @@ extension Run {
   func perform() async {
     await withUnsafeContinuation { (continuation: UnsafeContinuation<Void, Never>) in
       onEnd = continuation
-      capture()
-      Task { await self.runBody() }
-      stillwater_end_capture()
+      start { await self.runBody() }
       Stage.shared.begin(self)
     }
   }

@@ -1,4 +1,3 @@
-import CInterpose
 import Dispatch
 
 /// One call of `sim.outside`.
@@ -20,15 +19,15 @@ extension Run {
   ) async throws -> Value {
     let call: OutsideCall = OutsideCall()
     outsideCalls = (outsideCalls ?? []) + [call]
-    let outer: UnsafeMutableRawPointer? = stillwater_pause_capture()
-    let task: Task<Value, any Error> = startRealTask(for: call, work)
-    stillwater_resume_capture(outer)
+    var started: Task<Value, any Error>?
+    withoutCapture { started = startRealTask(for: call, work) }
+    let task: Task<Value, any Error>? = started
     await withTaskCancellationHandler {
       await withUnsafeContinuation { (continuation: UnsafeContinuation<Void, Never>) in
         call.continuation = continuation
       }
     } onCancel: {
-      withoutCapture { task.cancel() }
+      withoutCapture { task?.cancel() }
     }
     // Awaiting the task itself would be a wait for a real thread.
     return try (call.result as? Result<Value, any Error> ?? .failure(CancellationError())).get()
@@ -122,11 +121,4 @@ extension Run {
     journal.record(.escaped(escape, place: place))
     if isCurrent { isOver = true }
   }
-}
-
-/// Runs `body` against the real runtime, also from inside a step.
-package func withoutCapture(_ body: () -> Void) {
-  let run: UnsafeMutableRawPointer? = stillwater_pause_capture()
-  body()
-  stillwater_resume_capture(run)
 }

@@ -24,7 +24,7 @@ extension Run {
   func nextStep() -> Step? {
     wasForced = false
     if parking.hasLockWaiters { wakeLockWaiters() }
-    if tasks.strays != nil { awaitStrays() }
+    catchUpWithRealWorld()
     while !isOver {
       guard let step: Step = pickCancellation() ?? pickReadyStep() else {
         if !isOver { becomeIdle() }
@@ -91,7 +91,11 @@ extension Run {
   func performCaptured(_ step: Step) {
     heartbeat.enter(.userCode)
     capture()
-    step.perform()
+    #if INTERPOSED
+      step.perform()
+    #else
+      performAsMember(step)
+    #endif
     stillwater_end_capture()
     heartbeat.enter(.scheduler)
   }
@@ -121,7 +125,10 @@ extension Run {
   }
 
   private func trace(_ step: Step) {
-    journal.add(
-      TraceRow(time: now, who: step.owner.name, event: .step(step.place), isForced: wasForced))
+    var row: TraceRow = TraceRow(
+      time: now, who: step.owner.name, event: .step(step.place), isForced: wasForced)
+    // A block's own name says which queue it is on.
+    if step is TaskStep || step is Waiter { row.lane = step.lane?.name }
+    journal.add(row)
   }
 }

@@ -18,19 +18,21 @@ extension Run {
 
   /// Adds a row to the trace. Safe on any thread.
   package func note(_ text: String) {
-    let who: String? = isCurrent ? currentStep?.owner.name : "outside"
+    let who: String? = isCurrent ? callingStep?.owner.name : "outside"
     journal.add(TraceRow(time: elapsed, who: who, event: .note(text), isForced: false))
   }
 
   /// Asks the strategy for a number below `count`.
   package func choose(count: Int, describe: (Int) -> String) -> Int {
     guard count > 1 else { return 0 }
-    heartbeat.enter(.scheduler)
+    // Without interposition, the caller may be on the real main thread, which cannot be ended.
+    let isOnOwnThread: Bool = stillwater_current_run() != nil
+    if isOnOwnThread { heartbeat.enter(.scheduler) }
     let pick: Int = decide(.value, count: count, options: nil)
-    heartbeat.enter(.userCode)
+    if isOnOwnThread { heartbeat.enter(.userCode) }
     if isTracing {
       let event: TraceRow.Event = .note("chose \(describe(pick))")
-      journal.add(TraceRow(time: now, who: currentStep?.name, event: event, isForced: pick != 0))
+      journal.add(TraceRow(time: now, who: callingStep?.name, event: event, isForced: pick != 0))
     }
     return pick
   }
@@ -77,8 +79,8 @@ extension Run {
   /// Returns when nothing else can run at this instant, after the clock has reached `deadline`.
   package func settle(at deadline: Int64, isolation: isolated (any Actor)? = #isolation) async {
     await withUnsafeContinuation { (continuation: UnsafeContinuation<Void, Never>) in
-      guard let currentStep else { return continuation.resume() }
-      setTimer(Alarm(for: currentStep) { [self] in addSettler(continuation) }, at: deadline)
+      guard let callingStep else { return continuation.resume() }
+      setTimer(Alarm(for: callingStep) { [self] in addSettler(continuation) }, at: deadline)
     }
   }
 
@@ -96,9 +98,9 @@ extension Run {
   /// when it is idle at `deadline`. If the task is cancelled, that counts as other work.
   package func nextIdle(by deadline: Int64, isolation: isolated (any Actor)? = #isolation) async {
     await withUnsafeContinuation { (continuation: UnsafeContinuation<Void, Never>) in
-      guard let currentStep else { return continuation.resume() }
+      guard let callingStep else { return continuation.resume() }
       let observer: IdleObserver = IdleObserver(continuation: continuation)
-      let timeout: Alarm = Alarm(for: currentStep) { [weak observer] in observer?.isDue = true }
+      let timeout: Alarm = Alarm(for: callingStep) { [weak observer] in observer?.isDue = true }
       observer.timeout = timeout
       idlers.observers = (idlers.observers ?? []) + [observer]
       setTimer(timeout, at: deadline)

@@ -17,6 +17,8 @@ package final class Run: @unchecked Sendable {
   let inbox: Inbox = Inbox()
   let heartbeat: Heartbeat = Heartbeat()
   let isTracing: Bool
+  /// False for a run that only tries a shorter schedule, which is not worth any real waiting.
+  var isPatient: Bool = true
 
   @exclusivity(unchecked) var chooser: Chooser
   @exclusivity(unchecked) var ready: ReadyList = ReadyList()
@@ -38,6 +40,7 @@ package final class Run: @unchecked Sendable {
   @exclusivity(unchecked) var wasForced: Bool = false
 
   @exclusivity(unchecked) var tasks: TaskRegistry = TaskRegistry()
+  @exclusivity(unchecked) var realWorld: RealWorld = RealWorld()
   @exclusivity(unchecked) var idlers: Idlers = Idlers()
   @exclusivity(unchecked) var parking: Parking = Parking()
   @exclusivity(unchecked) var cancellable: [TaskStep]?
@@ -65,19 +68,15 @@ package final class Run: @unchecked Sendable {
     chooser = Chooser(strategy: strategy)
   }
 
-  /// The run whose code the calling thread is executing.
-  package static var current: Run? {
-    unsafeBitCast(stillwater_current_run(), to: Run?.self)
+  /// The task or block that is calling in.
+  var callingStep: Step? {
+    TaskStep.current ?? currentStep
   }
 
   /// The run that the caller works for: on its timeline, in its `outside`, or as a task of its
   /// that has got onto a real thread.
   package static var enclosing: Run? {
-    current ?? served ?? TaskStep.current?.run
-  }
-
-  package var isCurrent: Bool {
-    stillwater_current_run() == unsafeBitCast(self, to: UnsafeMutableRawPointer.self)
+    current ?? served ?? stillwater_current_task().flatMap(TaskStep.of)?.run
   }
 
   /// Nanoseconds of virtual time. Safe to read from any thread.

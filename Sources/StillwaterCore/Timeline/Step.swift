@@ -44,6 +44,14 @@ class Step {
     isObserving = owner.isObserving
   }
 
+  /// Makes a step that belongs to no agent, and so leaves the numbering of agents alone.
+  init(bookkeepingIn run: Run) {
+    self.run = run
+    agent = 0
+    parentAgent = 0
+    isObserving = false
+  }
+
   /// Does the work, with its lane held and its thread captured.
   func perform() {}
 

@@ -16,9 +16,9 @@ package final class Sampler: SearchStrategy {
   private var length: Int = 0
   private var cancellations: CancellationPlan = CancellationPlan()
 
-  /// The name of the picker that has the current run.
-  package var currentName: String {
-    picker?.name ?? "first in, first out"
+  /// The name of the picker that has the current run, or `nil` for first in, first out.
+  package var pickerName: String? {
+    picker?.name
   }
 
   package init(

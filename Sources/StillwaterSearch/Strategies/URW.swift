@@ -1,8 +1,8 @@
 /// Uniform random walk (Zhao, Wolff, Mathur and Roychoudhury, 2025).
 ///
 /// An agent is picked in proportion to the steps that it and its unborn descendants have left, which
-/// makes all interleavings about equally likely. The paper counts steps in one trial run. Here every
-/// run is the trial for the next.
+/// makes all interleavings about equally likely. The paper counts steps in one trial run. A picker
+/// sees only the steps that had rivals, so this keeps the most that any earlier run has shown.
 package final class URW: StepPicker {
   package let name: String = "URW"
   private var generator: Generator = Generator(seed: 0)
@@ -10,7 +10,8 @@ package final class URW: StepPicker {
   private var stepsTaken: AgentTable = AgentTable()
   private var parents: AgentTable = AgentTable()
   private var lastAgent: Int = 0
-  /// What the previous run predicts: each agent's steps with its descendants', and those left.
+  private var mostSteps: AgentTable = AgentTable()
+  /// What earlier runs predict: each agent's steps with its descendants', and those left.
   private var familySteps: AgentTable = AgentTable()
   private var stepsLeft: AgentTable = AgentTable()
 
@@ -23,7 +24,8 @@ package final class URW: StepPicker {
     // A child's number is above its parent's, so one pass downwards sums each family.
     var agent: Int = lastAgent
     while agent > 0 {
-      familySteps[agent] += stepsTaken[agent]
+      mostSteps[agent] = max(mostSteps[agent], stepsTaken[agent] + 1)
+      familySteps[agent] += mostSteps[agent]
       stepsLeft[agent] = familySteps[agent]
       familySteps[max(0, parents[agent])] += familySteps[agent]
       agent -= 1

@@ -7,16 +7,16 @@
 
   @Suite struct DispatchFailureTests {
     @Test func namesTheClassicCycle() async throws {
-      let failure = try #require(
-        await failure { @MainActor _ in
-          let background = DispatchQueue(label: "background")
-          background.sync {
-            DispatchQueue.main.sync {}
-          }
-        })
+      let found = await failure { @MainActor _ in
+        let background = DispatchQueue(label: "background")
+        background.sync {
+          DispatchQueue.main.sync {}
+        }
+      }
+      let failure = try #require(found)
       #expect(failure.kind == .deadlock)
       #expect(failure.text.contains(#"body holds main, "background", waits for main"#))
-      expectLine(#line - 5, in: failure)
+      expectLine(#line - 6, in: failure)
     }
 
     @Test func aDeadlockedStaticQueueCanBeUsedAgain() async {
@@ -96,7 +96,8 @@
         })
       #expect(failure.kind == .leak)
       #expect(failure.text.contains("block on main is due at 2s"))
-      expectLine(#line - 4, in: failure)
+      // Code inside a macro has only the line of the macro.
+      expectLine(#line - 7, in: failure)
     }
 
     @Test func blocksThatNeverRanAreLeaks() async {
@@ -123,6 +124,14 @@
         if isCancelled { timer?.cancel() }
       }
       #expect(failure?.kind == (isCancelled ? nil : .leak))
+    }
+
+    @Test(arguments: [true, false]) func releasingASuspendedSourceFails(isResumed: Bool) async {
+      let failure = await failure { _ in
+        let timer = DispatchSource.makeTimerSource()
+        if isResumed { timer.resume() }
+      }
+      #expect(failure?.kind == (isResumed ? nil : .assertion))
     }
 
     @Test(arguments: Uncontrolled.all)
@@ -152,7 +161,8 @@
       },
       Self(testDescription: "A run loop") { RunLoop.current.run(until: Date() + 1) },
       Self(testDescription: "file or socket") {
-        let source = DispatchSource.makeReadSource(fileDescriptor: Pipe().fileHandleForReading.fileDescriptor)
+        let source = DispatchSource.makeReadSource(
+          fileDescriptor: Pipe().fileHandleForReading.fileDescriptor)
         source.cancel()
         source.activate()
       },

@@ -54,7 +54,9 @@
         }
       },
       Self("a global queue ignores barriers", "a") { log in
-        DispatchQueue.global().sync(flags: .barrier) { DispatchQueue.global().sync { log.add("a") } }
+        DispatchQueue.global().sync(flags: .barrier) {
+          DispatchQueue.global().sync { log.add("a") }
+        }
       },
       Self("queues that share a target exclude each other", "()()") { log in
         let (target, group) = (DispatchQueue(label: "target"), DispatchGroup())
@@ -69,7 +71,9 @@
       },
       Self("a queue keeps its place on its target until it is empty", "acb") { log in
         let target = DispatchQueue(label: "target")
-        let (first, second) = (DispatchQueue(label: "1", target: target), DispatchQueue(label: "2", target: target))
+        let (first, second) = (
+          DispatchQueue(label: "1", target: target), DispatchQueue(label: "2", target: target)
+        )
         target.suspend()
         first.async { log.add("a") }
         second.async { log.add("b") }
@@ -145,7 +149,9 @@
       Self("getSpecific looks through targets", "none inner outer ") { log in
         let key = DispatchSpecificKey<String>()
         let outer = DispatchQueue(label: "outer")
-        let (inner, plain) = (DispatchQueue(label: "i", target: outer), DispatchQueue(label: "p", target: outer))
+        let (inner, plain) = (
+          DispatchQueue(label: "i", target: outer), DispatchQueue(label: "p", target: outer)
+        )
         outer.setSpecific(key: key, value: "outer")
         inner.setSpecific(key: key, value: "inner")
         let read = { log.add("\(DispatchQueue.getSpecific(key: key) ?? "none") ") }
@@ -154,7 +160,9 @@
         plain.sync(execute: read)
       },
       Self("preconditions hold through nested sync", "ok") { log in
-        let (outer, inner) = (DispatchQueue(label: "o"), DispatchQueue(label: "i", attributes: .concurrent))
+        let (outer, inner) = (
+          DispatchQueue(label: "o"), DispatchQueue(label: "i", attributes: .concurrent)
+        )
         outer.sync {
           inner.sync(flags: .barrier) {
             dispatchPrecondition(condition: .onQueue(outer))

@@ -47,7 +47,8 @@ import Testing
     let outcome = await Explorer(runs: 50).run { sim in
       #expect(sim.choose(from: [true, index.isMultiple(of: 2)]), "case \(index).")
     }
-    #expect(outcome.failure?.text.contains("case \(index).") == (index.isMultiple(of: 2) ? nil : true))
+    #expect(
+      outcome.failure?.text.contains("case \(index).") == (index.isMultiple(of: 2) ? nil : true))
   }
 
   @Test func anExpectationInOutsideWorkFailsTheRun() async {

@@ -131,7 +131,8 @@ import Testing
   }
 
   @Test func badArgumentsAreAMisuse() async {
-    for explorer in [Explorer(runs: 0), Explorer(.pct(depth: 0)), Explorer(.exhaustive(bound: -1))] {
+    for explorer in [Explorer(runs: 0), Explorer(.pct(depth: 0)), Explorer(.exhaustive(bound: -1))]
+    {
       #expect(await explorer.run { _ in }.failure?.kind == .misuse)
     }
     #expect(await failure(limits: .init(steps: 0)) { _ in }?.kind == .misuse)

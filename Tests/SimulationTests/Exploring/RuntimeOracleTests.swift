@@ -10,7 +10,9 @@ import Testing
     let allowed: Set<String>
     let run: @Sendable (Log<String>) async -> Void
 
-    init(_ name: String, _ allowed: Set<String>, run: @escaping @Sendable (Log<String>) async -> Void) {
+    init(
+      _ name: String, _ allowed: Set<String>, run: @escaping @Sendable (Log<String>) async -> Void
+    ) {
       testDescription = name
       self.allowed = allowed
       self.run = run
@@ -95,7 +97,9 @@ import Testing
       let actor = Recorder(log)
       await both({ await actor.addAroundYield("a", "b") }, { await actor.add("c") })
     },
-    Scenario("code before a hop does not fix its order", ["a1b2", "ab12", "ab21", "b2a1", "ba12", "ba21"]) { log in
+    Scenario(
+      "code before a hop does not fix its order", ["a1b2", "ab12", "ab21", "b2a1", "ba12", "ba21"]
+    ) { log in
       let actor = Recorder(log)
       await both(
         {

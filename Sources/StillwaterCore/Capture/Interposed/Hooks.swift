@@ -36,7 +36,7 @@
         sync: { model($0).sync($2, on: $1, isBarrier: $3) },
         apply: { model($0).concurrentPerform($2, iterations: $1) },
         objectChanged: { run($0).dispatchModel?.objectChanged($1) },
-        objectReleased: { run($0).dispatchModel?.sources.forget($1) },
+        objectReleased: { run($0).dispatchModel?.takeLastRelease(of: $1) ?? false },
         checkQueue: { run($0).check($2, queue: $1) },
         currentQueue: { run($0).currentLane?.queue },
         isOnMain: { run($0).isOn(stillwater_main_queue()) },

@@ -54,6 +54,22 @@
       lane.setSuspended(stillwater_object_is_suspended(object))
     }
 
+    /// Returns true for an object that must be kept, because releasing it would trap.
+    func takeLastRelease(of object: UnsafeMutableRawPointer) -> Bool {
+      let isKnown: Bool = sources[object] != nil || lanes[object] != nil
+      sources.forget(object)
+      guard isKnown, stillwater_object_is_suspended(object) else { return false }
+      // Blocks that are left on the queue say more, as a leak.
+      if lanes[object]?.waiting.isEmpty != false {
+        let message: String = """
+          A queue or source was released while it was suspended or inactive. For real, this traps.
+          """
+        let parties: [Party] = [Party(run.currentStep, "released it", .here)]
+        run.fail(Finding(.assertion, message, parties: parties, advice: ["Resume it first."]))
+      }
+      return true
+    }
+
     /// Wakes whoever waits for a semaphore or group that a real thread has signalled or left.
     func noticeRealSignals() -> Bool {
       let wasSignalled: Bool = semaphores.noticeRealSignals()

@@ -1,0 +1,38 @@
+import Foundation
+
+/// Prints each measurement beside its baseline. See `docs/performance.md`.
+@main enum Benchmarks {
+  static let usage: String = """
+    usage: swift run Benchmarks [--tiny] [speed | outside | scale | corpus]
+      --tiny   only show that everything runs; the figures mean nothing
+      corpus   print the runs to the first bug, for each strategy (not run by default)
+    """
+
+  nonisolated static func main() async throws {
+    var arguments: [String] = Array(CommandLine.arguments.dropFirst())
+    if arguments.first == "--child" { return await runChild(Array(arguments.dropFirst())) }
+    let size: Size = Size(isTiny: arguments.contains("--tiny"))
+    arguments.removeAll { (argument: String) in argument == "--tiny" }
+
+    let groups: [String] = arguments.isEmpty ? ["speed", "outside", "scale"] : arguments
+    guard groups.allSatisfy(["speed", "outside", "scale", "corpus"].contains) else {
+      print(usage)
+      exit(2)
+    }
+    if groups != ["corpus"] { Row.printHeader() }
+    if groups.contains("speed") { await measureSpeed(size) }
+    if groups.contains("outside") { try measureOutside(size) }
+    if groups.contains("scale") { try measureScale(size) }
+    if groups.contains("corpus") { await measureCorpus(size) }
+  }
+
+  /// Peak memory belongs to a whole process, so some work is measured in one of its own.
+  private static func runChild(_ arguments: [String]) async {
+    let count: Int = arguments.last.flatMap(Int.init) ?? 1
+    if arguments.first == "outside" {
+      await printOutsideTimes(count: count)
+    } else if let load: Load = Load.all.first(where: { $0.name == arguments.first }) {
+      await load.printCost(count: count)
+    }
+  }
+}

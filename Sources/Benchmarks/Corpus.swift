@@ -1,0 +1,37 @@
+import BugCorpus
+import Foundation
+import Stillwater
+
+/// Prints the mean runs to the first bug over twenty seeds, and in brackets how many seeds found it,
+/// if not all. The last columns are the default search's worst seed, and its runs of the fixed twin.
+func measureCorpus(_ size: Size) async {
+  let strategies: [(name: String, strategy: Explorer.Strategy)] = [
+    ("Random", .random), ("PCT-3", .pct(depth: 3)), ("POS", .pos), ("URW", .urw),
+    ("Pile-up", .pileUp), ("Default", .portfolio),
+  ]
+  let seeds: Range<UInt64> = 0..<(size.isTiny ? 1 : 20)
+  let titles: [String] = ["Program"] + strategies.map(\.name) + ["Default, worst", "Twin"]
+  print(
+    "| \(titles.joined(separator: " | ")) |\n|\(String(repeating: "---|", count: titles.count))")
+
+  for program: Program in Program.buggy {
+    var cells: [String] = [program.name]
+    var found: [Int] = []
+    for (_, strategy) in strategies {
+      found = []
+      for seed: UInt64 in seeds {
+        let outcome: Explorer.Outcome = await program.search(
+          strategy, runs: size(1_000), seed: seed)
+        if outcome.failure != nil { found.append(outcome.runs) }
+      }
+      let mean: Int = Int((Double(found.reduce(0, +)) / Double(max(1, found.count))).rounded())
+      let suffix: String = found.count < seeds.count ? " (\(found.count))" : ""
+      cells.append(found.isEmpty ? "missed" : "\(mean)\(suffix)")
+    }
+    let twin: Explorer.Outcome = await program.search(isFixed: true, runs: size(program.budget))
+    cells.append(found.max().map(String.init) ?? "missed")
+    cells.append(twin.failure == nil ? "clean in \(twin.runs)" : "**flagged**")
+    print("| \(cells.joined(separator: " | ")) |")
+    fflush(nil)
+  }
+}

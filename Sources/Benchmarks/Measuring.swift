@@ -1,0 +1,93 @@
+import Foundation
+
+/// How much work to do.
+struct Size {
+  let isTiny: Bool
+
+  var samples: Int { isTiny ? 1 : 9 }
+
+  func callAsFunction(_ count: Int) -> Int {
+    isTiny ? max(2, count / 1_000) : count
+  }
+}
+
+/// One line of the table, as Markdown.
+struct Row {
+  let work: String
+  let baseline: String
+  /// The most that the ratio may be.
+  let target: Double
+  var format: (Double) -> String = formatSeconds
+
+  static func printHeader() {
+    print("| Work | Measured | Baseline | Its figure | Ratio | Target |\n|---|---|---|---|---|---|")
+  }
+
+  /// Prints the ratio of the medians.
+  func report(_ measured: [Double], against reference: [Double]) {
+    let (ours, theirs): (Double, Double) = (median(measured), median(reference))
+    let ratio: String = String(format: "%.3g×", ours / theirs)
+    let verdict: String = ours / theirs <= target ? ratio : "**\(ratio), misses**"
+    let cells: [String] = [
+      work, format(ours), baseline, format(theirs), verdict, String(format: "%g×", target),
+    ]
+    print("| \(cells.joined(separator: " | ")) |")
+    fflush(nil)
+  }
+
+  /// Takes the samples in turns, so that a change in the machine's load hits both sides.
+  func compare(
+    _ size: Size, _ ours: () async -> Double, against theirs: () async -> Double
+  ) async {
+    var measured: [Double] = []
+    var reference: [Double] = []
+    for _ in 0..<size.samples {
+      measured.append(await ours())
+      reference.append(await theirs())
+    }
+    report(measured, against: reference)
+  }
+}
+
+func median(_ values: [Double]) -> Double {
+  values.sorted()[values.count / 2]
+}
+
+/// Real seconds for each of the `count` things that `work` does.
+func seconds(each count: Int, _ work: () async -> Void) async -> Double {
+  await ContinuousClock().measure(work) / .seconds(1) / Double(count)
+}
+
+func formatSeconds(_ seconds: Double) -> String {
+  let units: [(Double, String)] = [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
+  let (unit, name): (Double, String) = units.first { seconds >= $0.0 } ?? (1e-9, "ns")
+  return String(format: "%.3g ", seconds / unit) + name
+}
+
+func formatBytes(_ bytes: Double) -> String {
+  String(format: "%.1f MB", bytes / 1_000_000)
+}
+
+struct ToolFailed: Error {
+  let command: [String]
+}
+
+/// Runs a command, and returns the numbers that it prints.
+@discardableResult
+func numbers(from command: [String]) throws -> [Double] {
+  let output: Pipe = Pipe()
+  let process: Process = Process()
+  process.executableURL = URL(filePath: "/usr/bin/env")
+  process.arguments = command
+  process.standardOutput = output
+  try process.run()
+  let data: Data = output.fileHandleForReading.readDataToEndOfFile()
+  process.waitUntilExit()
+  guard process.terminationStatus == 0 else { throw ToolFailed(command: command) }
+  return String(decoding: data, as: UTF8.self).split(whereSeparator: \.isWhitespace)
+    .compactMap { (word: Substring) in Double(word) }
+}
+
+func numbers(fromChild name: String, count: Int) throws -> [Double] {
+  try numbers(from: [Bundle.main.executablePath ?? "", "--child", name, "\(count)"])
+}

@@ -1,0 +1,30 @@
+import Foundation
+
+/// What interposition costs code that is in no simulation.
+func measureOutside(_ size: Size) throws {
+  let source: URL = URL(filePath: #filePath).deletingLastPathComponent()
+    .appending(path: "OutsideWorkload.swift")
+  let baseline: URL = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
+  defer { try? FileManager.default.removeItem(at: baseline) }
+  #if DEBUG
+    let optimization: String = "-Onone"
+  #else
+    let optimization: String = "-O"
+  #endif
+  try numbers(from: [
+    "swiftc", optimization, "-swift-version", "6", "-parse-as-library", "-DBASELINE", source.path,
+    "-o", baseline.path,
+  ])
+
+  let count: Int = size(500_000)
+  var interposed: [[Double]] = []
+  var plain: [[Double]] = []
+  for _ in 0..<size.samples {
+    interposed.append(try numbers(fromChild: "outside", count: count))
+    plain.append(try numbers(from: [baseline.path, "\(count)"]))
+  }
+  for (index, name) in ["`sync`", "`async`", "actor call", "`Date()`"].enumerated() {
+    Row(work: "A real \(name), outside", baseline: "nothing interposed", target: 1.1)
+      .report(interposed.map { $0[index] }, against: plain.map { $0[index] })
+  }
+}

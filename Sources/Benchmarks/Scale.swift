@@ -1,0 +1,77 @@
+import Foundation
+import StillwaterHTTP
+
+/// Work whose size can be chosen.
+struct Load: Sendable {
+  let name: String
+  let perform: @Sendable (_ count: Int) async -> Void
+
+  static let passingRuns: Load = Load(name: "passing runs") { (count: Int) in
+    await explore(runs: count) { _ in await loseAnUpdate() }
+  }
+
+  static let growing: [Load] = [
+    Load(name: "sleepers") { (count: Int) in
+      await simulate { sim in
+        for index: Int in 0..<count {
+          // Scattered, so that timers do not arrive in the order that they fire in.
+          Task { try await Task.sleep(for: .milliseconds(index * 7_919 % count)) }
+        }
+        await sim.advance(by: .milliseconds(count))
+      }
+    },
+    Load(name: "ready tasks") { (count: Int) in
+      await simulate { _ in
+        for _ in 0..<count { Task { await Task.yield() } }
+      }
+    },
+    Load(name: "queued blocks") { (count: Int) in
+      await simulate { _ in await dispatch(times: count) }
+    },
+    Load(name: "spy calls") { (count: Int) in callSpy(times: count) },
+  ]
+
+  static let all: [Load] = growing + [passingRuns]
+
+  /// Prints the seconds taken, the peak memory, and how much of that the work added.
+  func printCost(count: Int) async {
+    await perform(10)
+    let before: Double = peakBytes()
+    print(await seconds(each: 1) { await perform(count) }, peakBytes(), peakBytes() - before)
+  }
+
+  /// From the kernel's own count, since `getrusage` would include the parent's peak.
+  private func peakBytes() -> Double {
+    let status: String = (try? String(contentsOfFile: "/proc/self/status", encoding: .utf8)) ?? ""
+    let line: Substring? = status.split(separator: "\n").first { $0.hasPrefix("VmHWM") }
+    return (line.flatMap { Double($0.filter(\.isNumber)) } ?? 0) * 1_024
+  }
+}
+
+/// Whether ten times the work takes about ten times the time and memory.
+func measureScale(_ size: Size) throws {
+  for load: Load in Load.growing {
+    var small: [[Double]] = []
+    var large: [[Double]] = []
+    for _ in 0..<size.samples {
+      small.append(try numbers(fromChild: load.name, count: size(10_000)))
+      large.append(try numbers(fromChild: load.name, count: size(100_000)))
+    }
+    Row(work: "100,000 \(load.name): time", baseline: "10,000", target: 15)
+      .report(large.map { $0[0] }, against: small.map { $0[0] })
+    Row(
+      work: "100,000 \(load.name): added memory", baseline: "10,000", target: 12,
+      format: formatBytes
+    )
+    .report(large.map { $0[2] }, against: small.map { $0[2] })
+  }
+
+  let name: String = Load.passingRuns.name
+  Row(
+    work: "Peak memory after 1,000,000 passing runs", baseline: "100,000", target: 1.2,
+    format: formatBytes
+  )
+  .report(
+    [try numbers(fromChild: name, count: size(1_000_000))[1]],
+    against: [try numbers(fromChild: name, count: size(100_000))[1]])
+}

@@ -1,0 +1,27 @@
+// What capture needs where no symbol is interposed. These are defined only there.
+#ifndef STILLWATER_PORTABLE_H
+#define STILLWATER_PORTABLE_H
+
+#include "CInterpose.h"
+
+#pragma clang assume_nonnull begin
+
+/// Has `take` see each job for the global executor first. Returns false if there is no such hook.
+bool stillwater_hook_global_executor(bool (*take)(void *job));
+
+/// The address of a task's value for a task-local, or null. The task need not be the current one.
+void *_Nullable stillwater_task_local_value(void *task, void *key);
+/// The function at which a suspended task will go on.
+uintptr_t stillwater_task_resume_address(void *task);
+
+/// The actor that a drain job is for, or null for any other job.
+void *_Nullable stillwater_drain_job_actor(void *job);
+/// The job that came last into the mailbox of an actor that nothing is draining.
+void *_Nullable stillwater_mailbox_newest(void *actor);
+void *_Nullable stillwater_mailbox_older(void *job);
+/// Empties the mailbox, unless a job has come in since `newest`.
+bool stillwater_mailbox_take(void *actor, void *newest);
+
+#pragma clang assume_nonnull end
+
+#endif

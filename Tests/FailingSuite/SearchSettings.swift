@@ -1,0 +1,16 @@
+import Stillwater
+import Testing
+
+@Suite struct SearchSettings {
+  @Test func printsEachSchedule() async {
+    await explore(.random, runs: 12) { sim in
+      print("schedule", (0..<40).map { _ in sim.choose(from: ["0", "1"]) }.joined())
+    }
+  }
+
+  @Test func crashes() async {
+    await explore { sim in
+      precondition(sim.choose(from: [1, 2]) == 1, "a crash on the second choice")
+    }
+  }
+}
