@@ -29,9 +29,7 @@ final class Session: @unchecked Sendable {
       return refusal
     }
     let test: Test? = Test.current
-    let search: Search = Search(
-      explorer, settings: settings, readsEnvironment: mode != .simulate,
-      tracesEveryRun: mode == .explore && test == nil)
+    let search: Search = Search(explorer, settings: settings, readsEnvironment: mode != .simulate)
 
     let outcome: Explorer.Outcome
     if let test {

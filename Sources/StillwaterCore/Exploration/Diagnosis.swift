@@ -25,7 +25,8 @@ struct Diagnosis {
     let findings: [Finding] = run.journal.findings
     guard let history else { return failuresOfGivenRun(findings) }
     let first: Finding = findings[0]
-    if first.isAlreadyShown || Self.unrepeatableKinds.contains(first.kind) {
+    if first.isAlreadyShown { return [await failureTracedUpToItsStep(first, history: history)] }
+    if Self.unrepeatableKinds.contains(first.kind) {
       return [failure(first, in: run, history: "\(history).")]
     }
 
@@ -53,6 +54,23 @@ struct Diagnosis {
       if plan.isReplay && finding.kind != .diverged { report.token = token }
       return Simulation.Failure(report: report, token: token)
     }
+  }
+
+  /// A whole re-run would show the failure a second time, so this one stops just short of it.
+  private func failureTracedUpToItsStep(
+    _ finding: Finding, history: String
+  ) async -> Simulation.Failure {
+    var report: Report = failure(finding, in: run, history: "\(history).").report
+    if let step: Int = finding.step {
+      let replay: Replay = Replay(run.chooser.choices, isStrict: false)
+      let partial: Run = Run(settings: run.settings, strategy: replay, isTracing: true)
+      partial.lastStep = step
+      await partial.perform()
+      let notes: [TraceRow] = report.rows.filter { (row: TraceRow) in row.step == step }
+      (report.rows, report.droppedRowCount) = partial.journal.trace
+      report.rows += notes
+    }
+    return Simulation.Failure(report: report, token: report.token ?? "")
   }
 
   private func reduce(_ choices: [Choice], failingWith finding: Finding) async -> [Choice] {

@@ -5,16 +5,11 @@ package final class Search: @unchecked Sendable {
   private let explorer: Explorer
   private let settings: RunSettings
   private let readsEnvironment: Bool
-  /// Set where a failure cannot be re-run in silence, so that its first run must have the trace.
-  private let tracesEveryRun: Bool
 
-  package init(
-    _ explorer: Explorer, settings: RunSettings, readsEnvironment: Bool, tracesEveryRun: Bool
-  ) {
+  package init(_ explorer: Explorer, settings: RunSettings, readsEnvironment: Bool) {
     self.explorer = explorer
     self.settings = settings
     self.readsEnvironment = readsEnvironment
-    self.tracesEveryRun = tracesEveryRun
   }
 
   /// The failure for a search that begins inside a run, which that run fails with too.
@@ -50,7 +45,7 @@ package final class Search: @unchecked Sendable {
     }
     let strategy: any SearchStrategy = plan.makeStrategy()
     let budget: Int = plan.budget
-    let isTracing: Bool = tracesEveryRun || plan.isReplay
+    let isTracing: Bool = plan.isReplay
     var progress: Progress? = plan.isSingleRun ? nil : Progress(at: settings.location, of: budget)
     defer { progress?.finish() }
     var outcome: Explorer.Outcome = Explorer.Outcome()

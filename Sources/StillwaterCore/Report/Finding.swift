@@ -10,6 +10,8 @@ package struct Finding: Sendable {
   package var original: (any Sendable)?
   /// Whether the framework has shown the failure already, so that every re-run would show it again.
   package var isAlreadyShown: Bool = false
+  /// The number of the step that failed, if the failure came from one.
+  var step: Int?
   /// What tells two findings of one kind and line apart.
   private var subject: String = ""
 

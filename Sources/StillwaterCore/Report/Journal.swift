@@ -7,6 +7,8 @@ struct TraceRow: Sendable {
     case note(String)
   }
 
+  /// The number of the step that the row is, or is part of.
+  let step: Int?
   let time: Int64
   let who: String?
   let event: Event

@@ -31,13 +31,13 @@ extension Run {
         continue
       }
       stepCount += 1
-      if stepCount > settings.limits.steps {
+      if stepCount > stepLimit {
         stop(with: stepLimitFinding(next: step))
         return nil
       }
       if !step.isObserving { idlers.hasChanged = true }
       if isTracing { trace(step) }
-      return step
+      return isOver ? nil : step
     }
     return nil
   }
@@ -126,9 +126,10 @@ extension Run {
 
   private func trace(_ step: Step) {
     var row: TraceRow = TraceRow(
-      time: now, who: step.owner.name, event: .step(step.place), isForced: wasForced)
+      step: stepCount, time: now, who: step.owner.name, event: .step(step.place), isForced: wasForced)
     // A block's own name says which queue it is on.
     if step is TaskStep || step is Waiter { row.lane = step.lane?.name }
     journal.add(row)
+    if stepCount == lastStep { isOver = true }
   }
 }

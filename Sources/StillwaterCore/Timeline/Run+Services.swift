@@ -10,7 +10,9 @@ extension Run {
   /// Fails the run, which goes on to its end. Safe on any thread. Returns false if it has ended.
   @discardableResult
   package func fail(_ finding: Finding) -> Bool {
-    journal.record(finding)
+    var finding: Finding = finding
+    if isCurrent { finding.step = stepCount }
+    return journal.record(finding)
   }
 
   /// Whether rows other than the user's notes are wanted. Check it before building one.
@@ -19,7 +21,8 @@ extension Run {
   /// Adds a row to the trace. Safe on any thread.
   package func note(_ text: String) {
     let who: String? = isCurrent ? callingStep?.owner.name : "outside"
-    journal.add(TraceRow(time: elapsed, who: who, event: .note(text), isForced: false))
+    let step: Int? = isCurrent ? stepCount : nil
+    journal.add(TraceRow(step: step, time: elapsed, who: who, event: .note(text), isForced: false))
   }
 
   /// Asks the strategy for a number below `count`.
@@ -30,9 +33,9 @@ extension Run {
     if isOnOwnThread { heartbeat.enter(.scheduler) }
     let pick: Int = decide(.value, count: count, options: nil)
     if isOnOwnThread { heartbeat.enter(.userCode) }
-    if isTracing {
+    if isTracing || pick != 0 {
       let event: TraceRow.Event = .note("chose \(describe(pick))")
-      journal.add(TraceRow(time: now, who: callingStep?.name, event: event, isForced: pick != 0))
+      journal.add(TraceRow(step: stepCount, time: now, who: callingStep?.name, event: event, isForced: pick != 0))
     }
     return pick
   }

@@ -19,6 +19,9 @@ package final class Run: @unchecked Sendable {
   let isTracing: Bool
   /// False for a run that only tries a shorter schedule, which is not worth any real waiting.
   var isPatient: Bool = true
+  /// A step at which a traced run ends, without performing it.
+  var lastStep: Int?
+  let stepLimit: Int
 
   @exclusivity(unchecked) var chooser: Chooser
   @exclusivity(unchecked) var ready: ReadyList = ReadyList()
@@ -64,6 +67,7 @@ package final class Run: @unchecked Sendable {
   init(settings: RunSettings, strategy: any SearchStrategy, isTracing: Bool) {
     self.settings = settings
     self.isTracing = isTracing
+    stepLimit = settings.limits.steps
     number = settings.newRunNumber()
     chooser = Chooser(strategy: strategy)
   }
