@@ -1,4 +1,5 @@
 import Foundation
+import Stillwater
 
 /// Prints each measurement beside its baseline. See `docs/performance.md`.
 @main enum Benchmarks {
@@ -30,6 +31,7 @@ import Foundation
   private static func runChild(_ arguments: [String]) async {
     let count: Int = arguments.last.flatMap(Int.init) ?? 1
     if arguments.first == "outside" {
+      await simulate { _ in }
       await printOutsideTimes(count: count)
     } else if let load: Load = Load.all.first(where: { $0.name == arguments.first }) {
       await load.printCost(count: count)

@@ -94,9 +94,10 @@ private func yield(times: Int) async {
 }
 
 private func sleep(times: Int) async throws {
+  let pause: Duration = .milliseconds(10)
   var left: Int = times
   while left > 0 {
-    try await Task.sleep(for: .milliseconds(10))
+    try await Task.sleep(for: pause)
     left -= 1
   }
 }

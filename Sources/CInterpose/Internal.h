@@ -23,6 +23,8 @@ typedef struct {
 
 extern _Thread_local ThreadState stillwater_thread __attribute__((tls_model("initial-exec")));
 
+extern int stillwater_live_runs;
+
 SWIFT_CALL void *swift_task_getCurrent(void);
 
 #if STILLWATER_INTERPOSED

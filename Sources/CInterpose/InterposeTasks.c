@@ -44,8 +44,13 @@ static StillwaterHopRoute route_hop(void *identity, uintptr_t implementation) {
   return stillwater_hooks.hop(run, task, (StillwaterExecutor){identity, implementation});
 }
 
-SWIFT_ASYNC_CALL void swift_task_switch(ASYNC_CONTEXT void *context, ResumeFunction resume,
-                                        void *identity, uintptr_t implementation) {
+typedef SWIFT_ASYNC_CALL void Switch(ASYNC_CONTEXT void *, ResumeFunction, void *, uintptr_t);
+
+Switch swift_task_switch;
+static Switch *real_switch;
+
+static SWIFT_ASYNC_CALL void look_at_hop(ASYNC_CONTEXT void *context, ResumeFunction resume,
+                                         void *identity, uintptr_t implementation) {
   // Most hops lead from no actor to no actor. Outside a run, only a hop to an actor is looked at:
   // that is where a simulated task turns up after a wait in a real actor's mailbox.
   if (identity || (stillwater_thread.run && stillwater_thread.executor)) {
@@ -60,7 +65,18 @@ SWIFT_ASYNC_CALL void swift_task_switch(ASYNC_CONTEXT void *context, ResumeFunct
       break;
     }
   }
-  return REAL(swift_task_switch)(context, resume, identity, implementation);
+  return real_switch(context, resume, identity, implementation);
+}
+
+// Every async function in the process calls this, so it does as little as it can.
+__attribute__((no_sanitize("thread")))
+SWIFT_ASYNC_CALL void swift_task_switch(ASYNC_CONTEXT void *context, ResumeFunction resume,
+                                        void *identity, uintptr_t implementation) {
+  return (stillwater_live_runs ? look_at_hop : real_switch)(context, resume, identity, implementation);
+}
+
+__attribute__((constructor)) static void find_real_switch(void) {
+  real_switch = REAL(swift_task_switch);
 }
 
 // MARK: - New tasks

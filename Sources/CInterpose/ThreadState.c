@@ -26,6 +26,12 @@ void *stillwater_pause_capture(void) {
 
 void stillwater_resume_capture(void *run) { stillwater_thread.run = run; }
 
+int stillwater_live_runs;
+
+void stillwater_count_live_runs(int change) {
+  __atomic_add_fetch(&stillwater_live_runs, change, __ATOMIC_RELAXED);
+}
+
 int32_t stillwater_thread_id(void) {
 #if defined(__linux__)
   return gettid();

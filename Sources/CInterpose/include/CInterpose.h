@@ -77,6 +77,8 @@ void stillwater_end_capture(void);
 void *_Nullable stillwater_pause_capture(void);
 void stillwater_resume_capture(void *_Nullable run);
 int32_t stillwater_thread_id(void);
+/// While no run is in progress anywhere, a hop to an actor is forwarded without a look.
+void stillwater_count_live_runs(int change);
 
 /// Calls `work`, and returns false if that ended in `stillwater_abandon_stack`.
 bool stillwater_call_abandonable(void (*work)(void *), void *context);

@@ -171,6 +171,13 @@ final class SleepStep: Step {
     run.post(self)
   }
 
+  /// The timer's job runs none of the user's code, so it needs no step of its own.
+  override func fireAlone() {
+    run.capture()
+    perform()
+    stillwater_end_capture()
+  }
+
   override func perform() {
     if !isCancelled {
       sleeper.sleep = nil

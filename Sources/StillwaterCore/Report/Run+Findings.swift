@@ -65,7 +65,7 @@ extension Run {
       Party(step, "is still running", (step as? Waiter ?? step.owner).place)
     }
     let advice: String =
-      now == 0 || timers.count > 0 && !(next.owner is TaskStep && next is SleepStep)
+      stepCountAtLastTick < stepCount / 2
       ? """
       The clock moves only when nothing can run, so a loop that polls never lets a timer fire. \
       Await the result instead, or use `eventually`.

@@ -40,7 +40,7 @@ struct ReadyList: ~Copyable {
   }
 
   mutating func remove(at index: Int) -> Step {
-    let step: Step = allSteps[head + index].unsafelyUnwrapped
+    let step: Step = allSteps[head + index]!
     allSteps[head + index] = nil
     count -= 1
     if index <= count - index {

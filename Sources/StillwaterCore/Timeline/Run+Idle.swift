@@ -74,8 +74,15 @@ extension Run {
 
   private func fireNextTimers() {
     moveClock(to: timers.firstDeadline)
+    stepCountAtLastTick = stepCount
     while timers.firstDeadline == now, let timer: Step = timers.popFirst() {
-      if timer.isLiveTimer { timer.fire() } else { timer.discard() }
+      if !timer.isLiveTimer {
+        timer.discard()
+      } else if ready.count == 0 && timers.firstDeadline != now && cancellable == nil {
+        timer.fireAlone()
+      } else {
+        timer.fire()
+      }
     }
   }
 }

@@ -6,6 +6,7 @@ extension Run {
   func perform() async {
     await withUnsafeContinuation { (continuation: UnsafeContinuation<Void, Never>) in
       onEnd = continuation
+      stillwater_count_live_runs(1)
       start { await self.runBody() }
       Stage.shared.begin(self)
     }
@@ -37,8 +38,12 @@ extension Run {
   }
 
   private var hasLeftovers: Bool {
-    if tasks.first != nil || timers.count > 0 || !parking.waiters.isEmpty { return true }
-    return !queuedLeftovers.isEmpty
+    if tasks.first != nil || timers.count > 0 || parking.count > 0 { return true }
+    #if INTERPOSED
+      // Only Dispatch can hold a block back when no step is parked.
+      if dispatchModel != nil { return !queuedLeftovers.isEmpty }
+    #endif
+    return false
   }
 
   /// Blocks that wait on a suspended or blocked queue, or on a group.
@@ -95,6 +100,7 @@ extension Run {
 
   private func finish() {
     journal.close()
+    stillwater_count_live_runs(-1)
     onEnd?.resume()
   }
 

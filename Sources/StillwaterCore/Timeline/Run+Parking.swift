@@ -54,7 +54,7 @@ struct Parking {
   var count: Int = 0
 
   func strand(resumedBy step: Step) -> Strand? {
-    guard count > 0, let waiter: Waiter = step.owner.waiter, waiter === step else { return nil }
+    guard let waiter: Waiter = step.owner.waiter, waiter === step else { return nil }
     return waiter.strand
   }
 }

@@ -10,7 +10,7 @@ extension Run {
     var next: Step? = handedOverStep ?? nextStep()
     handedOverStep = nil
     while let step: Step = next {
-      if let parked: Strand = parking.strand(resumedBy: step) {
+      if parking.count > 0, let parked: Strand = parking.strand(resumedBy: step) {
         parked.wake()
         return false
       }
@@ -26,7 +26,9 @@ extension Run {
     if parking.hasLockWaiters { wakeLockWaiters() }
     catchUpWithRealWorld()
     while !isOver {
-      guard let step: Step = pickCancellation() ?? pickReadyStep() else {
+      var picked: Step? = cancellable == nil ? nil : pickCancellation()
+      if picked == nil && ready.count > 0 { picked = pickReadyStep() }
+      guard let step: Step = picked else {
         if !isOver { becomeIdle() }
         continue
       }

@@ -30,6 +30,7 @@ package final class Run: @unchecked Sendable {
   @exclusivity(unchecked) private(set) var now: Int64 = 0
   private let publishedNow: Atomic<Int64> = Atomic(0)
   @exclusivity(unchecked) var stepCount: Int = 0
+  @exclusivity(unchecked) var stepCountAtLastTick: Int = 0
   @exclusivity(unchecked) var isOver: Bool = false
   @exclusivity(unchecked) var hasBodyReturned: Bool = false
   @exclusivity(unchecked) private var agentCount: Int = 0

@@ -60,6 +60,11 @@ class Step {
     run.postDue(self)
   }
 
+  /// Called instead of `fire` when nothing else could go first, which allows a short cut.
+  func fireAlone() {
+    fire()
+  }
+
   /// Whether a pending timer still counts: as a reason to move the clock, and as a leak.
   var isLiveTimer: Bool { !isCancelled }
 
