@@ -10,14 +10,21 @@ final class XCTestBridge: NSObject, XCTestObservation, Sendable {
     return bridge
   }()
 
-  private let finishedTests: Atomic<Int> = Atomic(0)
+  /// Counts starts and ends of tests, which alternate. Either may be the first that it sees.
+  private let testEvents: Atomic<Int> = Atomic(0)
+  private let parityBetweenTests: Atomic<Int> = Atomic(-1)
   private let failuresSeen: Atomic<Int> = Atomic(0)
   /// XCTest keeps a pointer to each file name, so each is made once and never freed.
   private let fileNames: Mutex<[String: StaticString]> = Mutex([:])
 
   /// Differs for each test, since XCTest runs one at a time.
   var testNumber: Int {
-    finishedTests.load(ordering: .relaxed)
+    testEvents.load(ordering: .relaxed)
+  }
+
+  /// Whether no test was running when `testNumber` was `number`, as far as is known by now.
+  func isBetweenTests(_ number: Int) -> Bool {
+    number % 2 == parityBetweenTests.load(ordering: .relaxed)
   }
 
   /// Fails the running test. Returns false if XCTest is running none.
@@ -29,8 +36,12 @@ final class XCTestBridge: NSObject, XCTestObservation, Sendable {
     return failuresSeen.load(ordering: .relaxed) > before
   }
 
+  func testCaseWillStart(_ testCase: XCTestCase) {
+    parityBetweenTests.store(testEvents.add(1, ordering: .relaxed).oldValue % 2, ordering: .relaxed)
+  }
+
   func testCaseDidFinish(_ testCase: XCTestCase) {
-    finishedTests.add(1, ordering: .relaxed)
+    testEvents.add(1, ordering: .relaxed)
   }
 
   func testCase(

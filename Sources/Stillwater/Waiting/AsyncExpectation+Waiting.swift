@@ -52,7 +52,7 @@ extension AsyncExpectation {
     let wait: ExpectationWait = ExpectationWait(
       for: expectations, inOrder: inOrder, timeout: timeout, at: location)
     guard wait.begin() else { return }
-    block(for: timeout) { wait.signal.wasSent }
+    block(for: timeout) { (_: Bool) in wait.signal.wasSent }
     wait.end(isCutShort: false)
   }
 }

@@ -36,11 +36,11 @@ func mayBlock(at location: SourceLine) -> Bool {
 
 /// Blocks until `isDone`, which is asked once more when time is up. Keeps the run loop running,
 /// which on the main thread serves the main queue.
-func block(for timeout: Duration, until isDone: () -> Bool) {
+func block(for timeout: Duration, until isDone: (_ isLastLook: Bool) -> Bool) {
   var backoff: Backoff = Backoff(timeout: timeout)
   while true {
     let isLastLook: Bool = backoff.isTimeUp
-    if isDone() || isLastLook { return }
+    if isDone(isLastLook) || isLastLook { return }
     let seconds: TimeInterval = max(0, backoff.nextPause() / .seconds(1))
     // A run loop with nothing to serve returns at once.
     if !RunLoop.current.run(mode: .default, before: Date(timeIntervalSinceNow: seconds)) {

@@ -1,0 +1,49 @@
+import Synchronization
+
+/// The completion handler of one `waitForCallback`, which must be called exactly once.
+final class Callback<Value: Sendable>: Sendable {
+  private let timeout: Duration
+  private let location: SourceLine
+  private let owner: TestOwner = TestOwner()
+  private let signal: Signal = Signal()
+  private let firstValue: Mutex<Value?> = Mutex(nil)
+
+  init(_ timeout: Duration, _ fileID: String, _ filePath: String, _ line: Int) throws {
+    self.timeout = timeout
+    location = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    guard isValid(timeout: timeout, at: location) else { throw WaitFailure(location: location) }
+  }
+
+  @Sendable func call(_ value: Value) {
+    let earlier: Value? = firstValue.withLock { (first: inout Value?) in
+      defer { if first == nil { first = .some(value) } }
+      return first
+    }
+    trace("called back with \(describe(arguments: value))")
+    guard let earlier else { return signal.send() }
+    let message: String = """
+      The callback was called more than once: with \(describe(arguments: earlier)), and again with \
+      \(describe(arguments: value)). If that is right, pass a `Spy` as the callback instead.
+      """
+    owner.fail(.assertion, message, at: location)
+  }
+
+  func value(isolation: isolated (any Actor)? = #isolation) async throws -> Value {
+    await signal.wait(timeout: timeout)
+    return try conclude(isCutShort: Task.isCancelled)
+  }
+
+  func blockForValue() throws -> Value {
+    guard mayBlock(at: location) else { throw WaitFailure(location: location) }
+    block(for: timeout) { (_: Bool) in signal.wasSent }
+    return try conclude(isCutShort: false)
+  }
+
+  private func conclude(isCutShort: Bool) throws -> Value {
+    if let value: Value = firstValue.withLock({ (first: inout Value?) in first }) { return value }
+    if isCutShort { throw CancellationError() }
+    let message: String = "Timed out after \(format(timeout)) waiting for the callback."
+    reportFailure(.assertion, message, at: location)
+    throw WaitFailure(location: location)
+  }
+}
