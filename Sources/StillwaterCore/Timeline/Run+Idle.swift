@@ -6,6 +6,17 @@ struct Idlers {
   var observers: [IdleObserver]?
   /// Whether any step but an observer's has run since they last looked.
   var hasChanged: Bool = false
+  /// How often they have looked since time moved, or since any wait for idleness ended.
+  var looksInARow: Int = 0
+
+  /// A condition that wakes other work each time would otherwise keep the clock from ever moving.
+  static let lookLimit: Int = 16
+
+  /// Something has happened that no look brought about.
+  mutating func noteProgress() {
+    hasChanged = true
+    looksInARow = 0
+  }
 }
 
 /// One wait of a task that polls a condition.
@@ -38,6 +49,7 @@ extension Run {
   private func releaseSettlers() -> Bool {
     guard let settlers: [UnsafeContinuation<Void, Never>] = idlers.settlers else { return false }
     idlers.settlers = nil
+    idlers.looksInARow = 0
     withCapture {
       for settler: UnsafeContinuation<Void, Never> in settlers {
         settler.resume()
@@ -48,11 +60,13 @@ extension Run {
 
   private func releaseObservers() -> Bool {
     guard let observers: [IdleObserver] = idlers.observers else { return false }
-    let hasChanged: Bool = idlers.hasChanged
+    let hasChanged: Bool = idlers.hasChanged && idlers.looksInARow < Idlers.lookLimit
     idlers.hasChanged = false
+    if hasChanged { idlers.looksInARow += 1 }
     var waiting: [IdleObserver] = []
     for observer: IdleObserver in observers {
       if hasChanged || observer.isDue {
+        if observer.isDue { idlers.looksInARow = 0 }
         observer.timeout?.isCancelled = true
         withCapture { observer.continuation.resume() }
       } else {
@@ -75,6 +89,8 @@ extension Run {
   private func fireNextTimers() {
     moveClock(to: timers.firstDeadline)
     stepCountAtLastTick = stepCount
+    // Even a timer that a condition set may change what that condition sees.
+    idlers.noteProgress()
     while timers.firstDeadline == now, let timer: Step = timers.popFirst() {
       if !timer.isLiveTimer {
         timer.discard()

@@ -93,7 +93,7 @@ extension Run {
     guard let task: TaskStep = TaskStep.current else { return false }
     defer { task.isObserving = isObserving }
     // What the task does after it stops looking may be what another waits for.
-    if !isObserving { idlers.hasChanged = true }
+    if !isObserving { idlers.noteProgress() }
     return task.isObserving
   }
 
