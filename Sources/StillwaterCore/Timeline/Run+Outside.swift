@@ -61,7 +61,7 @@ extension Run {
     if isCurrent {
       body()
     } else {
-      inbox.post(Arrival(cause: .realThread, task: nil, deliver: body))
+      inbox.post(Arrival(cause: .realThread, task: nil) { [self] in withCapture(body) })
     }
   }
 
