@@ -105,7 +105,8 @@ extension Run {
       let observer: IdleObserver = IdleObserver(continuation: continuation)
       let timeout: Alarm = Alarm(for: callingStep) { [weak observer] in observer?.isDue = true }
       observer.timeout = timeout
-      idlers.observers = (idlers.observers ?? []) + [observer]
+      if idlers.observers == nil { idlers.observers = [] }
+      idlers.observers?.append(observer)
       setTimer(timeout, at: deadline)
     }
   }
