@@ -1,5 +1,3 @@
-import Foundation
-
 /// An async function that records its calls, each of which waits until the test answers it.
 ///
 /// Take each call with `nextCall()`, look at the state in between, and answer in any order. Or stub
@@ -35,19 +33,19 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
 
   /// The arguments of each call that ended because its task was cancelled.
   public var cancelledCalls: [Arguments] {
-    lock.withLock { cancelled }
+    locked { cancelled }
   }
 
   /// How many calls are waiting for the test's answer.
   public var pendingCount: Int {
-    lock.withLock { pending.count }
+    locked { pending.count }
   }
 
   /// Records a call, and suspends until it is answered or its task is cancelled.
   public nonisolated(nonsending) func callAsFunction(_ arguments: Arguments) async throws -> Output
   {
     owner.noteUse()
-    let stub: Stub? = lock.withLock { () -> Stub? in
+    let stub: Stub? = locked { () -> Stub? in
       record(arguments)
       return self.stub
     }
@@ -114,10 +112,10 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
     let ticket: Int = takeTicket()
     let call: Call = Call(arguments: arguments, owner: owner, describe: describeForCall) {
       [weak self] (wasCancelled: Bool) in
-      _ = self?.lock.withLock { self?.pending.removeValue(forKey: ticket) }
+      _ = self?.locked { self?.pending.removeValue(forKey: ticket) }
       if wasCancelled { self?.recordCancellation(of: arguments) }
     }
-    lock.withLock { pending[ticket] = call }
+    locked { pending[ticket] = call }
     informRun()
     // A call that is cancelled already must look so from the moment that the test can see it.
     if Task.isCancelled { call.cancel() }
@@ -134,7 +132,7 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
   }
 
   private func recordCancellation(of arguments: Arguments) {
-    lock.withLock { cancelled.append(arguments) }
+    locked { cancelled.append(arguments) }
     trace("cancelled \(describeCall(arguments))")
   }
 
@@ -152,7 +150,7 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
 
   private func informRun() {
     guard let run: Run = Run.current else { return }
-    let isNews: Bool = lock.withLock { () -> Bool in
+    let isNews: Bool = locked { () -> Bool in
       defer { informedRun = run }
       return informedRun !== run
     }
@@ -160,7 +158,7 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
   }
 
   private func explainPendingCalls() -> String? {
-    let pending: [Int: Call] = lock.withLock { self.pending }
+    let pending: [Int: Call] = locked { self.pending }
     guard !pending.isEmpty else { return nil }
     let calls: [Arguments] = pending.sorted { $0.key < $1.key }.map(\.value.arguments)
     return """
@@ -173,7 +171,7 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
 
   private func explainMissingCall(after timeout: Duration) -> String {
     var message: String = "Expected a call of \(name) within \(format(timeout)), but none came."
-    if lock.withLock({ stub != nil }) {
+    if locked({ stub != nil }) {
       message += " The spy is stubbed, so it answers its calls itself: call `removeStub()` first."
     }
     let calls: [Arguments] = self.calls

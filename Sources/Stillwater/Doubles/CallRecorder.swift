@@ -1,38 +1,52 @@
-import Foundation
+import Synchronization
 
 /// The calls that a spy has had, and the checks on them. Each kind of spy is one of these.
 ///
 /// Several arguments are a tuple, and none are `Void`.
 public class CallRecorder<Arguments> {
-  /// Guards this and its subclass. A `Mutex` could not hold arguments that are not `Sendable`.
-  final let lock: NSLock = NSLock()
-  private let givenName: String?
+  /// Guards this and its subclass, whose values need not be `Sendable`.
+  final let lock: Mutex<Void> = Mutex(())
   final let origin: SourceLine
-  // Every call of a spy touches these, so they skip the exclusivity checks of a debug build.
-  @exclusivity(unchecked) private var recorded: [Arguments] = []
-  @exclusivity(unchecked) private var tickets: [Int] = []
+  private let givenName: String?
+
+  // In a debug build, a generic array's `append` and the exclusivity checks would add half to the
+  // cost of a call. So the calls are kept in two plain buffers.
+  @exclusivity(unchecked) private var recorded: UnsafeMutablePointer<Arguments>
+  @exclusivity(unchecked) private var tickets: UnsafeMutablePointer<Int>
+  @exclusivity(unchecked) private var count: Int = 0
+  @exclusivity(unchecked) private var capacity: Int = 4
 
   init(name: String?, origin: SourceLine) {
     givenName = name
     self.origin = origin
+    recorded = .allocate(capacity: capacity)
+    tickets = .allocate(capacity: capacity)
+  }
+
+  deinit {
+    recorded.deinitialize(count: count)
+    recorded.deallocate()
+    tickets.deallocate()
   }
 
   /// The arguments of each call, oldest first.
   public final var calls: [Arguments] {
-    lock.withLock { recorded }
+    locked { Array(UnsafeBufferPointer(start: recorded, count: count)) }
   }
 
   /// How many calls there have been.
   public final var callCount: Int {
-    lock.withLock { tickets.count }
+    locked { count }
   }
 
   /// Forgets the calls so far. The spy goes on answering as it did.
   public func reset() {
-    // The arguments are released after the lock is, since a deinit may call the spy.
-    _ = lock.withLock { () -> [Arguments] in
-      defer { (recorded, tickets) = ([], []) }
-      return recorded
+    // A copy outlives the lock, since the deinit of an argument may call the spy.
+    _ = locked { () -> [Arguments] in
+      let copy: [Arguments] = Array(UnsafeBufferPointer(start: recorded, count: count))
+      recorded.deinitialize(count: count)
+      count = 0
+      return copy
     }
   }
 
@@ -43,13 +57,15 @@ public class CallRecorder<Arguments> {
 
   /// Each call, with its place among the calls of all spies.
   final var ticketedCalls: [(ticket: Int, arguments: Arguments)] {
-    lock.withLock { Array(zip(tickets, recorded)) }
+    locked { (0..<count).map { (index: Int) in (tickets[index], recorded[index]) } }
   }
 
   /// Call it with the lock held.
   final func record(_ arguments: Arguments) {
-    recorded.append(arguments)
-    tickets.append(takeTicket())
+    if count == capacity { grow() }
+    (recorded + count).initialize(to: arguments)
+    tickets[count] = takeTicket()
+    count += 1
   }
 
   /// A call as it would be written, such as `save("a")`.
@@ -59,13 +75,33 @@ public class CallRecorder<Arguments> {
 
   /// Call it without the lock, since describing an argument runs the user's code.
   final func traceCall(_ arguments: Arguments) {
-    guard let run: Run = Run.current, run.wantsTrace else { return }
-    run.note("called \(describeCall(arguments))")
+    trace("called \(describeCall(arguments))")
   }
 
   /// Sets a property that the lock guards, and releases its old value outside the lock.
   final func replace<Value>(with value: Value, using exchange: (inout Value) -> Void) {
     var value: Value = value
-    lock.withLock { exchange(&value) }
+    locked { exchange(&value) }
+  }
+
+  /// `withLock` would take only values that are safe to send.
+  final func locked<Result>(_ body: () -> Result) -> Result {
+    lock._unsafeLock()
+    defer { lock._unsafeUnlock() }
+    return body()
+  }
+
+  private func grow() {
+    capacity *= 2
+    recorded = moved(recorded)
+    tickets = moved(tickets)
+  }
+
+  private func moved<Element>(_ old: UnsafeMutablePointer<Element>) -> UnsafeMutablePointer<Element>
+  {
+    let new: UnsafeMutablePointer<Element> = .allocate(capacity: capacity)
+    new.moveInitialize(from: old, count: count)
+    old.deallocate()
+    return new
   }
 }

@@ -1,5 +1,3 @@
-import Foundation
-
 /// A stored value that records each read and write, for a fake's property to forward to.
 public final class PropertySpy<Value> {
   /// One call for each read of ``value``.
@@ -24,9 +22,9 @@ public final class PropertySpy<Value> {
   /// The value. Each use is recorded, so a test should look at ``writes`` instead.
   public var value: Value {
     get {
-      reads.lock.withLock { reads.record(()) }
+      reads.locked { reads.record(()) }
       reads.traceCall(())
-      return writes.lock.withLock { stored }
+      return writes.locked { stored }
     }
     set {
       writes.replace(with: newValue) { (new: inout Value) in

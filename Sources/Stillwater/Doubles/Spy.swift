@@ -1,3 +1,5 @@
+import Synchronization
+
 /// A function that records its calls, and answers as it is told to. Any thread may use it.
 ///
 /// Call it as `spy(1)`, or pass `spy.callAsFunction` as a callback. Several arguments are a tuple.
@@ -36,11 +38,12 @@ public final class Spy<Arguments, Output>: CallRecorder<Arguments> {
 
   /// Records a call, and answers it.
   public func callAsFunction(_ arguments: Arguments) -> Output {
-    lock.lock()
+    // The hottest path of the doubles, so it makes no closure that it can do without.
+    lock._unsafeLock()
     record(arguments)
     let answer: Answer = self.answer
-    lock.unlock()
-    traceCall(arguments)
+    lock._unsafeUnlock()
+    if Run.isTraceWanted { traceCall(arguments) }
     return answer(arguments)
   }
 

@@ -41,10 +41,10 @@ public final class ThrowingSpy<Arguments, Output>: CallRecorder<Arguments> {
 
   /// Records a call, and answers it.
   public func callAsFunction(_ arguments: Arguments) throws -> Output {
-    lock.lock()
-    record(arguments)
-    let answer: Answer = self.answer
-    lock.unlock()
+    let answer: Answer = locked { () -> Answer in
+      record(arguments)
+      return self.answer
+    }
     traceCall(arguments)
     return try answer(arguments)
   }
