@@ -227,6 +227,11 @@ import Testing
       sim.after(0) { eventually(within: .seconds(1)) { true } }
     }
   }
+
+  @MainActor @Test func aBlockingFormInATaskOfTheMainActorIsAMisuse() async {
+    func check() { never(for: .seconds(1)) { false } }
+    await expectIssue("would stop the main actor", linesBelow: -1) { check() }
+  }
 }
 
 private actor Counter {

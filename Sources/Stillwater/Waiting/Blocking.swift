@@ -25,13 +25,27 @@ struct Backoff {
 
 /// Returns whether the caller may block its thread, and reports a misuse if not.
 func mayBlock(at location: SourceLine) -> Bool {
-  guard Run.current != nil else { return true }
+  let isSimulated: Bool = Run.current != nil
+  guard isSimulated || isInMainActorTask else { return true }
+  let victim: String = isSimulated ? "the simulation" : "the main actor"
   let message: String = """
-    This wait blocks its thread, which would stop the simulation. Call it with `await`, from an \
-    async function.
+    This wait blocks its thread, which would stop \(victim). Call it with `await`, from an async \
+    function.
     """
   reportFailure(.misuse, message, at: location)
   return false
+}
+
+private let mainQueueKey: DispatchSpecificKey<Bool> = {
+  let key: DispatchSpecificKey<Bool> = DispatchSpecificKey()
+  DispatchQueue.main.setSpecific(key: key, value: true)
+  return key
+}()
+
+/// Such a task is itself a block of the main queue, so no run loop can serve that queue meanwhile.
+private var isInMainActorTask: Bool {
+  let isInTask: Bool = withUnsafeCurrentTask { (task: UnsafeCurrentTask?) in task != nil }
+  return isInTask && DispatchQueue.getSpecific(key: mainQueueKey) == true
 }
 
 /// Blocks until `isDone`, which is asked once more when time is up. Keeps the run loop running,
