@@ -67,4 +67,10 @@ package final class TestOwner: Sendable {
   private var isCalledByOwnTest: Bool {
     identity.withLock { (identity: inout TestIdentity) in identity } == .current
   }
+
+  /// Runs `work` now, so that a task which it starts belongs to the owning test.
+  package func performInTest(_ work: @escaping () -> Void) {
+    guard let context, testTask?.isFinished != true else { return work() }
+    context.perform(work)
+  }
 }
