@@ -4,6 +4,8 @@ struct Idlers {
   var settlers: [UnsafeContinuation<Void, Never>]?
   /// Tasks that poll a condition.
   var observers: [IdleObserver]?
+  /// Checks of state that changes with no call to the run. Each returns whether it is still needed.
+  var checks: [() -> Bool]?
   /// Whether any step but an observer's has run since they last looked.
   var hasChanged: Bool = false
   /// How often they have looked since time moved, or since any wait for idleness ended.
@@ -35,6 +37,7 @@ extension Run {
   /// Does the first of these that applies, and so either makes progress or ends the run.
   func becomeIdle() {
     if flushRealWorld() || deliverArrivals() || awaitOutsideWork() { return }
+    if performIdleChecks() { return }
     if releaseObservers() || releaseSettlers() { return }
     if discardDeadTimers() { return }
     if hasBodyReturned { return handleLeftovers() }
@@ -44,6 +47,19 @@ extension Run {
 
   func addSettler(_ continuation: UnsafeContinuation<Void, Never>) {
     idlers.settlers = (idlers.settlers ?? []) + [continuation]
+  }
+
+  /// Calls `check` each time that the timeline is idle, until it returns false. It may post steps.
+  package func whenIdle(_ check: @escaping () -> Bool) {
+    idlers.checks = (idlers.checks ?? []) + [check]
+  }
+
+  /// Returns whether that made work.
+  private func performIdleChecks() -> Bool {
+    guard var checks: [() -> Bool] = idlers.checks else { return false }
+    withCapture { checks.removeAll { (check: () -> Bool) in !check() } }
+    idlers.checks = checks.isEmpty ? nil : checks
+    return ready.count > 0
   }
 
   private func releaseSettlers() -> Bool {
