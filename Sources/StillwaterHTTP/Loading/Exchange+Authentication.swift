@@ -1,0 +1,100 @@
+import Foundation
+
+/// How far a task has got with Basic authentication.
+///
+/// The session's own handling is never used: on Linux it retries over the real network.
+struct Authentication {
+  /// After this many refusals the app gets the 401, so that a wrong password cannot loop for ever.
+  static let limit: Int = 20
+
+  var failureCount: Int = 0
+  var lastTried: (credential: URLCredential, space: URLProtectionSpace)?
+
+  /// The protection space of a Basic challenge, if the message has one.
+  static func space(of message: Reply.Message, from url: URL) -> URLProtectionSpace? {
+    guard message.status == 401, let header: String = message.headers["WWW-Authenticate"],
+      let basic = header.firstMatch(of: /(?i)(?:^|,)\s*basic(?:\s|,|$)/)
+    else { return nil }
+    let realm: Substring? = header[basic.range.upperBound...]
+      .firstMatch(of: /(?i)realm\s*=\s*(?:"([^"]*)"|([^\s,]*))/)
+      .flatMap { $0.1 ?? $0.2 }
+    let scheme: String = url.scheme?.lowercased() ?? "http"
+    return URLProtectionSpace(
+      host: url.host ?? "", port: url.port ?? (scheme == "https" ? 443 : 80), protocol: scheme,
+      realm: realm.map(String.init), authenticationMethod: NSURLAuthenticationMethodHTTPBasic)
+  }
+
+  /// A stored credential for `space`, unless it is the one that has just been refused.
+  func proposal(for space: URLProtectionSpace, from storage: URLCredentialStorage?)
+    -> URLCredential?
+  {
+    guard let storage else { return nil }
+    // On Linux a space equals only itself, so the storage cannot look one up.
+    let spaces: [URLProtectionSpace] = storage.allCredentials.keys.filter {
+      (other: URLProtectionSpace) in
+      (other.host, other.port, other.realm) == (space.host, space.port, space.realm)
+    }
+    let defaults: [URLCredential] = spaces.compactMap(storage.defaultCredential)
+    let all: [URLCredential] = spaces.compactMap(storage.credentials).flatMap(\.values)
+    let credential: URLCredential? = (defaults.isEmpty ? all : defaults).min {
+      (left: URLCredential, right: URLCredential) in
+      (left.user ?? "", left.password ?? "") < (right.user ?? "", right.password ?? "")
+    }
+    return credential == lastTried?.credential ? nil : credential
+  }
+
+  func rememberCredential(in storage: URLCredentialStorage?) {
+    guard let lastTried else { return }
+    storage?.set(lastTried.credential, for: lastTried.space)
+  }
+}
+
+extension Exchange {
+  private typealias Decision = (URLSession.AuthChallengeDisposition, URLCredential?)
+
+  func authenticate(in space: URLProtectionSpace, insteadOf transfer: Transfer) {
+    guard authentication.failureCount < Authentication.limit else { return deliver(transfer) }
+    let proposal: URLCredential? = authentication.proposal(
+      for: space, from: configuration.urlCredentialStorage)
+    guard let delegate: any URLSessionTaskDelegate = port.taskDelegate else {
+      return retry(with: proposal, in: space, insteadOf: transfer)
+    }
+    let challenge: URLAuthenticationChallenge = URLAuthenticationChallenge(
+      protectionSpace: space, proposedCredential: proposal,
+      previousFailureCount: authentication.failureCount, failureResponse: transfer.response,
+      error: nil, sender: UnusedSender())
+    ask { [port] (answer: @escaping @Sendable (Decision) -> Void) in
+      port.ask(delegate, toMeet: challenge) {
+        (disposition: URLSession.AuthChallengeDisposition, credential: URLCredential?) in
+        answer((disposition, credential))
+      }
+    } then: { [self] (decision: Decision) in
+      switch decision.0 {
+      case .useCredential: retry(with: decision.1, in: space, insteadOf: transfer)
+      case .performDefaultHandling: retry(with: proposal, in: space, insteadOf: transfer)
+      case .cancelAuthenticationChallenge: fail(.cancelled, "cancelled")
+      default: deliver(transfer)
+      }
+    }
+  }
+
+  private func retry(
+    with credential: URLCredential?, in space: URLProtectionSpace, insteadOf transfer: Transfer
+  ) {
+    guard let credential else { return deliver(transfer) }
+    authentication.failureCount += 1
+    authentication.lastTried = (credential, space)
+    let pair: Data = Data("\(credential.user ?? ""):\(credential.password ?? "")".utf8)
+    request.setValue("Basic \(pair.base64EncodedString())", forHTTPHeaderField: "Authorization")
+    send()
+  }
+}
+
+/// A challenge must have a sender, though a session's delegate answers through a closure.
+private final class UnusedSender: NSObject, URLAuthenticationChallengeSender {
+  func use(_ credential: URLCredential, for challenge: URLAuthenticationChallenge) {}
+  func continueWithoutCredential(for challenge: URLAuthenticationChallenge) {}
+  func cancel(_ challenge: URLAuthenticationChallenge) {}
+  func performDefaultHandling(for challenge: URLAuthenticationChallenge) {}
+  func rejectProtectionSpaceAndContinue(with challenge: URLAuthenticationChallenge) {}
+}

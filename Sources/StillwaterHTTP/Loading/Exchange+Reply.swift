@@ -1,0 +1,111 @@
+import Foundation
+
+// From a stub's reply to the end of the task, or to its next request.
+extension Exchange {
+  /// A reply whose head has arrived.
+  struct Transfer {
+    let reply: Reply
+    let message: Reply.Message
+    let response: HTTPURLResponse
+  }
+
+  func receive(_ reply: Reply) {
+    awaited = nil
+    if case .silence = reply.outcome { return }
+    guard reply.delay > .zero else { return receiveHead(of: reply) }
+    awaited = proceed(after: reply.delay, name: "the reply to \(label)") { [self] in
+      receiveHead(of: reply)
+    }
+  }
+
+  /// Hands the app a reply that is neither followed nor retried.
+  func deliver(_ transfer: Transfer) {
+    port.didReceive(transfer.response)
+    afterDelegate { [self] in awaitChunk(of: transfer, from: 0) }
+  }
+
+  private func receiveHead(of reply: Reply) {
+    if case .failure(let error) = reply.outcome { return fail(error) }
+    guard case .message(let unframed) = reply.outcome, let url: URL = request.url else { return }
+    if run?.wantsTrace == true { run?.note("\(label) got status \(unframed.status)") }
+    let message: Reply.Message = unframed.framed(for: request.httpMethod ?? "GET")
+    guard let response: HTTPURLResponse = port.makeResponse(url: url, message: message) else {
+      return fail(.badServerResponse, "The stub's reply is not valid HTTP.")
+    }
+    let transfer: Transfer = Transfer(reply: reply, message: message, response: response)
+    let sentStoredCookies: Bool = cookies.header(for: url) != nil
+    cookies.store(from: message.headers, for: url)
+    restartIdleTimeout()
+
+    if var redirect: Redirect = Redirect(of: request, by: message) {
+      refreshCookies(of: &redirect.request, replacingOld: sentStoredCookies)
+      follow(redirect, insteadOf: transfer)
+    } else if let space: URLProtectionSpace = Authentication.space(of: message, from: url) {
+      refreshCookies(of: &request, replacingOld: sentStoredCookies)
+      authenticate(in: space, insteadOf: transfer)
+    } else {
+      authentication.rememberCredential(in: configuration.urlCredentialStorage)
+      deliver(transfer)
+    }
+  }
+
+  /// A `Cookie` header that the app wrote itself stays, unless the storage has one to send.
+  private func refreshCookies(of request: inout URLRequest, replacingOld: Bool) {
+    let header: String? = cookies.header(for: request.url)
+    if header != nil || replacingOld { request.setValue(header, forHTTPHeaderField: "Cookie") }
+  }
+
+  private func follow(_ redirect: Redirect, insteadOf transfer: Transfer) {
+    redirectCount += 1
+    guard redirectCount <= Redirect.limit else {
+      return fail(.httpTooManyRedirects, "too many HTTP redirects")
+    }
+    let go: @Sendable (URLRequest?) -> Void = { [self] (next: URLRequest?) in
+      guard let next else { return deliver(transfer) }
+      let keepsBody: Bool = redirect.keepsBody && next.httpMethod != "GET"
+      body = next.httpBody ?? (keepsBody ? body : Data())
+      request = next
+      send()
+    }
+    guard let delegate: any URLSessionTaskDelegate = port.taskDelegate else {
+      return go(redirect.request)
+    }
+    ask(
+      { [port] (answer: @escaping @Sendable (URLRequest?) -> Void) in
+        port.ask(delegate, toFollow: transfer.response, with: redirect.request, answer)
+      }, then: go)
+  }
+
+  private func awaitChunk(of transfer: Transfer, from offset: Int) {
+    let end: Int = min(transfer.message.body.count, transfer.reply.byteLimit ?? .max)
+    guard offset < end else {
+      guard transfer.reply.byteLimit != nil else { return finish(with: transfer.message.body) }
+      return fail(.networkConnectionLost, "The network connection was lost.")
+    }
+    guard let bandwidth: Reply.Bandwidth = transfer.reply.bandwidth else {
+      return receiveChunk(of: transfer, at: offset..<end)
+    }
+    let range: Range<Int> = offset..<offset + min(bandwidth.chunkSize, end - offset)
+    awaited = proceed(after: bandwidth.duration(of: range), name: "the body of \(label)") {
+      [self] in
+      receiveChunk(of: transfer, at: range)
+    }
+  }
+
+  private func receiveChunk(of transfer: Transfer, at range: Range<Int>) {
+    // A delegate may index its data from zero, which a slice does not allow.
+    port.didLoad(Data(transfer.message.body.dropFirst(range.lowerBound).prefix(range.count)))
+    restartIdleTimeout()
+    afterDelegate { [self] in awaitChunk(of: transfer, from: range.upperBound) }
+  }
+
+  /// Lets a delegate see what has arrived before more does, so that it can cancel in time.
+  private func afterDelegate(_ work: @escaping @Sendable () -> Void) {
+    guard port.progressDelegate != nil else { return work() }
+    ask { (answer: @Sendable (()) -> Void) in
+      answer(())
+    } then: { (_: ()) in
+      work()
+    }
+  }
+}

@@ -1,0 +1,72 @@
+import Foundation
+import Synchronization
+
+/// One run's use of `URLSession.shared`.
+final class SharedSessionClaim: Sendable {
+  private static let all: Mutex<[SharedSessionClaim]> = Mutex([])
+  private static let installation: Void = withoutCapture {
+    TaskPort.addToSharedSession(SharedSessionProtocol.self)
+  }
+
+  /// Stands in for the session's own, whose cookies and credentials other tests would see.
+  let configuration: URLSessionConfiguration
+  /// Stands in for the session's own, which a run that stopped halfway would block for good.
+  let delegateQueue: OperationQueue = OperationQueue()
+  private let run: Run
+
+  private init(run: Run, server: StubServer) {
+    self.run = run
+    configuration = server.makeConfiguration()
+    delegateQueue.maxConcurrentOperationCount = 1
+  }
+
+  /// The newest claim of the caller's run, or the claim whose completion handler is calling.
+  static var current: SharedSessionClaim? {
+    let run: Run? = Run.enclosing
+    let queue: OperationQueue? = OperationQueue.current
+    return all.withLock { (all: inout [SharedSessionClaim]) in
+      all.last { (claim: SharedSessionClaim) in claim.run === run || claim.delegateQueue === queue }
+    }
+  }
+
+  static func add(for run: Run, server: StubServer) {
+    installation
+    let claim: SharedSessionClaim = SharedSessionClaim(run: run, server: server)
+    // A run whose body never returned has not removed its own.
+    remove { (other: Run) in other.hasEnded }
+    all.withLock { (all: inout [SharedSessionClaim]) in all.append(claim) }
+    run.atEnd { remove { (other: Run) in other === claim.run } }
+  }
+
+  private static func remove(where isOver: (Run) -> Bool) {
+    // Freeing a claim may free the user's closures, which must not happen under the lock.
+    let before: [SharedSessionClaim] = all.withLock { (all: inout [SharedSessionClaim]) in
+      defer { all.removeAll { (claim: SharedSessionClaim) in isOver(claim.run) } }
+      return all
+    }
+    withExtendedLifetime(before) {}
+  }
+}
+
+/// Takes the requests of `URLSession.shared` that come from a run with a claim, and no others.
+private final class SharedSessionProtocol: StubProtocol {
+  /// With a cache, a session makes the protocol on a thread that knows nothing of the caller. So the
+  /// cache is put aside from `canInit` to `takeClaim`, during which no other task can start.
+  private static let cachePutAside: Mutex<URLCache?> = Mutex(nil)
+
+  override class func canInit(with request: URLRequest) -> Bool {
+    guard SharedSessionClaim.current != nil, super.canInit(with: request) else { return false }
+    cachePutAside.withLock { (cache: inout URLCache?) in
+      cache = URLSession.shared.configuration.urlCache ?? cache
+      URLSession.shared.configuration.urlCache = nil
+    }
+    return true
+  }
+
+  override func takeClaim() -> SharedSessionClaim? {
+    Self.cachePutAside.withLock { (cache: inout URLCache?) in
+      URLSession.shared.configuration.urlCache = cache
+    }
+    return SharedSessionClaim.current
+  }
+}

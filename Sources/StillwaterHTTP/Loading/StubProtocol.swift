@@ -1,0 +1,94 @@
+import Foundation
+
+/// What a session calls for each task. It finds the task's stubs and starts an `Exchange`.
+class StubProtocol: URLProtocol {
+  private var exchange: Exchange?
+  /// What the task fails with, if no exchange could be made for it.
+  private var refusal: URLError?
+
+  /// Takes every URL that could lead to a network, so that none gets there.
+  override class func canInit(with request: URLRequest) -> Bool {
+    guard !["data", "file"].contains(request.url?.scheme?.lowercased()) else { return false }
+    Exchange.expect(request)
+    return true
+  }
+
+  override class func canonicalRequest(for request: URLRequest) -> URLRequest {
+    request
+  }
+
+  /// The claim that the task falls under, if it is one of `URLSession.shared`.
+  func takeClaim() -> SharedSessionClaim? { nil }
+
+  #if canImport(FoundationNetworking)
+    /// Set as soon as the protocol is made, which unlike `startLoading` is on the caller's thread.
+    override var task: URLSessionTask? {
+      didSet { connect() }
+    }
+
+    /// A session that has a client fails a cancelled task itself, and traps if it has ended.
+    override var client: (any URLProtocolClient)? {
+      get { nil }
+      set { super.client = newValue }
+    }
+
+    override func startLoading() {
+      guard let exchange else { return refuse() }
+      exchange.taskDidChange()
+    }
+
+    override func stopLoading() {
+      guard let exchange else { return refuse() }
+      exchange.taskDidChange()
+    }
+  #else
+    override func startLoading() {
+      if exchange == nil { connect() }
+      guard let exchange else { return refuse() }
+      exchange.port.queue.async { exchange.taskDidChange() }
+    }
+
+    override func stopLoading() {
+      guard let exchange else { return }
+      exchange.port.queue.async { exchange.taskDidChange() }
+    }
+  #endif
+
+  private func connect() {
+    defer { Exchange.stopExpecting(request, in: self.exchange?.run ?? Run.current) }
+    let claim: SharedSessionClaim? = takeClaim()
+    guard let client: any URLProtocolClient = super.client,
+      let port: TaskPort = TaskPort(self, client: client, delegateQueue: claim?.delegateQueue)
+    else { return report(Self.unknownFoundation) }
+    let configuration: URLSessionConfiguration = claim?.configuration ?? port.session.configuration
+    guard let server: StubServer = StubServer.behind(configuration) else {
+      return report(Self.lostStubs)
+    }
+    let exchange: Exchange = Exchange(
+      server: server, port: port, configuration: configuration,
+      run: Exchange.run(sendingTo: server))
+    self.exchange = exchange
+    exchange.begin()
+  }
+
+  private func report(_ message: String) {
+    refusal = URLError(.resourceUnavailable, message, request.url)
+    let here: SourceLine = SourceLine(fileID: #fileID, filePath: #filePath, line: #line)
+    reportFailure(.misuse, message, at: Run.enclosing?.settings.location ?? here)
+  }
+
+  private func refuse() {
+    guard let error: URLError = refusal else { return }
+    refusal = nil
+    super.client?.urlProtocol(self, didFailWithError: error)
+  }
+
+  private static let lostStubs: String = """
+    This session has the protocol class of an HTTPStubs, but not its stubs. Make the session from \
+    `configuration` as a whole, and leave its `connectionProxyDictionary` as it is.
+    """
+
+  private static let unknownFoundation: String = """
+    HTTPStubs cannot drive this version of URLSession. Use Swift 6.3, or a newer Stillwater.
+    """
+}

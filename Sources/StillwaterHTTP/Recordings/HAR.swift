@@ -1,0 +1,128 @@
+import Foundation
+
+/// The parts of an HTTP Archive that a stub needs. What some tools leave out is optional.
+struct HAR: Decodable {
+  struct Log: Decodable {
+    let entries: [Entry]
+  }
+
+  struct Entry: Decodable {
+    let request: Request
+    let response: Response?
+  }
+
+  struct Request: Decodable {
+    let method: String
+    let url: String
+  }
+
+  struct Response: Decodable {
+    let status: Status
+    let headers: [Header]?
+    let content: Content?
+    let redirectURL: String?
+    let error: Scalar?
+
+    private enum CodingKeys: String, CodingKey {
+      case status, headers, content, redirectURL
+      case error = "_error"
+    }
+  }
+
+  struct Header: Decodable {
+    let name: String
+    let value: Scalar?
+  }
+
+  struct Content: Decodable {
+    let mimeType: String?
+    let text: String?
+    let encoding: String?
+  }
+
+  /// Text, which some tools write as a number or some other value.
+  struct Scalar: Decodable {
+    let text: String
+
+    init(from decoder: any Decoder) throws {
+      text = try (try? String(from: decoder)) ?? JSONValue(from: decoder).text
+    }
+  }
+
+  /// A number, which some tools write as text.
+  struct Status: Decodable {
+    let value: Int
+
+    init(from decoder: any Decoder) throws {
+      let text: String = try Scalar(from: decoder).text
+      guard let value: Int = Int(text.trimmed) else {
+        throw FormatError(at: HAR.place(decoder.codingPath), "\(text.excerpt) is not a status.")
+      }
+      self.value = value
+    }
+  }
+
+  let log: Log
+}
+
+extension HAR {
+  init(_ data: Data) throws {
+    var reader: LineReader = LineReader(data)
+    reader.skipBlankLines()
+    guard !reader.rest.isEmpty else { throw FormatError("The file is empty.") }
+    if let line: Int = Self.firstLineThatIsNotUTF8(in: data) {
+      throw FormatError(at: "line \(line)", "The text is not UTF-8. Save the file as UTF-8.")
+    }
+    do {
+      self = try JSONDecoder().decode(HAR.self, from: data)
+    } catch let error as DecodingError {
+      throw Self.explain(error, in: data)
+    }
+  }
+
+  private static func firstLineThatIsNotUTF8(in data: Data) -> Int? {
+    guard String(validating: data, as: UTF8.self) == nil else { return nil }
+    let lines: [Data] = data.split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
+    let index: Int? = lines.firstIndex { (line: Data) in
+      String(validating: line, as: UTF8.self) == nil
+    }
+    return index.map { (index: Int) in index + 1 }
+  }
+
+  private static func explain(_ error: DecodingError, in data: Data) -> FormatError {
+    switch error {
+    case .keyNotFound(let key, let context):
+      let hint: String = context.codingPath.isEmpty ? " This is not a HAR file." : ""
+      return FormatError(at: place(context.codingPath), "\"\(key.stringValue)\" is missing.\(hint)")
+    case .valueNotFound(_, let context):
+      return FormatError(at: place(context.codingPath), "A value is needed here, not null.")
+    case .typeMismatch(_, let context):
+      return FormatError(at: place(context.codingPath), context.debugDescription)
+    case .dataCorrupted(let context):
+      return syntaxError(in: data)
+        ?? FormatError(at: place(context.codingPath), context.debugDescription)
+    @unknown default:
+      return FormatError("\(error)")
+    }
+  }
+
+  /// `JSONDecoder` does not say where the trouble is. This parser does, though only in words.
+  private static func syntaxError(in data: Data) -> FormatError? {
+    do {
+      _ = try JSONSerialization.jsonObject(with: data, options: .fragmentsAllowed)
+      return nil
+    } catch {
+      let detail: String = (error as NSError).userInfo[NSDebugDescriptionErrorKey] as? String ?? ""
+      let offset: Int? = detail.firstMatch(of: /(?:character|index) (\d+)/).flatMap { Int($0.1) }
+      let line: Int = 1 + data.prefix(offset ?? .max).count { (byte: UInt8) in byte == 0x0A }
+      return FormatError(at: "line \(line)", "The file is not valid JSON. \(detail)")
+    }
+  }
+
+  fileprivate static func place(_ path: [any CodingKey]) -> String {
+    let steps: [String] = path.map { (key: any CodingKey) in
+      key.intValue.map { (index: Int) in "[\(index)]" } ?? ".\(key.stringValue)"
+    }
+    return path.isEmpty ? "the top level" : String(steps.joined().dropFirst())
+  }
+}

@@ -1,0 +1,108 @@
+import Foundation
+import Synchronization
+
+/// The state behind one `HTTPStubs`. Each session's configuration holds it, so no registry is needed.
+final class StubServer: Sendable {
+  /// What the server does about one request.
+  enum Answer {
+    case response(StubResponse)
+    case closure(Stub.Responder, StubRequest, SourceLine)
+  }
+
+  private struct State {
+    var table: StubTable = StubTable()
+    var requests: [StubRequest] = []
+    weak var latestRun: Run?
+  }
+
+  /// Of a configuration's properties, only this dictionary takes an object and is seldom replaced.
+  private static let configurationKey: String = "org.stillwater.stubs"
+
+  let location: SourceLine
+  let owner: TestOwner = TestOwner()
+  /// Where requests arrive and timers fire outside a simulation.
+  let queue: DispatchQueue = DispatchQueue(label: "org.stillwater.http")
+  /// Holds the cookies and credentials that all of this server's sessions share.
+  private let defaults: URLSessionConfiguration = .ephemeral
+  private let state: Mutex<State> = Mutex(State())
+
+  init(at location: SourceLine) {
+    self.location = location
+    defaults.urlCache = nil
+    defaults.protocolClasses = [StubProtocol.self]
+  }
+
+  static func behind(_ configuration: URLSessionConfiguration) -> StubServer? {
+    configuration.connectionProxyDictionary?[configurationKey] as? StubServer
+  }
+
+  func makeConfiguration() -> URLSessionConfiguration {
+    noteUse(by: Run.current)
+    let configuration: URLSessionConfiguration =
+      defaults.copy() as? URLSessionConfiguration ?? .ephemeral
+    configuration.connectionProxyDictionary = [Self.configurationKey: self]
+    return configuration
+  }
+
+  var requests: [StubRequest] {
+    state.withLock { (state: inout State) in state.requests }
+  }
+
+  var unusedStubs: [Stub] {
+    state.withLock { (state: inout State) in state.table.all }.filter(\.isUnused)
+  }
+
+  /// The run that last used the stubs, or else the one that made them, while it lasts.
+  var activeRun: Run? {
+    let run: Run? = state.withLock { (state: inout State) in state.latestRun } ?? owner.run
+    return run?.hasEnded == false ? run : nil
+  }
+
+  func noteUse(by run: Run?) {
+    guard let run else { return }
+    state.withLock { (state: inout State) in state.latestRun = run }
+  }
+
+  func add(_ stub: Stub) {
+    if let mistake: String = stub.mistake {
+      return reportFailure(.misuse, mistake, at: stub.location)
+    }
+    state.withLock { (state: inout State) in state.table.add(stub) }
+  }
+
+  /// Adds a request to `requests`, and returns its place there.
+  func record(_ request: StubRequest) -> Int {
+    state.withLock { (state: inout State) in
+      state.requests.append(request)
+      return state.requests.count - 1
+    }
+  }
+
+  /// Finds the stub for a recorded request. Predicates run here, with no lock held.
+  func answer(requestAt index: Int, in run: Run?) -> Answer {
+    var request: StubRequest = state.withLock { (state: inout State) in state.requests[index] }
+    let address: Address = Address(request.url)
+    let candidates: StubTable.Candidates = state.withLock { (state: inout State) in
+      state.table.candidates(for: address)
+    }
+    let match: Stub? = candidates.first { (stub: Stub) in stub.pattern.accepts(request, at: address)
+    }
+    guard let stub: Stub = match else { return refuse(request, in: run) }
+    request.pathParameters = stub.pattern.pathParameters(in: address)
+    state.withLock { (state: inout State) in state.requests[index] = request }
+    return stub.answer(request)
+  }
+
+  /// Fails the run that sent a request, or else the owner of the stubs.
+  func fail(_ kind: Simulation.Failure.Kind, _ message: String, at line: SourceLine, in run: Run?) {
+    if run?.fail(Finding(kind, message, at: line)) == true { return }
+    owner.fail(kind, message, at: line)
+  }
+
+  private func refuse(_ request: StubRequest, in run: Run?) -> Answer {
+    let stubs: [Stub] = state.withLock { (state: inout State) in state.table.all }
+    fail(.assertion, StubReport.unmatched(request, among: stubs), at: location, in: run)
+    let error: URLError = URLError(.resourceUnavailable, "No stub matches \(request)", request.url)
+    return .response(.failure(error))
+  }
+}
