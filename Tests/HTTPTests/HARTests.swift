@@ -1,0 +1,136 @@
+import StillwaterHTTP
+import TestSupport
+import Testing
+
+@Suite struct HARTests {
+  private static func entry(_ path: String, _ response: String, method: String = "GET") -> String {
+    let address = path.hasPrefix("/") ? url(path).absoluteString : path
+    return
+      #"{"request": {"method": "\#(method)", "url": "\#(address)"},\#n"response": \#(response)}"#
+  }
+
+  private static func har(_ entries: String...) -> String {
+    #"{"log": {"version": "1.2", "entries": [\#n\#(entries.joined(separator: ",\n"))\#n]}}"#
+  }
+
+  private func load(_ bytes: Data) throws -> HTTPStubs {
+    let http = HTTPStubs()
+    try TemporaryFile(bytes).use { try http.load(har: $0) }
+    return http
+  }
+
+  private func load(_ text: String) throws -> HTTPStubs {
+    try load(Data(text.utf8))
+  }
+
+  static let plain = har(entry("/a", #"{"status": 200, "content": {"text": "café>?"}}"#))
+
+  static let spellings: [Data] =
+    [
+      plain, "\u{FEFF}" + plain, plain.replacing("\n", with: "\r\n"), " \n\t" + plain + "\n\n",
+      plain.replacing("200", with: #""200""#), plain.replacing("200", with: "200.0"),
+      plain.replacing("GET", with: "get"), plain.replacing("é", with: #"\u00e9"#),
+      har(
+        entry("/a", #"{"content": {"size": -1, "text": "café>?"}, "headers": null, "status": 200}"#)
+      ),
+      har(
+        entry("/a", #"{"status": 200, "content": {"text": "Y2Fmw6k+Pw==", "encoding": "base64"}}"#)),
+      har(
+        entry("/a", #"{"status": 200, "content": {"text": "Y2Fm\nw6k-Pw", "encoding": "BASE64"}}"#)),
+    ].map { Data($0.utf8) } + [.utf16, .utf16BigEndian].map { plain.data(using: $0)! }
+
+  @Test(arguments: spellings.indices) func everySpellingLoadsTheSame(_ index: Int) async throws {
+    #expect(try await load(Self.spellings[index]).session.fetch("/a") == "200 café>?")
+  }
+
+  @Test func entriesForOneURLReplyInOrder() async throws {
+    let http = try load(
+      Self.har(
+        Self.entry("/a?x=1&y=2", #"{"status": 0, "content": {}}"#),
+        Self.entry("/a", #"{"status": 404}"#),
+        Self.entry("/a?y=2&x=1", #"{"status": 0, "_error": "net::ERR_CONNECTION_TIMED_OUT"}"#),
+        Self.entry("/a?x=1&y=2", #"{"status": 201}"#, method: "POST"),
+        Self.entry("data:text/plain,a", #"{"status": 200}"#),
+        Self.entry("wss://api.invalid/a", #"{"status": 101}"#),
+        Self.entry("/a?x=1&y=2", #"{"status": 200, "content": {"text": "up"}}"#),
+        Self.entry("/:unused", #"{"status": 200}"#)))
+    var seen: [String] = []
+    for _ in 1...4 { seen.append(await http.session.fetch("/a?x=1&y=2")) }
+    #expect(seen == [failed(.networkConnectionLost), failed(.timedOut), "200 up", "200 up"])
+    #expect(await http.session.fetch("/a") == "404 ")
+    #expect(await http.session.fetch(request("POST", url("/a?x=1&y=2"))) == "201 ")
+    http.expectAllStubsUsed()
+  }
+
+  @Test func headersAreThoseOfADecodedBody() async throws {
+    let http = try load(
+      Self.har(
+        Self.entry(
+          "/old",
+          """
+          {"status": 302, "redirectURL": "/new",
+           "headers": [{"name": "set-cookie", "value": "a=1\\nb=2"}]}
+          """),
+        Self.entry(
+          "/new",
+          """
+          {"status": 200, "content": {"mimeType": "text/html; charset=ISO-8859-1", "text": "é"},
+           "headers": [{"name": ":status", "value": "200"}, {"name": "content-length", "value": 40},
+                       {"name": "content-encoding", "value": "br"}]}
+          """)))
+    let (data, response) = try await http.session.data(from: url("/old"))
+    #expect(data.text == "é")
+    #expect(
+      (response as? HTTPURLResponse)?.allHeaderFields as? [String: String] == [
+        "Content-Type": "text/html; charset=utf-8", "Content-Length": "2",
+      ])
+    #expect(http.requests.last?.headers["Cookie"] == "a=1; b=2")
+  }
+
+  @Test(
+    arguments: [
+      (" \n", nil, "empty"),
+      ("{}", "the top level", "not a HAR file"),
+      (plain.replacing(#""status":"#, with: "status:"), "line 3", "not valid JSON"),
+      (String(plain.dropLast(9)), "line 3", "not valid JSON"),
+      (har(), "log.entries", "no request"),
+      (har(#"{"request": {"method": "GET"}}"#), "log.entries[0].request", #""url" is missing"#),
+      (plain.replacing("200", with: "20"), "log.entries[0].response.status", "not an HTTP status"),
+      (plain.replacing("200", with: #""OK""#), "log.entries[0].response.status", "not a status"),
+      (
+        plain.replacing(#""text""#, with: #""encoding": "base64", "text""#),
+        "log.entries[0].response.content.text", "not valid base64"
+      ),
+      (
+        plain.replacing(#""text""#, with: #""encoding": "hex", "text""#),
+        "log.entries[0].response.content.encoding", "is not known"
+      ),
+    ] as [(String, String?, String)])
+  func aBadFileGetsItsPlaceAndCause(_ text: String, _ place: String?, _ cause: String) {
+    let error = #expect(throws: StubFileError.self) { try load(text) }
+    #expect(error?.place == place)
+    #expect(error?.cause.contains(cause) == true)
+  }
+
+  @Test func aFileInLatin1IsRefusedWithItsLine() throws {
+    let bytes = try #require(Self.plain.data(using: .isoLatin1))
+    let error = #expect(throws: StubFileError.self) { try load(bytes) }
+    #expect(
+      error?.description.hasSuffix("line 3: The text is not UTF-8. Save the file as UTF-8.") == true
+    )
+  }
+
+  @Test func cutAndMutatedInputLoadsOrIsRefusedInWords() throws {
+    var random = Mutator(seed: 1)
+    var refusedCount = 0
+    for _ in 0..<500 {
+      do {
+        _ = try load(random.damage(Self.spellings.randomElement(using: &random)!))
+      } catch let error as StubFileError {
+        refusedCount += 1
+        #expect(!error.cause.isEmpty)
+      }
+    }
+    #expect((1..<500).contains(refusedCount))
+  }
+}
