@@ -59,11 +59,13 @@ final class StubServer: Sendable {
   }
 
   func noteUse(by run: Run?) {
+    owner.noteUse()
     guard let run else { return }
     state.withLock { (state: inout State) in state.latestRun = run }
   }
 
   func add(_ stub: Stub) {
+    noteUse(by: Run.current)
     if let mistake: String = stub.mistake {
       return reportFailure(.misuse, mistake, at: stub.location)
     }
