@@ -20,6 +20,8 @@ let package: Package = Package(
     .testTarget(name: "TowersTests", dependencies: ["Towers", stillwater, stubs]),
 
     .target(name: "Catalogue", dependencies: [seam]),
-    .testTarget(name: "CatalogueTests", dependencies: ["Catalogue", stillwater, stubs]),
+    .testTarget(
+      name: "CatalogueTests", dependencies: ["Catalogue", stillwater, stubs],
+      resources: [.process("Recordings")]),
   ]
 )
