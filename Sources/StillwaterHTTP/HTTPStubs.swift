@@ -15,6 +15,10 @@ public final class HTTPStubs: Sendable {
   /// Makes an empty set of stubs, with cookies and credentials of its own.
   public init(fileID: String = #fileID, filePath: String = #filePath, line: Int = #line) {
     server = StubServer(at: SourceLine(fileID: fileID, filePath: filePath, line: line))
+    // A stub's closure that captures this value would otherwise keep a session open for each run.
+    Run.current?.atEnd { [weak self] in
+      self?.madeSession.withLock { (session: inout URLSession?) in session = nil }
+    }
   }
 
   /// A session that only these stubs answer.

@@ -93,6 +93,11 @@ import Testing
       ("{}", "the top level", "not a HAR file"),
       (plain.replacing(#""status":"#, with: "status:"), "line 3", "not valid JSON"),
       (String(plain.dropLast(9)), "line 3", "not valid JSON"),
+      (plain.replacing("GET", with: "GET."), "log.entries[0].request.method", "not an HTTP method"),
+      (
+        plain.replacing("200", with: #"200, "headers": [{"name": "a b"}]"#),
+        "log.entries[0].response.headers[0].name", "not the name of a header"
+      ),
       (har(), "log.entries", "no request"),
       (har(#"{"request": {"method": "GET"}}"#), "log.entries[0].request", #""url" is missing"#),
       (plain.replacing("200", with: "20"), "log.entries[0].response.status", "not an HTTP status"),

@@ -13,11 +13,13 @@ struct Authentication {
   /// The protection space of a Basic challenge, if the message has one.
   static func space(of message: Reply.Message, from url: URL) -> URLProtectionSpace? {
     guard message.status == 401, let header: String = message.headers["WWW-Authenticate"],
-      let basic = header.firstMatch(of: /(?i)(?:^|,)\s*basic(?:\s|,|$)/)
+      let basic: Range<String.Index> = header.firstRange(of: /(?i)(?:^|,)\s*basic(?:\s|,|$)/)
     else { return nil }
-    let realm: Substring? = header[basic.range.upperBound...]
-      .firstMatch(of: /(?i)realm\s*=\s*(?:"([^"]*)"|([^\s,]*))/)
-      .flatMap { $0.1 ?? $0.2 }
+    let parameter: Regex<(Substring, quoted: Substring?, bare: Substring?)> =
+      /(?i)realm\s*=\s*(?:"(?<quoted>[^"]*)"|(?<bare>[^\s,]*))/
+    let match: (Substring, quoted: Substring?, bare: Substring?)? =
+      header[basic.upperBound...].firstMatch(of: parameter)?.output
+    let realm: Substring? = match?.quoted ?? match?.bare
     let scheme: String = url.scheme?.lowercased() ?? "http"
     return URLProtectionSpace(
       host: url.host ?? "", port: url.port ?? (scheme == "https" ? 443 : 80), protocol: scheme,

@@ -45,7 +45,7 @@ final class Exchange: @unchecked Sendable {
     "\(request.httpMethod ?? "GET") \(request.url?.path ?? "")"
   }
 
-  /// Whether the task is no longer in the state that the exchange last acted on. Safe on the timeline.
+  /// Whether the task has left the state that the exchange last acted on.
   var isBehindTask: Bool {
     switch (phase, port.task.state) {
     case (.finished, _), (.running, .running), (.suspended, .suspended), (.unstarted, .suspended):
@@ -110,10 +110,10 @@ final class Exchange: @unchecked Sendable {
     _ question: @escaping @Sendable (@escaping @Sendable (Answer) -> Void) -> Void,
     then work: @escaping @Sendable (Answer) -> Void
   ) {
-    let answerCount: Counter = Counter()
+    let isAnswered: Atomic<Bool> = Atomic(false)
     port.delegateQueue.addOperation { [self] in
       question { [self] (answer: Answer) in
-        guard answerCount.value.add(1, ordering: .relaxed).oldValue == 0 else { return }
+        guard !isAnswered.exchange(true, ordering: .relaxed) else { return }
         // The delegate hands its answer over, and does not use it again.
         nonisolated(unsafe) let answer: Answer = answer
         proceed(after: .zero) { work(answer) }
@@ -167,8 +167,4 @@ final class Exchange: @unchecked Sendable {
     }
     (awaited, idleTimeout, resourceTimeout) = (nil, nil, nil)
   }
-}
-
-private final class Counter: Sendable {
-  let value: Atomic<Int> = Atomic(0)
 }

@@ -119,9 +119,10 @@ public struct RequestPattern: Sendable, CustomStringConvertible {
     var request: StubRequest = request
     request.pathParameters = pathParameters(in: address)
     guard !request.pathParameters.values.contains("") else { return false }
-    return conditions.allSatisfy { (condition: Condition) in
-      condition.difference(from: request, at: address) == nil
-    } && conditions.allSatisfy { (condition: Condition) in condition.predicateAccepts(request) }
+    for condition: Condition in conditions {
+      guard condition.difference(from: request, at: address) == nil else { return false }
+    }
+    return conditions.allSatisfy { (condition: Condition) in condition.predicateAccepts(request) }
   }
 
   private func adding(_ condition: Condition) -> RequestPattern {

@@ -103,11 +103,7 @@ enum CurlOutput {
   private static func parse(headerLine line: String, at place: String) throws -> Headers.Element {
     let (start, value): (Substring, Substring?) = line[...].cut(at: ":")
     let name: String = start.trimmed
-    let isToken: Bool = name.allSatisfy { (character: Character) in
-      character.isASCII && (character.isLetter || character.isNumber)
-        || "!#$%&'*+-.^_`|~".contains(character)
-    }
-    guard let value, isToken, !name.isEmpty else {
+    guard let value, name.isToken else {
       throw FormatError(
         at: place,
         """

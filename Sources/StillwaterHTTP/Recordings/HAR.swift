@@ -113,7 +113,7 @@ extension HAR {
       return nil
     } catch {
       let detail: String = (error as NSError).userInfo[NSDebugDescriptionErrorKey] as? String ?? ""
-      let offset: Int? = detail.firstMatch(of: /(?:character|index) (\d+)/).flatMap { Int($0.1) }
+      let offset: Int? = Int(detail.firstMatch(of: /(?:character|index) (\d+)/)?.1 ?? "")
       let line: Int = 1 + data.prefix(offset ?? .max).count { (byte: UInt8) in byte == 0x0A }
       return FormatError(at: "line \(line)", "The file is not valid JSON. \(detail)")
     }

@@ -14,6 +14,7 @@ struct HARRoute {
     var routes: [HARRoute] = []
     var positions: [Key: Int] = [:]
     for (index, entry): (Int, HAR.Entry) in try HAR(data).log.entries.enumerated() {
+      try entry.checkNames(at: "log.entries[\(index)]")
       let pattern: RequestPattern = RequestPattern(
         method: entry.request.method.trimmed, exactly: entry.request.url.trimmed)
       // Browsers also list `data:` URLs, extensions and web sockets, and proxies their tunnels.
@@ -40,6 +41,20 @@ extension HAR.Entry {
     ("REFUSED", .cannotConnectToHost), ("DISCONNECTED", .notConnectedToInternet),
     ("CERT", .serverCertificateUntrusted), ("SSL", .secureConnectionFailed),
   ]
+
+  /// A damaged method would leave an entry that nothing matches, and shift those after it.
+  fileprivate func checkNames(at place: String) throws {
+    let method: String = request.method.trimmed
+    guard method.isToken, method.last?.isLetter == true else {
+      throw FormatError(at: "\(place).request.method", "\(method.excerpt) is not an HTTP method.")
+    }
+    for (index, header): (Int, HAR.Header) in (response?.headers ?? []).enumerated()
+    where !header.name.trimmed.trimmingPrefix(":").isToken {
+      throw FormatError(
+        at: "\(place).response.headers[\(index)].name",
+        "\(header.name.excerpt) is not the name of a header.")
+    }
+  }
 
   /// Returns `nil` for a switch of protocols, which no stub can make.
   fileprivate func reply(at place: String) throws -> Reply? {
@@ -77,7 +92,7 @@ extension HAR.Response {
     for header: HAR.Header in headers ?? [] where !header.name.hasPrefix(":") {
       let lines: [Substring] = header.value?.text.split(whereSeparator: \.isNewline) ?? []
       for line: Substring in lines.isEmpty ? [""] : lines {
-        all.add(header.name, String(line))
+        all.add(header.name.trimmed, line.trimmed)
       }
     }
     if all["Location"] == nil, let redirectURL, !redirectURL.isEmpty {

@@ -62,6 +62,15 @@ extension StringProtocol {
     trimmingCharacters(in: .whitespacesAndNewlines)
   }
 
+  /// Whether HTTP allows this as a method or as the name of a header.
+  var isToken: Bool {
+    !isEmpty
+      && allSatisfy { (character: Character) in
+        character.isASCII && (character.isLetter || character.isNumber)
+          || "!#$%&'*+-.^_`|~".contains(character)
+      }
+  }
+
   /// The start of the text in quotes, safe to print.
   var excerpt: String {
     (String(prefix(60)) + (dropFirst(60).isEmpty ? "" : "…")).debugDescription
