@@ -7,6 +7,8 @@
 #include <pthread.h>
 
 const char *dispatch_queue_get_label(void *queue);
+void __tsan_acquire(void *address);
+void __tsan_release(void *address);
 
 // MARK: - Locks, which a parked step may be holding
 
@@ -29,7 +31,23 @@ SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
     stillwater_hooks.waitForLock(run, owner);
   }
   REAL_SYMBOL(mutex_lock_slow, MUTEX_LOCK_SLOW)(thread, owner);
+#if __has_feature(thread_sanitizer)
+  __tsan_acquire(owner);
+#endif
 }
+
+#if __has_feature(thread_sanitizer)
+// The sanitizer cannot see the kernel pass a contended `Mutex` on, and would report a race on
+// whatever it guards.
+#define MUTEX_UNLOCK_SLOW "$s15Synchronization12_MutexHandleV11_unlockSlowyyF"
+
+SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *) __asm__(MUTEX_UNLOCK_SLOW);
+
+SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *owner) {
+  __tsan_release(owner);
+  REAL_SYMBOL(mutex_unlock_slow, MUTEX_UNLOCK_SLOW)(owner);
+}
+#endif
 
 // MARK: - Condition variables, which `OperationQueue` waits on
 

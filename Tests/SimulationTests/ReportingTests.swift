@@ -35,11 +35,13 @@ import Testing
   }
 
   @Test func aCrashPrintsItsTokenFirstAndTheTokenReplays() async throws {
+    // Swift's backtracer hangs under the thread sanitizer.
+    let backtrace = isThreadSanitizerOn ? "enable=no" : "enable=yes,symbolicate=off"
     let crash = try await ChildProcess.swiftTesting(
-      "crashes", environment: ["SWIFT_BACKTRACE": "enable=yes,symbolicate=off"])
+      "crashes", environment: ["SWIFT_BACKTRACE": backtrace])
     let parts = crash.output.components(separatedBy: "STILLWATER_REPLAY=")
     try #require(parts.count == 2)
-    #expect(parts[1].contains("Program crashed"))
+    #expect(parts[1].contains("Program crashed") || isThreadSanitizerOn)
 
     let token = String(parts[1].prefix { !$0.isNewline })
     let replay = try await ChildProcess.swiftTesting(

@@ -39,7 +39,8 @@ enum Toolchain {
       // Without this, the symbolizer may ask a server for debug information.
       process.environment = ["DEBUGINFOD_URLS": ""]
       guard (try? process.run()) != nil else { return "" }
-      return String(decoding: output.fileHandleForReading.readDataToEndOfFile(), as: UTF8.self)
+      let data: Data? = try? output.fileHandleForReading.readToEnd()
+      return String(decoding: data ?? Data(), as: UTF8.self)
     #else
       return ""
     #endif

@@ -128,7 +128,8 @@ extension Run {
 
   private func trace(_ step: Step) {
     var row: TraceRow = TraceRow(
-      step: stepCount, time: now, who: step.owner.name, event: .step(step.place), isForced: wasForced)
+      step: stepCount, time: now, who: step.owner.name, event: .step(step.place),
+      isForced: wasForced)
     // A block's own name says which queue it is on.
     if step is TaskStep || step is Waiter { row.lane = step.lane?.name }
     journal.add(row)

@@ -35,7 +35,9 @@ extension Run {
     if isOnOwnThread { heartbeat.enter(.userCode) }
     if isTracing || pick != 0 {
       let event: TraceRow.Event = .note("chose \(describe(pick))")
-      journal.add(TraceRow(step: stepCount, time: now, who: callingStep?.name, event: event, isForced: pick != 0))
+      journal.add(
+        TraceRow(
+          step: stepCount, time: now, who: callingStep?.name, event: event, isForced: pick != 0))
     }
     return pick
   }

@@ -8,11 +8,13 @@
   @Suite struct DispatchOracleTests {
     @Test(arguments: DispatchScenario.queues + DispatchScenario.objects)
     func agreesWithRealDispatch(_ scenario: DispatchScenario) async {
-      let real = await scenario.result(on: { work in Thread.detachNewThread(work) })
-      #expect(real == scenario.expected)
+      // The thread sanitizer wraps a real work item in a plain block, which loses its flags.
+      if !(isThreadSanitizerOn && scenario.testDescription.contains("work item's")) {
+        #expect(await scenario.result(on: Thread.detachNewThread) == scenario.expected)
+      }
       await explore(runs: 40) { _ in
         let simulated = await scenario.result(on: { DispatchQueue.global().async(execute: $0) })
-        #expect(simulated == real)
+        #expect(simulated == scenario.expected)
       }
     }
   }

@@ -1,0 +1,4 @@
+import Foundation
+
+/// Whether the tests were built with `--sanitize=thread`.
+package let isThreadSanitizerOn = dlsym(dlopen(nil, RTLD_NOW), "__tsan_init") != nil
