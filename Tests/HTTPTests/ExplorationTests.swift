@@ -80,6 +80,28 @@ import Testing
     #expect(Set(seen.entries) == ["200 ab", failed(.cancelled)])
   }
 
+  @Test(arguments: ["data", "upload", "download"])
+  func aDelegateTaskSurvivesACancelAtAnyMoment(_ kind: String) async {
+    let seen = Log<String>()
+    await explore(runs: 100) { sim in
+      let http = HTTPStubs()
+      http.stub(.any) { Scenario.guarded(Received($0)).stub.delayed(by: .seconds(1)) }
+      let delegate = Delegate.loggingIn("secret")
+      let session = delegate.session(http.configuration)
+      let task =
+        switch kind {
+        case "data": session.dataTask(with: url("/a"))
+        case "upload": session.uploadTask(withStreamedRequest: request("PUT", url("/a")))
+        default: session.downloadTask(with: url("/a"))
+        }
+      sim.queue("user").dispatch(after: .seconds(sim.choose(from: [0, 1, 2, 3]))) { task.cancel() }
+      let result = await delegate.complete(task)
+      await sim.advance(by: .seconds(3))
+      seen.add(result)
+    }
+    #expect(Set(seen.entries) == ["200 in", failed(.cancelled)])
+  }
+
   @Test func aCancelDoesNotMoveTheClock() async {
     await simulate { sim in
       let http = HTTPStubs()

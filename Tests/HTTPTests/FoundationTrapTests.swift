@@ -121,6 +121,20 @@ import Testing
     #expect(Set(results).isSubset(of: ["200 ab", failed(.cancelled)]))
   }
 
+  @Test func cancelsThatRaceAsyncCallsNeverDeadlock() async {
+    let http = HTTPStubs()
+    http.stub(.any, with: .text("ab"))
+    var results: Set<String> = []
+    for index in 0..<200 {
+      let task = Task { await http.session.fetch("/a") }
+      DispatchQueue.global().asyncAfter(deadline: .now() + .microseconds(index * 3)) {
+        task.cancel()
+      }
+      results.insert(await task.value)
+    }
+    #expect(results.isSubset(of: ["200 ab", failed(.cancelled)]))
+  }
+
   @Test(arguments: Setting.allCases) func eachWayToCancel(_ setting: Setting) async throws {
     try await setting.run {
       let http = HTTPStubs()
