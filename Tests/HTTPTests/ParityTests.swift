@@ -99,7 +99,8 @@ import Testing
       let delegate = Delegate()
       let session = $0.session()
       let (data, _) = try await session.data(for: $0.request(), delegate: delegate)
-      await withCheckedContinuation { done in session.flush { done.resume() } }
+      // A handler runs after everything that is already on the delegate's queue.
+      _ = await session.fetchWithHandler($0.request())
       return
         "\(data.text) \(Data(delegate.chunks.entries.joined()).text) \(delegate.events.entries)"
     },
