@@ -28,6 +28,17 @@ struct Load: Sendable {
     Load(name: "queued blocks") { (count: Int) in
       await simulate { _ in await dispatch(times: count) }
     },
+    Load(name: "stubs") { (count: Int) in
+      await simulate { _ in
+        let http: HTTPStubs = HTTPStubs()
+        for index: Int in 0..<count {
+          http.stub(.get("/towers/\(index)"), with: .status(204))
+        }
+        // The oldest stub is the last that a linear search would come to.
+        guard let url: URL = URL(string: "http://stubs.invalid/towers/0") else { return }
+        _ = try await http.session.data(from: url)
+      }
+    },
     Load(name: "spy calls") { (count: Int) in callSpy(times: count) },
   ]
 

@@ -11,6 +11,17 @@ import Testing
     expect(failure, if: isBroken, is: .threw, "FailureKindTests.swift:\(#line - 1)", "oh no")
   }
 
+  @Test(arguments: [true, false]) func anUnsafeContinuationResumedTwice(isBroken: Bool) async {
+    let failure = await failure { _ in
+      await withUnsafeContinuation { continuation in
+        Task {
+          for _ in 0..<(isBroken ? 2 : 1) { continuation.resume() }
+        }
+      }
+    }
+    expect(failure, if: isBroken, is: .assertion, "resumed twice", "task 1 resumed it again")
+  }
+
   @Test(arguments: [true, false]) func deadlock(isBroken: Bool) async {
     let failure = await failure { sim in
       let (stream, continuation) = AsyncStream<Int>.makeStream()

@@ -74,6 +74,10 @@ final class TaskStep: Step {
 
   /// Takes the job that lets the task go on, and says whether it is now to be posted.
   func accept(_ job: UnsafeMutableRawPointer, on lane: Lane?) -> Bool {
+    if self.job != nil {
+      run.stop(with: run.doubleResumeFinding(of: self))
+      return false
+    }
     self.job = job
     if isEndingYield || isGoingOnInPlace { return false }
     self.lane = lane

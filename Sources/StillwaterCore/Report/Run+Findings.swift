@@ -52,7 +52,8 @@ extension Run {
       ? "These tasks ignored their cancellation. To leave them behind, pass `leftovers: .abandon`."
       : """
       Any assertion in that work has not run. Await it, or let time pass with \
-      `sim.advance(by:)`. If it is meant to go on for ever, pass `leftovers: .cancel`.
+      `sim.advance(by:)`. If it is meant to go on for ever, pass `leftovers: .cancel`. If a \
+      static started it, give each run an instance of its own: a task cannot outlive its run.
       """
     return Finding(
       .leak, "Leak at \(formatTime(now)): the body returned, but work is unfinished.",
@@ -85,6 +86,14 @@ extension Run {
       "Blocked: more than \(Parking.threadLimit) steps are in blocking calls at once.",
       parties: parking.waiters.map(party),
       advice: ["Each needs a thread. Limit how many start at once, or wait without blocking."])
+  }
+
+  /// Only an unsafe continuation gets this far. A checked one traps first.
+  func doubleResumeFinding(of task: TaskStep) -> Finding {
+    Finding(
+      .assertion, "A continuation was resumed twice. For real, this corrupts memory.",
+      parties: [Party(task, "was resumed already"), Party(currentStep, "resumed it again", .here)],
+      advice: ["Whoever resumes a continuation must take it out of shared state first."])
   }
 
   func divergenceFinding() -> Finding {
