@@ -2,10 +2,19 @@
 import PackageDescription
 
 let whenInterposed: BuildSettingCondition = .when(platforms: [.linux], traits: ["Interposition"])
-let interposed: [SwiftSetting] = [.define("INTERPOSED", whenInterposed)]
+
+// Tests need `Synchronization`. A package has one set of floors, which must be the app's.
+let testingFloors: String = "macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2"
+
+let settings: [SwiftSetting] = [
+  .define("INTERPOSED", whenInterposed),
+  .enableExperimentalFeature("AvailabilityMacro=Stillwater 1:\(testingFloors)"),
+]
 
 let package: Package = Package(
   name: "Stillwater",
+  // The floors of StillwaterDispatch, which needs `Duration`.
+  platforms: [.macOS(.v13), .iOS(.v16), .tvOS(.v16), .watchOS(.v9), .visionOS(.v1)],
   products: [
     .library(name: "Stillwater", targets: ["Stillwater"]),
     .library(name: "StillwaterDispatch", targets: ["StillwaterDispatch"]),
@@ -24,34 +33,34 @@ let package: Package = Package(
     .target(
       name: "StillwaterCore",
       dependencies: ["CInterpose", "StillwaterDispatch", "StillwaterSearch"],
-      swiftSettings: interposed),
+      swiftSettings: settings),
     .target(
       name: "Stillwater", dependencies: ["StillwaterCore", "StillwaterDispatch"],
-      swiftSettings: interposed),
-    .target(name: "StillwaterHTTP", dependencies: ["Stillwater"], swiftSettings: interposed),
+      swiftSettings: settings),
+    .target(name: "StillwaterHTTP", dependencies: ["Stillwater"], swiftSettings: settings),
 
-    .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: interposed),
+    .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
     .executableTarget(
       name: "Benchmarks", dependencies: ["Stillwater", "StillwaterHTTP", "BugCorpus"],
-      swiftSettings: interposed),
+      swiftSettings: settings),
 
     .target(
       name: "TestSupport", dependencies: ["Stillwater"], path: "Tests/TestSupport",
-      swiftSettings: interposed),
+      swiftSettings: settings),
     .executableTarget(
       name: "FailingSuite", dependencies: ["Stillwater", "StillwaterHTTP", "TestSupport"],
-      path: "Tests/FailingSuite", swiftSettings: interposed),
+      path: "Tests/FailingSuite", swiftSettings: settings),
     .target(
       name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
-      swiftSettings: interposed),
+      swiftSettings: settings),
     .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),
     .testTarget(
       name: "SimulationTests", dependencies: ["Stillwater", "BugCorpus", "TestSupport"],
       exclude: ["Golden"],
-      swiftSettings: interposed),
+      swiftSettings: settings),
     .testTarget(
-      name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"], swiftSettings: interposed),
+      name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"], swiftSettings: settings),
     .testTarget(
-      name: "HTTPTests", dependencies: ["StillwaterHTTP", "TestSupport"], swiftSettings: interposed),
+      name: "HTTPTests", dependencies: ["StillwaterHTTP", "TestSupport"], swiftSettings: settings),
   ]
 )

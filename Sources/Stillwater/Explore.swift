@@ -16,6 +16,7 @@
 ///   - line: Likewise.
 ///   - body: The test.
 /// - Returns: What the search found, and how much it covered.
+@available(Stillwater 1, *)
 @discardableResult
 public func explore(
   _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: UInt64 = 0,
@@ -29,6 +30,7 @@ public func explore(
   return await session.perform(Explorer(strategy, runs: runs, seed: seed))
 }
 
+@available(Stillwater 1, *)
 extension Explorer {
   /// Searches `body`'s schedules, and returns the outcome without reporting it to any test.
   ///

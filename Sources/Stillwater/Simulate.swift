@@ -11,6 +11,7 @@
 ///   - filePath: Likewise.
 ///   - line: Likewise.
 ///   - body: The test.
+@available(Stillwater 1, *)
 public func simulate(
   leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
   isolation: isolated (any Actor)? = #isolation,

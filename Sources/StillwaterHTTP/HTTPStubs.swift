@@ -8,6 +8,7 @@ import Synchronization
 /// the body, so that every run starts afresh.
 ///
 /// A request that no stub matches fails the test.
+@available(Stillwater 1, *)
 public final class HTTPStubs: Sendable {
   private let server: StubServer
   private let madeSession: Mutex<URLSession?> = Mutex(nil)

@@ -2,6 +2,7 @@ import Foundation
 import Synchronization
 
 /// The state behind one `HTTPStubs`. Each session's configuration holds it, so no registry is needed.
+@available(Stillwater 1, *)
 final class StubServer: Sendable {
   /// What the server does about one request.
   enum Answer {

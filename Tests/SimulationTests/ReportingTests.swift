@@ -79,6 +79,14 @@ import Testing
     #expect(child.output.contains("STILLWATER_\(name) "))
   }
 
+  #if INTERPOSED
+    @Test func blockingAndDeadlockedRunsLeaveFewThreads() async throws {
+      let child = try await ChildProcess.swiftTesting("ThreadCount")
+      #expect(child.status == 0, "\(child.output)")
+      #expect(child.lines(containing: "threads at most").count == 1)
+    }
+  #endif
+
   private func schedules(_ environment: [String: String]) async throws -> [String] {
     try await ChildProcess.swiftTesting("printsEachSchedule", environment: environment)
       .lines(containing: "schedule ")

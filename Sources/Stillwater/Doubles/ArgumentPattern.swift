@@ -2,6 +2,7 @@
 ///
 /// A tuple cannot be `Equatable`, and no generic constraint accepts one with labels, so the
 /// comparison is put together at run time.
+@available(Stillwater 1, *)
 struct ArgumentPattern {
   let matches: (Any) -> Bool
 

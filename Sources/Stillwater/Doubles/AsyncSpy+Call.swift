@@ -1,5 +1,6 @@
 import Synchronization
 
+@available(Stillwater 1, *)
 extension AsyncSpy {
   /// One call of the spy, for the test to answer. Any thread may use it.
   public final class Call: Sendable {

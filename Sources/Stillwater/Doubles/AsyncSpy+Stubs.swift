@@ -1,4 +1,5 @@
 // Shorthands for `stub(after:calling:)`.
+@available(Stillwater 1, *)
 extension AsyncSpy {
   /// Makes a spy that answers by calling `answer`, `delay` after each call.
   public convenience init(

@@ -2,6 +2,7 @@
 ///
 /// Take each call with `nextCall()`, look at the state in between, and answer in any order. Or stub
 /// the spy, so that it answers by itself. A call whose task is cancelled throws `CancellationError`.
+@available(Stillwater 1, *)
 public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder<Arguments>,
   @unchecked Sendable
 {

@@ -1,4 +1,5 @@
 /// A call that a spy should have had, for `expectCallOrder`. It looks at the calls made so far.
+@available(Stillwater 1, *)
 public struct ExpectedCall {
   fileprivate struct Candidate {
     let ticket: Int
@@ -13,6 +14,7 @@ public struct ExpectedCall {
   fileprivate var refusal: String?
 }
 
+@available(Stillwater 1, *)
 extension CallRecorder {
   /// Any call of this spy, for `expectCallOrder`.
   public final var anyCall: ExpectedCall {
@@ -50,6 +52,7 @@ extension CallRecorder {
 /// Fails the test unless these calls, of one spy or several, were made in this order.
 ///
 /// Other calls may come before, between and after them.
+@available(Stillwater 1, *)
 public func expectCallOrder(
   _ first: ExpectedCall, _ rest: ExpectedCall...,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
@@ -77,6 +80,7 @@ public func expectCallOrder(
 }
 
 /// The calls of all the spies involved, merged.
+@available(Stillwater 1, *)
 private func history(of expected: [ExpectedCall]) -> String {
   var calls: [Int: ExpectedCall.Candidate] = [:]
   for candidate: ExpectedCall.Candidate in expected.flatMap({ $0.candidates() }) {

@@ -1,4 +1,5 @@
 // Checks on the calls so far. Each fails at the caller's line, and lists the calls really made.
+@available(Stillwater 1, *)
 extension CallRecorder {
   /// Fails the test unless there has been a call, or exactly `times` calls if that is given.
   public final func expectCalled(

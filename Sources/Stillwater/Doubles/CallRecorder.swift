@@ -3,6 +3,7 @@ import Synchronization
 /// The calls that a spy has had, and the checks on them. Each kind of spy is one of these.
 ///
 /// Several arguments are a tuple, and none are `Void`.
+@available(Stillwater 1, *)
 public class CallRecorder<Arguments> {
   /// Guards this and its subclass, whose values need not be `Sendable`.
   final let lock: Mutex<Void> = Mutex(())

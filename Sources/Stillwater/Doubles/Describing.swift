@@ -1,21 +1,26 @@
 /// The most items that a failure lists.
+@available(Stillwater 1, *)
 private let listLimit: Int = 20
 /// The most characters that a failure shows of one value.
+@available(Stillwater 1, *)
 private let valueLimit: Int = 500
 
 /// A value as a failure shows it: strings in quotes, and cut if it is very long.
+@available(Stillwater 1, *)
 func describe(_ value: Any) -> String {
   let text: String = value is any StringProtocol ? String(reflecting: value) : "\(value)"
   return text.utf8.count > valueLimit ? text.prefix(valueLimit) + "…" : text
 }
 
 /// Arguments in one pair of parentheses, whether there are none, one or several.
+@available(Stillwater 1, *)
 func describe(arguments: Any) -> String {
   let isTuple: Bool = Mirror(reflecting: arguments).displayStyle == .tuple
   return isTuple ? describe(arguments) : "(\(describe(arguments)))"
 }
 
 /// One indented and numbered line for each of the first items.
+@available(Stillwater 1, *)
 func numberedList<Item>(_ items: [Item], text: (Item) -> String) -> String {
   var lines: [String] = []
   for (index, item): (Int, Item) in items.prefix(listLimit).enumerated() {
@@ -26,6 +31,7 @@ func numberedList<Item>(_ items: [Item], text: (Item) -> String) -> String {
 }
 
 /// Adds a row to the trace of the caller's run, if it is in one that wants it.
+@available(Stillwater 1, *)
 func trace(_ text: @autoclosure () -> String) {
   guard let run: Run = Run.current, run.wantsTrace else { return }
   run.note(text())

@@ -1,4 +1,5 @@
 /// A stored value that records each read and write, for a fake's property to forward to.
+@available(Stillwater 1, *)
 public final class PropertySpy<Value> {
   /// One call for each read of ``value``.
   public let reads: CallRecorder<Void>
@@ -41,4 +42,5 @@ public final class PropertySpy<Value> {
   }
 }
 
+@available(Stillwater 1, *)
 extension PropertySpy: @unchecked Sendable where Value: Sendable {}

@@ -3,6 +3,7 @@ import Synchronization
 /// Hands out values in order, and then the last one for ever.
 ///
 /// It is as `Sendable` as its values, which the spy that holds it vouches for.
+@available(Stillwater 1, *)
 final class Script<Value>: @unchecked Sendable {
   private let values: [Value]
   private let takenCount: Atomic<Int> = Atomic(0)

@@ -3,6 +3,7 @@ import Synchronization
 /// Reads an async sequence in a task of its own, and keeps its values and how it ended.
 ///
 /// It stops reading when it is released, so an endless sequence leaves no task behind.
+@available(Stillwater 1, *)
 public final class SequenceRecorder<Element: Sendable>: Sendable {
   private struct Recording {
     var values: [Element] = []

@@ -1,6 +1,7 @@
 // Let a spy of a pair or a triple be called, and passed, as a function of two or three arguments.
 // They are disfavoured, so that `spy.callAsFunction` with no context takes the tuple.
 
+@available(Stillwater 1, *)
 extension Spy {
   /// Records a call of two arguments as a tuple, and answers it.
   @_disfavoredOverload
@@ -18,6 +19,7 @@ extension Spy {
   }
 }
 
+@available(Stillwater 1, *)
 extension ThrowingSpy {
   /// Records a call of two arguments as a tuple, and answers it.
   @_disfavoredOverload
@@ -35,6 +37,7 @@ extension ThrowingSpy {
   }
 }
 
+@available(Stillwater 1, *)
 extension AsyncSpy {
   /// Records a call of two arguments as a tuple, and answers it.
   @_disfavoredOverload

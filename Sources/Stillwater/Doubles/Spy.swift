@@ -4,6 +4,7 @@ import Synchronization
 ///
 /// Call it as `spy(1)`, or pass `spy.callAsFunction` as a callback. Several arguments are a tuple.
 /// A `name`, if you give one, stands for the spy in failures and traces.
+@available(Stillwater 1, *)
 public final class Spy<Arguments, Output>: CallRecorder<Arguments> {
   private typealias Answer = @Sendable (Arguments) -> Output
 
@@ -64,4 +65,5 @@ public final class Spy<Arguments, Output>: CallRecorder<Arguments> {
   }
 }
 
+@available(Stillwater 1, *)
 extension Spy: @unchecked Sendable where Arguments: Sendable, Output: Sendable {}

@@ -1,4 +1,5 @@
 /// A ``Spy`` for a function that throws.
+@available(Stillwater 1, *)
 public final class ThrowingSpy<Arguments, Output>: CallRecorder<Arguments> {
   private typealias Answer = @Sendable (Arguments) throws -> Output
 
@@ -79,4 +80,5 @@ public final class ThrowingSpy<Arguments, Output>: CallRecorder<Arguments> {
   }
 }
 
+@available(Stillwater 1, *)
 extension ThrowingSpy: @unchecked Sendable where Arguments: Sendable, Output: Sendable {}

@@ -4,6 +4,7 @@ import Synchronization
 ///
 /// It has a clock of its own, which only running work and ``advance(by:fileID:filePath:line:)`` move.
 /// Any thread may use it, and it never calls or releases a closure while it is locked.
+@available(Stillwater 1, *)
 public final class FakeQueue: DelayedDispatching {
   private typealias Work = @Sendable () -> Void
 

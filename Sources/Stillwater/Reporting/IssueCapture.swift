@@ -2,6 +2,7 @@ import Synchronization
 import Testing
 
 /// Turns Swift Testing's issues into failures of the run that recorded them, in silence.
+@available(Stillwater 1, *)
 final class IssueCapture: Sendable {
   private let settings: RunSettings
   /// Warnings and known issues go through, but only from the first run that has each.

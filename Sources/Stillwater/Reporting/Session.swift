@@ -1,6 +1,7 @@
 import Testing
 
 /// Joins one search to the test framework: assertions go in, and failures come out.
+@available(Stillwater 1, *)
 final class Session: @unchecked Sendable {
   enum Mode {
     case simulate

@@ -3,6 +3,7 @@ import Synchronization
 /// Keeps the caller's task-local values, so that any thread can later run code under them.
 ///
 /// The values live in a task that has been created and not started.
+@available(Stillwater 1, *)
 final class TaskContext: Sendable {
   private final class DormantTask: TaskExecutor, @unchecked Sendable {
     private var job: UnownedJob?

@@ -1,6 +1,7 @@
 import Testing
 
 /// Which test some code belongs to, so that a late failure is never charged to another.
+@available(Stillwater 1, *)
 enum TestIdentity: Equatable, Sendable {
   case swiftTesting(Test.ID)
   /// An XCTest test by its number, or code that is in no test that it knows of.

@@ -2,6 +2,7 @@ import Synchronization
 import Testing
 
 /// The run or test that made a double, so that a failure on any thread gets to it, and to no other.
+@available(Stillwater 1, *)
 package final class TestOwner: Sendable {
   /// The run that the double was made in, if any.
   package let run: Run?

@@ -1,6 +1,7 @@
 import Testing
 
 /// Fails the run that the caller is in, or else the running test.
+@available(Stillwater 1, *)
 package func reportFailure(
   _ kind: Simulation.Failure.Kind, _ message: String, at location: SourceLine
 ) {
@@ -11,6 +12,7 @@ package func reportFailure(
 }
 
 /// Tells the running test about a failure. Each framework drops what is meant for the other.
+@available(Stillwater 1, *)
 enum TestReporter {
   static func fail(_ message: String, at location: SourceLine) {
     if Test.current != nil {
@@ -72,6 +74,7 @@ enum TestReporter {
   }
 }
 
+@available(Stillwater 1, *)
 extension SourceLocation {
   /// Swift Testing traps on a file ID without a module, and on a line below one.
   fileprivate init(_ location: SourceLine) {

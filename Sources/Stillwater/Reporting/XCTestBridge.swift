@@ -3,6 +3,7 @@ import Synchronization
 import XCTest
 
 /// Watches XCTest: which test is running, and which assertions fail inside a run.
+@available(Stillwater 1, *)
 final class XCTestBridge: NSObject, XCTestObservation, Sendable {
   static let shared: XCTestBridge = {
     let bridge: XCTestBridge = XCTestBridge()

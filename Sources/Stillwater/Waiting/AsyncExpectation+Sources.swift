@@ -2,6 +2,7 @@ import Foundation
 import Observation
 
 // Expectations that fulfil themselves.
+@available(Stillwater 1, *)
 extension AsyncExpectation {
   /// Makes an expectation that each post of a notification fulfils, from now on.
   ///
@@ -50,6 +51,7 @@ extension AsyncExpectation {
 }
 
 /// The object whose notifications are wanted, which is not kept alive.
+@available(Stillwater 1, *)
 private struct Sender: @unchecked Sendable {
   private weak var object: AnyObject?
 

@@ -1,5 +1,6 @@
 import Synchronization
 
+@available(Stillwater 1, *)
 extension AsyncExpectation {
   /// Returns when the expectation is met, and fails the test if it is not within `timeout`.
   ///
@@ -58,6 +59,7 @@ extension AsyncExpectation {
 }
 
 /// One wait for a list of expectations.
+@available(Stillwater 1, *)
 private final class ExpectationWait: Sendable {
   /// Sent once the verdict can no longer change.
   let signal: Signal = Signal()

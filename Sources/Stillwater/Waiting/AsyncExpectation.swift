@@ -4,6 +4,7 @@ import Synchronization
 ///
 /// Fulfilling it more often than its count fails the test that made it. So does making one in a
 /// simulation and never waiting for it.
+@available(Stillwater 1, *)
 public final class AsyncExpectation: Sendable {
   /// The fulfilment that reached the count.
   struct Completion {

@@ -1,6 +1,7 @@
 import Foundation
 
 /// The pauses between looks in real time: short at first, and never long.
+@available(Stillwater 1, *)
 struct Backoff {
   private static let longestPause: Duration = .milliseconds(10)
 
@@ -24,6 +25,7 @@ struct Backoff {
 }
 
 /// Returns whether the caller may block its thread, and reports a misuse if not.
+@available(Stillwater 1, *)
 func mayBlock(at location: SourceLine) -> Bool {
   let isSimulated: Bool = Run.current != nil
   guard isSimulated || isInMainActorTask else { return true }
@@ -36,6 +38,7 @@ func mayBlock(at location: SourceLine) -> Bool {
   return false
 }
 
+@available(Stillwater 1, *)
 private let mainQueueKey: DispatchSpecificKey<Bool> = {
   let key: DispatchSpecificKey<Bool> = DispatchSpecificKey()
   DispatchQueue.main.setSpecific(key: key, value: true)
@@ -43,6 +46,7 @@ private let mainQueueKey: DispatchSpecificKey<Bool> = {
 }()
 
 /// Such a task is itself a block of the main queue, so no run loop can serve that queue meanwhile.
+@available(Stillwater 1, *)
 private var isInMainActorTask: Bool {
   let isInTask: Bool = withUnsafeCurrentTask { (task: UnsafeCurrentTask?) in task != nil }
   return isInTask && DispatchQueue.getSpecific(key: mainQueueKey) == true
@@ -50,6 +54,7 @@ private var isInMainActorTask: Bool {
 
 /// Blocks until `isDone`, which is asked once more when time is up. Keeps the run loop running,
 /// which on the main thread serves the main queue.
+@available(Stillwater 1, *)
 func block(for timeout: Duration, until isDone: (_ isLastLook: Bool) -> Bool) {
   var backoff: Backoff = Backoff(timeout: timeout)
   while true {

@@ -1,6 +1,7 @@
 import Synchronization
 
 /// The completion handler of one `waitForCallback`, which must be called exactly once.
+@available(Stillwater 1, *)
 final class Callback<Value: Sendable>: Sendable {
   private let timeout: Duration
   private let location: SourceLine

@@ -2,6 +2,7 @@
 // They are disfavoured, or Swift would pick them after `await` too, for a synchronous condition.
 
 /// Blocks until `condition` is true, and fails the test if it is not within `timeout`.
+@available(Stillwater 1, *)
 @available(*, noasync)
 @_disfavoredOverload
 public func eventually(
@@ -13,6 +14,7 @@ public func eventually(
 }
 
 /// Blocks until `value` equals `expected`, and fails the test with its last value if it never does.
+@available(Stillwater 1, *)
 @available(*, noasync)
 @_disfavoredOverload
 public func eventually<Value: Equatable>(
@@ -26,6 +28,7 @@ public func eventually<Value: Equatable>(
 }
 
 /// Blocks for `duration`, and fails the test as soon as `condition` is false or throws.
+@available(Stillwater 1, *)
 @available(*, noasync)
 @_disfavoredOverload
 public func always(
@@ -37,6 +40,7 @@ public func always(
 }
 
 /// Blocks for `duration`, and fails the test with `value` as soon as that is not `expected`.
+@available(Stillwater 1, *)
 @available(*, noasync)
 @_disfavoredOverload
 public func always<Value: Equatable>(
@@ -50,6 +54,7 @@ public func always<Value: Equatable>(
 }
 
 /// Blocks for `duration`, and fails the test as soon as `condition` is true or throws.
+@available(Stillwater 1, *)
 @available(*, noasync)
 @_disfavoredOverload
 public func never(
@@ -61,6 +66,7 @@ public func never(
 }
 
 /// Blocks for `duration`, and fails the test as soon as `value` equals `unwanted`.
+@available(Stillwater 1, *)
 @available(*, noasync)
 @_disfavoredOverload
 public func never<Value: Equatable>(

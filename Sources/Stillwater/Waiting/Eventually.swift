@@ -3,6 +3,7 @@
 /// In a simulation it is checked at once, and then each time that the timeline goes idle. Outside
 /// one it is polled in real time, and checked once more at the deadline. A condition that throws is
 /// not true yet. If the task is cancelled, the wait ends and does not fail.
+@available(Stillwater 1, *)
 public func eventually(
   within timeout: Duration, isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
@@ -14,6 +15,7 @@ public func eventually(
 }
 
 /// Returns when `value` equals `expected`, and fails the test with its last value if it never does.
+@available(Stillwater 1, *)
 public func eventually<Value: Equatable>(
   within timeout: Duration, equals expected: Value,
   isolation: isolated (any Actor)? = #isolation,
@@ -29,6 +31,7 @@ public func eventually<Value: Equatable>(
 ///
 /// It is checked as often as that of `eventually`, so a simulation misses no state that lasts any
 /// virtual time.
+@available(Stillwater 1, *)
 public func always(
   for duration: Duration, isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
@@ -40,6 +43,7 @@ public func always(
 }
 
 /// Waits for `duration`, and fails the test with `value` as soon as that is not `expected`.
+@available(Stillwater 1, *)
 public func always<Value: Equatable>(
   for duration: Duration, equals expected: Value,
   isolation: isolated (any Actor)? = #isolation,
@@ -55,6 +59,7 @@ public func always<Value: Equatable>(
 ///
 /// It is checked as often as that of `eventually`, so a simulation misses no state that lasts any
 /// virtual time.
+@available(Stillwater 1, *)
 public func never(
   for duration: Duration, isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
@@ -64,6 +69,7 @@ public func never(
 }
 
 /// Waits for `duration`, and fails the test as soon as `value` equals `unwanted`.
+@available(Stillwater 1, *)
 public func never<Value: Equatable>(
   for duration: Duration, equals unwanted: Value,
   isolation: isolated (any Actor)? = #isolation,

@@ -1,6 +1,7 @@
 import Synchronization
 
 /// A first-in-first-out line of items that tasks wait for. Each item goes to one of them.
+@available(Stillwater 1, *)
 final class Mailbox<Item: Sendable>: Sendable {
   /// Guarded by the mailbox's lock.
   private final class Taker: @unchecked Sendable {

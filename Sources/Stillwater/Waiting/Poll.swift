@@ -1,4 +1,5 @@
 /// One call of `eventually`, `always` or `never`: when to look, and what each look means.
+@available(Stillwater 1, *)
 struct Poll {
   enum Goal {
     case eventually
@@ -102,6 +103,7 @@ struct Poll {
 }
 
 /// When a poll looks: at each idle moment of a simulation, or with a backoff in real time.
+@available(Stillwater 1, *)
 private struct Pace {
   private let run: Run?
   private let deadline: Int64

@@ -1,6 +1,7 @@
 import Synchronization
 
 /// A value that any thread may set, once, and that one task waits for.
+@available(Stillwater 1, *)
 final class Promise<Value: Sendable>: Sendable {
   private struct State {
     var value: Value?

@@ -1,4 +1,5 @@
 /// Ends one wait: when any thread sends it, when time is up, or when the task is cancelled.
+@available(Stillwater 1, *)
 struct Signal: Sendable {
   private enum Cause {
     case sent

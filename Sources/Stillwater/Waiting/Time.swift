@@ -1,6 +1,7 @@
 import Dispatch
 
 /// Measures virtual time if it is made inside a simulation, and real time if not.
+@available(Stillwater 1, *)
 struct Stopwatch: Sendable {
   private enum Start {
     case virtual(Run, Int64)
@@ -22,6 +23,7 @@ struct Stopwatch: Sendable {
 }
 
 /// Suspends for `delay`, of virtual time inside a simulation. Throws if the task is cancelled.
+@available(Stillwater 1, *)
 func pause(for delay: Duration, isolation: isolated (any Actor)? = #isolation) async throws {
   try Task.checkCancellation()
   if delay <= .zero {
@@ -35,8 +37,10 @@ func pause(for delay: Duration, isolation: isolated (any Actor)? = #isolation) a
 }
 
 /// A queue of its own gets a thread even when the tests keep every shared one busy.
+@available(Stillwater 1, *)
 private let timerQueue: DispatchQueue = DispatchQueue(label: "Stillwater.timeouts")
 
+@available(Stillwater 1, *)
 func scheduleInRealTime(
   after delay: Duration, _ work: @escaping @Sendable () -> Void
 ) -> ScheduledWork {
@@ -44,11 +48,13 @@ func scheduleInRealTime(
 }
 
 /// A duration as reports show it.
+@available(Stillwater 1, *)
 func format(_ duration: Duration) -> String {
   formatTime(duration.saturatedNanoseconds)
 }
 
 /// Returns whether a wait may go ahead, and reports a misuse if not.
+@available(Stillwater 1, *)
 func isValid(timeout: Duration, at location: SourceLine) -> Bool {
   if timeout >= .zero { return true }
   let message: String = "A wait cannot take a negative time: pass zero or more, not \(timeout)."

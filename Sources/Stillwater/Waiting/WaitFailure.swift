@@ -1,4 +1,5 @@
 /// Thrown by a wait that has failed the test, and has no value to return.
+@available(Stillwater 1, *)
 struct WaitFailure: ReportedError, CustomStringConvertible {
   let location: SourceLine
 

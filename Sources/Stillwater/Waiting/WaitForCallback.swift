@@ -2,6 +2,7 @@
 ///
 /// If no call comes within `timeout`, this fails the test and throws. A second call, whenever it
 /// comes, fails the test too. Time is virtual inside a simulation, and real outside one.
+@available(Stillwater 1, *)
 @_disfavoredOverload
 public func waitForCallback<Value: Sendable>(
   timeout: Duration, isolation: isolated (any Actor)? = #isolation,
@@ -14,6 +15,7 @@ public func waitForCallback<Value: Sendable>(
 }
 
 /// Waits for a completion handler that takes a `Result`, and returns its value or throws its error.
+@available(Stillwater 1, *)
 public func waitForCallback<Value: Sendable, Failure: Error>(
   timeout: Duration, isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
@@ -25,6 +27,7 @@ public func waitForCallback<Value: Sendable, Failure: Error>(
 }
 
 /// Waits for a completion handler that takes no value.
+@available(Stillwater 1, *)
 public func waitForCallback(
   timeout: Duration, isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
@@ -38,6 +41,7 @@ public func waitForCallback(
 /// Blocks for the value of a completion handler, in a synchronous XCTest method.
 ///
 /// On the main thread, the main queue keeps running meanwhile.
+@available(Stillwater 1, *)
 @available(*, noasync)
 @_disfavoredOverload
 public func waitForCallback<Value: Sendable>(
@@ -50,6 +54,7 @@ public func waitForCallback<Value: Sendable>(
 }
 
 /// Blocks for a completion handler that takes a `Result`, in a synchronous XCTest method.
+@available(Stillwater 1, *)
 @available(*, noasync)
 public func waitForCallback<Value: Sendable, Failure: Error>(
   timeout: Duration, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
@@ -61,6 +66,7 @@ public func waitForCallback<Value: Sendable, Failure: Error>(
 }
 
 /// Blocks for a completion handler that takes no value, in a synchronous XCTest method.
+@available(Stillwater 1, *)
 @available(*, noasync)
 public func waitForCallback(
   timeout: Duration, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,

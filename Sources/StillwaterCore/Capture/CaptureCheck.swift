@@ -7,6 +7,7 @@ import Synchronization
 /// Proves, once in each process, that capture works with this toolchain and this way of linking.
 ///
 /// Without it, a change in the runtime could let tests run on real threads and pass by luck.
+@available(Stillwater 1, *)
 enum CaptureCheck {
   private static let isKnownGood: Atomic<Bool> = Atomic(false)
   private static let check: Task<String?, Never> = Task.detached(

@@ -1,6 +1,7 @@
 import CInterpose
 
 /// Tells whether a task group's child has finished. Swift Testing runs each test as one.
+@available(Stillwater 1, *)
 package struct ChildTaskWatch: @unchecked Sendable {
   private let task: AnyObject
 

@@ -4,6 +4,7 @@ import CInterpose
 ///
 /// Swift Testing finds the current test through such a value. Without it, a failed `#expect` in a
 /// callback would belong to no test.
+@available(Stillwater 1, *)
 package struct LentTaskLocal {
   let key: UnsafeMutableRawPointer
   /// Initializes the memory that `TaskLocal.get()` returns its result in.
@@ -23,10 +24,12 @@ package struct LentTaskLocal {
   }
 }
 
+@available(Stillwater 1, *)
 private protocol Lendable {
   func makeCopier() -> (UnsafeMutableRawPointer) -> Void
 }
 
+@available(Stillwater 1, *)
 extension TaskLocal: Lendable {
   fileprivate func makeCopier() -> (UnsafeMutableRawPointer) -> Void {
     let value: Value = get()

@@ -4,6 +4,7 @@ import Synchronization
 
 /// The real thing behind a lane. A step holds it while it runs, because tests that are not
 /// simulated may be using the same queue or actor at the same time.
+@available(Stillwater 1, *)
 enum RealCounterpart {
   case none
   case main
@@ -12,6 +13,7 @@ enum RealCounterpart {
   case actor(UnsafeMutableRawPointer)
 }
 
+@available(Stillwater 1, *)
 extension Run {
   func performHoldingRealCounterpart(_ step: Step, on lane: Lane) {
     completeDeparture(from: lane)
@@ -50,6 +52,7 @@ extension Run {
   }
 }
 
+@available(Stillwater 1, *)
 private func performStep(_ context: UnsafeMutableRawPointer) {
   let step: Step = unsafeBitCast(context, to: Step.self)
   step.run.performCaptured(step)
@@ -57,6 +60,7 @@ private func performStep(_ context: UnsafeMutableRawPointer) {
 
 /// How a step gets an actor that a real thread is using: a job waits in the actor's real mailbox,
 /// and when its turn comes, keeps the actor locked while the step runs on the step's own thread.
+@available(Stillwater 1, *)
 private final class ActorTurn: Sendable {
   private static let all: Mutex<[UInt: ActorTurn]> = Mutex([:])
 
@@ -86,6 +90,7 @@ private final class ActorTurn: Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 extension StillwaterExecutor {
   static var generic: StillwaterExecutor { StillwaterExecutor() }
 

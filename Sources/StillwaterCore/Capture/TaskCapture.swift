@@ -1,6 +1,7 @@
 import CInterpose
 
 /// Where a task is going, as its hop or its creation left it.
+@available(Stillwater 1, *)
 struct Hop {
   var target: StillwaterExecutor = .generic
   /// A new task is in its actor's order at once. A hop gets there when it gets there.
@@ -10,6 +11,7 @@ struct Hop {
 }
 
 // How a task that the runtime has handed over gets onto the timeline.
+@available(Stillwater 1, *)
 extension Run {
   func post(_ job: UnsafeMutableRawPointer, of task: TaskStep, isOnMain: Bool) {
     guard task.accept(job, on: isOnMain ? mainLane : nil) else { return }

@@ -1,6 +1,7 @@
 import CInterpose
 
 /// A run's unfinished tasks, and the actors that they have visited.
+@available(Stillwater 1, *)
 struct TaskRegistry {
   unowned(unsafe) private(set) var first: TaskStep?
   unowned(unsafe) private var last: TaskStep?
@@ -40,6 +41,7 @@ struct TaskRegistry {
   }
 }
 
+@available(Stillwater 1, *)
 extension Run {
   /// The lane of the main actor or of a default actor, and `nil` for no actor.
   func lane(of executor: StillwaterExecutor) -> Lane? {

@@ -3,6 +3,7 @@ import CInterpose
 /// A task of a run. It is posted again, as the same step, each time that the task can go on.
 ///
 /// The task's mark points here and keeps this alive, so any thread can tell whose task it is.
+@available(Stillwater 1, *)
 final class TaskStep: Step {
   let task: UnsafeMutableRawPointer
   let number: Int
@@ -141,6 +142,7 @@ final class TaskStep: Step {
 }
 
 /// The timer of a `Task.sleep`. Its job resumes the sleeping task.
+@available(Stillwater 1, *)
 final class SleepStep: Step {
   private let sleeper: TaskStep
   private let job: UnsafeMutableRawPointer

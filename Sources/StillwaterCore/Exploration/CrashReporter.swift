@@ -3,6 +3,7 @@ import Foundation
 import StillwaterSearch
 
 /// Prints the token of a schedule that crashes the process, and then lets Swift print its backtrace.
+@available(Stillwater 1, *)
 enum CrashReporter {
   private static let signals: [Int32] = [SIGILL, SIGTRAP, SIGABRT, SIGSEGV, SIGBUS, SIGFPE]
   nonisolated(unsafe) private static var previousActions: [Int32: sigaction] = [:]

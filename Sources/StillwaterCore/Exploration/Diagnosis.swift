@@ -1,6 +1,7 @@
 import StillwaterSearch
 
 /// Turns a failing run into a report: reduces its schedule, and replays that to confirm it.
+@available(Stillwater 1, *)
 struct Diagnosis {
   private static let reductionAttempts: Int = 1_000
   /// Runs for a direct search among the shortest schedules, which resetting choices can miss.

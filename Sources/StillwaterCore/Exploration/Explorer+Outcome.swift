@@ -1,3 +1,4 @@
+@available(Stillwater 1, *)
 extension Explorer {
   /// What a search found, and how much it covered.
   public struct Outcome: Sendable, CustomStringConvertible {

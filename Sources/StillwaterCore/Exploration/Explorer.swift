@@ -1,6 +1,7 @@
 /// Runs a body under many schedules, and returns the first failure as a value.
 ///
 /// `explore` is this, with the failure reported to the running test.
+@available(Stillwater 1, *)
 public struct Explorer: Sendable {
   /// How the schedules are chosen. More may be added.
   public struct Strategy: Hashable, Sendable {

@@ -1,6 +1,7 @@
 import Foundation
 
 /// Shows on a terminal how far a long search has come.
+@available(Stillwater 1, *)
 struct Progress {
   private static let isOnTerminal: Bool = isatty(STDERR_FILENO) == 1
 
@@ -28,6 +29,7 @@ struct Progress {
 }
 
 /// Unbuffered, and safe to call as the process crashes.
+@available(Stillwater 1, *)
 package func writeToStandardError(_ text: String) {
   _ = write(STDERR_FILENO, text, text.utf8.count)
 }

@@ -1,6 +1,7 @@
 import StillwaterSearch
 
 /// One call of `simulate`, `explore` or `Explorer.run`: its runs, from the first to the report.
+@available(Stillwater 1, *)
 package final class Search: @unchecked Sendable {
   private let explorer: Explorer
   private let settings: RunSettings

@@ -2,6 +2,7 @@ import Foundation
 import StillwaterSearch
 
 /// An explorer's arguments and the environment's, checked and combined.
+@available(Stillwater 1, *)
 struct SearchPlan {
   struct Mistake: Error {
     let message: String

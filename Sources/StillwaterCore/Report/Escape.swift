@@ -1,4 +1,5 @@
 /// A way in which work gets out of a run's control.
+@available(Stillwater 1, *)
 enum Escape {
   /// A real thread woke the named task.
   case wake(String)
@@ -55,6 +56,7 @@ enum Escape {
   }
 }
 
+@available(Stillwater 1, *)
 extension Finding {
   static func escaped(_ escape: Escape, place: Place) -> Finding {
     let parties: [Party] = place.addresses.isEmpty ? [] : [Party(named: "at", place)]
@@ -64,6 +66,7 @@ extension Finding {
   }
 }
 
+@available(Stillwater 1, *)
 extension Party {
   fileprivate init(named name: String, _ place: Place) {
     self.name = name

@@ -1,4 +1,5 @@
 /// Something wrong with a run, as found. `Report` turns it into text.
+@available(Stillwater 1, *)
 package struct Finding: Sendable {
   package let kind: Simulation.Failure.Kind
   package let message: String
@@ -45,6 +46,7 @@ package struct Finding: Sendable {
 }
 
 /// A task, block or timer that a finding is about.
+@available(Stillwater 1, *)
 struct Party: Sendable {
   let name: String
   let state: String

@@ -1,6 +1,7 @@
 import Synchronization
 
 /// One line of a trace, before its place is looked up.
+@available(Stillwater 1, *)
 struct TraceRow: Sendable {
   enum Event: Sendable {
     case step(Place)
@@ -18,6 +19,7 @@ struct TraceRow: Sendable {
 }
 
 /// What a run has to tell: its findings, and the trace that leads up to the first. Thread-safe.
+@available(Stillwater 1, *)
 final class Journal: Sendable {
   private struct State {
     var findings: [Finding] = []

@@ -1,6 +1,7 @@
 import CInterpose
 
 /// Somewhere in the user's code, in a form that is cheap to keep. Only a report looks it up.
+@available(Stillwater 1, *)
 enum Place: Sendable {
   case unknown
   case line(SourceLine)

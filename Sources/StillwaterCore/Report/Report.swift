@@ -1,4 +1,5 @@
 /// A failure as text: the verdict, who is involved, how it was found, the steps, a line to paste.
+@available(Stillwater 1, *)
 package struct Report: Sendable {
   private static let partyLimit: Int = 12
 
@@ -72,6 +73,7 @@ package struct Report: Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 func replayLine(for token: String) -> String {
   "Replay with explore(.replay(\"\(token)\")) or STILLWATER_REPLAY=\(token)"
 }

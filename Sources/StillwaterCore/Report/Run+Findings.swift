@@ -1,6 +1,7 @@
 import CInterpose
 
 // Says what is wrong with a run that cannot go on, or that has ended too soon.
+@available(Stillwater 1, *)
 extension Run {
   func deadlockFinding() -> Finding {
     retireFinishedTasks()
@@ -198,6 +199,7 @@ extension Run {
   }
 }
 
+@available(Stillwater 1, *)
 extension Waiter {
   fileprivate var isWaitingForQueue: Bool {
     if case .queue = reason { !isReady } else { false }

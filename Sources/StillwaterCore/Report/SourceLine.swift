@@ -1,4 +1,5 @@
 /// A line of the user's code, as a call's default arguments captured it.
+@available(Stillwater 1, *)
 package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
   package let fileID: String
   package let filePath: String
@@ -15,6 +16,7 @@ package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
   }
 }
 
+@available(Stillwater 1, *)
 extension StringProtocol {
   /// The last component of a path.
   var fileName: String {

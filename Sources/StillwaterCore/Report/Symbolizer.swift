@@ -3,6 +3,7 @@ import Foundation
 import Synchronization
 
 /// A function and line of the user's code.
+@available(Stillwater 1, *)
 struct Symbol: Equatable, Sendable {
   var function: String = ""
   /// `File.swift:12`, or empty without debug information.
@@ -12,6 +13,7 @@ struct Symbol: Equatable, Sendable {
 /// Finds the user's code among a place's addresses, with the toolchain's `llvm-symbolizer`.
 ///
 /// Without that tool or without symbols, places stay blank and a report has only names.
+@available(Stillwater 1, *)
 struct Symbolizer {
   /// The user's frame at each address, or `nil` if the code there is a library's or ours.
   private static let cache: Mutex<[UInt: Symbol?]> = Mutex([:])

@@ -1,7 +1,9 @@
 /// No line of a report is wider than this, unless it is one word.
+@available(Stillwater 1, *)
 let reportWidth: Int = 100
 
 /// Formats virtual time: `0s`, `300ms`, `1.5s`, `2m 30s`, `26h 1s`.
+@available(Stillwater 1, *)
 package func formatTime(_ nanoseconds: Int64) -> String {
   let second: Int64 = 1_000_000_000
   switch nanoseconds {
@@ -21,6 +23,7 @@ package func formatTime(_ nanoseconds: Int64) -> String {
   return parts.joined(separator: " ")
 }
 
+@available(Stillwater 1, *)
 private func decimal(_ value: Int64, per unit: Int64) -> String {
   var fraction: Substring = String(unit + value % unit).dropFirst()
   while fraction.last == "0" {
@@ -30,11 +33,13 @@ private func decimal(_ value: Int64, per unit: Int64) -> String {
 }
 
 /// `1 run`, `2 runs`.
+@available(Stillwater 1, *)
 package func counted(_ count: Int, _ noun: String) -> String {
   "\(count) \(noun)\(count == 1 ? "" : "s")"
 }
 
 /// Breaks each line of `text` between words, keeping its indentation.
+@available(Stillwater 1, *)
 package func wrapped(_ text: String) -> [String] {
   text.split(separator: "\n", omittingEmptySubsequences: false).flatMap { (line: Substring) in
     var lines: [String] = []
@@ -52,6 +57,7 @@ package func wrapped(_ text: String) -> [String] {
 }
 
 /// Lines up rows in columns. The column at `flexible` is cut if the table would be too wide.
+@available(Stillwater 1, *)
 func table(_ rows: [[String]], flexible: Int, width: Int = reportWidth) -> [String] {
   var widths: [Int] = (rows.first ?? []).indices.map { (column: Int) in
     rows.map { (row: [String]) in row[column].count }.max() ?? 0
@@ -69,6 +75,7 @@ func table(_ rows: [[String]], flexible: Int, width: Int = reportWidth) -> [Stri
   }
 }
 
+@available(Stillwater 1, *)
 private func fitted(_ text: String, to width: Int) -> String {
   guard text.count > width else { return text + String(repeating: " ", count: width - text.count) }
   return text.prefix(width - 1) + "…"

@@ -2,6 +2,7 @@ import CInterpose
 import Foundation
 
 /// The toolchain that this process runs on: where its libraries and tools are.
+@available(Stillwater 1, *)
 enum Toolchain {
   /// The folder of the Swift runtime's libraries.
   private static let libraryFolder: String? = {

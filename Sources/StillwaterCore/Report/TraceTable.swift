@@ -1,4 +1,5 @@
 /// The steps of a trace that matter, as lines of a report.
+@available(Stillwater 1, *)
 struct TraceTable {
   private struct Entry {
     var time: Int64

@@ -2,6 +2,7 @@ import CInterpose
 import StillwaterDispatch
 
 /// What `sim.queue(_:)` returns: a serial lane with no real queue behind it.
+@available(Stillwater 1, *)
 final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
   private let run: Run
   private let lane: Lane

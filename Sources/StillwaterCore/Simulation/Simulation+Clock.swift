@@ -1,5 +1,6 @@
 import StillwaterDispatch
 
+@available(Stillwater 1, *)
 extension Simulation {
   /// A standard clock that runs on a simulation's timeline.
   public struct Clock: _Concurrency.Clock {
@@ -43,6 +44,7 @@ extension Simulation {
   }
 }
 
+@available(Stillwater 1, *)
 extension Run {
   /// Suspends the calling task, which must be on the timeline, until `deadline` or its cancellation.
   package func sleep(until deadline: Int64) async throws {
@@ -57,6 +59,7 @@ extension Run {
 }
 
 /// The timer behind one sleep on a simulation's clock.
+@available(Stillwater 1, *)
 private final class ClockTimer: Step {
   let deadline: Int64
   private let sleeper: Step

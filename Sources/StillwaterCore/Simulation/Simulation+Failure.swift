@@ -1,3 +1,4 @@
+@available(Stillwater 1, *)
 extension Simulation {
   /// Why a run failed, and how to see it again.
   public struct Failure: Error, Sendable, CustomStringConvertible {

@@ -1,3 +1,4 @@
+@available(Stillwater 1, *)
 extension Simulation {
   /// What becomes of work that is unfinished when the body returns.
   public struct Leftovers: Hashable, Sendable {

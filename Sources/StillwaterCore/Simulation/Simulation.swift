@@ -4,6 +4,7 @@ import StillwaterDispatch
 /// A test's handle on the timeline that its body runs on.
 ///
 /// `simulate` and `explore` pass one to each run of the body. It is of no use after that run.
+@available(Stillwater 1, *)
 public final class Simulation: Sendable {
   package let run: Run
 
@@ -112,6 +113,7 @@ public final class Simulation: Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 extension Run {
   /// Returns whether a call may go ahead here, and reports a misuse if not.
   func allows(_ call: String, at location: SourceLine, fromAnyThread: Bool = false) -> Bool {

@@ -2,6 +2,7 @@ import CInterpose
 import Synchronization
 
 /// Shows the watchdog that a run is moving, and lets it take over one that is not.
+@available(Stillwater 1, *)
 final class Heartbeat: @unchecked Sendable {
   enum Phase: Int {
     /// The scheduler is changing the run's state, so the watchdog must keep out.

@@ -5,6 +5,7 @@ import Synchronization
 ///
 /// It is taken at a run's first such step and kept to the run's end, or a little longer if another
 /// run follows at once.
+@available(Stillwater 1, *)
 final class MainQueueLease: @unchecked Sendable {
   private enum State: Int, AtomicRepresentable {
     case free

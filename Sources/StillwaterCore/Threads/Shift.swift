@@ -2,6 +2,7 @@ import Dispatch
 import Synchronization
 
 /// A stretch of work on the stage. It moves from thread to thread as steps park.
+@available(Stillwater 1, *)
 final class Shift: @unchecked Sendable {
   let mainQueueLease: MainQueueLease = MainQueueLease()
   /// Only the thread that holds the baton uses this. The watchdog has `watched`.

@@ -8,6 +8,7 @@ import Synchronization
 ///
 /// A search runs here too, as a task that prefers this executor, so that going from one run to the
 /// next needs no other thread.
+@available(Stillwater 1, *)
 final class Stage: TaskExecutor {
   enum Entry: @unchecked Sendable {
     case job(UnownedJob)

@@ -3,6 +3,7 @@ import Foundation
 import Synchronization
 
 /// One of our threads. A run needs one, and one more for each step that is in a blocking call.
+@available(Stillwater 1, *)
 final class Strand: @unchecked Sendable {
   /// How many threads stay around with nothing to do.
   static let spareLimit: Int = 8

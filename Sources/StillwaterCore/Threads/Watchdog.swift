@@ -2,6 +2,7 @@ import Foundation
 import Synchronization
 
 /// Notices, in real time, a run that has stopped moving.
+@available(Stillwater 1, *)
 final class Watchdog: Sendable {
   private struct Watch {
     let shift: Shift

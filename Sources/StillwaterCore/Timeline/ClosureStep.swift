@@ -1,4 +1,5 @@
 /// A closure on the timeline: a block of `sim.queue`, a timer of one of our doubles, a cancellation.
+@available(Stillwater 1, *)
 final class ClosureStep: Step {
   private var work: (() -> Void)?
   private let label: String?
@@ -28,6 +29,7 @@ final class ClosureStep: Step {
 }
 
 /// Bookkeeping that happens the moment its timer is due, rather than as a step of its own.
+@available(Stillwater 1, *)
 final class Alarm: Step {
   private let action: () -> Void
 
@@ -43,6 +45,7 @@ final class Alarm: Step {
 
 /// The timers that are due on one lane at one instant. They keep their order, but other work that
 /// is due at that instant may reach the lane before them.
+@available(Stillwater 1, *)
 final class TimerArrival: Step {
   var steps: [Step] = []
 

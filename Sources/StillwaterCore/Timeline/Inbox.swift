@@ -2,6 +2,7 @@ import Dispatch
 import Synchronization
 
 /// Something that another thread wants done on a run's timeline.
+@available(Stillwater 1, *)
 struct Arrival: @unchecked Sendable {
   enum Cause {
     /// A real thread woke or queued simulated work: an escape, unless `outside` is running.
@@ -17,6 +18,7 @@ struct Arrival: @unchecked Sendable {
 }
 
 /// The one way into a run from another thread. The run empties it when it is idle.
+@available(Stillwater 1, *)
 final class Inbox: Sendable {
   private struct State {
     var arrivals: [Arrival] = []

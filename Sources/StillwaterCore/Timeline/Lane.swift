@@ -4,6 +4,7 @@ import CInterpose
 ///
 /// A step holds its lane, and every lane that this targets, from the moment it is let through
 /// until it ends. So a serial lane offers only its head, also while that head is parked.
+@available(Stillwater 1, *)
 final class Lane {
   enum Width {
     case serial

@@ -4,6 +4,7 @@ import StillwaterSearch
 /// The steps that may go next, oldest first.
 ///
 /// A strategy reads `options` in place, so a decision copies nothing.
+@available(Stillwater 1, *)
 struct ReadyList: ~Copyable {
   private var allOptions: UnsafeMutablePointer<Option>
   private var allSteps: UnsafeMutablePointer<Step?>

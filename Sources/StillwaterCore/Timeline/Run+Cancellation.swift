@@ -2,6 +2,7 @@ import CInterpose
 import StillwaterSearch
 
 // `cancelAnywhere`: a decision before every step, for each task that may still be cancelled.
+@available(Stillwater 1, *)
 extension Run {
   /// Returns false if the task is running, but not in this run.
   func allowCancelling(_ pointer: UnsafeMutableRawPointer) -> Bool {
@@ -28,6 +29,7 @@ extension Run {
   }
 }
 
+@available(Stillwater 1, *)
 extension TaskStep {
   /// A step that cancels this task, and so runs its cancellation handlers.
   func makeCancellation() -> Step {
@@ -35,6 +37,7 @@ extension TaskStep {
   }
 }
 
+@available(Stillwater 1, *)
 private final class Cancellation: Step {
   private let target: TaskStep
 

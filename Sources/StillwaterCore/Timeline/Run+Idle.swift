@@ -1,4 +1,5 @@
 /// Those who wait for the timeline to go idle.
+@available(Stillwater 1, *)
 struct Idlers {
   /// Tasks in `settle()`, or at the end of `advance(by:)`.
   var settlers: [UnsafeContinuation<Void, Never>]?
@@ -22,6 +23,7 @@ struct Idlers {
 }
 
 /// One wait of a task that polls a condition.
+@available(Stillwater 1, *)
 final class IdleObserver {
   let continuation: UnsafeContinuation<Void, Never>
   var timeout: Step?
@@ -33,6 +35,7 @@ final class IdleObserver {
 }
 
 // What happens when no step is ready.
+@available(Stillwater 1, *)
 extension Run {
   /// Does the first of these that applies, and so either makes progress or ends the run.
   func becomeIdle() {

@@ -1,6 +1,7 @@
 import CInterpose
 
 // How a run begins and ends.
+@available(Stillwater 1, *)
 extension Run {
   /// Runs the body to its end. Call it on the stage, from the task whose values the body inherits.
   func perform() async {
@@ -115,4 +116,5 @@ extension Run {
 }
 
 /// An error whose failure has been recorded already, so that it need not be reported again.
+@available(Stillwater 1, *)
 package protocol ReportedError: Error {}

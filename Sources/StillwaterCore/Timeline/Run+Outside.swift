@@ -1,6 +1,7 @@
 import Dispatch
 
 /// One call of `sim.outside`.
+@available(Stillwater 1, *)
 final class OutsideCall: @unchecked Sendable {
   var continuation: UnsafeContinuation<Void, Never>?
   /// Set, on the timeline, when the real work is done.
@@ -8,6 +9,7 @@ final class OutsideCall: @unchecked Sendable {
 }
 
 // Where the timeline meets real threads.
+@available(Stillwater 1, *)
 extension Run {
   /// The run that a real task works for, through `outside`.
   @TaskLocal static var served: Run?

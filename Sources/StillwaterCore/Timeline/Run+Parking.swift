@@ -1,6 +1,7 @@
 import CInterpose
 
 /// The rest of a step that is in a blocking call. Picking it gives the baton back to its thread.
+@available(Stillwater 1, *)
 class Waiter: Step {
   enum Reason {
     /// Nothing: the step only lets others go first.
@@ -41,6 +42,7 @@ class Waiter: Step {
 }
 
 /// The steps of a run that are in blocking calls, each on a thread of its own.
+@available(Stillwater 1, *)
 struct Parking {
   /// Past this many, a step keeps going where it could have let others go first.
   static let politeLimit: Int = 32
@@ -60,6 +62,7 @@ struct Parking {
 }
 
 // Blocking calls. These are called from hooks: inside a step, with capture paused.
+@available(Stillwater 1, *)
 extension Run {
   /// A scheduling point: any ready step may go before the caller goes on.
   func offerTurn() {

@@ -1,4 +1,5 @@
 // The ways in which a step gets onto the timeline.
+@available(Stillwater 1, *)
 extension Run {
   /// Puts a step in its lane's order, or makes it ready if it has no lane.
   func post(_ step: Step) {

@@ -1,6 +1,7 @@
 import CInterpose
 
 // What the doubles ask about a run.
+@available(Stillwater 1, *)
 extension Run {
   /// Whether the caller is in a run that wants a trace.
   package static var isTraceWanted: Bool {

@@ -2,6 +2,7 @@ import CInterpose
 import StillwaterSearch
 
 // Picking the next step, and running it.
+@available(Stillwater 1, *)
 extension Run {
   /// Runs steps on this thread. Returns true when the run is over, and false when the baton has
   /// gone to a parked step's thread.

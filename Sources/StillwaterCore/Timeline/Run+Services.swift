@@ -3,6 +3,7 @@ import StillwaterDispatch
 
 // What `Simulation`, the doubles and the stubs ask of a run. Unless it says otherwise, each of
 // these must be called on the run's timeline.
+@available(Stillwater 1, *)
 extension Run {
   /// Whether the run has ended. Safe on any thread.
   package var hasEnded: Bool { journal.isClosed }
@@ -115,6 +116,7 @@ extension Run {
 }
 
 /// Lets a handle reach a step that is made later, on the timeline.
+@available(Stillwater 1, *)
 private final class StepSlot: @unchecked Sendable {
   var work: (() -> Void)?
   var step: ClosureStep?

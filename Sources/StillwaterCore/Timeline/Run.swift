@@ -6,6 +6,7 @@ import Synchronization
 ///
 /// Only the thread that holds the run's baton touches it. Other threads use `inbox` and `journal`.
 /// Its hot properties skip exclusivity checks, which would double the cost of a step in debug.
+@available(Stillwater 1, *)
 package final class Run: @unchecked Sendable {
   /// Virtual time stops here, about 110 years in, which every clock can still represent.
   package static let endOfTime: Int64 = 3_500_000_000_000_000_000

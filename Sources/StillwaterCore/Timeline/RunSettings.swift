@@ -1,6 +1,7 @@
 import Synchronization
 
 /// What every run of one `simulate` or `explore` call has in common.
+@available(Stillwater 1, *)
 package final class RunSettings: @unchecked Sendable {
   package let body: (Simulation) async throws -> Void
   package let location: SourceLine

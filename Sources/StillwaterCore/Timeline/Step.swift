@@ -1,6 +1,7 @@
 import CInterpose
 
 /// Something that can run on the timeline. Subclasses say what; the scheduler does not care.
+@available(Stillwater 1, *)
 class Step {
   // A run outlives its steps: it is never freed while any is unfinished.
   unowned(unsafe) let run: Run

@@ -1,5 +1,6 @@
 import Foundation
 
+@available(Stillwater 1, *)
 private struct Entry {
   var deadline: Int64
   var sequence: Int
@@ -8,6 +9,7 @@ private struct Entry {
 }
 
 /// A binary heap of timers, ordered by deadline and then by arrival.
+@available(Stillwater 1, *)
 package struct TimerHeap<Element: AnyObject>: ~Copyable {
   private var entries: UnsafeMutablePointer<Entry>?
   private var capacity: Int = 0
@@ -65,10 +67,12 @@ package struct TimerHeap<Element: AnyObject>: ~Copyable {
   }
 }
 
+@available(Stillwater 1, *)
 private func isEarlier(_ left: Entry, _ right: Entry) -> Bool {
   left.deadline == right.deadline ? left.sequence < right.sequence : left.deadline < right.deadline
 }
 
+@available(Stillwater 1, *)
 private func siftUp(_ entry: Entry, from start: Int, in entries: UnsafeMutablePointer<Entry>) {
   var hole: Int = start
   while hole > 0 && isEarlier(entry, entries[(hole - 1) / 2]) {
@@ -78,6 +82,7 @@ private func siftUp(_ entry: Entry, from start: Int, in entries: UnsafeMutablePo
   entries[hole] = entry
 }
 
+@available(Stillwater 1, *)
 private func siftDown(_ entry: Entry, count: Int, in entries: UnsafeMutablePointer<Entry>) {
   var hole: Int = 0
   while 2 * hole + 1 < count {

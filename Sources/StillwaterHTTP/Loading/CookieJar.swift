@@ -1,6 +1,7 @@
 import Foundation
 
 /// Stores and sends cookies as a configuration says. A session does neither for a custom protocol.
+@available(Stillwater 1, *)
 struct CookieJar {
   let configuration: URLSessionConfiguration
 

@@ -3,6 +3,7 @@ import Foundation
 /// How far a task has got with Basic authentication.
 ///
 /// The session's own handling is never used: on Linux it retries over the real network.
+@available(Stillwater 1, *)
 struct Authentication {
   /// After this many refusals the app gets the 401, so that a wrong password cannot loop for ever.
   static let limit: Int = 20
@@ -51,6 +52,7 @@ struct Authentication {
   }
 }
 
+@available(Stillwater 1, *)
 extension Exchange {
   private typealias Decision = (URLSession.AuthChallengeDisposition, URLCredential?)
 
@@ -93,6 +95,7 @@ extension Exchange {
 }
 
 /// A challenge must have a sender, though a session's delegate answers through a closure.
+@available(Stillwater 1, *)
 private final class UnusedSender: NSObject, URLAuthenticationChallengeSender {
   func use(_ credential: URLCredential, for challenge: URLAuthenticationChallenge) {}
   func continueWithoutCredential(for challenge: URLAuthenticationChallenge) {}

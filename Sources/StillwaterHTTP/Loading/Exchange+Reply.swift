@@ -1,6 +1,7 @@
 import Foundation
 
 // From a stub's reply to the end of the task, or to its next request.
+@available(Stillwater 1, *)
 extension Exchange {
   /// A reply whose head has arrived.
   struct Transfer {

@@ -1,6 +1,7 @@
 import Foundation
 
 /// Where a task's body comes from.
+@available(Stillwater 1, *)
 enum BodySource {
   case data(Data)
   case file(URL)
@@ -10,6 +11,7 @@ enum BodySource {
 }
 
 // From a task that has been resumed to the reply that a stub picks for it.
+@available(Stillwater 1, *)
 extension Exchange {
   func start() {
     guard !port.refuseWebSocket() else { return refuseProtocol() }
@@ -147,6 +149,7 @@ extension Exchange {
   }
 }
 
+@available(Stillwater 1, *)
 extension InputStream {
   /// Returns `nil` if the stream fails.
   fileprivate func readToEnd() -> Data? {

@@ -4,6 +4,7 @@ import Synchronization
 // How an exchange gets between the timeline and the session's queues.
 #if INTERPOSED
   // The session's queues are on the timeline already.
+  @available(Stillwater 1, *)
   extension Exchange {
     static func run(sendingTo server: StubServer) -> Run? {
       Run.current
@@ -29,6 +30,7 @@ import Synchronization
 #else
   // The session's queues are real threads. So that a run stays repeatable, it ignores their calls,
   // looks at the task whenever it is idle, and enters the task's queue from its own steps.
+  @available(Stillwater 1, *)
   extension Exchange {
     /// A task that a run has resumed, and whose protocol the session has yet to make.
     private struct Expected {

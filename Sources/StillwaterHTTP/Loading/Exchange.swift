@@ -6,6 +6,7 @@ import Synchronization
 /// Its state belongs to the task's queue, where the session also cancels and suspends the task. So
 /// a reply cannot cross a cancellation. None of the user's code runs there, since on Linux that
 /// queue is serial for the whole process.
+@available(Stillwater 1, *)
 final class Exchange: @unchecked Sendable {
   private enum Phase {
     case unstarted, running, suspended, finished

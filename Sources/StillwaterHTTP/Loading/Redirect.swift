@@ -1,6 +1,7 @@
 import Foundation
 
 /// The request that a 3xx reply asks for, by the rules of RFC 9110, section 15.4.
+@available(Stillwater 1, *)
 struct Redirect {
   static let statuses: Set<Int> = [301, 302, 303, 307, 308]
   /// Foundation's own limit.

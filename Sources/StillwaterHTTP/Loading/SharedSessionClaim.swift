@@ -2,6 +2,7 @@ import Foundation
 import Synchronization
 
 /// One run's use of `URLSession.shared`.
+@available(Stillwater 1, *)
 final class SharedSessionClaim: Sendable {
   private static let all: Mutex<[SharedSessionClaim]> = Mutex([])
   private static let installation: Void = withoutCapture {
@@ -49,6 +50,7 @@ final class SharedSessionClaim: Sendable {
 }
 
 /// Takes the requests of `URLSession.shared` that come from a run with a claim, and no others.
+@available(Stillwater 1, *)
 private final class SharedSessionProtocol: StubProtocol {
   /// With a cache, a session makes the protocol on a thread that knows nothing of the caller. So the
   /// cache is put aside from `canInit` to `takeClaim`, during which no other task can start.

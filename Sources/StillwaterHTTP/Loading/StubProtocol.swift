@@ -1,6 +1,7 @@
 import Foundation
 
 /// What a session calls for each task. It finds the task's stubs and starts an `Exchange`.
+@available(Stillwater 1, *)
 class StubProtocol: URLProtocol {
   private var exchange: Exchange?
   /// What the task fails with, if no exchange could be made for it.

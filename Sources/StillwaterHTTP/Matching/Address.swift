@@ -1,6 +1,7 @@
 import Foundation
 
 /// A URL or a path, in the one form that all of its spellings share.
+@available(Stillwater 1, *)
 struct Address: Hashable, Sendable {
   /// The scheme, the host and any port but the default. A bare path has none.
   var origin: String?
@@ -40,6 +41,7 @@ struct Address: Hashable, Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 extension Address {
   /// A URL or a path cut into its parts, which are still percent-encoded.
   ///
@@ -64,6 +66,7 @@ extension Address {
 }
 
 /// One decoded `name=value` of a query or a form.
+@available(Stillwater 1, *)
 struct FormItem: Hashable, Comparable, Sendable, CustomStringConvertible {
   let name: String
   let value: String
@@ -91,6 +94,7 @@ struct FormItem: Hashable, Comparable, Sendable, CustomStringConvertible {
   }
 }
 
+@available(Stillwater 1, *)
 extension Substring {
   /// What comes before the first `separator`, and what comes after it if there is one.
   func cut(at separator: Unicode.Scalar) -> (Substring, Substring?) {

@@ -1,6 +1,7 @@
 import Foundation
 
 /// One way in which a request is not what a stub asks for.
+@available(Stillwater 1, *)
 struct Difference {
   let subject: String
   let expected: String
@@ -8,6 +9,7 @@ struct Difference {
 }
 
 /// Something that a pattern asks of a request, beyond its method and address.
+@available(Stillwater 1, *)
 enum Condition: Sendable {
   case query([FormItem])
   case headers(Headers)
@@ -49,6 +51,7 @@ enum Condition: Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 extension [FormItem] {
   var text: String {
     isEmpty ? "(none)" : map(\.description).joined(separator: "&")

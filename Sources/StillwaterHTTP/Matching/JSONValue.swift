@@ -1,6 +1,7 @@
 import Foundation
 
 /// Any JSON, compared by meaning: `1.0` equals `1`, and `true` does not.
+@available(Stillwater 1, *)
 enum JSONValue: Equatable, Sendable {
   case null
   case bool(Bool)
@@ -20,6 +21,7 @@ enum JSONValue: Equatable, Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 extension JSONValue: Codable {
   init(from decoder: any Decoder) throws {
     let container: any SingleValueDecodingContainer = try decoder.singleValueContainer()

@@ -5,6 +5,7 @@ import Foundation
 /// A target is a path such as `/towers`, for any host, or a whole URL. A segment such as `:id`
 /// matches any one segment. A target with a query matches exactly those items, in any order and
 /// any percent-encoding. One without matches any query.
+@available(Stillwater 1, *)
 public struct RequestPattern: Sendable, CustomStringConvertible {
   private(set) var method: String?
   /// Its parameter segments are empty. The pattern that matches any request has none.

@@ -1,6 +1,7 @@
 import Synchronization
 
 /// A pattern and what to answer it with.
+@available(Stillwater 1, *)
 final class Stub: Sendable {
   typealias Responder = @Sendable (StubRequest) async throws -> StubResponse
 

@@ -1,6 +1,7 @@
 import Foundation
 
 /// The text of failures about stubs.
+@available(Stillwater 1, *)
 enum StubReport {
   private static let listLimit: Int = 10
   private static let valueLimit: Int = 200

@@ -1,4 +1,5 @@
 /// Stubs by address, so that a request is compared only with those that are for its URL.
+@available(Stillwater 1, *)
 struct StubTable {
   /// A stub and its place in the order of adding.
   typealias Entry = (rank: Int, stub: Stub)
@@ -44,6 +45,7 @@ struct StubTable {
   }
 }
 
+@available(Stillwater 1, *)
 extension StubTable {
   /// Merges lists of stubs, newest first, without looking further than it is asked to.
   struct Candidates: Sequence, IteratorProtocol {

@@ -1,6 +1,7 @@
 import Foundation
 
 /// One definite answer to one request.
+@available(Stillwater 1, *)
 struct Reply: Sendable {
   enum Outcome {
     case message(Message)
@@ -74,6 +75,7 @@ struct Reply: Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 extension URLError {
   /// An error that names the URL, as those of a real session do.
   init(_ code: Code, _ description: String, _ url: URL?) {

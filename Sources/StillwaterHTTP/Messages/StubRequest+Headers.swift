@@ -1,6 +1,8 @@
 /// Replies keep their headers in the same type.
+@available(Stillwater 1, *)
 typealias Headers = StubRequest.Headers
 
+@available(Stillwater 1, *)
 extension StubRequest {
   /// Header fields, whose names are compared without regard to letter case.
   public struct Headers: Sendable {
@@ -47,6 +49,7 @@ extension StubRequest {
   }
 }
 
+@available(Stillwater 1, *)
 extension StubRequest.Headers: RandomAccessCollection {
   /// The position of the first field.
   public var startIndex: Int { fields.startIndex }
@@ -60,6 +63,7 @@ extension StubRequest.Headers: RandomAccessCollection {
   }
 }
 
+@available(Stillwater 1, *)
 extension StubRequest.Headers: ExpressibleByDictionaryLiteral, Equatable, CustomStringConvertible {
   /// Makes headers to compare a request's with.
   public init(dictionaryLiteral elements: (String, String)...) {

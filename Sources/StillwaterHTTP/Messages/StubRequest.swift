@@ -1,6 +1,7 @@
 import Foundation
 
 /// A request as a server would have got it.
+@available(Stillwater 1, *)
 public struct StubRequest: Equatable, Sendable, CustomStringConvertible {
   /// The method, such as `GET`.
   public let method: String

@@ -1,6 +1,7 @@
 import Foundation
 
 /// What a stub replies with, and how fast.
+@available(Stillwater 1, *)
 public struct StubResponse: Sendable {
   private enum Content {
     case reply(Reply)
@@ -175,6 +176,7 @@ public struct StubResponse: Sendable {
   }
 }
 
+@available(Stillwater 1, *)
 extension JSONEncoder {
   /// Gives the same bytes in every process.
   static var sortingKeys: JSONEncoder {

@@ -2,6 +2,7 @@
   @_spi(Reflection) import Swift
 
   /// A stored property that another module does not expose, found by name and checked by type.
+  @available(Stillwater 1, *)
   struct StoredProperty: Sendable {
     let type: Any.Type
     private let offset: Int

@@ -4,6 +4,7 @@
   /// An exchange's hold on a task of Apple's Foundation, whose client does most of the work.
   ///
   /// This file has never been compiled or run.
+  @available(Stillwater 1, *)
   final class TaskPort: @unchecked Sendable {
     let task: URLSessionTask
     let session: URLSession

@@ -1,6 +1,7 @@
 import Foundation
 
 /// Reads what `curl -i` writes: the head of each reply that it got, and the body of the last.
+@available(Stillwater 1, *)
 enum CurlOutput {
   private struct Head {
     let status: Int
@@ -138,6 +139,7 @@ enum CurlOutput {
   }
 }
 
+@available(Stillwater 1, *)
 extension Reply.Message {
   /// The `Content-Encoding`, if the body looks as if it had never been decoded.
   var remainingCompression: String? {

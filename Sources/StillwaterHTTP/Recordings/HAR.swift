@@ -1,6 +1,7 @@
 import Foundation
 
 /// The parts of an HTTP Archive that a stub needs. What some tools leave out is optional.
+@available(Stillwater 1, *)
 struct HAR: Decodable {
   struct Log: Decodable {
     let entries: [Entry]
@@ -65,6 +66,7 @@ struct HAR: Decodable {
   let log: Log
 }
 
+@available(Stillwater 1, *)
 extension HAR {
   init(_ data: Data) throws {
     var reader: LineReader = LineReader(data)

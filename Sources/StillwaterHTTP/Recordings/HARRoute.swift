@@ -1,6 +1,7 @@
 import Foundation
 
 /// The replies that a HAR file holds for one method and URL, in the order of the file.
+@available(Stillwater 1, *)
 struct HARRoute {
   private struct Key: Hashable {
     let method: String?
@@ -34,6 +35,7 @@ struct HARRoute {
   }
 }
 
+@available(Stillwater 1, *)
 extension HAR.Entry {
   /// Words in the errors that browsers record, and what a session reports for the same trouble.
   private static let errorCodes: [(word: String, code: URLError.Code)] = [
@@ -85,6 +87,7 @@ extension HAR.Entry {
   }
 }
 
+@available(Stillwater 1, *)
 extension HAR.Response {
   fileprivate var allHeaders: Headers {
     var all: Headers = [:]
@@ -111,6 +114,7 @@ extension HAR.Response {
   }
 }
 
+@available(Stillwater 1, *)
 extension HAR.Content {
   fileprivate var isNonASCIIText: Bool {
     encoding?.lowercased() != "base64" && text?.utf8.allSatisfy(Unicode.ASCII.isASCII) == false

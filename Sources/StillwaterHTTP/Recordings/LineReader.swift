@@ -1,6 +1,7 @@
 import Foundation
 
 /// Reads lines from the front of some bytes, and leaves the rest as it is.
+@available(Stillwater 1, *)
 struct LineReader {
   private static let lineFeed: UInt8 = 0x0A
   private static let carriageReturn: UInt8 = 0x0D
@@ -57,6 +58,7 @@ struct LineReader {
   }
 }
 
+@available(Stillwater 1, *)
 extension StringProtocol {
   var trimmed: String {
     trimmingCharacters(in: .whitespacesAndNewlines)

@@ -1,6 +1,7 @@
 import Foundation
 
 /// The one place that reads files for stubs.
+@available(Stillwater 1, *)
 enum StubFile {
   static let sizeLimit: Int = 256_000_000
 

@@ -1,6 +1,7 @@
 import Foundation
 
 /// Why a file of replies could not be read.
+@available(Stillwater 1, *)
 public struct StubFileError: Error, CustomStringConvertible, LocalizedError {
   /// The file.
   public let file: URL
@@ -20,6 +21,7 @@ public struct StubFileError: Error, CustomStringConvertible, LocalizedError {
 }
 
 /// What a parser found wrong with its bytes. It knows no file.
+@available(Stillwater 1, *)
 struct FormatError: Error {
   let place: String?
   let cause: String

@@ -15,6 +15,17 @@
         olderQueue.async { log.add("a") }
         olderQueue.sync { log.add("b") }
       },
+      Self("asyncAndWait, which Swift's overlay lacks on Linux", "ab") { log in
+        typealias Call = @convention(c) (OpaquePointer, @convention(block) () -> Void) -> Void
+        let symbol = dlsym(dlopen(nil, RTLD_NOW), "dispatch_async_and_wait")
+        let queue = DispatchQueue(label: "q")
+        queue.async { log.add("a") }
+        guard let real = Mirror(reflecting: queue).descendant("__wrapped") as? OpaquePointer else {
+          return
+        }
+        unsafeBitCast(symbol, to: Call.self)(real) { log.add("b") }
+        withExtendedLifetime(queue) {}
+      },
       Self("sync returns and rethrows", "7bug") { log in
         let queue = DispatchQueue(label: "q")
         log.add("\(queue.sync { 7 })")

@@ -2,6 +2,7 @@
   import CInterpose
 
   /// Hooks the global executor. Returns what is wrong, if that cannot be done.
+  @available(Stillwater 1, *)
   func installCapture() -> String? {
     let isReadable: Bool = Membership.local.withValue(Membership.none) {
       stillwater_current_task().flatMap(Membership.of) === Membership.none
@@ -19,6 +20,7 @@
 
   /// The executor that simulated tasks appear to run on. That makes the runtime hand over a
   /// `Task.yield()`, and enqueue a hop to an actor where it would have entered it in the call.
+  @available(Stillwater 1, *)
   private final class TimelineExecutor: TaskExecutor {
     static let shared: TimelineExecutor = TimelineExecutor()
 
@@ -27,6 +29,7 @@
     }
   }
 
+  @available(Stillwater 1, *)
   extension TaskStep {
     func run(_ job: UnsafeMutableRawPointer, on lane: Lane?) {
       if let lane {
@@ -42,6 +45,7 @@
   }
 
   // What the jobs for the global executor mean for the timeline.
+  @available(Stillwater 1, *)
   extension Run {
     fileprivate static func take(_ job: UnsafeMutableRawPointer, isYield: Bool) -> Bool {
       guard let pointer: UnsafeMutableRawPointer = stillwater_job_task(job),

@@ -5,6 +5,7 @@
   import Synchronization
 
   /// Says when a run's code may execute on real threads: while the run's own thread is waiting.
+  @available(Stillwater 1, *)
   final class MainGate: Sendable {
     private static let mainQueueKey: DispatchSpecificKey<Bool> = DispatchSpecificKey()
 
@@ -34,6 +35,7 @@
   }
 
   /// What a run knows about work of its own that is on real threads.
+  @available(Stillwater 1, *)
   struct RealWorld {
     let gate: MainGate = MainGate()
     /// Tasks that have gone to the main actor, or to a real actor's mailbox.
@@ -44,6 +46,7 @@
   }
 
   /// The step in which the real main queue runs what the run has put on it.
+  @available(Stillwater 1, *)
   final class MainWindow: Step {
     override func perform() {
       run.realWorld.window = nil
@@ -58,6 +61,7 @@
 
   // Work for the main actor cannot be captured here. So a run holds the real main queue, and lets it
   // go only while the run's own thread waits: the two never run at once, and their order repeats.
+  @available(Stillwater 1, *)
   extension Run {
     /// How deep a chain of tasks that start tasks on the main actor can be, and still be waited for.
     private static let mainRounds: Int = 32

@@ -4,6 +4,7 @@
   /// Which run a task belongs to, as a value that the tasks it starts inherit.
   ///
   /// A task that starts on an actor passes no hook, so this is the only way to recognize it.
+  @available(Stillwater 1, *)
   final class Membership: Sendable {
     static let local: TaskLocal<Membership?> = TaskLocal(wrappedValue: nil)
     /// For real work that a run starts.
@@ -21,6 +22,7 @@
     }
   }
 
+  @available(Stillwater 1, *)
   extension Run {
     /// The run whose code is calling: on the run's own thread, or on the real main actor.
     package static var current: Run? {
@@ -53,6 +55,7 @@
     }
   }
 
+  @available(Stillwater 1, *)
   extension TaskStep {
     static func adoptIfMember(_ task: UnsafeMutableRawPointer) -> TaskStep? {
       guard !stillwater_task_is_finished(task), let run: Run = Membership.of(task)?.run,
@@ -65,6 +68,7 @@
   }
 
   /// Runs `body` against the real runtime, also from inside a step.
+  @available(Stillwater 1, *)
   package func withoutCapture(_ body: () -> Void) {
     let run: UnsafeMutableRawPointer? = stillwater_pause_capture()
     let task: UnsafeMutableRawPointer? = stillwater_current_task()

@@ -3,6 +3,7 @@
   import Synchronization
 
   /// Recognizes a task that is in `Task.sleep`, by where it will go on. Such a sleep is real.
+  @available(Stillwater 1, *)
   enum RealSleeps {
     private static let resumeAddresses: Mutex<[UInt]> = Mutex([])
 
