@@ -1,4 +1,5 @@
 import Foundation
+import Stillwater
 
 /// How much work to do.
 struct Size {
@@ -69,23 +70,16 @@ func formatBytes(_ bytes: Double) -> String {
 }
 
 struct ToolFailed: Error {
-  let command: [String]
+  let output: String
 }
 
 /// Runs a command, and returns the numbers that it prints.
 @discardableResult
 func numbers(from command: [String]) throws -> [Double] {
-  let output: Pipe = Pipe()
-  let process: Process = Process()
-  process.executableURL = URL(filePath: "/usr/bin/env")
-  process.arguments = command
-  process.standardOutput = output
-  try process.run()
-  let data: Data = output.fileHandleForReading.readDataToEndOfFile()
-  process.waitUntilExit()
-  guard process.terminationStatus == 0 else { throw ToolFailed(command: command) }
-  return String(decoding: data, as: UTF8.self).split(whereSeparator: \.isWhitespace)
-    .compactMap { (word: Substring) in Double(word) }
+  let child: Subprocess = try Subprocess(
+    running: command, environment: ProcessInfo.processInfo.environment, keepsErrors: true)
+  guard child.status == 0 else { throw ToolFailed(output: child.output) }
+  return child.output.split(whereSeparator: \.isWhitespace).compactMap { Double($0) }
 }
 
 func numbers(fromChild name: String, count: Int) throws -> [Double] {

@@ -112,13 +112,13 @@ bool stillwater_work_item_is_cancelled(void *block) {
 
 static bool queue_layout_holds(void) {
   void *serial = dispatch_queue_create_with_target("", NULL, NULL);
-  void *concurrent = dispatch_queue_create_with_target("", &_dispatch_queue_attr_concurrent, serial);
+  void *wide = dispatch_queue_create_with_target("", &_dispatch_queue_attr_concurrent, serial);
   dispatch_suspend(serial);
-  bool holds = stillwater_queue_is_serial(serial) && !stillwater_queue_is_serial(concurrent) &&
-               stillwater_object_target(concurrent) == serial &&
-               stillwater_object_is_suspended(serial) && !stillwater_object_is_suspended(concurrent);
+  bool holds = stillwater_queue_is_serial(serial) && !stillwater_queue_is_serial(wide) &&
+               stillwater_object_target(wide) == serial &&
+               stillwater_object_is_suspended(serial) && !stillwater_object_is_suspended(wide);
   dispatch_resume(serial);
-  dispatch_release(concurrent);
+  dispatch_release(wide);
   dispatch_release(serial);
   return holds;
 }

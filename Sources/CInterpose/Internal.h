@@ -19,6 +19,8 @@ typedef struct {
   void *executor;
   /// Added to the next reading of a clock, once. See `nanosleep`.
   int64_t nudge;
+  /// How many initializers of statics the thread is in.
+  int initializers;
 } ThreadState;
 
 extern _Thread_local ThreadState stillwater_thread __attribute__((tls_model("initial-exec")));

@@ -22,7 +22,8 @@ void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
   if (function == known) {
     void *task = run ? NULL : stillwater_job_task(context);
     bool isOurs = run || (task && stillwater_task_mark(task));
-    if (isOurs && stillwater_hooks.enqueueJob(run, context, queue == stillwater_main_queue())) return;
+    bool isOnMain = queue == stillwater_main_queue();
+    if (isOurs && stillwater_hooks.enqueueJob(run, context, isOnMain)) return;
   }
   REAL(dispatch_async_f)(queue, context, function);
 }
@@ -72,7 +73,8 @@ static SWIFT_ASYNC_CALL void look_at_hop(ASYNC_CONTEXT void *context, ResumeFunc
 __attribute__((no_sanitize("thread")))
 SWIFT_ASYNC_CALL void swift_task_switch(ASYNC_CONTEXT void *context, ResumeFunction resume,
                                         void *identity, uintptr_t implementation) {
-  return (stillwater_live_runs ? look_at_hop : real_switch)(context, resume, identity, implementation);
+  Switch *next = stillwater_live_runs ? look_at_hop : real_switch;
+  return next(context, resume, identity, implementation);
 }
 
 __attribute__((constructor)) static void find_real_switch(void) {
@@ -99,7 +101,9 @@ enum { OPTION_INITIAL_EXECUTOR = 0, OPTION_NAME = 7, CREATE_AND_ENQUEUE = 1 << 1
 
 SWIFT_CALL CreatedTask swift_task_create(uintptr_t flags, TaskOption *options, void *resultType,
                                          void *entry, void *closure) {
-  if (!stillwater_thread.run) return REAL(swift_task_create)(flags, options, resultType, entry, closure);
+  if (!stillwater_thread.run) {
+    return REAL(swift_task_create)(flags, options, resultType, entry, closure);
+  }
 
   StillwaterExecutor executor = {NULL, 0};
   const char *name = NULL;
@@ -144,7 +148,8 @@ void stillwater_call_deinit(void *work, void *object) { ((DeinitFunction)work)(o
 #define TASK_LOCAL_GET "$ss9TaskLocalC3getxyF"
 
 SWIFT_CALL void *swift_task_localValueGet(void *key);
-SWIFT_CALL void task_local_get(INDIRECT_RESULT void *, SWIFT_CONTEXT void *) __asm__(TASK_LOCAL_GET);
+SWIFT_CALL void task_local_get(INDIRECT_RESULT void *, SWIFT_CONTEXT void *)
+    __asm__(TASK_LOCAL_GET);
 
 static _Thread_local void **key_to_learn;
 

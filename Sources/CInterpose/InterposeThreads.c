@@ -49,6 +49,15 @@ SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *owner) {
 }
 #endif
 
+// MARK: - Statics, whose initializer runs under a lock that has no owner to look up
+
+void swift_once(intptr_t *state, void (*initialize)(void *), void *context) {
+  if (!stillwater_thread.run) return REAL(swift_once)(state, initialize, context);
+  stillwater_thread.initializers++;
+  REAL(swift_once)(state, initialize, context);
+  stillwater_thread.initializers--;
+}
+
 // MARK: - Condition variables, which `OperationQueue` waits on
 
 static int wait_for_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t deadline) {
@@ -71,7 +80,8 @@ int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mutex_t *
                            const struct timespec *restrict time) {
   if (!stillwater_thread.run) return REAL(pthread_cond_timedwait)(condition, mutex, time);
   if (time->tv_sec < 0) return ETIMEDOUT;
-  if (time->tv_sec >= INT64_MAX / 1000000000) return wait_for_condition(condition, mutex, INT64_MAX);
+  bool isEndless = time->tv_sec >= INT64_MAX / 1000000000;
+  if (isEndless) return wait_for_condition(condition, mutex, INT64_MAX);
   // The condition's clock is unknown here, but the two virtual clocks are decades apart.
   int64_t instant = time->tv_sec * 1000000000 + time->tv_nsec;
   bool isWallTime = instant > stillwater_wall_time_at_start / 2;

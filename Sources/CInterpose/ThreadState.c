@@ -26,6 +26,8 @@ void *stillwater_pause_capture(void) {
 
 void stillwater_resume_capture(void *run) { stillwater_thread.run = run; }
 
+bool stillwater_is_initializing_static(void) { return stillwater_thread.initializers > 0; }
+
 int stillwater_live_runs;
 
 void stillwater_count_live_runs(int change) {

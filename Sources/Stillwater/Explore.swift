@@ -18,8 +18,8 @@
 /// - Returns: What the search found, and how much it covered.
 @available(Stillwater 1, *)
 @discardableResult
-public func explore(
-  _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: UInt64 = 0,
+public func explore<Seed: BinaryInteger>(
+  _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0),
   leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
   isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,

@@ -3,6 +3,8 @@ import TestSupport
 import Testing
 
 @Suite struct IsolationTests {
+  init() { allowManyOpenFiles() }
+
   @Test(arguments: 0..<500, Setting.allCases)
   func parallelTestsWithOneURLNeverCross(_ number: Int, _ setting: Setting) async throws {
     try await setting.run {

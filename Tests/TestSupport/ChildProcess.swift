@@ -1,4 +1,5 @@
 import Foundation
+import Stillwater
 
 /// A finished run of `FailingSuite`, whose tests are meant to fail, in a process of its own.
 package struct ChildProcess: Sendable {
@@ -39,18 +40,11 @@ package struct ChildProcess: Sendable {
   private static func runAndWait(_ arguments: [String], environment: [String: String]) throws
     -> ChildProcess
   {
-    let pipe = Pipe()
-    let process = Process()
-    process.executableURL = Bundle.main.bundleURL.appending(path: "FailingSuite")
-    process.arguments = arguments
-    process.environment = ProcessInfo.processInfo.environment.merging(environment) { $1 }
-    process.environment?["NO_COLOR"] = "1"
-    process.standardOutput = pipe
-    process.standardError = pipe
-    try process.run()
-    let output = pipe.fileHandleForReading.readDataToEndOfFile()
-    process.waitUntilExit()
-    return ChildProcess(
-      status: process.terminationStatus, output: String(decoding: output, as: UTF8.self))
+    let program = Bundle.main.bundleURL.appending(path: "FailingSuite").path
+    var variables = ProcessInfo.processInfo.environment.merging(environment) { $1 }
+    variables["NO_COLOR"] = "1"
+    let child = try Subprocess(
+      running: [program] + arguments, environment: variables, keepsErrors: true)
+    return ChildProcess(status: child.status, output: child.output)
   }
 }

@@ -76,6 +76,7 @@ void stillwater_end_capture(void);
 /// Stops capturing, and returns what to pass to `stillwater_resume_capture`.
 void *_Nullable stillwater_pause_capture(void);
 void stillwater_resume_capture(void *_Nullable run);
+bool stillwater_is_initializing_static(void);
 int32_t stillwater_thread_id(void);
 /// While no run is in progress anywhere, a hop to an actor is forwarded without a look.
 void stillwater_count_live_runs(int change);

@@ -51,9 +51,11 @@ public struct Explorer: Sendable {
   package let seed: UInt64
 
   /// Makes an explorer that stops at the first failure, or after `runs` runs.
-  public init(_ strategy: Strategy = .portfolio, runs: Int = 1_000, seed: UInt64 = 0) {
+  public init<Seed: BinaryInteger>(
+    _ strategy: Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0)
+  ) {
     self.strategy = strategy
     self.runs = runs
-    self.seed = seed
+    self.seed = UInt64(truncatingIfNeeded: seed)
   }
 }

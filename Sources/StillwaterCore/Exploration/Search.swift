@@ -47,7 +47,8 @@ package final class Search: @unchecked Sendable {
     let strategy: any SearchStrategy = plan.makeStrategy()
     let budget: Int = plan.budget
     let isTracing: Bool = plan.isReplay
-    var progress: Progress? = plan.isSingleRun ? nil : Progress(at: settings.location, of: budget)
+    let isSingleRun: Bool = plan.isSingleRun
+    var progress: Progress? = isSingleRun ? nil : Progress(at: settings.location, of: budget)
     defer { progress?.finish() }
     var outcome: Explorer.Outcome = Explorer.Outcome()
     var hasDecided: Bool = false
@@ -58,13 +59,14 @@ package final class Search: @unchecked Sendable {
         return outcome
       }
       let run: Run = Run(settings: settings, strategy: strategy, isTracing: isTracing)
+      run.isOnlyRun = isSingleRun
       await run.perform()
       strategy.endRun()
       outcome.runs += 1
       if run.chooser.decisionCount > 0 { hasDecided = true }
       if !run.journal.isClean {
         let finder: String = Self.describe(strategy, seed: plan.seed)
-        let history: String? = plan.isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
+        let history: String? = isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
         outcome.failures = await Diagnosis(of: run, history: history, plan: plan).failures()
         return outcome
       }

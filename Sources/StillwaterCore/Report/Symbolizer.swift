@@ -61,6 +61,8 @@ struct Symbolizer {
       questions.append("\"\(path)\" 0x\(String(offset, radix: 16))")
     }
     let output: String = Toolchain.run("llvm-symbolizer", ["--no-demangle"], lines: questions)
+    // The tool may have failed for the moment only, so that is not remembered.
+    if output.isEmpty { return result.filter { !asked.contains($0.key) } }
     var found: [(address: UInt, symbol: Symbol)] = []
     for (address, answer) in zip(asked, output.components(separatedBy: "\n\n")) {
       if let symbol: Symbol = userFrame(in: answer) { found.append((address, symbol)) }

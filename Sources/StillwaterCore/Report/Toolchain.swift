@@ -28,20 +28,10 @@ enum Toolchain {
 
   /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.
   static func run(_ tool: String, _ options: [String], lines: [String]) -> String {
-    #if os(Linux) || os(macOS)
+    #if os(Linux)
       guard !lines.isEmpty, let path: String = find(tool) else { return "" }
-      let output: Pipe = Pipe()
-      let process: Process = Process()
-      process.executableURL = URL(filePath: path)
-      process.arguments = options + lines
-      process.standardInput = FileHandle.nullDevice
-      process.standardOutput = output
-      process.standardError = FileHandle.nullDevice
-      // Without this, the symbolizer may ask a server for debug information.
-      process.environment = ["DEBUGINFOD_URLS": ""]
-      guard (try? process.run()) != nil else { return "" }
-      let data: Data? = try? output.fileHandleForReading.readToEnd()
-      return String(decoding: data ?? Data(), as: UTF8.self)
+      // With no variables, the symbolizer has no server to ask for debug information.
+      return (try? Subprocess(running: [path] + options + lines, environment: [:]))?.output ?? ""
     #else
       return ""
     #endif

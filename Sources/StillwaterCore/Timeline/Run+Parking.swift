@@ -67,6 +67,8 @@ extension Run {
   /// A scheduling point: any ready step may go before the caller goes on.
   func offerTurn() {
     guard let currentStep, parking.count < Parking.politeLimit else { return }
+    // Only the first run would have this point, and a step that wants the static would hang.
+    if stillwater_is_initializing_static() { return }
     let waiter: Waiter = Waiter(for: currentStep, reason: .turn)
     parking.turnsInARow += 1
     // By default the caller goes on, but not for ever: it may be polling for another's work.

@@ -17,7 +17,7 @@ extension Run {
   }
 
   /// Whether rows other than the user's notes are wanted. Check it before building one.
-  package var wantsTrace: Bool { isTracing }
+  package var wantsTrace: Bool { isTracing || isOnlyRun }
 
   /// Adds a row to the trace. Safe on any thread.
   package func note(_ text: String) {

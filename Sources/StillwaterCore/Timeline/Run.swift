@@ -20,6 +20,8 @@ package final class Run: @unchecked Sendable {
   let isTracing: Bool
   /// False for a run that only tries a shorter schedule, which is not worth any real waiting.
   var isPatient: Bool = true
+  /// Whether there will be no re-run to take a trace from.
+  var isOnlyRun: Bool = false
   /// A step at which a traced run ends, without performing it.
   var lastStep: Int?
   let stepLimit: Int

@@ -64,6 +64,15 @@
       }
     }
 
+    @Test func aStaticsInitializerIsNotInterrupted() async {
+      enum Lazy {
+        static let value = (0..<20).reduce(0) { sum, _ in DispatchQueue.global().sync { sum + 1 } }
+      }
+      await explore(.random, runs: 2) { _ in
+        DispatchQueue.concurrentPerform(iterations: 2) { _ in #expect(Lazy.value == 20) }
+      }
+    }
+
     @Test func pollingWithSyncLetsOthersRun() async {
       await simulate { _ in
         let (queue, log) = (DispatchQueue(label: "q"), Log<Int>())
