@@ -103,11 +103,6 @@ int pthread_cond_broadcast(pthread_cond_t *condition) {
 
 // MARK: - Threads and run loops, which stay outside
 
-bool _CFIsMainThread(void) {
-  CAPTURE_OR_FORWARD(_CFIsMainThread);
-  return stillwater_hooks.isOnMain(run);
-}
-
 int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
                    void *(*start)(void *), void *restrict context) {
   CAPTURE_OR_FORWARD(pthread_create, thread, attributes, start, context);

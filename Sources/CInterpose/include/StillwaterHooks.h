@@ -31,6 +31,12 @@ typedef enum __attribute__((enum_extensibility(closed))) {
   StillwaterEscapeInputOutput,
 } StillwaterEscape;
 
+typedef enum __attribute__((enum_extensibility(closed))) {
+  StillwaterGetterMainOperationQueue,
+  StillwaterGetterCurrentOperationQueue,
+  StillwaterGetterCurrentThread,
+} StillwaterGetter;
+
 typedef void (*StillwaterFunction)(void *_Nullable);
 
 /// Each hook runs with capture paused. One that returns a `bool` says whether it took the call.
@@ -53,6 +59,8 @@ typedef struct {
   void (*checkQueue)(void *run, void *queue, StillwaterQueueCheck check);
   void *_Nullable (*_Nonnull currentQueue)(void *run);
   bool (*isOnMain)(void *run);
+  /// Returns a retained object.
+  void *_Nullable (*_Nonnull answerGetter)(void *run, StillwaterGetter getter);
 
   bool (*waitForSemaphore)(void *run, void *semaphore, uint64_t when);
   bool (*signalSemaphore)(void *run, void *semaphore);

@@ -27,6 +27,16 @@
       #expect(queue.sync { 1 } == 1)
     }
 
+    @Test func aDeadlockDoesNotStopTheMainOperationQueue() async {
+      let outcome = await Explorer().run { _ in
+        OperationQueue.main.addOperation { DispatchQueue.main.sync {} }
+      }
+      #expect(outcome.failure?.kind == .deadlock)
+      await withCheckedContinuation { continuation in
+        OperationQueue.main.addOperation { continuation.resume() }
+      }
+    }
+
     @Test func aCycleIsFoundWhileTimersAreStillTicking() async {
       let failure = await failure { _ in
         Task { while true { try await Task.sleep(for: .seconds(1)) } }
@@ -83,7 +93,7 @@
 
     @Test func theMainLaneIsTheMainThread() async {
       await simulate { _ in
-        DispatchQueue.main.async { #expect(Thread.isMainThread) }
+        DispatchQueue.main.async { #expect(Thread.isMainThread && Thread.current.isMainThread) }
         DispatchQueue.global().async { #expect(!Thread.isMainThread) }
         OperationQueue.main.addOperation { #expect(OperationQueue.current === OperationQueue.main) }
       }

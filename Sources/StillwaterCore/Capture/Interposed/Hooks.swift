@@ -40,6 +40,7 @@
         checkQueue: { run($0).check($2, queue: $1) },
         currentQueue: { run($0).currentLane?.queue },
         isOnMain: { run($0).isOn(stillwater_main_queue()) },
+        answerGetter: { model($0).answer($1).map { Unmanaged.passRetained($0).toOpaque() } },
         waitForSemaphore: { model($0).semaphores.wait(for: $1, until: $2) },
         signalSemaphore: { run($0).dispatchModel?.semaphores.signal($1) ?? false },
         waitForGroup: { model($0).groups.wait(for: $1, until: $2) },

@@ -1,5 +1,6 @@
 #if INTERPOSED
   import CInterpose
+  import Foundation
 
   /// One run's view of Dispatch. The real objects keep their own state, such as a semaphore's count.
   /// This keeps who waits for them, and everything that would have needed a real thread or timer.
@@ -9,6 +10,7 @@
     let groups: Groups
     let conditions: Conditions
     let sources: Sources
+    var mainOperationQueue: OperationQueue?
     /// Each queue is retained, so that its address cannot come to mean another.
     private var lanes: [UnsafeMutableRawPointer: Lane] = [:]
     @exclusivity(unchecked) private var lastUsed: (queue: UnsafeMutableRawPointer, lane: Lane)?
