@@ -3,7 +3,7 @@
 
 #if STILLWATER_INTERPOSED
 
-enum { TIMED_OUT = 1, OBJECT_EXTRA_REFERENCES = 12 };
+enum { TIMED_OUT = 1, OBJECT_EXTRA_REFERENCES = 12, BLOCK_INVOKE = 16 };
 
 // MARK: - Queues
 
@@ -50,6 +50,14 @@ void dispatch_barrier_async_and_wait(void *queue, void *block) {
 void dispatch_apply(size_t count, void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_apply, count, queue, block);
   stillwater_hooks.apply(run, (intptr_t)count, block);
+}
+
+void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int priority,
+                                           void *block) {
+  CAPTURE_OR_FORWARD(dispatch_block_create_with_qos_class, flags, qos, priority, block);
+  void *item = REAL(dispatch_block_create_with_qos_class)(flags, qos, priority, block);
+  if (item) stillwater_hooks.workItemCreated(run, item, FIELD(uintptr_t, block, BLOCK_INVOKE));
+  return item;
 }
 
 // MARK: - State that the real object keeps

@@ -51,6 +51,10 @@ uintptr_t stillwater_task_resume_address(void *task) {
   return FIELD(uintptr_t, task, JOB_RESUME_FUNCTION);
 }
 
+SWIFT_CALL uint64_t swift_task_getJobTaskId(void *job);
+
+uint64_t stillwater_task_id(void *task) { return swift_task_getJobTaskId(task); }
+
 void *stillwater_drain_job_actor(void *job) {
   return FIELD(uint8_t, job, JOB_KIND) == KIND_DRAIN ? FIELD(void *, job, DRAIN_JOB_ACTOR) : NULL;
 }

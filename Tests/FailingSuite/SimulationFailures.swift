@@ -20,4 +20,8 @@ import Testing
       await simulate { _ in Task.detached { #expect(Int("detached") != nil) } }
     }
   #endif
+
+  @Test func cancelsItself() async {
+    await explore { _ in try Test.cancel("not here") }
+  }
 }

@@ -14,7 +14,13 @@ import Testing
     switch index % 6 {
     case 0:
       let start = ContinuousClock.now
-      try await useSharedState(clock: ContinuousClock(), pause: .milliseconds(1))
+      #if INTERPOSED
+        try await useSharedState(clock: ContinuousClock(), pause: .milliseconds(1))
+      #else
+        // Sharing an actor with a simulation is a limit of this mode.
+        await MainActor.run { mainSection.pass { queue.sync { queueSection.pass() } } }
+        try await Task.sleep(for: .milliseconds(1))
+      #endif
       #expect(ContinuousClock.now - start >= .milliseconds(1))
       #expect(Date().timeIntervalSinceReferenceDate > 600_000_000)
     case 1:

@@ -82,6 +82,19 @@ import Testing
     #expect(steps == 2)
   }
 
+  @MainActor @Test func settleWaitsForAChainOfMainActorTasks() async {
+    var depth = 0
+    func startNext() {
+      depth += 1
+      if depth < 30 { Task { startNext() } }
+    }
+    await simulate { sim in
+      startNext()
+      await sim.settle()
+      #expect(depth == 30)
+    }
+  }
+
   @Test func aFinishedTaskLetsGoOfItsResult() async {
     final class Token: Sendable {}
     await simulate { sim in

@@ -54,6 +54,7 @@ typedef struct {
   void (*after)(void *run, uint64_t when, void *queue, void *block);
   void (*sync)(void *run, void *queue, void *block, bool isBarrier);
   void (*apply)(void *run, intptr_t count, void *block);
+  void (*workItemCreated)(void *run, void *item, uintptr_t code);
   void (*objectChanged)(void *run, void *object);
   bool (*objectReleased)(void *run, void *object);
   void (*checkQueue)(void *run, void *queue, StillwaterQueueCheck check);

@@ -14,6 +14,9 @@ void *_Nullable stillwater_task_local_value(void *task, void *key);
 /// The function at which a suspended task will go on.
 uintptr_t stillwater_task_resume_address(void *task);
 
+/// Counts up through the process, as tasks are created.
+uint64_t stillwater_task_id(void *task);
+
 /// The actor that a drain job is for, or null for any other job.
 void *_Nullable stillwater_drain_job_actor(void *job);
 /// The job that came last into the mailbox of an actor that nothing is draining.

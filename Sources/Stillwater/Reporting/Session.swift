@@ -1,4 +1,5 @@
 import Testing
+import XCTest
 
 /// Joins one search to the test framework: assertions go in, and failures come out.
 @available(Stillwater 1, *)
@@ -21,8 +22,23 @@ final class Session: @unchecked Sendable {
     let owner: TestIdentity = .current
     settings = RunSettings(
       location: location, leftovers: leftovers, limits: limits,
-      isAlreadyReported: { (error: any Error) in error is ExpectationFailedError },
-      reportLateUse: { (finding: Finding) in owner.reportIfStillCurrent(finding) }, body: body)
+      reportLateUse: { (finding: Finding) in owner.reportIfStillCurrent(finding) },
+      body: { (sim: Simulation) in
+        do {
+          try await body(sim)
+        } catch {
+          try Self.handleSkip(error, at: location)
+        }
+      })
+  }
+
+  /// Rethrows any error that is not a framework's way of skipping a test.
+  private static func handleSkip(_ error: any Error, at location: SourceLine) throws {
+    // `Test.cancel` has done its work by the time it throws. Its error's type is not public.
+    if String(reflecting: type(of: error)) == "Testing.SkipInfo" { return }
+    guard error is XCTSkip else { throw error }
+    reportFailure(
+      .misuse, "A body cannot skip its test. Throw XCTSkip before this call.", at: location)
   }
 
   @concurrent func perform(_ explorer: Explorer) async -> Explorer.Outcome {
@@ -51,3 +67,7 @@ final class Session: @unchecked Sendable {
     }
   }
 }
+
+/// A failed `#require` throws this, after it has recorded its issue.
+@available(Stillwater 1, *)
+extension ExpectationFailedError: ReportedError {}

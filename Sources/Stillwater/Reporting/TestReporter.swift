@@ -52,7 +52,7 @@ enum TestReporter {
 
   /// Records an issue again as what it was, with the report as one more comment.
   private static func record(_ original: Issue, with report: Report, in test: Test) async {
-    let details: [String] = report.details
+    let details: [String] = Array(report.details.drop(while: \.isEmpty))
     let text: Comment = Comment(rawValue: report.textWithoutLocation)
     // A handler may not turn an issue into one of these two.
     switch original.kind {

@@ -21,12 +21,9 @@ extension Run {
   func postHop(of task: TaskStep) {
     let lane: Lane? = lane(of: task.hop.target)
     guard task.accept(task.task, on: lane) else { return }
-    guard let lane else { return post(task) }
-    if task.hop.isStart && !lane.outranksQueue(task) { return post(task) }
+    if lane == nil || task.hop.isStart { return post(task) }
     postApproaching(task)
-    // A new task that may overtake by priority must still be ahead of any that start after it.
-    let source: Lane? = task.hop.isStart ? currentLane : task.hop.source
-    if let source {
+    if let source: Lane = task.hop.source {
       completeDeparture(from: source)
       source.departure = (task, task.serial)
     }

@@ -46,7 +46,9 @@ enum Escape {
     let outside: String = "Wrap real work in `try await sim.outside { … }`"
     return switch self {
     case .wake, .call, .signal: "\(outside), or replace it with a fake."
-    case .thread: "\(outside), or use a task or a DispatchQueue."
+    case .thread:
+      "\(outside), or use a task or a queue. For an XCTestExpectation, whose wait starts a "
+        + "thread, use an AsyncExpectation."
     case .timer: "Use Task.sleep or a DispatchSource timer, which run on virtual time."
     case .runLoop: "Wait with `await sim.settle()`, `sim.advance(by:)` or an AsyncExpectation."
     case .inputOutput: "\(outside). For a URLSession, use HTTPStubs."

@@ -16,6 +16,7 @@ struct TraceRow: Sendable {
   let isForced: Bool
   /// The actor or queue that a task's step is on.
   var lane: String?
+  var isTask: Bool = false
 }
 
 /// What a run has to tell: its findings, and the trace that leads up to the first. Thread-safe.

@@ -52,12 +52,13 @@ package struct Report: Sendable {
   }
 
   private func partyLines(_ parties: [Party], symbolizer: Symbolizer) -> [String] {
-    guard !parties.isEmpty else { return [] }
-    let rows: [[String]] = parties.map { (party: Party) in
+    let rows: [[String]] = parties.compactMap { (party: Party) in
       let symbol: Symbol = symbolizer.symbol(for: party.place) ?? Symbol()
+      if party.state.isEmpty && symbol == Symbol() { return nil }
       let subject: String = party.state.isEmpty ? party.name : "\(party.name) \(party.state)"
       return [subject, symbol.function, symbol.line]
     }
+    guard !rows.isEmpty else { return [] }
     var lines: [String] = table(rows, flexible: 1, width: .max)
     if lines.contains(where: { (line: String) in line.count > reportWidth - 2 }) {
       // Rather than cut what a party waits for, give its place a line of its own.

@@ -7,12 +7,12 @@ struct TraceTable {
     var lane: String
     var symbol: Symbol
     var isForced: Bool
+    var isTask: Bool
   }
 
   private static let rowLimit: Int = 30
 
   private var entries: [Entry] = []
-  private var latestEntries: [String: Entry] = [:]
   private let droppedCount: Int
 
   /// Leaves out steps that run none of the user's code, unless there are no symbols to tell by.
@@ -35,8 +35,8 @@ struct TraceTable {
       guard row.isForced || symbol != nil || (!hasSymbols && row.who != nil) else { continue }
       add(
         Entry(
-          time: row.time, who: row.who ?? "", lane: row.lane ?? "", symbol: symbol ?? Symbol(),
-          isForced: row.isForced))
+          time: row.time, who: row.who ?? "timer", lane: row.lane ?? "", symbol: symbol ?? Symbol(),
+          isForced: row.isForced, isTask: row.isTask))
     }
   }
 
@@ -62,19 +62,18 @@ struct TraceTable {
       ? lines + ["(\(droppedCount) steps in the middle were not kept.)"] : lines
   }
 
-  /// Leaves out a step that only repeats its agent's previous one, and lets a forced step that ran
-  /// none of the user's code stand for the one that follows it.
+  /// Merges a task's step into the one just before it, if the reader could not tell them apart or
+  /// that one ran none of the user's code.
   private mutating func add(_ entry: Entry) {
     var entry: Entry = entry
-    if let last: Entry = entries.last, last.who == entry.who, last.symbol == Symbol() {
-      entry.isForced = entry.isForced || last.isForced
-      entries.removeLast()
+    if let last: Entry = entries.last, last.who == entry.who, last.time == entry.time {
+      let isRepeat: Bool = entry.isTask && last.lane == entry.lane && last.symbol == entry.symbol
+      if last.symbol == Symbol() || (isRepeat && !entry.symbol.line.isEmpty) {
+        entry.isForced = entry.isForced || last.isForced
+        entries.removeLast()
+      }
     }
-    let previous: Entry? = latestEntries.updateValue(entry, forKey: entry.who)
-    let isRepeat: Bool =
-      previous?.time == entry.time && previous?.lane == entry.lane
-      && previous?.symbol == entry.symbol && !entry.symbol.line.isEmpty
-    if entry.isForced || !isRepeat { entries.append(entry) }
+    entries.append(entry)
   }
 
   /// A long trace keeps its start, its end, and the steps around its last few forced choices.

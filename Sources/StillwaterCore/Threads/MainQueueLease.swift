@@ -24,16 +24,16 @@ final class MainQueueLease: @unchecked Sendable {
 
   func beginStep() {
     if change(from: .held, to: .inUse) { return }
-    acquire(afterRounds: 0)
+    acquire { true }
     state.store(.inUse, ordering: .releasing)
   }
 
-  /// Lets go of the main queue, and takes it again once it has run what was waiting for it, and
-  /// what that put there in turn, up to `rounds` deep.
-  func acquire(afterRounds rounds: Int) {
+  /// Lets go of the main queue, and takes it again once it has run what was waiting for it. Until
+  /// `isDone` says so, that is repeated for what has come to wait in the meantime.
+  func acquire(when isDone: @escaping @Sendable () -> Bool) {
     let granted: DispatchSemaphore = DispatchSemaphore(value: 0)
     let release: DispatchSemaphore = DispatchSemaphore(value: 0)
-    Self.onMain(afterRounds: rounds) {
+    Self.onMain(when: isDone) {
       granted.signal()
       release.wait()
     }
@@ -44,9 +44,11 @@ final class MainQueueLease: @unchecked Sendable {
     state.store(.held, ordering: .releasing)
   }
 
-  private static func onMain(afterRounds rounds: Int, _ work: @escaping @Sendable () -> Void) {
+  private static func onMain(
+    when isDone: @escaping @Sendable () -> Bool, _ work: @escaping @Sendable () -> Void
+  ) {
     DispatchQueue.main.async {
-      if rounds == 0 { work() } else { onMain(afterRounds: rounds - 1, work) }
+      if isDone() { work() } else { onMain(when: isDone, work) }
     }
   }
 

@@ -71,6 +71,8 @@ final class Lane {
       step.nextInLane = first
       first = step
       if step.nextInLane == nil { last = step }
+    } else if case .actor = real, let last, last.priority < step.priority {
+      insert(step, afterPrioritiesAbove: step.priority - 1)
     } else {
       if let last { last.nextInLane = step } else { first = step }
       last = step
@@ -87,23 +89,50 @@ final class Lane {
       exclusiveHolder = step
       return true
     }
-    guard holder.isReady, holder.serial > step.serial || outranksQueue(step) else { return false }
+    guard holder.isReady, holder.serial > step.serial else { return false }
+    // Where priorities differ, the holder need not be the step that has waited longest.
+    if holder.priority != step.priority && waiting.contains(where: { $0.serial < step.serial }) {
+      return false
+    }
     run.ready.remove(holder)
     exclusiveHolder = step
-    submit(holder, atFront: true)
+    putBack(holder)
     return true
   }
 
-  /// Whether a real actor's mailbox would put `step` ahead of everything that is in it.
-  func outranksQueue(_ step: Step) -> Bool {
-    guard case .actor = real, var other: Step = exclusiveHolder, other.isReady else { return false }
-    var next: Step? = first
-    while step.priority > other.priority {
-      guard let following: Step = next else { return true }
-      other = following
-      next = following.nextInLane
+  /// Whether a step of higher priority has come since `holder` was let through. For real, it would
+  /// go first unless the holder had begun by then.
+  func isOutranked(_ holder: Step) -> Bool {
+    guard let first, case .actor = real else { return false }
+    return first.priority > holder.priority
+  }
+
+  /// Gives the lane to the first step that waits, in place of `holder`, which has not begun.
+  func overtake(_ holder: Step) {
+    putBack(holder)
+    release()
+  }
+
+  private func putBack(_ holder: Step) {
+    holder.awaitedLane = self
+    if case .actor = real {
+      insert(holder, afterPrioritiesAbove: holder.priority)
+    } else {
+      submit(holder, atFront: true)
     }
-    return false
+  }
+
+  /// An actor's mailbox is ordered by priority, and then by arrival.
+  private func insert(_ step: Step, afterPrioritiesAbove priority: UInt8) {
+    var previous: Step?
+    var next: Step? = first
+    while let other: Step = next, other.priority > priority {
+      previous = other
+      next = other.nextInLane
+    }
+    step.nextInLane = next
+    if let previous { previous.nextInLane = step } else { first = step }
+    if next == nil { last = step }
   }
 
   /// Ends one step's hold on this lane and its targets.

@@ -18,8 +18,7 @@ extension Run {
       try await settings.body(Simulation(run: self))
     } catch {
       journal.hasBodyFailed = true
-      let isReported: Bool = error is any ReportedError || settings.isAlreadyReported(error)
-      if !isReported || journal.isClean { journal.record(.threw(error)) }
+      if !(error is any ReportedError) || journal.isClean { journal.record(.threw(error)) }
     }
     if !isCurrent { return reportEscape(.wake("the body"), place: .unknown) }
     hasBodyReturned = true
@@ -47,7 +46,7 @@ extension Run {
     return false
   }
 
-  /// Blocks that wait on a suspended or blocked queue, or on a group.
+  /// Blocks that wait on a suspended or blocked queue or on a group, and operations that never began.
   var queuedLeftovers: [Step] {
     var steps: [Step] = []
     for lane: Lane in lanes {
@@ -57,6 +56,7 @@ extension Run {
     }
     #if INTERPOSED
       steps += dispatchModel?.groups.pendingNotifications ?? []
+      steps += dispatchModel?.operations.pending ?? []
     #endif
     return steps
   }

@@ -68,6 +68,12 @@ extension Run {
         step.isApproaching = false
         if lane.admitAtOnce(step) { return step }
         post(step)
+      } else if lane.isOutranked(step) && decide(.value, count: 2, options: nil) == 1 {
+        lane.overtake(step)
+        if let first: Step = lane.exclusiveHolder {
+          ready.remove(first)
+          return first
+        }
       } else if !lane.stallIfSuspended(step) {
         return step
       }
@@ -133,6 +139,7 @@ extension Run {
       isForced: wasForced)
     // A block's own name says which queue it is on.
     if step is TaskStep || step is Waiter { row.lane = step.lane?.name }
+    row.isTask = step.owner is TaskStep
     journal.add(row)
     if stepCount == lastStep { isOver = true }
   }

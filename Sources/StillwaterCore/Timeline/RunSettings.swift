@@ -7,8 +7,6 @@ package final class RunSettings: @unchecked Sendable {
   package let location: SourceLine
   package let leftovers: Simulation.Leftovers
   package let limits: Simulation.Limits
-  /// Whether the test framework threw an error only to stop after a failure that it has recorded.
-  let isAlreadyReported: @Sendable (any Error) -> Bool
   /// Tells the test about a `sim` that is used when there is no run left to fail.
   package let reportLateUse: @Sendable (Finding) -> Void
   /// A value that detached tasks and queue blocks read as if they had inherited it.
@@ -17,7 +15,6 @@ package final class RunSettings: @unchecked Sendable {
 
   package init(
     location: SourceLine, leftovers: Simulation.Leftovers, limits: Simulation.Limits,
-    isAlreadyReported: @escaping @Sendable (any Error) -> Bool = { _ in false },
     reportLateUse: @escaping @Sendable (Finding) -> Void,
     body: @escaping (Simulation) async throws -> Void
   ) {
@@ -25,7 +22,6 @@ package final class RunSettings: @unchecked Sendable {
     self.location = location
     self.leftovers = leftovers
     self.limits = limits
-    self.isAlreadyReported = isAlreadyReported
     self.reportLateUse = reportLateUse
   }
 

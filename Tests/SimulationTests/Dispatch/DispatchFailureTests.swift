@@ -131,6 +131,16 @@
       #expect(failure?.text.contains("block on main never ran") == true)
     }
 
+    @Test(arguments: [true, false]) func anOperationThatNeverRanIsALeak(isQueued: Bool) async {
+      let failure = await failure { _ in
+        let (first, second, queue) = (BlockOperation {}, BlockOperation {}, OperationQueue())
+        second.addDependency(first)
+        queue.addOperation(second)
+        if isQueued { queue.addOperation(first) }
+      }
+      #expect(failure?.text.contains("an operation never ran") == (isQueued ? nil : true))
+    }
+
     @Test(arguments: [true, false]) func aTimerLeaksUnlessItIsCancelled(isCancelled: Bool) async {
       let item = DispatchWorkItem {}
       var timer: (any DispatchSourceTimer)?
@@ -184,6 +194,12 @@
           fileDescriptor: Pipe().fileHandleForReading.fileDescriptor)
         source.cancel()
         source.activate()
+      },
+      Self(testDescription: "watch a file") {
+        let file = open("/dev/null", O_RDONLY)
+        DispatchIO.read(fromFileDescriptor: file, maxLength: 0, runningHandlerOn: .global()) {
+          _, _ in
+        }
       },
       Self(testDescription: "waits for a condition", kind: .blocked) {
         let condition = NSCondition()

@@ -2,6 +2,7 @@ import Foundation
 import Stillwater
 import TestSupport
 import Testing
+import XCTest
 
 @Suite struct AssertionTests {
   @Test func anExpectationDrivesTheSearchAndIsRecordedOnce() async throws {
@@ -24,6 +25,10 @@ import Testing
       await simulate { _ in _ = try #require(Int("x")) }
     }
     #expect(issues.count == 1)
+  }
+
+  @Test func skippingWithXCTestIsAMisuse() async {
+    #expect(await failure { _ in throw XCTSkip() }?.text.contains("before this call") == true)
   }
 
   @Test func simulateReportsEveryFailedExpectation() async {

@@ -4,7 +4,13 @@ import Testing
 
 /// Each program runs on the real runtime and under an exhaustive search. The search must find
 /// exactly the orders that Swift allows, and so every order that the real runtime shows.
-@Suite struct RuntimeOracleTests {
+#if INTERPOSED
+  @Suite
+#else
+  // Here a search does not repeat while a real thread is using the same global actor.
+  @Suite(.serialized)
+#endif
+struct RuntimeOracleTests {
   struct Scenario: Sendable, CustomTestStringConvertible {
     let testDescription: String
     let allowed: Set<String>
@@ -157,6 +163,18 @@ import Testing
       continuation.finish()
       for await name in stream { log.add(name) }
     },
+    Scenario("a busy actor takes its mailbox by priority", ["12l"]) { log in
+      for task in await Recorder(log).start(["l": .low, "1": .high, "2": .high]) {
+        await task.value
+      }
+    },
+    Scenario("tasks of one priority keep their order", ["12"]) { log in
+      let jobs: KeyValuePairs<String, TaskPriority> = ["": .low, "1": .high, "2": .high]
+      let tasks = jobs.map { name, priority in
+        Task(priority: priority) { @Background in log.add(name) }
+      }
+      for task in tasks.reversed() { await task.value }
+    },
     Scenario("a task of higher priority may overtake on an actor", ["lh", "hl"]) { log in
       let low = Task(priority: .low) { @Background in log.add("l") }
       let high = Task(priority: .high) { @Background in log.add("h") }
@@ -193,6 +211,10 @@ private actor Recorder {
 
   func start(_ names: [String]) -> [Task<Void, Never>] {
     names.map { name in Task { self.add(name) } }
+  }
+
+  func start(_ jobs: KeyValuePairs<String, TaskPriority>) -> [Task<Void, Never>] {
+    jobs.map { name, priority in Task(priority: priority) { self.add(name) } }.reversed()
   }
 
   func addThenStart(_ first: String, _ second: String) -> Task<Void, Never> {

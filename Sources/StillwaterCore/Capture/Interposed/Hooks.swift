@@ -35,6 +35,7 @@
         after: { model($0).async($3, on: $2, at: $1) },
         sync: { model($0).sync($2, on: $1, isBarrier: $3) },
         apply: { model($0).concurrentPerform($2, iterations: $1) },
+        workItemCreated: { model($0).operations.addIfOperation($1, code: $2) },
         objectChanged: { run($0).dispatchModel?.objectChanged($1) },
         objectReleased: { run($0).dispatchModel?.takeLastRelease(of: $1) ?? false },
         checkQueue: { run($0).check($2, queue: $1) },

@@ -84,7 +84,9 @@
       let target: StillwaterExecutor = StillwaterExecutor(identity: actor, implementation: 0)
       // With nothing to drain, this only makes the actor idle again.
       withoutCapture { stillwater_run_job(drain, .generic) }
-      for (pointer, run) in tasks.reversed() {
+      tasks.reverse()
+      tasks.sort { stillwater_job_priority($0.pointer) > stillwater_job_priority($1.pointer) }
+      for (pointer, run) in tasks {
         run.receive(pointer, isExpected: true) { (task: TaskStep) in
           // Only a hop from no actor is free to arrive late: any other has left a serial lane.
           let isLoose: Bool = run.currentStep === task && run.currentLane == nil

@@ -63,8 +63,6 @@
   // go only while the run's own thread waits: the two never run at once, and their order repeats.
   @available(Stillwater 1, *)
   extension Run {
-    /// How deep a chain of tasks that start tasks on the main actor can be, and still be waited for.
-    private static let mainRounds: Int = 32
     /// A loop that polls for main-actor work is never idle, so the main queue also runs this often.
     private static let stepsBetweenWindows: Int = 100
     private static let lateWakeLimit: DispatchTimeInterval = .milliseconds(100)
@@ -121,7 +119,7 @@
       heartbeat.enter(.realCounterpart)
       realWorld.gate.open {
         repeat {
-          lease.acquire(afterRounds: Self.mainRounds)
+          lease.acquire(when: MainQuiet().isReached)
         } while !heartbeat.isSeized && realWorld.away.contains(where: isStillAway)
       }
       if heartbeat.isSeized { lease.release() }

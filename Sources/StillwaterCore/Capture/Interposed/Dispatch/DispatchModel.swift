@@ -10,6 +10,7 @@
     let groups: Groups
     let conditions: Conditions
     let sources: Sources
+    let operations: Operations
     var mainOperationQueue: OperationQueue?
     /// Each queue is retained, so that its address cannot come to mean another.
     private var lanes: [UnsafeMutableRawPointer: Lane] = [:]
@@ -23,6 +24,7 @@
       groups = Groups(run: run)
       conditions = Conditions(run: run)
       sources = Sources(run: run)
+      operations = Operations(run: run)
     }
 
     deinit {
@@ -107,7 +109,9 @@
       let label: String = String(cString: stillwater_queue_label(queue))
       // These labels hold an address or a count, which would differ from one process to the next.
       if label.hasPrefix("NSOperationQueue 0x") { return "an OperationQueue" }
-      if label.hasPrefix("URLSession<") { return "a URLSession" }
+      if label.hasPrefix("URLSession<") || label.hasPrefix("org.swift.URL") {
+        return "a URLSession"
+      }
       return "\"\(label)\""
     }
   }
