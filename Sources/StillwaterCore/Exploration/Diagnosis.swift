@@ -76,9 +76,9 @@ struct Diagnosis {
 
   private func reduce(_ choices: [Choice], failingWith finding: Finding) async -> [Choice] {
     var reducer: Reducer = Reducer(failing: choices, attempts: Self.reductionAttempts)
-    var steps: Int = run.stepCount
-    while steps < Self.stepBudget || reducer.best.count == choices.count && steps == run.stepCount,
-      !Task.isCancelled, let candidate: [Choice] = reducer.nextCandidate()
+    var steps: Int = 0
+    while steps < Self.stepBudget, !Task.isCancelled,
+      let candidate: [Choice] = reducer.nextCandidate()
     {
       let attempt: Run = await perform(Replay(candidate, isStrict: false))
       steps += attempt.stepCount

@@ -49,7 +49,8 @@ extension Run {
   }
 
   func addSettler(_ continuation: UnsafeContinuation<Void, Never>) {
-    idlers.settlers = (idlers.settlers ?? []) + [continuation]
+    if idlers.settlers == nil { idlers.settlers = [] }
+    idlers.settlers?.append(continuation)
   }
 
   /// Calls `check` each time that the timeline is idle, until it returns false. It may post steps.

@@ -20,13 +20,18 @@ extension Run {
       journal.hasBodyFailed = true
       if !(error is any ReportedError) || journal.isClean { journal.record(.threw(error)) }
     }
-    if !isCurrent { return reportEscape(.wake("the body"), place: .unknown) }
-    hasBodyReturned = true
+    if isCurrent {
+      hasBodyReturned = true
+    } else {
+      journal.record(.escaped(.wake("the body"), place: .unknown))
+    }
   }
 
   /// The body has returned and nothing is ready: decides what becomes of anything unfinished.
   func handleLeftovers() {
     retireFinishedTasks()
+    // Letting go of a task's result may have run a deinit that starts more work.
+    if ready.count > 0 { return }
     guard hasLeftovers else {
       isOver = true
       return

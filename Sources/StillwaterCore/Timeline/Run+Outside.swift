@@ -117,10 +117,4 @@ extension Run {
       #endif
     }
   }
-
-  /// Fails the run for something that it cannot control. Safe on any thread.
-  func reportEscape(_ escape: Escape, place: Place) {
-    journal.record(.escaped(escape, place: place))
-    if isCurrent { isOver = true }
-  }
 }

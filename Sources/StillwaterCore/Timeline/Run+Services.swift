@@ -19,6 +19,18 @@ extension Run {
   /// Whether rows other than the user's notes are wanted. Check it before building one.
   package var wantsTrace: Bool { isTracing || isOnlyRun }
 
+  /// Whether the caller is in a run that wants a trace.
+  package static var isTraceWanted: Bool {
+    #if INTERPOSED
+      // Every call of a spy asks, and a debug build is slow even to copy a `nil` run.
+      if Int(bitPattern: stillwater_current_run()) == 0 { return false }
+    #endif
+    return current?.wantsTrace == true
+  }
+
+  /// Whether the run has a failure already, of which another might be only a consequence.
+  package var hasFailed: Bool { !journal.isClean }
+
   /// Adds a row to the trace. Safe on any thread.
   package func note(_ text: String) {
     let who: String? = isCurrent ? callingStep?.owner.name : "outside"
