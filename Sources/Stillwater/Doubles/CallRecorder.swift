@@ -6,7 +6,7 @@ import Synchronization
 @available(Stillwater 1, *)
 public class CallRecorder<Arguments> {
   /// Guards this and its subclass, whose values need not be `Sendable`.
-  final let lock: Mutex<Void> = Mutex(())
+  private let mutex: Mutex<Void> = Mutex(())
   final let origin: SourceLine
   private let givenName: String?
 
@@ -87,9 +87,18 @@ public class CallRecorder<Arguments> {
 
   /// `withLock` would take only values that are safe to send.
   final func locked<Result>(_ body: () -> Result) -> Result {
-    lock._unsafeLock()
-    defer { lock._unsafeUnlock() }
+    lock()
+    defer { unlock() }
     return body()
+  }
+
+  // Methods, because a debug build retains `self` each time that a subclass reads a property here.
+  final func lock() {
+    mutex._unsafeLock()
+  }
+
+  final func unlock() {
+    mutex._unsafeUnlock()
   }
 
   private func grow() {

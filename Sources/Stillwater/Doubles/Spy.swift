@@ -40,12 +40,12 @@ public final class Spy<Arguments, Output>: CallRecorder<Arguments> {
   /// Records a call, and answers it.
   public func callAsFunction(_ arguments: Arguments) -> Output {
     // The hottest path of the doubles, so it makes no closure that it can do without.
-    lock._unsafeLock()
+    lock()
     record(arguments)
     let answer: Answer = self.answer
-    lock._unsafeUnlock()
+    unlock()
     if Run.isTraceWanted { traceCall(arguments) }
-    return answer(arguments)
+    return (consume answer)(arguments)
   }
 
   /// Records a call that has no arguments, and answers it.

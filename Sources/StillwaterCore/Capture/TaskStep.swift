@@ -13,7 +13,7 @@ final class TaskStep: Step {
   private let givenName: String?
   private let origin: Place
   /// Keeps the run alive for as long as anything can still wake the task.
-  private let owningRun: Run
+  let owningRun: Run
 
   /// What the runtime enqueued: the task itself, or the job that ends its `Task.yield()`.
   @exclusivity(unchecked) private var job: UnsafeMutableRawPointer?
@@ -80,7 +80,7 @@ final class TaskStep: Step {
       return false
     }
     self.job = job
-    if isEndingYield || isGoingOnInPlace { return false }
+    guard !isEndingYield, !isGoingOnInPlace else { return false }
     self.lane = lane
     if let sleep {
       // Something other than its timer woke the task, so the sleep was cancelled.

@@ -7,10 +7,13 @@ import Synchronization
 final class Strand: @unchecked Sendable {
   /// How many threads stay around with nothing to do.
   static let spareLimit: Int = 8
+  private static let lingering: DispatchTimeInterval = .microseconds(100)
   private static let spares: Mutex<[Strand]> = Mutex([])
 
   private let baton: DispatchSemaphore = DispatchSemaphore(value: 0)
   private let hasExited: DispatchSemaphore = DispatchSemaphore(value: 0)
+  /// Only a hint that a spare thread has its baton. Polling the semaphore would send it to sleep.
+  private let isCalled: Atomic<Bool> = Atomic(false)
   private var shift: Shift?
   private var isAbandoned: Bool = false
   private(set) var threadID: Int32 = 0
@@ -19,7 +22,9 @@ final class Strand: @unchecked Sendable {
   static func start(serving shift: Shift) {
     if let spare: Strand = spares.withLock({ (spares: inout [Strand]) in spares.popLast() }) {
       spare.shift = shift
-      return spare.wake()
+      spare.wake()
+      spare.isCalled.store(true, ordering: .relaxed)
+      return
     }
     let strand: Strand = Strand()
     strand.shift = shift
@@ -65,7 +70,17 @@ final class Strand: @unchecked Sendable {
         return true
       }
       guard isKept else { return }
-      baton.wait()
+      awaitNextShift()
     }
+  }
+
+  /// Stays awake for a moment first: waking a thread costs more than a whole short simulation.
+  private func awaitNextShift() {
+    let bedtime: DispatchTime = .now() + Self.lingering
+    while !isCalled.load(ordering: .relaxed) && DispatchTime.now() < bedtime {
+      sched_yield()
+    }
+    baton.wait()
+    isCalled.store(false, ordering: .relaxed)
   }
 }

@@ -81,7 +81,7 @@ extension Run {
   /// Called once the run is over, on a thread that is in no step.
   func conclude() {
     // A replay that ends before its last choice did not follow its schedule.
-    if chooser.isUnfinished && journal.isClean { journal.record(divergenceFinding()) }
+    if chooser.isUnfinished, journal.isClean { journal.record(divergenceFinding()) }
     let isUnfinished: Bool = ready.count > 0 || hasLeftovers
     abandonParkedSteps()
     for check: () -> Void in endChecks where hasBodyReturned {

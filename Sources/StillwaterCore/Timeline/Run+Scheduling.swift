@@ -8,15 +8,16 @@ extension Run {
   /// gone to a parked step's thread.
   func drive(on strand: Strand) -> Bool {
     self.strand = strand
-    var next: Step? = handedOverStep ?? nextStep()
-    handedOverStep = nil
-    while let step: Step = next {
+    if let step: Step = handedOverStep {
+      handedOverStep = nil
+      execute(step)
+    }
+    while let step: Step = nextStep() {
       if parking.count > 0, let parked: Strand = parking.strand(resumedBy: step) {
         parked.wake()
         return false
       }
       execute(step)
-      next = nextStep()
     }
     return true
   }
@@ -27,9 +28,7 @@ extension Run {
     if parking.hasLockWaiters { wakeLockWaiters() }
     catchUpWithRealWorld()
     while !isOver {
-      var picked: Step? = cancellable == nil ? nil : pickCancellation()
-      if picked == nil && ready.count > 0 { picked = pickReadyStep() }
-      guard let step: Step = picked else {
+      guard let step: Step = pickStep() else {
         if !isOver { becomeIdle() }
         continue
       }
@@ -57,8 +56,9 @@ extension Run {
     return pick
   }
 
-  private func pickReadyStep() -> Step? {
-    while ready.count > 0 && !isOver {
+  private func pickStep() -> Step? {
+    if cancellable != nil, let cancellation: Step = pickCancellation() { return cancellation }
+    while ready.count > 0, !isOver {
       let pick: Int =
         ready.count > 1 ? decide(.step, count: ready.count, options: ready.options) : 0
       if isOver { return nil }
@@ -68,7 +68,7 @@ extension Run {
         step.isApproaching = false
         if lane.admitAtOnce(step) { return step }
         post(step)
-      } else if lane.isOutranked(step) && decide(.value, count: 2, options: nil) == 1 {
+      } else if lane.isOutranked(step), decide(.value, count: 2, options: nil) == 1 {
         lane.overtake(step)
         if let first: Step = lane.exclusiveHolder {
           ready.remove(first)
@@ -84,20 +84,20 @@ extension Run {
   private func execute(_ step: Step) {
     currentStep = step
     // A task may be posted to its next lane before this step ends.
-    let lane: Lane? = step.lane
-    currentLane = lane
-    if let lane {
+    if let lane: Lane = step.lane {
+      currentLane = lane
       performHoldingRealCounterpart(step, on: lane)
       lane.release()
+      currentLane = nil
     } else {
       performCaptured(step)
     }
     currentStep = nil
-    currentLane = nil
   }
 
   /// Runs a step's code: the one place where control passes to the user.
   func performCaptured(_ step: Step) {
+    let heartbeat: Heartbeat = self.heartbeat
     heartbeat.enter(.userCode)
     capture()
     #if INTERPOSED
@@ -111,8 +111,7 @@ extension Run {
 
   /// Makes this thread's calls and clocks the run's.
   func capture() {
-    let run: UnsafeMutableRawPointer = unsafeBitCast(self, to: UnsafeMutableRawPointer.self)
-    stillwater_capture(run, now, currentLane?.executor.identity)
+    stillwater_capture(address, now, currentLane?.executor.identity)
   }
 
   /// Lets the scheduler make a call that must be captured, such as resuming a continuation.

@@ -76,6 +76,11 @@ package final class Run: @unchecked Sendable {
     chooser = Chooser(strategy: strategy)
   }
 
+  /// How C knows a run. Comparing these also saves the retains of `===` in a debug build.
+  typealias Address = UnsafeMutableRawPointer
+
+  var address: Address { unsafeBitCast(self, to: Address.self) }
+
   /// The task or block that is calling in.
   var callingStep: Step? {
     TaskStep.current ?? currentStep

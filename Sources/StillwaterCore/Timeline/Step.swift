@@ -8,9 +8,9 @@ class Step {
 
   /// The task or queue that this step belongs to, and the one that created that.
   @exclusivity(unchecked) final var agent: Int
-  @exclusivity(unchecked) final var parentAgent: Int
+  @exclusivity(unchecked) final var parentAgent: Int = 0
   /// Whether the step only evaluates a polled condition, and so gives no reason to poll again.
-  @exclusivity(unchecked) final var isObserving: Bool
+  @exclusivity(unchecked) final var isObserving: Bool = false
 
   /// The queue or actor that the step runs on, if any.
   @exclusivity(unchecked) final var lane: Lane?
@@ -32,9 +32,10 @@ class Step {
   init(in run: Run) {
     self.run = run
     agent = run.newAgent()
-    let creator: Step? = run.currentStep
-    parentAgent = creator?.agent ?? 0
-    isObserving = creator?.isObserving ?? false
+    if let creator: Step = run.currentStep {
+      parentAgent = creator.agent
+      isObserving = creator.isObserving
+    }
   }
 
   /// Makes a step that continues another's work.
@@ -49,8 +50,6 @@ class Step {
   init(bookkeepingIn run: Run) {
     self.run = run
     agent = 0
-    parentAgent = 0
-    isObserving = false
   }
 
   /// Does the work, with its lane held and its thread captured.

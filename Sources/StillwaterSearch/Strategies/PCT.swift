@@ -5,13 +5,13 @@
 package final class PCT: StepPicker {
   package let name: String = "PCT"
   private let depth: Int
-  private var seed: UInt64 = 0
+  @exclusivity(unchecked) private var seed: UInt64 = 0
   /// Latest first.
-  private var changePoints: [Int] = []
-  private var nextChangePoint: Int = -1
-  private var position: Int = 0
-  private var priorities: AgentTable = AgentTable()
-  private var lowestPriority: Int = 0
+  @exclusivity(unchecked) private var changePoints: [Int] = []
+  @exclusivity(unchecked) private var nextChangePoint: Int = -1
+  @exclusivity(unchecked) private var position: Int = 0
+  @exclusivity(unchecked) private var priorities: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var lowestPriority: Int = 0
 
   package init(depth: Int) {
     self.depth = depth

@@ -4,7 +4,7 @@
 /// opaque, so that is left out.
 package final class POS: StepPicker {
   package let name: String = "POS"
-  private var seed: UInt64 = 0
+  @exclusivity(unchecked) private var seed: UInt64 = 0
 
   package init() {}
 

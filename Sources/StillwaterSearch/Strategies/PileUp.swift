@@ -4,14 +4,14 @@
 /// pickers reach less often the more tasks there are. An agent that starts others is never held.
 package final class PileUp: StepPicker {
   package let name: String = "pile-up"
-  private var generator: Generator = Generator(seed: 0)
-  private var stepsTaken: AgentTable = AgentTable()
-  private var childCounts: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var generator: Generator = Generator(seed: 0)
+  @exclusivity(unchecked) private var stepsTaken: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var childCounts: AgentTable = AgentTable()
   /// The most steps seen from an agent that starts no others.
-  private var longestAgent: Int = 0
-  private var holdAfter: Int = 0
-  private var releaseSeed: UInt64 = 0
-  private var releasesNewestFirst: Bool = false
+  @exclusivity(unchecked) private var longestAgent: Int = 0
+  @exclusivity(unchecked) private var holdAfter: Int = 0
+  @exclusivity(unchecked) private var releaseSeed: UInt64 = 0
+  @exclusivity(unchecked) private var releasesNewestFirst: Bool = false
 
   package init() {}
 
@@ -31,7 +31,7 @@ package final class PileUp: StepPicker {
     }
     let agent: Int = options[pick].agent
     stepsTaken[agent] += 1
-    if childCounts[agent] == 0 && stepsTaken[agent] > longestAgent {
+    if childCounts[agent] == 0, stepsTaken[agent] > longestAgent {
       longestAgent = stepsTaken[agent]
     }
     return pick

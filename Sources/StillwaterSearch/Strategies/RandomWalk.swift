@@ -1,7 +1,7 @@
 /// Picks any ready step with equal probability.
 package final class RandomWalk: StepPicker {
   package let name: String = "random"
-  private var generator: Generator = Generator(seed: 0)
+  @exclusivity(unchecked) private var generator: Generator = Generator(seed: 0)
 
   package init() {}
 

@@ -5,15 +5,15 @@
 /// sees only the steps that had rivals, so this keeps the most that any earlier run has shown.
 package final class URW: StepPicker {
   package let name: String = "URW"
-  private var generator: Generator = Generator(seed: 0)
+  @exclusivity(unchecked) private var generator: Generator = Generator(seed: 0)
   /// What this run has shown so far.
-  private var stepsTaken: AgentTable = AgentTable()
-  private var parents: AgentTable = AgentTable()
-  private var lastAgent: Int = 0
-  private var mostSteps: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var stepsTaken: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var parents: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var lastAgent: Int = 0
+  @exclusivity(unchecked) private var mostSteps: AgentTable = AgentTable()
   /// What earlier runs predict: each agent's steps with its descendants', and those left.
-  private var familySteps: AgentTable = AgentTable()
-  private var stepsLeft: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var familySteps: AgentTable = AgentTable()
+  @exclusivity(unchecked) private var stepsLeft: AgentTable = AgentTable()
 
   package init() {}
 

@@ -14,11 +14,11 @@
     stillwater_install_hooks(
       StillwaterHooks(
         hopExecutor: HopExecutor.reference,
-        enqueueJob: { Run.take($1, isOnMain: $2, caller: unsafeBitCast($0, to: Run?.self)) },
+        enqueueJob: { Run.take($1, isOnMain: $2, caller: $0) },
         enqueueSleep: { run($0).startSleep(until: $1, job: $2) },
         hop: { caller, task, target in
           guard let task: TaskStep = TaskStep.of(task) else { return .runtime }
-          return Run.route(hopOf: task, to: target, caller: unsafeBitCast(caller, to: Run?.self))
+          return Run.route(hopOf: task, to: target, caller: caller)
         },
         taskCreated: { caller, task, isToStart, executor, name in
           var givenName: String?

@@ -11,21 +11,22 @@
     func enqueue(_ job: UnownedJob) {
       let job: UnsafeMutableRawPointer = unsafeBitCast(job, to: UnsafeMutableRawPointer.self)
       guard let task: TaskStep = TaskStep.of(job) else { return }
-      if task.run.isCurrent { return task.run.postHop(of: task) }
+      let run: Run = task.owningRun
+      if run.isCurrent { return run.postHop(of: task) }
       let cause: Arrival.Cause = task.hasUsedOwnExecutor ? .realThread : .expected
-      task.run.inbox.post(Arrival(cause: cause, task: task) { task.run.postHop(of: task) })
+      run.inbox.post(Arrival(cause: cause, task: task) { run.postHop(of: task) })
     }
   }
 
   // What the runtime's calls mean for the timeline.
   extension Run {
     /// The run whose code the calling thread is executing.
-    package static var current: Run? {
-      unsafeBitCast(stillwater_current_run(), to: Run?.self)
-    }
+    package static var current: Run? { at(stillwater_current_run()) }
 
-    package var isCurrent: Bool {
-      stillwater_current_run() == unsafeBitCast(self, to: UnsafeMutableRawPointer.self)
+    package var isCurrent: Bool { stillwater_current_run() == address }
+
+    private static func at(_ address: Address?) -> Run? {
+      unsafeBitCast(address, to: Run?.self)
     }
 
     /// Starts the body's task.
@@ -37,50 +38,52 @@
 
     /// Takes a job that the runtime enqueued, unless it belongs to code that is not simulated.
     /// `caller` is the run that the calling thread is executing.
-    static func take(_ job: UnsafeMutableRawPointer, isOnMain: Bool, caller: Run?) -> Bool {
+    static func take(_ job: UnsafeMutableRawPointer, isOnMain: Bool, caller: Address?) -> Bool {
       guard let pointer: UnsafeMutableRawPointer = stillwater_job_task(job) else {
         // An isolated deinit for the main actor is ours. A real actor's drain job never is.
-        guard let caller, isOnMain else { return false }
+        guard let caller: Run = at(caller), isOnMain else { return false }
         caller.postDeinit(on: caller.mainLane) { stillwater_run_job(job, .main) }
         return true
       }
       guard let task: TaskStep = TaskStep.of(pointer) else {
-        guard let caller, stillwater_task_is_new(pointer) else { return false }
+        guard let caller: Run = at(caller), stillwater_task_is_new(pointer) else { return false }
         caller.post(job, of: TaskStep(adopting: pointer, in: caller), isOnMain: isOnMain)
         return true
       }
-      if task.run === caller {
-        task.run.post(job, of: task, isOnMain: isOnMain)
+      let run: Run = task.owningRun
+      if run.address == caller {
+        run.post(job, of: task, isOnMain: isOnMain)
       } else {
         // With an actor but no task current, this is a stray leaving that actor.
         let isStray: Bool =
           stillwater_current_task() == nil
           && stillwater_is_default_actor(stillwater_current_executor())
-        task.run.inbox.post(
+        run.inbox.post(
           Arrival(cause: isStray ? .expected : .realThread, task: task) {
-            task.run.post(job, of: task, isOnMain: isOnMain)
+            run.post(job, of: task, isOnMain: isOnMain)
           })
       }
       return true
     }
 
     static func route(
-      hopOf task: TaskStep, to target: StillwaterExecutor, caller: Run?
+      hopOf task: TaskStep, to target: StillwaterExecutor, caller: Address?
     ) -> StillwaterHopRoute {
       let isToActor: Bool = stillwater_is_default_actor(target) || target.isMain
       guard isToActor || target.identity == nil else {
         task.hasUsedOwnExecutor = true
         return .runtime
       }
-      guard let caller, caller === task.run else {
+      let run: Run = task.owningRun
+      guard run.address == caller else {
         task.hop = Hop(target: target)
         return .timeline
       }
       let current: UnsafeMutableRawPointer? = stillwater_current_executor().identity
-      let lane: Lane? = caller.currentLane
+      let lane: Lane? = run.currentLane
       if isToActor {
         // The runtime may have entered the actor behind our back, so both must agree.
-        if current == target.identity && lane?.executor.identity == current { return .stay }
+        if current == target.identity, lane?.executor.identity == current { return .stay }
       } else if current == nil || stillwater_task_has_executor_preference(task.task) {
         return .runtime
       }
