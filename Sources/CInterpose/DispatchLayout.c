@@ -3,7 +3,7 @@
 
 #if STILLWATER_INTERPOSED
 
-enum { OBJECT_TARGET = 24, QUEUE_STATE = 56, QUEUE_WIDTH = 80 };
+enum { OBJECT_CLASS = 0, OBJECT_TARGET = 24, QUEUE_STATE = 56, QUEUE_WIDTH = 80 };
 enum { BLOCK_INVOKE = 16, ITEM_MAGIC = 32, ITEM_FLAGS = 40, ITEM_GROUP = 80 };
 enum { ITEM_IS_BARRIER = 1, NO_TIMEOUT = 0 };
 static const uint64_t SUSPENDED_OR_INACTIVE = 0xff80000000000000;
@@ -43,6 +43,13 @@ bool stillwater_group_is_empty(void *group) { return dispatch_group_wait(group, 
 void stillwater_group_enter(void *group) { dispatch_group_enter(group); }
 void stillwater_group_leave(void *group) { dispatch_group_leave(group); }
 bool stillwater_source_is_cancelled(void *source) { return dispatch_source_testcancel(source); }
+
+static void *serial_queue_class, *concurrent_queue_class;
+
+bool stillwater_object_is_queue(void *object) {
+  void *class = FIELD(void *, object, OBJECT_CLASS);
+  return class == serial_queue_class || class == concurrent_queue_class;
+}
 
 bool stillwater_object_is_suspended(void *object) {
   return __atomic_load_n(&FIELD(uint64_t, object, QUEUE_STATE), __ATOMIC_RELAXED) &
@@ -113,6 +120,8 @@ bool stillwater_work_item_is_cancelled(void *block) {
 static bool queue_layout_holds(void) {
   void *serial = dispatch_queue_create_with_target("", NULL, NULL);
   void *wide = dispatch_queue_create_with_target("", &_dispatch_queue_attr_concurrent, serial);
+  serial_queue_class = FIELD(void *, serial, OBJECT_CLASS);
+  concurrent_queue_class = FIELD(void *, wide, OBJECT_CLASS);
   dispatch_suspend(serial);
   bool holds = stillwater_queue_is_serial(serial) && !stillwater_queue_is_serial(wide) &&
                stillwater_object_target(wide) == serial &&

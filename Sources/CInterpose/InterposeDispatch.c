@@ -140,7 +140,7 @@ void dispatch_group_notify(void *group, void *queue, void *block) {
 void *dispatch_source_create(const void *type, uintptr_t handle, uintptr_t mask, void *queue) {
   CAPTURE_OR_FORWARD(dispatch_source_create, type, handle, mask, queue);
   void *source = REAL(dispatch_source_create)(type, handle, mask, queue);
-  if (source) stillwater_hooks.sourceCreated(run, source, queue, type);
+  if (source) stillwater_hooks.sourceCreated(run, source, type);
   return source;
 }
 

@@ -2,7 +2,7 @@
 ///
 /// The body runs up to `runs` times, so it must make its own state each time. The variables
 /// `STILLWATER_REPLAY`, `STILLWATER_SEED`, `STILLWATER_RUNS` and `STILLWATER_SHARD` override the
-/// arguments.
+/// arguments, except that a `.replay` keeps its own token.
 ///
 /// - Parameters:
 ///   - strategy: How the schedules are chosen.

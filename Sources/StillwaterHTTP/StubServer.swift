@@ -88,7 +88,8 @@ final class StubServer: Sendable {
     let candidates: StubTable.Candidates = state.withLock { (state: inout State) in
       state.table.candidates(for: address)
     }
-    let match: Stub? = candidates.first { (stub: Stub) in stub.pattern.accepts(request, at: address)
+    let match: Stub? = candidates.first { (stub: Stub) in
+      stub.pattern.accepts(request, at: address)
     }
     guard let stub: Stub = match else { return refuse(request, in: run) }
     request.pathParameters = stub.pattern.pathParameters(in: address)

@@ -74,6 +74,9 @@ import Testing
     volume.reads.expectCalled(times: 2)
     #expect(volume.writes.calls == [3])
     expectCallOrder(volume.reads.anyCall, volume.writes.call(with: 3), volume.reads.anyCall)
+    volume.reset()
+    #expect(volume.reads.calls.isEmpty && volume.writes.calls.isEmpty)
+    #expect(volume.value == 9)
   }
 
   @Test func holdsValuesThatAreNotSendable() {

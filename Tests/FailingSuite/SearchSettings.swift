@@ -8,6 +8,10 @@ import Testing
     }
   }
 
+  @Test func printsItsCoverage() async {
+    print(await explore(.exhaustive()) { sim in _ = sim.choose(from: [1, 2, 3]) })
+  }
+
   @Test func crashes() async {
     await explore { sim in
       precondition(sim.choose(from: [1, 2]) == 1, "a crash on the second choice")

@@ -22,6 +22,10 @@ import Testing
   #endif
 
   @Test func cancelsItself() async {
-    await explore { _ in try Test.cancel("not here") }
+    await explore { sim in
+      _ = AsyncExpectation("never waited for")
+      sim.queue("left behind").dispatch(after: .seconds(1)) {}
+      try Test.cancel("not here")
+    }
   }
 }

@@ -3,8 +3,8 @@
   import TestSupport
   import Testing
 
-  /// Where the stubs follow HTTP and a real session on Linux does not. The manual lists these, and
-  /// should lose a row when a toolchain makes one of them fail.
+  /// Where the stubs follow HTTP and a real session on Linux does not. These are some of the rows
+  /// of the manual's table, which should lose one when a toolchain makes it fail.
   @Suite struct DifferenceTests {
     @Test(arguments: differences)
     func theStubsDifferAsDocumented(_ scenario: Scenario, overASocket: String) async throws {

@@ -116,6 +116,33 @@ import Testing
     await simulate { sim in await sim.settle() }
   }
 
+  @Test func theWatchdogDoesNotAddUpTheStepsOfSeveralRuns() async {
+    let outcome = await Explorer(runs: 150).run(limits: .init(watchdog: .seconds(1))) { _ in
+      _ = poll(nil, 0, 10)
+    }
+    #expect(outcome.failure == nil)
+  }
+
+  @Test func aLoopMayPollForOutsideWork() async {
+    let failure = await failure { sim in
+      let isDone = Log<Bool>()
+      Task { isDone.add(try await sim.outside { true }) }
+      while isDone.entries.isEmpty { await Task.yield() }
+    }
+    #expect(failure == nil)
+  }
+
+  @Test func outsideWorkMayWaitForALongLoop() async {
+    let (stream, continuation) = AsyncStream<Void>.makeStream()
+    let failure = await failure { sim in
+      let real = Task { try await sim.outside { for await _ in stream {} } }
+      for _ in 0..<2_500 { await Task.yield() }
+      continuation.finish()
+      try await real.value
+    }
+    #expect(failure == nil)
+  }
+
   @Test func outsideWorkThatNeverEndsIsBlocked() async {
     let (stream, continuation) = AsyncStream<Void>.makeStream()
     defer { continuation.finish() }

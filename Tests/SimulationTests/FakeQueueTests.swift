@@ -76,6 +76,24 @@ import Testing
     #expect(log.text == "abc")
   }
 
+  @Test func theSharedSyncQueuesRunOnTheirOwnQueues() async {
+    SyncQueue.global.dispatch { log.add("a") }
+    await MainActor.run {
+      SyncQueue.main.dispatch { MainActor.assumeIsolated { log.add("b") } }
+    }
+    #expect(log.text == "ab")
+  }
+
+  @Test func endlessWorkIsTheRunsAssertion() async {
+    @Sendable func requeue(on queue: FakeQueue) { queue.dispatch { requeue(on: queue) } }
+    let failure = await failure { _ in
+      let queue = FakeQueue()
+      requeue(on: queue)
+      queue.runAll()
+    }
+    #expect(failure?.kind == .assertion)
+  }
+
   @Test func anAsyncQueueRunsDelayedWork() async {
     let start = ContinuousClock.now
     await withCheckedContinuation { continuation in

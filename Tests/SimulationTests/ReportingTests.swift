@@ -61,6 +61,12 @@ import Testing
     #expect(halves.sorted() == whole.sorted())
   }
 
+  @Test func aShardClaimsOnlyItsOwnPart() async throws {
+    let child = try await ChildProcess.swiftTesting(
+      "printsItsCoverage", environment: ["STILLWATER_SHARD": "2/2"])
+    #expect(child.output.contains("complete for this shard"))
+  }
+
   @Test func aRandomSeedIsPrintedAndRepeats() async throws {
     let child = try await ChildProcess.swiftTesting(
       "printsEachSchedule", environment: ["STILLWATER_SEED": "random"])

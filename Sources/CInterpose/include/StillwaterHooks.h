@@ -69,7 +69,7 @@ typedef struct {
   void (*notifyGroup)(void *run, void *group, void *queue, void *block);
   void (*groupLeft)(void *run, void *group);
 
-  void (*sourceCreated)(void *run, void *source, void *_Nullable queue, const void *type);
+  void (*sourceCreated)(void *run, void *source, const void *type);
   bool (*setTimer)(void *run, void *source, uint64_t start, uint64_t interval);
   bool (*setHandler)(void *run, void *source, StillwaterHandler kind, void *_Nullable block);
   bool (*setSleepHandler)(void *run, void *source, StillwaterFunction function);
@@ -104,6 +104,8 @@ void *stillwater_main_queue(void);
 /// Null for a global queue.
 void *_Nullable stillwater_object_target(void *object);
 void *_Nullable stillwater_object_context(void *object);
+/// Whether the object is a serial or concurrent queue that someone made.
+bool stillwater_object_is_queue(void *object);
 bool stillwater_object_is_suspended(void *object);
 void stillwater_object_retain(void *object);
 void stillwater_object_release(void *object);

@@ -36,6 +36,12 @@ public final class PropertySpy<Value> {
     }
   }
 
+  /// Forgets the reads and writes so far. The value stays.
+  public func reset() {
+    reads.reset()
+    writes.reset()
+  }
+
   /// Changes the value without recording a write.
   public func stub(returning value: Value) {
     writes.replace(with: value) { (new: inout Value) in swap(&stored, &new) }

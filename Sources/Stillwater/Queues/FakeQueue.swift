@@ -104,7 +104,7 @@ public final class FakeQueue: DelayedDispatching {
           The queue still had work after running \(limit) items: something dispatches itself for \
           ever. Step through it with `runNext()`, or with a shorter `advance(by:)`.
           """
-        return reportFailure(.stepLimit, message, at: location)
+        return reportFailure(.assertion, message, at: location)
       }
     }
   }

@@ -7,8 +7,8 @@ final class IssueCapture: Sendable {
   private let settings: RunSettings
   /// Warnings and known issues go through, but only from the first run that has each.
   private let passedThrough: Mutex<[SourceLocation?: Int]> = Mutex([:])
-  /// Issues that the matcher has taken, and that the handler has yet to see and drop.
-  private let matched: Mutex<[SourceLocation?]> = Mutex([])
+  /// Issues that the matcher has seen and the handler has yet to, and whether a run took each.
+  private let matched: Mutex<[(location: SourceLocation?, isTaken: Bool)]> = Mutex([])
 
   init(for settings: RunSettings) {
     self.settings = settings
@@ -40,23 +40,21 @@ final class IssueCapture: Sendable {
 
   private func match(_ issue: Issue) -> Bool {
     guard issue.isFailure else { return false }
-    fail(with: issue)
-    matched.withLock { (matched: inout [SourceLocation?]) in matched.append(issue.sourceLocation) }
-    return true
+    let isTaken: Bool = fail(with: issue)
+    matched.withLock { $0.append((issue.sourceLocation, isTaken)) }
+    return isTaken
   }
 
+  /// A failure that no run can take, as from real work that outlives its run, goes to the test.
   private func handle(_ issue: Issue) -> Issue? {
-    let wasMatched: Bool = matched.withLock { (matched: inout [SourceLocation?]) in
-      guard let index: Int = matched.firstIndex(of: issue.sourceLocation) else { return false }
-      matched.remove(at: index)
-      return true
+    let wasTaken: Bool? = matched.withLock { matched in
+      let index: Int? = matched.firstIndex { $0.location == issue.sourceLocation }
+      return index.map { (index: Int) in matched.remove(at: index).isTaken }
     }
+    if let wasTaken { return wasTaken ? nil : issue }
     // An issue with no test of its own is sent to every handler in the process.
-    guard !wasMatched, let run: Run = callingRun else { return nil }
-    if issue.isFailure {
-      fail(with: issue)
-      return nil
-    }
+    guard let run: Run = callingRun else { return nil }
+    if issue.isFailure { return fail(with: issue) ? nil : issue }
     return passedThrough.withLock { (firstRuns: inout [SourceLocation?: Int]) in
       let firstRun: Int = firstRuns[issue.sourceLocation] ?? run.number
       firstRuns[issue.sourceLocation] = firstRun
@@ -64,7 +62,8 @@ final class IssueCapture: Sendable {
     }
   }
 
-  private func fail(with issue: Issue) {
+  /// Returns whether a run took the failure.
+  private func fail(with issue: Issue) -> Bool {
     let location: SourceLine? = issue.sourceLocation.map { (source: SourceLocation) in
       SourceLine(fileID: source.fileID, filePath: source.filePath, line: source.line)
     }
@@ -76,6 +75,6 @@ final class IssueCapture: Sendable {
     }
     var finding: Finding = Finding(.assertion, lines.joined(separator: "\n"), at: location)
     finding.original = issue
-    callingRun?.fail(finding)
+    return callingRun?.fail(finding) ?? false
   }
 }

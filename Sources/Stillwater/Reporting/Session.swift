@@ -32,10 +32,10 @@ final class Session: @unchecked Sendable {
       })
   }
 
-  /// Rethrows any error that is not a framework's way of skipping a test.
+  /// Translates each framework's way of skipping a test, and rethrows any other error.
   private static func handleSkip(_ error: any Error, at location: SourceLine) throws {
     // `Test.cancel` has done its work by the time it throws. Its error's type is not public.
-    if String(reflecting: type(of: error)) == "Testing.SkipInfo" { return }
+    if String(reflecting: type(of: error)) == "Testing.SkipInfo" { throw BodySkipped() }
     guard error is XCTSkip else { throw error }
     reportFailure(
       .misuse, "A body cannot skip its test. Throw XCTSkip before this call.", at: location)
@@ -62,7 +62,7 @@ final class Session: @unchecked Sendable {
     for failure: Simulation.Failure in outcome.failures.prefix(mode == .simulate ? .max : 1) {
       await TestReporter.report(failure.report)
     }
-    if outcome.failure == nil && [.outOfRuns, .unrepeatable].contains(outcome.coverage) {
+    if outcome.failure == nil && outcome.coverage.fallsShort {
       TestReporter.warn(outcome.description, at: settings.location)
     }
   }

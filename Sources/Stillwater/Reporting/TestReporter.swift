@@ -43,7 +43,8 @@ enum TestReporter {
       if !details.isEmpty {
         fail("How this assertion came to fail:\n\(details)", at: report.location)
       }
-    } else if let original = report.finding.original as? Issue, let test: Test = Test.current {
+    } else if let original: Issue = report.finding.original as? Issue, let test: Test = Test.current
+    {
       await record(original, with: report, in: test)
     } else {
       fail(report.textWithoutLocation, at: report.location)

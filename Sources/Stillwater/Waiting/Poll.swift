@@ -68,10 +68,11 @@ struct Poll {
   private func conclude(from look: Look, isLast: Bool) -> Bool {
     let isWanted: Bool =
       switch look {
-      case .condition(let isTrue), .comparison(let isTrue, _, _): isTrue != (goal == .never)
+      case .condition(let isTrue), .comparison(let isTrue, _, _): goal == .never ? !isTrue : isTrue
       case .threw: false
       }
-    let isOver: Bool = isLast || isWanted == (goal == .eventually)
+    let isDecided: Bool = goal == .eventually ? isWanted : !isWanted
+    let isOver: Bool = isLast || isDecided
     if isOver && !isWanted {
       reportFailure(.assertion, "Expected \(wish(for: look)), but \(fact(of: look)).", at: location)
     }

@@ -14,7 +14,8 @@ package struct LentTaskLocal {
   package init?(readBy read: () -> Void) {
     #if INTERPOSED
       guard let key: UnsafeMutableRawPointer = stillwater_task_local_read_by(read),
-        let local = Unmanaged<AnyObject>.fromOpaque(key).takeUnretainedValue() as? any Lendable
+        let local: any Lendable = Unmanaged<AnyObject>.fromOpaque(key).takeUnretainedValue()
+          as? any Lendable
       else { return nil }
       self.key = key
       copyValue = local.makeCopier()

@@ -28,12 +28,12 @@ struct TaskRegistry {
   }
 
   mutating func remove(_ task: TaskStep) {
-    if let previous = task.previousTask {
+    if let previous: TaskStep = task.previousTask {
       previous.nextTask = task.nextTask
     } else {
       first = task.nextTask
     }
-    if let next = task.nextTask {
+    if let next: TaskStep = task.nextTask {
       next.previousTask = task.previousTask
     } else {
       last = task.previousTask
@@ -53,10 +53,10 @@ extension Run {
   }
 
   private func makeLane(of actor: UnsafeMutableRawPointer) -> Lane {
-    let type: AnyClass = Swift.type(of: unsafeBitCast(actor, to: AnyObject.self))
+    // A later actor at the same address gets the same lane, so the name is read when it is needed.
     let executor: StillwaterExecutor = StillwaterExecutor(identity: actor, implementation: 0)
     let lane: Lane = Lane(in: self, width: .serial, real: .actor(actor), executor: executor) {
-      "\(type)"
+      "\(type(of: unsafeBitCast(actor, to: AnyObject.self)))"
     }
     tasks.actorLanes[actor] = lane
     return lane

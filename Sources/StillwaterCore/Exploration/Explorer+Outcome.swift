@@ -12,7 +12,12 @@ extension Explorer {
       case outOfRuns
       /// An exhaustive search of a body that does not repeat itself.
       case unrepeatable
+      /// An exhaustive search that had too many blocked steps to switch at every blocking call.
+      case tooManyBlocked
       case cancelled
+
+      /// Whether the search was meant to be exhaustive, and was not.
+      package var fallsShort: Bool { [.outOfRuns, .unrepeatable, .tooManyBlocked].contains(self) }
     }
 
     /// Every failure of the failing run, in order.
@@ -33,7 +38,7 @@ extension Explorer {
       if let failure { return failure.description }
       let passed: String = "Passed \(counted(runs, "run"))"
       return switch coverage {
-      case .complete: "\(passed). The search is complete: every schedule was run."
+      case .complete: "\(passed). The search is complete: every schedule was run.\(modeCaveat)"
       case .completeToBound(let bound):
         "\(passed). The search is complete up to a bound of \(counted(bound, "forced choice"))."
       case .completeShard: "\(passed). The search is complete for this shard."
@@ -42,6 +47,8 @@ extension Explorer {
         "\(passed), but the exhaustive search ran out of runs. Raise `runs:`, or pass a `bound:`."
       case .unrepeatable:
         "\(passed), but the search is not exhaustive: the same schedule gave different runs."
+      case .tooManyBlocked:
+        "\(passed), but the search is not exhaustive: too many steps were blocked at once."
       case .cancelled: "\(passed) before the search was cancelled."
       }
     }

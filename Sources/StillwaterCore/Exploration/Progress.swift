@@ -27,9 +27,3 @@ struct Progress {
     if isShowing { writeToStandardError("\r\u{1B}[K") }
   }
 }
-
-/// Unbuffered, and safe to call as the process crashes.
-@available(Stillwater 1, *)
-package func writeToStandardError(_ text: String) {
-  _ = write(STDERR_FILENO, text, text.utf8.count)
-}

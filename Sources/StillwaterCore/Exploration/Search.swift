@@ -52,6 +52,7 @@ package final class Search: @unchecked Sendable {
     defer { progress?.finish() }
     var outcome: Explorer.Outcome = Explorer.Outcome()
     var hasDecided: Bool = false
+    var hasSkippedTurn: Bool = false
 
     while strategy.beginRun() {
       if outcome.runs == budget || (outcome.runs > 0 && Task.isCancelled) {
@@ -64,6 +65,7 @@ package final class Search: @unchecked Sendable {
       strategy.endRun()
       outcome.runs += 1
       if run.chooser.decisionCount > 0 { hasDecided = true }
+      if run.parking.hasSkippedTurn { hasSkippedTurn = true }
       if !run.journal.isClean {
         let finder: String = Self.describe(strategy, seed: plan.seed)
         let history: String? = isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
@@ -73,6 +75,7 @@ package final class Search: @unchecked Sendable {
       progress?.update(runs: outcome.runs)
     }
     outcome.coverage = coverage(ofFinished: strategy, plan: plan, hasDecided: hasDecided)
+    if hasSkippedTurn && outcome.coverage != .sampled { outcome.coverage = .tooManyBlocked }
     return outcome
   }
 
@@ -86,7 +89,9 @@ package final class Search: @unchecked Sendable {
   private func coverage(
     ofFinished strategy: any SearchStrategy, plan: SearchPlan, hasDecided: Bool
   ) -> Explorer.Outcome.Coverage {
-    guard let exhaustive = strategy as? Exhaustive else { return hasDecided ? .sampled : .complete }
+    guard let exhaustive: Exhaustive = strategy as? Exhaustive else {
+      return hasDecided ? .sampled : .complete
+    }
     if exhaustive.sawNondeterminism { return .unrepeatable }
     if plan.shard != .whole { return .completeShard }
     guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.method else {
@@ -96,7 +101,7 @@ package final class Search: @unchecked Sendable {
   }
 
   private static func describe(_ strategy: any SearchStrategy, seed: UInt64) -> String {
-    guard let sampler = strategy as? Sampler else { return "exhaustive" }
+    guard let sampler: Sampler = strategy as? Sampler else { return "exhaustive" }
     return sampler.pickerName.map { "\($0), seed \(seed)" } ?? "first in, first out"
   }
 }

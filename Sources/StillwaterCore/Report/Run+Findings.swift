@@ -113,8 +113,11 @@ extension Run {
   func blockedFinding(in phase: Heartbeat.Phase) -> Finding {
     let limit: String = formatTime(settings.limits.watchdog.saturatedNanoseconds)
     let raise: String = "If it is only slow, raise `limits: .init(watchdog:)`."
-    let place: Place? = strand.map { .frames(stillwater_frames_of_thread($0.threadID)) }
-    let parties: [Party] = currentStep.map { [Party($0, "is stuck", place)] } ?? []
+    var parties: [Party] = []
+    if let currentStep, let strand {
+      let place: Place = .frames(stillwater_frames_of_thread(strand.threadID))
+      parties.append(Party(currentStep, "is stuck", place))
+    }
     switch phase {
     case .outsideWork:
       return Finding(

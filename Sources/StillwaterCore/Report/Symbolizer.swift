@@ -80,8 +80,13 @@ struct Symbolizer {
   /// An answer is a function and a `path:line:column` for each inlined frame, innermost first.
   private static func userFrame(in answer: String) -> Symbol? {
     let lines: [Substring] = answer.split(separator: "\n")
-    for index: Int in stride(from: 0, to: lines.count - 1, by: 2) where isUsers(lines[index]) {
-      return Symbol(function: String(lines[index]), line: line(from: lines[index + 1].fileName))
+    for index: Int in stride(from: 0, to: lines.count - 1, by: 2) {
+      let name: Substring = lines[index]
+      let symbol: Symbol = Symbol(
+        function: String(name), line: line(from: lines[index + 1].fileName))
+      // The user's extension of a library's type is named for that library, but has a line.
+      let isExtension: Bool = !symbol.line.isEmpty && !name.contains("Stillwater")
+      if isUsers(name) || isExtension { return symbol }
     }
     return nil
   }

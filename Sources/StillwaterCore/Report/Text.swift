@@ -47,7 +47,8 @@ package func wrapped(_ text: String) -> [String] {
     var rest: Substring = line.dropFirst(indent.count)
     let width: Int = max(20, reportWidth - indent.count)
     while rest.utf8.count > width, rest.dropFirst(width).first != nil,
-      let space = rest.prefix(width + 1).lastIndex(of: " ") ?? rest.firstIndex(of: " ")
+      let space: Substring.Index = rest.prefix(width + 1).lastIndex(of: " ")
+        ?? rest.firstIndex(of: " ")
     {
       lines.append(String(indent + rest[..<space]))
       rest = rest[space...].dropFirst()
@@ -63,7 +64,8 @@ func table(_ rows: [[String]], flexible: Int, width: Int = reportWidth) -> [Stri
     rows.map { (row: [String]) in row[column].count }.max() ?? 0
   }
   // Each column that has anything in it is followed by two spaces, except the last.
-  var excess: Int = max(0, widths.reduce(-2) { $1 > 0 ? $0 + $1 + 2 : $0 }) - width
+  let usedCount: Int = widths.count { (width: Int) in width > 0 }
+  var excess: Int = widths.reduce(0, +) + 2 * (usedCount - 1) - width
   for column: Int in [flexible] + widths.indices.sorted(by: { widths[$0] > widths[$1] }) {
     let cut: Int = max(0, min(excess, widths[column] - 16))
     widths[column] -= cut
@@ -71,7 +73,11 @@ func table(_ rows: [[String]], flexible: Int, width: Int = reportWidth) -> [Stri
   }
   return rows.map { (row: [String]) -> String in
     let cells: [String] = zip(row, widths).filter { $1 > 0 }.map(fitted)
-    return String(cells.joined(separator: "  ").reversed().drop { $0 == " " }.reversed())
+    var line: String = cells.joined(separator: "  ")
+    while line.last == " " {
+      line.removeLast()
+    }
+    return line
   }
 }
 

@@ -4,13 +4,19 @@ import Synchronization
 /// A stretch of work on the stage. It moves from thread to thread as steps park.
 @available(Stillwater 1, *)
 final class Shift: @unchecked Sendable {
+  struct Watched {
+    var run: Run?
+    /// Tells one run from the next, which may have the same address and the same heartbeats.
+    var generation: Int = 0
+  }
+
   let mainQueueLease: MainQueueLease = MainQueueLease()
   /// Only the thread that holds the baton uses this. The watchdog has `watched`.
   private var run: Run?
-  private let watched: Mutex<Run?> = Mutex(nil)
+  private let watched: Mutex<Watched> = Mutex(Watched())
 
-  var watchedRun: Run? {
-    watched.withLock { (run: inout Run?) in run }
+  var watchedRun: Watched {
+    watched.withLock { (watched: inout Watched) in watched }
   }
 
   func start() {
@@ -57,6 +63,9 @@ final class Shift: @unchecked Sendable {
 
   private func setRun(_ run: Run?) {
     self.run = run
-    watched.withLock { (watched: inout Run?) in watched = run }
+    watched.withLock { (watched: inout Watched) in
+      watched.run = run
+      watched.generation += 1
+    }
   }
 }

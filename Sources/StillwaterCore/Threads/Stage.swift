@@ -25,6 +25,8 @@ final class Stage: TaskExecutor {
     var outgoing: [Entry] = []
     var holder: Shift?
 
+    var isEmpty: Bool { begun == nil && incoming.isEmpty && outgoing.isEmpty }
+
     mutating func pop() -> Entry? {
       if let run: Run = begun {
         begun = nil
@@ -49,7 +51,13 @@ final class Stage: TaskExecutor {
 
   /// Runs `run` as soon as the job that calls this has suspended.
   func begin(_ run: Run) {
-    state.withLock { (state: inout State) in state.begun = run }
+    // The watchdog may have taken the turn from the caller, just as its last run ended.
+    let isNext: Bool = state.withLock { (state: inout State) in
+      guard state.holder != nil, state.begun == nil else { return false }
+      state.begun = run
+      return true
+    }
+    if !isNext { add(.run(run)) }
   }
 
   /// What `shift` does next, or `nil` if it has lost its turn or nothing is waiting.
@@ -70,7 +78,7 @@ final class Stage: TaskExecutor {
   func takeTurn(from shift: Shift) {
     let successor: Shift? = state.withLock { (state: inout State) in
       guard state.holder === shift else { return nil }
-      state.holder = state.incoming.isEmpty && state.outgoing.isEmpty ? nil : Shift()
+      state.holder = state.isEmpty ? nil : Shift()
       return state.holder
     }
     successor?.start()

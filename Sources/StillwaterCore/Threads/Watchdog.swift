@@ -6,7 +6,7 @@ import Synchronization
 final class Watchdog: Sendable {
   private struct Watch {
     let shift: Shift
-    var run: ObjectIdentifier?
+    var generation: Int = 0
     var reading: Int = 0
     /// Counted in ticks rather than read from a clock, so that a pause in a debugger is free.
     var stalledFor: Duration = .zero
@@ -49,14 +49,15 @@ final class Watchdog: Sendable {
     var stalled: [(Watch, Run)] = []
     watches.withLock { (watches: inout [Watch]) in
       for index: Int in watches.indices {
-        guard let run: Run = watches[index].shift.watchedRun else { continue }
+        let watched: Shift.Watched = watches[index].shift.watchedRun
+        guard let run: Run = watched.run else { continue }
         let reading: Int = run.heartbeat.reading
-        if watches[index].run == ObjectIdentifier(run) && watches[index].reading == reading {
+        if watches[index].generation == watched.generation && watches[index].reading == reading {
           watches[index].stalledFor += .milliseconds(Self.tickInMilliseconds)
           stalled.append((watches[index], run))
         } else {
           let shift: Shift = watches[index].shift
-          watches[index] = Watch(shift: shift, run: ObjectIdentifier(run), reading: reading)
+          watches[index] = Watch(shift: shift, generation: watched.generation, reading: reading)
         }
       }
     }

@@ -16,6 +16,8 @@ extension Run {
   private func runBody() async {
     do {
       try await settings.body(Simulation(run: self))
+    } catch is BodySkipped {
+      journal.hasBodyFailed = true
     } catch {
       journal.hasBodyFailed = true
       if !(error is any ReportedError) || journal.isClean { journal.record(.threw(error)) }
@@ -119,7 +121,3 @@ extension Run {
     #endif
   }
 }
-
-/// An error whose failure has been recorded already, so that it need not be reported again.
-@available(Stillwater 1, *)
-package protocol ReportedError: Error {}

@@ -85,11 +85,11 @@ extension Run {
   }
 
   /// Waits, with the clock stopped, for real work. Returns false if there is none.
-  func awaitOutsideWork() -> Bool {
+  func awaitOutsideWork(until limit: DispatchTime = .distantFuture) -> Bool {
     guard let calls: [OutsideCall] = outsideCalls, let shift else { return false }
     shift.stepAside {
       heartbeat.enter(.outsideWork)
-      waitForCompletion(of: calls)
+      waitForCompletion(of: calls, until: limit)
       heartbeat.enter(.scheduler)
     }
     let running: [OutsideCall] = calls.filter { (call: OutsideCall) in call.result == nil }
@@ -102,10 +102,17 @@ extension Run {
     return true
   }
 
+  /// A loop that polls for real work is never idle. The wait is short, because the real work may
+  /// just as well be waiting for the loop.
+  func glanceAtOutsideWork() {
+    if outsideCalls != nil { _ = awaitOutsideWork(until: .now() + .milliseconds(10)) }
+  }
+
   /// Calls that overlap return in the order they began, unless one of them takes much longer.
-  private func waitForCompletion(of calls: [OutsideCall]) {
-    var patience: DispatchTime = .distantFuture
-    while ready.count == 0 && DispatchTime.now() < patience && !heartbeat.isSeized {
+  private func waitForCompletion(of calls: [OutsideCall], until limit: DispatchTime) {
+    let readyCount: Int = ready.count
+    var patience: DispatchTime = limit
+    while ready.count == readyCount && DispatchTime.now() < patience && !heartbeat.isSeized {
       let doneCount: Int = calls.count { (call: OutsideCall) in call.result != nil }
       if doneCount == calls.count { return }
       if doneCount > 0 { patience = min(patience, .now() + .milliseconds(200)) }

@@ -50,8 +50,10 @@ struct Parking {
 
   var waiters: [Waiter] = []
   var hasLockWaiters: Bool = false
-  /// How often in a row the current step has been the default pick after a blocking call.
-  var turnsInARow: Int = 0
+  /// How many scheduling points blocking calls have made in this run.
+  var turnCount: Int = 0
+  /// Whether one was left out because of `politeLimit`.
+  var hasSkippedTurn: Bool = false
   /// The same as `waiters.count`, which is slow to ask at every step of a debug build.
   var count: Int = 0
 
@@ -66,13 +68,17 @@ struct Parking {
 extension Run {
   /// A scheduling point: any ready step may go before the caller goes on.
   func offerTurn() {
-    guard let currentStep, parking.count < Parking.politeLimit else { return }
+    guard let currentStep else { return }
+    guard parking.count < Parking.politeLimit else {
+      if ready.count > 0 { parking.hasSkippedTurn = true }
+      return
+    }
     // Only the first run would have this point, and a step that wants the static would hang.
     if stillwater_is_initializing_static() { return }
     let waiter: Waiter = Waiter(for: currentStep, reason: .turn)
-    parking.turnsInARow += 1
+    parking.turnCount += 1
     // By default the caller goes on, but not for ever: it may be polling for another's work.
-    if parking.turnsInARow % 100 == 0 { post(waiter) } else { postFirst(waiter) }
+    if parking.turnCount % 100 == 0 { post(waiter) } else { postFirst(waiter) }
     park(waiter)
   }
 
@@ -99,7 +105,7 @@ extension Run {
     let outer: [Lane] = outerLanes
     waiter.strand = strand
     if isTracing || !waiter.isReady { waiter.callSite = .here }
-    waiter.heldLanes = lane.map { (lane: Lane) -> [Lane] in outer + [lane] } ?? outer
+    waiter.heldLanes = heldLanes
     step.waiter = waiter
     parking.waiters.append(waiter)
     parking.count += 1

@@ -26,6 +26,7 @@ extension Run {
   func nextStep() -> Step? {
     wasForced = false
     if parking.hasLockWaiters { wakeLockWaiters() }
+    if stepCount % 1_000 == 999, !isOver { glanceAtOutsideWork() }
     catchUpWithRealWorld()
     while !isOver {
       guard let step: Step = pickStep() else {

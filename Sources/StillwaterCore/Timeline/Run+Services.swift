@@ -28,8 +28,8 @@ extension Run {
     return current?.wantsTrace == true
   }
 
-  /// Whether the run has a failure already, of which another might be only a consequence.
-  package var hasFailed: Bool { !journal.isClean }
+  /// Whether the run has failed or been skipped, of which a failure might be only a consequence.
+  package var hasFailed: Bool { !journal.isClean || journal.hasBodyFailed }
 
   /// Adds a row to the trace. Safe on any thread.
   package func note(_ text: String) {
@@ -72,7 +72,7 @@ extension Run {
     let slot: StepSlot = StepSlot(work: work)
     let deadline: Int64 = deadline(after: delay.saturatedNanoseconds)
     onTimeline { [self] in
-      guard let work = slot.work else { return }
+      guard let work: () -> Void = slot.work else { return }
       slot.work = nil
       let step: ClosureStep = ClosureStep(in: self, name: name, place: place, work: work)
       slot.step = step

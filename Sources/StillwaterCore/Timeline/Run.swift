@@ -81,6 +81,12 @@ package final class Run: @unchecked Sendable {
 
   var address: Address { unsafeBitCast(self, to: Address.self) }
 
+  /// Outermost first.
+  var heldLanes: [Lane] {
+    guard let currentLane else { return outerLanes }
+    return outerLanes + [currentLane]
+  }
+
   /// The task or block that is calling in.
   var callingStep: Step? {
     TaskStep.current ?? currentStep

@@ -80,10 +80,9 @@ public struct RequestPattern: Sendable, CustomStringConvertible {
   }
 
   /// Also requires a body with the same JSON as `value`, whatever its key order and white space.
-  public func json(_ value: some Encodable, encoder: JSONEncoder = JSONEncoder()) -> RequestPattern
-  {
+  public func json(_ value: some Encodable, encoder: JSONEncoder? = nil) -> RequestPattern {
     do {
-      return adding(.json(try JSONValue(encoder.encode(value))))
+      return adding(.json(try JSONValue((encoder ?? JSONEncoder()).encode(value))))
     } catch {
       var pattern: RequestPattern = self
       pattern.mistake = "The body to match cannot be written as JSON: \(error)"

@@ -53,7 +53,7 @@ extension StubTable {
 
     mutating func next() -> Stub? {
       let newest: Int? = lists.indices.max { (left: Int, right: Int) in
-        lists[left].last?.rank ?? -1 < lists[right].last?.rank ?? -1
+        (lists[left].last?.rank ?? -1) < (lists[right].last?.rank ?? -1)
       }
       guard let newest else { return nil }
       return lists[newest].popLast()?.stub

@@ -18,7 +18,8 @@ package final class Sampler: SearchStrategy {
 
   /// The name of the picker that has the current run, or `nil` for first in, first out.
   package var pickerName: String? {
-    picker?.name
+    guard let picker else { return nil }
+    return fairAfter == 0 ? RandomWalk().name : picker.name
   }
 
   package init(
@@ -51,7 +52,9 @@ package final class Sampler: SearchStrategy {
     switch decision.kind {
     case .step:
       stepDecisions += 1
-      guard let picker, let options = decision.options else { return 0 }
+      guard let picker, let options: UnsafeMutablePointer<Option> = decision.options else {
+        return 0
+      }
       if stepDecisions > fairAfter { return generator.next(below: decision.count) }
       return picker.pick(from: options, count: decision.count)
     case .value:

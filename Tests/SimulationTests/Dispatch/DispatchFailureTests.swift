@@ -163,6 +163,53 @@
       #expect(failure?.kind == (isResumed ? nil : .assertion))
     }
 
+    @Test(arguments: [true, false], [true, false])
+    func releasingAnUnusedSuspendedQueueFails(isResumed: Bool, isConcurrent: Bool) async {
+      let failure = await failure { _ in
+        let queue = DispatchQueue(label: "unused", attributes: isConcurrent ? .concurrent : [])
+        queue.suspend()
+        if isResumed { queue.resume() }
+      }
+      #expect(failure?.kind == (isResumed ? nil : .assertion))
+    }
+
+    @Test(arguments: ["URLSessionClient.state", "org.swift.tool.state"])
+    func aLabelLikeFoundationsHidesNoRace(_ label: String) async {
+      let outcome = await Explorer().run { sim in
+        let (queue, loads) = (DispatchQueue(label: label), Log<Int>())
+        for _ in 0..<2 {
+          DispatchQueue.global().async {
+            if queue.sync(execute: { loads.entries.isEmpty }) { queue.sync { loads.add(1) } }
+          }
+        }
+        await sim.settle()
+        #expect(loads.entries.count == 1)
+      }
+      #expect(outcome.failure?.kind == .assertion)
+    }
+
+    @Test(arguments: [1_000, 1_100]) func thereIsALimitToBlockedSteps(count: Int) async {
+      let failure = await failure { _ in
+        for _ in 0..<count { DispatchQueue.global().async { Thread.sleep(forTimeInterval: 1) } }
+        try await Task.sleep(for: .seconds(2))
+      }
+      #expect(failure?.text.contains("more than 1024 steps") == (count > 1_024 ? true : nil))
+    }
+
+    @Test(arguments: [4, 40]) func aSearchThatLeftOutSwitchesIsNotExhaustive(sleepers: Int) async {
+      let outcome = await Explorer(.exhaustive()).run { sim in
+        for index in 0..<sleepers {
+          DispatchQueue.global().async { Thread.sleep(forTimeInterval: Double(index + 1)) }
+          await sim.settle()
+        }
+        DispatchQueue.global().async {}
+        DispatchQueue(label: "q").sync {}
+        await sim.advance(by: .seconds(60))
+      }
+      #expect(outcome.failure == nil)
+      #expect(outcome.isExhaustive == (sleepers == 4))
+    }
+
     @Test(arguments: Uncontrolled.all)
     func whatStaysOutsideIsReported(_ program: Uncontrolled) async {
       let failure = await failure { _ in program.run() }

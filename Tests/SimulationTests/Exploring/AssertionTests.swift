@@ -63,6 +63,24 @@ import XCTest
     #expect(failure?.kind == .assertion)
   }
 
+  @Test func anExpectationInRealWorkThatOutlivesItsRunFailsTheTest() async {
+    let (gate, opener) = AsyncStream<Void>.makeStream()
+    let issues = await recordedIssues {
+      var late: Task<Void, Never>?
+      await simulate { sim in
+        late = try await sim.outside {
+          Task {
+            for await _ in gate {}
+            #expect(Int("late") != nil)
+          }
+        }
+      }
+      opener.finish()
+      await late?.value
+    }
+    #expect(issues.count == 1)
+  }
+
   #if INTERPOSED
     @TaskLocal private static var mine = 0
 

@@ -44,6 +44,16 @@ import Testing
     #expect(await Explorer(runs: 9).run(body).description.contains("sampled"))
   }
 
+  @Test func aSearchOfABodyThatChangesIsNotExhaustive() async {
+    var runCount = 0
+    let outcome = await Explorer(.exhaustive()).run { sim in
+      runCount += 1
+      _ = sim.choose(from: runCount == 1 ? [0, 1, 2] : [0, 1])
+    }
+    #expect(!outcome.isExhaustive)
+    #expect(outcome.description.contains("the same schedule gave different runs"))
+  }
+
   @Test func timersWithEqualDeadlinesFireInAnyOrder() async {
     var orders: Set<String> = []
     await explore(.exhaustive()) { sim in

@@ -1,6 +1,9 @@
 #if INTERPOSED
   import CInterpose
 
+  /// What a complete search must add about this way of capturing.
+  let modeCaveat: String = ""
+
   /// Connects the interposed symbols to the model. Returns what is wrong, if that cannot be done.
   func installCapture() -> String? {
     guard stillwater_dispatch_layout_holds() else {
@@ -27,7 +30,8 @@
         },
         deinitOnActor: { run($0).takeDeinit(of: $1, work: $2, on: $3) },
         lendTaskLocal: { caller, key, result in
-          guard let lent = run(caller).settings.lentTaskLocal, lent.key == key else { return false }
+          guard let lent: LentTaskLocal = run(caller).settings.lentTaskLocal, lent.key == key
+          else { return false }
           lent.copyValue(result)
           return true
         },
@@ -37,7 +41,7 @@
         apply: { model($0).concurrentPerform($2, iterations: $1) },
         workItemCreated: { model($0).operations.addIfOperation($1, code: $2) },
         objectChanged: { run($0).dispatchModel?.objectChanged($1) },
-        objectReleased: { run($0).dispatchModel?.takeLastRelease(of: $1) ?? false },
+        objectReleased: { model($0).takeLastRelease(of: $1) },
         checkQueue: { run($0).check($2, queue: $1) },
         currentQueue: { run($0).currentLane?.queue },
         isOnMain: { run($0).isOn(stillwater_main_queue()) },
@@ -47,7 +51,7 @@
         waitForGroup: { model($0).groups.wait(for: $1, until: $2) },
         notifyGroup: { model($0).notify($3, on: $2, when: $1) },
         groupLeft: { _ = run($0).dispatchModel?.groups.releaseIfEmpty($1) },
-        sourceCreated: { model($0).addSource($1, on: $2, kind: stillwater_source_kind($3)) },
+        sourceCreated: { model($0).addSource($1, kind: stillwater_source_kind($2)) },
         setTimer: { model($0).sources.setTimer(of: $1, start: $2, interval: $3) },
         setHandler: { model($0).sources[$1]?.setHandler($3, for: $2) != nil },
         setSleepHandler: { model($0).sources[$1]?.setSleepHandler($2) != nil },

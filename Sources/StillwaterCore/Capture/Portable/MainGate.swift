@@ -4,6 +4,9 @@
   import Foundation
   import Synchronization
 
+  /// What a complete search must add about this way of capturing.
+  let modeCaveat: String = " Without interposition, the main actor's waiting work is one step."
+
   /// Says when a run's code may execute on real threads: while the run's own thread is waiting.
   @available(Stillwater 1, *)
   final class MainGate: Sendable {

@@ -5,6 +5,11 @@
   /// One run's view of Dispatch. The real objects keep their own state, such as a semaphore's count.
   /// This keeps who waits for them, and everything that would have needed a real thread or timer.
   final class DispatchModel {
+    private static let systemLabelPrefixes: [String] = [
+      "URLSession<", "org.swift.URLSession", "org.swift.foundation.", "org.swift.HTTPCookieStorage",
+      "org.HTTPCookieStorage", "org.stillwater.",
+    ]
+
     unowned(unsafe) let run: Run
     let semaphores: Semaphores
     let groups: Groups
@@ -44,8 +49,7 @@
     func belongsToSystem(_ queue: UnsafeMutableRawPointer) -> Bool {
       if let answer: Bool = isSystemQueue[queue] { return answer }
       let label: String = String(cString: stillwater_queue_label(queue))
-      let prefixes: [String] = ["org.swift.", "org.stillwater.", "URLSession", "org.HTTPCookie"]
-      let answer: Bool = prefixes.contains(where: label.hasPrefix)
+      let answer: Bool = Self.systemLabelPrefixes.contains(where: label.hasPrefix)
       isSystemQueue[queue] = answer
       return answer
     }
@@ -60,9 +64,9 @@
 
     /// Returns true for an object that must be kept, because releasing it would trap.
     func takeLastRelease(of object: UnsafeMutableRawPointer) -> Bool {
-      let isKnown: Bool = sources[object] != nil || lanes[object] != nil
+      let canBeSuspended: Bool = sources[object] != nil || stillwater_object_is_queue(object)
       sources.forget(object)
-      guard isKnown, stillwater_object_is_suspended(object) else { return false }
+      guard canBeSuspended, stillwater_object_is_suspended(object) else { return false }
       // Blocks that are left on the queue say more, as a leak.
       if lanes[object]?.waiting.isEmpty != false {
         let message: String = """

@@ -31,7 +31,9 @@
 
     /// `code` is the address of the work item's block.
     func addIfOperation(_ item: UnsafeMutableRawPointer, code: UInt) {
-      guard Self.isInFoundation(code), let group = stillwater_work_item_group(item) else { return }
+      guard Self.isInFoundation(code),
+        let group: UnsafeMutableRawPointer = stillwater_work_item_group(item)
+      else { return }
       stillwater_object_retain(group)
       added.append((group, .queued(stillwater_calling_frames())))
     }

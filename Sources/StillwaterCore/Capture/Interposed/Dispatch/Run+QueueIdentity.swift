@@ -38,10 +38,6 @@
       haltStep()
     }
 
-    private var heldLanes: [Lane] {
-      currentLane.map { (lane: Lane) -> [Lane] in outerLanes + [lane] } ?? outerLanes
-    }
-
     private func isAlone(on queue: UnsafeMutableRawPointer) -> Bool {
       stillwater_queue_is_serial(queue) || dispatchModel?.lane(of: queue).exclusiveHolder != nil
     }

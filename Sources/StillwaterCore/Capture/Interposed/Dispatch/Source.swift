@@ -31,10 +31,7 @@
   }
 
   extension DispatchModel {
-    func addSource(
-      _ source: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer?,
-      kind: StillwaterSourceKind
-    ) {
+    func addSource(_ source: UnsafeMutableRawPointer, kind: StillwaterSourceKind) {
       guard kind != .inputOutput else {
         return run.stop(with: .escaped(.inputOutput, place: .here))
       }
@@ -155,7 +152,8 @@
         }
         guard lane != nil, pendingData != 0 else { return }
         (data, pendingData) = (pendingData, 0)
-        guard !isCancelled, let block = handlers[.event].map(stillwater_block_copy) else { return }
+        guard !isCancelled, let handler: UnsafeMutableRawPointer = handlers[.event] else { return }
+        let block: UnsafeMutableRawPointer = stillwater_block_copy(handler)
         stillwater_block_call(block)
         stillwater_block_release(block)
       }
@@ -168,7 +166,8 @@
     }
 
     private func queueOnce(_ kind: StillwaterHandler) {
-      guard lane != nil, let block = handlers.removeValue(forKey: kind) else { return }
+      guard lane != nil, let block: UnsafeMutableRawPointer = handlers.removeValue(forKey: kind)
+      else { return }
       post {
         stillwater_block_call(block)
         stillwater_block_release(block)

@@ -60,9 +60,11 @@
     }
 
     func noticeRealSignals() -> Bool {
-      let signalled: [UnsafeMutableRawPointer] = awaitedObjects.filter(
-        stillwater_semaphore_try_wait)
-      return signalled.filter(wakeFirst).count > 0
+      var hasWoken: Bool = false
+      for semaphore: UnsafeMutableRawPointer in awaitedObjects {
+        if stillwater_semaphore_try_wait(semaphore) && wakeFirst(on: semaphore) { hasWoken = true }
+      }
+      return hasWoken
     }
   }
 
@@ -114,7 +116,11 @@
     }
 
     func noticeRealLeaves() -> Bool {
-      (awaitedObjects + notifications.keys).filter(releaseIfEmpty).count > 0
+      var hasReleased: Bool = false
+      for group: UnsafeMutableRawPointer in awaitedObjects + notifications.keys {
+        if releaseIfEmpty(group) { hasReleased = true }
+      }
+      return hasReleased
     }
   }
 #endif

@@ -1,27 +1,5 @@
 import Dispatch
 
-/// Measures virtual time if it is made inside a simulation, and real time if not.
-@available(Stillwater 1, *)
-struct Stopwatch: Sendable {
-  private enum Start {
-    case virtual(Run, Int64)
-    case real(ContinuousClock.Instant)
-  }
-
-  private let start: Start
-
-  init() {
-    start = Run.current.map { (run: Run) in .virtual(run, run.elapsed) } ?? .real(.now)
-  }
-
-  var elapsed: Duration {
-    switch start {
-    case .virtual(let run, let instant): .nanoseconds(run.elapsed - instant)
-    case .real(let instant): instant.duration(to: .now)
-    }
-  }
-}
-
 /// Suspends for `delay`, of virtual time inside a simulation. Throws if the task is cancelled.
 @available(Stillwater 1, *)
 func pause(for delay: Duration, isolation: isolated (any Actor)? = #isolation) async throws {
@@ -45,12 +23,6 @@ func scheduleInRealTime(
   after delay: Duration, _ work: @escaping @Sendable () -> Void
 ) -> ScheduledWork {
   timerQueue.dispatch(after: delay, work)
-}
-
-/// A duration as reports show it.
-@available(Stillwater 1, *)
-func format(_ duration: Duration) -> String {
-  formatTime(duration.saturatedNanoseconds)
 }
 
 /// Returns whether a wait may go ahead, and reports a misuse if not.

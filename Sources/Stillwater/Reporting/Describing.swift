@@ -30,9 +30,8 @@ func numberedList<Item>(_ items: [Item], text: (Item) -> String) -> String {
   return lines.joined(separator: "\n")
 }
 
-/// Adds a row to the trace of the caller's run, if it is in one that wants it.
+/// A duration as reports show it.
 @available(Stillwater 1, *)
-func trace(_ text: @autoclosure () -> String) {
-  guard let run: Run = Run.current, run.wantsTrace else { return }
-  run.note(text())
+func format(_ duration: Duration) -> String {
+  formatTime(duration.saturatedNanoseconds)
 }
