@@ -24,6 +24,7 @@ const char *dispatch_queue_get_label(void *queue);
 void dispatch_sync_f(void *queue, void *context, void (*work)(void *));
 void dispatch_barrier_sync_f(void *queue, void *context, void (*work)(void *));
 intptr_t dispatch_semaphore_wait(void *semaphore, uint64_t when);
+intptr_t dispatch_semaphore_signal(void *semaphore);
 intptr_t dispatch_group_wait(void *group, uint64_t when);
 void dispatch_group_enter(void *group);
 void dispatch_group_leave(void *group);
@@ -37,6 +38,8 @@ void *stillwater_object_context(void *object) { return dispatch_get_context(obje
 // The internal count, because a source's queue may have no other reference left.
 void stillwater_object_retain(void *object) { _os_object_retain_internal(object); }
 void stillwater_object_release(void *object) { _os_object_release_internal(object); }
+void stillwater_object_resume(void *object) { dispatch_resume(object); }
+void stillwater_semaphore_signal(void *semaphore) { dispatch_semaphore_signal(semaphore); }
 bool stillwater_queue_is_serial(void *queue) { return FIELD(uint16_t, queue, QUEUE_WIDTH) == 1; }
 const char *stillwater_queue_label(void *queue) { return dispatch_queue_get_label(queue); }
 bool stillwater_group_is_empty(void *group) { return dispatch_group_wait(group, NO_TIMEOUT) == 0; }

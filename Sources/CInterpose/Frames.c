@@ -61,6 +61,13 @@ static void answer_with_frames(int signal) {
   __atomic_store_n(&has_answered, true, __ATOMIC_RELEASE);
 }
 
+void stillwater_allow_frame_requests(void) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGURG);
+  pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
 // Only the watchdog calls this, so one answer at a time is enough.
 StillwaterFrames stillwater_frames_of_thread(int32_t thread) {
   stillwater_calling_frames();  // The first call loads the unwinder, which a handler must not do.
@@ -77,6 +84,7 @@ StillwaterFrames stillwater_frames_of_thread(int32_t thread) {
 
 #else
 
+void stillwater_allow_frame_requests(void) {}
 StillwaterFrames stillwater_frames_of_thread(int32_t thread) { return (StillwaterFrames){{0}}; }
 
 #endif

@@ -19,13 +19,16 @@ typedef struct {
   void *executor;
   /// Added to the next reading of a clock, once. See `nanosleep`.
   int64_t nudge;
-  /// How many initializers of statics the thread is in.
-  int initializers;
+  /// The run that the thread works for, also while capture is paused.
+  void *driven_run;
 } ThreadState;
 
 extern _Thread_local ThreadState stillwater_thread __attribute__((tls_model("initial-exec")));
 
 extern int stillwater_live_runs;
+
+/// Releases the locks of the sections that this thread is in, before their frames are dropped.
+void stillwater_leave_sections(void);
 
 SWIFT_CALL void *swift_task_getCurrent(void);
 

@@ -70,8 +70,8 @@ void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int pr
   }
 
 OBSERVE(dispatch_activate, objectChanged)
-OBSERVE(dispatch_suspend, objectChanged)
-OBSERVE(dispatch_resume, objectChanged)
+OBSERVE(dispatch_suspend, objectSuspended)
+OBSERVE(dispatch_resume, objectResumed)
 OBSERVE(dispatch_source_cancel, objectChanged)
 OBSERVE(dispatch_group_leave, groupLeft)
 

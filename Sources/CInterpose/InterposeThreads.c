@@ -15,9 +15,30 @@ void __tsan_release(void *address);
 int pthread_mutex_lock(pthread_mutex_t *mutex) {
   if (stillwater_thread.run && __atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED)) {
     PAUSE_CAPTURE;
-    stillwater_hooks.waitForLock(run, &mutex->__data.__owner);
+    stillwater_hooks.waitForLock(run, &mutex->__data.__owner, INT64_MAX);
   }
   return REAL(pthread_mutex_lock)(mutex);
+}
+
+/// The elapsed virtual time that `time` names. Its clock is unknown, but the two are decades apart.
+static int64_t deadline_of(const struct timespec *time) {
+  if (time->tv_sec < 0) return -1;
+  if (time->tv_sec >= INT64_MAX / 1000000000) return INT64_MAX;
+  int64_t instant = time->tv_sec * 1000000000 + time->tv_nsec;
+  bool isWallTime = instant > stillwater_wall_time_at_start / 2;
+  return instant - (isWallTime ? stillwater_wall_time_at_start : stillwater_uptime_at_start);
+}
+
+int pthread_mutex_timedlock(pthread_mutex_t *restrict mutex, const struct timespec *restrict time) {
+  CAPTURE_OR_FORWARD(pthread_mutex_timedlock, mutex, time);
+  if (pthread_mutex_trylock(mutex) == 0) return 0;
+  if (__atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED) == stillwater_thread_id()) {
+    // Nothing can release it, and nothing signals a mutex.
+    stillwater_hooks.waitForCondition(run, mutex, deadline_of(time));
+    return ETIMEDOUT;
+  }
+  bool isFree = stillwater_hooks.waitForLock(run, &mutex->__data.__owner, deadline_of(time));
+  return isFree ? pthread_mutex_lock(mutex) : ETIMEDOUT;
 }
 
 // The contended path of `Synchronization.Mutex`, whose only word is its owner's thread id.
@@ -28,7 +49,7 @@ SWIFT_CALL void mutex_lock_slow(uint32_t, SWIFT_CONTEXT int32_t *) __asm__(MUTEX
 SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
   if (stillwater_thread.run) {
     PAUSE_CAPTURE;
-    stillwater_hooks.waitForLock(run, owner);
+    stillwater_hooks.waitForLock(run, owner, INT64_MAX);
   }
   REAL_SYMBOL(mutex_lock_slow, MUTEX_LOCK_SLOW)(thread, owner);
 #if __has_feature(thread_sanitizer)
@@ -48,15 +69,6 @@ SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *owner) {
   REAL_SYMBOL(mutex_unlock_slow, MUTEX_UNLOCK_SLOW)(owner);
 }
 #endif
-
-// MARK: - Statics, whose initializer runs under a lock that has no owner to look up
-
-void swift_once(intptr_t *state, void (*initialize)(void *), void *context) {
-  if (!stillwater_thread.run) return REAL(swift_once)(state, initialize, context);
-  stillwater_thread.initializers++;
-  REAL(swift_once)(state, initialize, context);
-  stillwater_thread.initializers--;
-}
 
 // MARK: - Condition variables, which `OperationQueue` waits on
 
@@ -79,14 +91,7 @@ int pthread_cond_wait(pthread_cond_t *restrict condition, pthread_mutex_t *restr
 int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex,
                            const struct timespec *restrict time) {
   if (!stillwater_thread.run) return REAL(pthread_cond_timedwait)(condition, mutex, time);
-  if (time->tv_sec < 0) return ETIMEDOUT;
-  bool isEndless = time->tv_sec >= INT64_MAX / 1000000000;
-  if (isEndless) return wait_for_condition(condition, mutex, INT64_MAX);
-  // The condition's clock is unknown here, but the two virtual clocks are decades apart.
-  int64_t instant = time->tv_sec * 1000000000 + time->tv_nsec;
-  bool isWallTime = instant > stillwater_wall_time_at_start / 2;
-  int64_t start = isWallTime ? stillwater_wall_time_at_start : stillwater_uptime_at_start;
-  return wait_for_condition(condition, mutex, instant - start);
+  return wait_for_condition(condition, mutex, deadline_of(time));
 }
 
 int pthread_cond_signal(pthread_cond_t *condition) {
@@ -117,6 +122,12 @@ int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict at
 void CFRunLoopAddTimer(void *loop, void *timer, void *mode) {
   CAPTURE_OR_FORWARD(CFRunLoopAddTimer, loop, timer, mode);
   stillwater_hooks.escape(run, StillwaterEscapeTimer);
+}
+
+// A `NotificationQueue` waits for its run loop with one of these.
+void CFRunLoopAddObserver(void *loop, void *observer, void *mode) {
+  CAPTURE_OR_FORWARD(CFRunLoopAddObserver, loop, observer, mode);
+  stillwater_hooks.escape(run, StillwaterEscapeRunLoop);
 }
 
 void CFRunLoopPerformBlock(void *loop, void *mode, void *block) {

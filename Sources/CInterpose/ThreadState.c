@@ -26,7 +26,8 @@ void *stillwater_pause_capture(void) {
 
 void stillwater_resume_capture(void *run) { stillwater_thread.run = run; }
 
-bool stillwater_is_initializing_static(void) { return stillwater_thread.initializers > 0; }
+void *stillwater_driven_run(void) { return stillwater_thread.driven_run; }
+void stillwater_set_driven_run(void *run) { stillwater_thread.driven_run = run; }
 
 int stillwater_live_runs;
 
@@ -61,6 +62,7 @@ SWIFT_CALL void swift_task_exitThreadLocalContext(void *state);
 
 void stillwater_abandon_stack(void) {
   stillwater_thread.run = NULL;
+  stillwater_leave_sections();
 #if defined(__linux__)
   // Swift's exclusivity checker keeps a list that runs through the frames about to be dropped.
   void *accesses[2] = {NULL, NULL};

@@ -1,3 +1,4 @@
+import Dispatch
 import Stillwater
 import Testing
 
@@ -10,6 +11,12 @@ import Testing
 
   @Test func printsItsCoverage() async {
     print(await explore(.exhaustive()) { sim in _ = sim.choose(from: [1, 2, 3]) })
+  }
+
+  @Test func trapsInDispatch() async {
+    await explore { sim in
+      if sim.choose(from: [false, true]) { DispatchGroup().leave() }
+    }
   }
 
   @Test func crashes() async {

@@ -113,6 +113,9 @@ import Testing
     let limits = Simulation.Limits(watchdog: isBroken ? .milliseconds(200) : .seconds(60))
     let failure = await failure(limits: limits) { _ in release.spinUntilSet() }
     expect(failure, if: isBroken, is: .blocked, "more than 200ms of real time")
+    #if DEBUG
+      expect(failure, if: isBroken, is: .blocked, "body is stuck Flag.spinUntilSet()")
+    #endif
     await simulate { sim in await sim.settle() }
   }
 

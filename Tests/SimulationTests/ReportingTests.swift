@@ -51,6 +51,12 @@ import Testing
     #expect(!replay.output.contains("Found on run"))
   }
 
+  @Test func aTrapInsideDispatchPrintsItsTokenToo() async throws {
+    let crash = try await ChildProcess.swiftTesting(
+      "trapsInDispatch", environment: ["SWIFT_BACKTRACE": "enable=no"])
+    #expect(crash.lines(containing: "STILLWATER_REPLAY=").count == 1)
+  }
+
   @Test func theEnvironmentSetsRunsSeedAndShard() async throws {
     let whole = try await schedules([:])
     #expect(whole.count == 12)

@@ -21,6 +21,8 @@ typedef struct {
 StillwaterFrames stillwater_calling_frames(void);
 /// The nearest calls that led to this one, as far as they keep frame pointers. Takes nanoseconds.
 StillwaterFrames stillwater_nearest_frames(void);
+/// Lets `stillwater_frames_of_thread` ask this thread, whatever signals its creator had blocked.
+void stillwater_allow_frame_requests(void);
 /// The calls that another thread is in, by its id. Empty if the thread does not answer.
 StillwaterFrames stillwater_frames_of_thread(int32_t thread);
 /// The places at which a suspended task and its async callers will go on.
@@ -76,7 +78,11 @@ void stillwater_end_capture(void);
 /// Stops capturing, and returns what to pass to `stillwater_resume_capture`.
 void *_Nullable stillwater_pause_capture(void);
 void stillwater_resume_capture(void *_Nullable run);
-bool stillwater_is_initializing_static(void);
+/// The run whose steps this thread is driving, whether or not it is capturing just now.
+void *_Nullable stillwater_driven_run(void);
+void stillwater_set_driven_run(void *_Nullable run);
+/// Whether the thread is initializing a static or printing, which holds a lock of the runtime's.
+bool stillwater_is_in_section(void);
 int32_t stillwater_thread_id(void);
 /// While no run is in progress anywhere, a hop to an actor is forwarded without a look.
 void stillwater_count_live_runs(int change);

@@ -56,6 +56,8 @@ typedef struct {
   void (*apply)(void *run, intptr_t count, void *block);
   void (*workItemCreated)(void *run, void *item, uintptr_t code);
   void (*objectChanged)(void *run, void *object);
+  void (*objectSuspended)(void *run, void *object);
+  void (*objectResumed)(void *run, void *object);
   bool (*objectReleased)(void *run, void *object);
   void (*checkQueue)(void *run, void *queue, StillwaterQueueCheck check);
   void *_Nullable (*_Nonnull currentQueue)(void *run);
@@ -77,7 +79,8 @@ typedef struct {
   bool (*readData)(void *run, void *source, uintptr_t *value);
 
   void (*sleepThread)(void *run, int64_t nanoseconds);
-  void (*waitForLock)(void *run, const volatile int32_t *owner);
+  /// Returns false if the deadline came first.
+  bool (*waitForLock)(void *run, const volatile int32_t *owner, int64_t elapsedDeadline);
   bool (*waitForCondition)(void *run, void *condition, int64_t elapsedDeadline);
   void (*signalCondition)(void *run, void *condition, bool wakesAll);
   void (*escape)(void *run, StillwaterEscape kind);
@@ -113,7 +116,9 @@ bool stillwater_queue_is_serial(void *queue);
 const char *stillwater_queue_label(void *queue);
 /// Calls `work` while the real queue is held. Returns false if the stack was abandoned in it.
 bool stillwater_with_queue_held(void *queue, bool isBarrier, void (*work)(void *), void *context);
+void stillwater_object_resume(void *object);
 bool stillwater_semaphore_try_wait(void *semaphore);
+void stillwater_semaphore_signal(void *semaphore);
 bool stillwater_group_is_empty(void *group);
 void stillwater_group_enter(void *group);
 void stillwater_group_leave(void *group);

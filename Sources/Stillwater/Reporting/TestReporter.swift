@@ -6,7 +6,10 @@ package func reportFailure(
   _ kind: Simulation.Failure.Kind, _ message: String, at location: SourceLine
 ) {
   guard let run: Run = Run.enclosing else { return TestReporter.fail(message, at: location) }
-  if !run.fail(Finding(kind, message, at: location)) {
+  if kind == .assertion && Test.current != nil && !run.hasEnded {
+    // This gets to the run as an `#expect` does, unless a `withKnownIssue` in the body takes it.
+    TestReporter.fail(message, at: location)
+  } else if !run.fail(Finding(kind, message, at: location)) {
     TestReporter.printLate(message, at: location)
   }
 }

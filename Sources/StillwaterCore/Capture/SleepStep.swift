@@ -15,7 +15,7 @@ final class SleepStep: Step {
     handler: (@convention(c) (UnsafeMutableRawPointer?) -> Void)? = nil
   ) {
     self.sleeper = sleeper
-    self.deadline = deadline
+    self.deadline = sleeper.endOfSleep(until: deadline)
     self.job = job
     self.handler = handler
     super.init(continuing: sleeper)

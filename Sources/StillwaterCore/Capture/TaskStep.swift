@@ -26,6 +26,8 @@ final class TaskStep: Step {
   @exclusivity(unchecked) var sleep: SleepStep?
   @exclusivity(unchecked) private var cancelledSleep: SleepStep?
   @exclusivity(unchecked) var isWakingFromSleep: Bool = false
+  @exclusivity(unchecked) private var lastSleepEnd: Int64 = -1
+  @exclusivity(unchecked) private var emptySleepCount: Int = 0
   /// Whether the task has been on an executor that the user wrote.
   @exclusivity(unchecked) var hasUsedOwnExecutor: Bool = false
   /// The end of a sleep on `sim.clock`, for reports.
@@ -115,6 +117,19 @@ final class TaskStep: Step {
     } else if stillwater_task_is_runnable(task) {
       run.noticeDeparture(of: self)
     }
+  }
+
+  /// A loop that sleeps until a `Date` can be left with less than a nanosecond, which the runtime
+  /// rounds down to none. On a clock that stands still it would never end, so it gets one.
+  func endOfSleep(until deadline: Int64) -> Int64 {
+    let now: Int64 = owningRun.now
+    if deadline > now {
+      (lastSleepEnd, emptySleepCount) = (deadline, 0)
+    } else if lastSleepEnd == now {
+      emptySleepCount += 1
+      if emptySleepCount == 100 { return endOfSleep(until: now + 1) }
+    }
+    return deadline
   }
 
   /// Lets go of a finished task, and so of its result.

@@ -32,7 +32,8 @@ enum CrashReporter {
   private static func handle(_ signal: Int32) {
     var previous: sigaction = previousActions[signal] ?? sigaction()
     sigaction(signal, &previous, nil)
-    if let run: Run = Run.current {
+    // Dispatch traps in calls that are forwarded to it, with capture paused.
+    if let run: Run = unsafeBitCast(stillwater_driven_run(), to: Run?.self) ?? Run.current {
       stillwater_end_capture()
       let token: Token = Token(choices: run.chooser.choices)
       writeToStandardError(

@@ -15,11 +15,14 @@ struct Diagnosis {
   /// How the run was found, or `nil` if it was given.
   private let history: String?
   private let plan: SearchPlan
+  /// Whether the search's first run passed with no forced choice.
+  private let hasFIFOPassed: Bool
 
-  init(of run: Run, history: String?, plan: SearchPlan) {
+  init(of run: Run, history: String?, plan: SearchPlan, hasFIFOPassed: Bool) {
     self.run = run
     self.history = history
     self.plan = plan
+    self.hasFIFOPassed = hasFIFOPassed
   }
 
   func failures() async -> [Simulation.Failure] {
@@ -43,6 +46,9 @@ struct Diagnosis {
       story += ", reduced from \(counted(found.count, "forced choice")) to \(reduced.count),"
     }
     story += " and replayed to confirm."
+    if reduced.isEmpty && hasFIFOPassed {
+      story += " The same schedule passed on run 1, so look for state that outlives a run."
+    }
     return [failure(confirmed, in: confirming, history: story)]
   }
 

@@ -52,6 +52,7 @@ package final class Search: @unchecked Sendable {
     defer { progress?.finish() }
     var outcome: Explorer.Outcome = Explorer.Outcome()
     var hasDecided: Bool = false
+    var hasFIFOPassed: Bool = false
     var hasSkippedTurn: Bool = false
 
     while strategy.beginRun() {
@@ -69,9 +70,12 @@ package final class Search: @unchecked Sendable {
       if !run.journal.isClean {
         let finder: String = Self.describe(strategy, seed: plan.seed)
         let history: String? = isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
-        outcome.failures = await Diagnosis(of: run, history: history, plan: plan).failures()
+        let diagnosis: Diagnosis = Diagnosis(
+          of: run, history: history, plan: plan, hasFIFOPassed: hasFIFOPassed)
+        outcome.failures = await diagnosis.failures()
         return outcome
       }
+      if outcome.runs == 1 { hasFIFOPassed = run.chooser.choices.isEmpty }
       progress?.update(runs: outcome.runs)
     }
     outcome.coverage = coverage(ofFinished: strategy, plan: plan, hasDecided: hasDecided)

@@ -163,7 +163,11 @@ extension Run {
   }
 
   private var explanations: [String] {
-    notes.compactMap { (describe: () -> String?) in describe() }
+    var sentences: [String] = notes.compactMap { (describe: () -> String?) in describe() }
+    #if INTERPOSED
+      if dispatchModel?.operations.pending.isEmpty == false { sentences.append(Operations.advice) }
+    #endif
+    return sentences
   }
 
   private var unfinishedParties: [Party] {

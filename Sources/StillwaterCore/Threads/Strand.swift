@@ -53,6 +53,7 @@ final class Strand: @unchecked Sendable {
 
   private func main() {
     threadID = stillwater_thread_id()
+    stillwater_allow_frame_requests()
     // After an abandoned step the runtime's per-thread state is stale, so the thread is not reused.
     _ = stillwater_call_abandonable(
       { (strand: UnsafeMutableRawPointer) in unsafeBitCast(strand, to: Strand.self).serve() },

@@ -47,7 +47,10 @@ private final class Cancellation: Step {
   }
 
   override func perform() {
-    if !target.isFinished { stillwater_cancel_task(target.task) }
+    guard !target.isFinished else { return }
+    // A handler may block, and the task may finish in the meantime.
+    let task: AnyObject = Unmanaged<AnyObject>.fromOpaque(target.task).takeUnretainedValue()
+    withExtendedLifetime(task) { stillwater_cancel_task(target.task) }
   }
 
   override var name: String? { "search" }

@@ -92,6 +92,9 @@ extension Run {
     if isUnfinished {
       // Freeing what unfinished work holds could trap: a group that was never left, for one.
       _ = Unmanaged.passRetained(self)
+      #if INTERPOSED
+        dispatchModel?.loans.giveAllBack()
+      #endif
     } else {
       releaseModels()
     }

@@ -6,6 +6,9 @@ final class OutsideCall: @unchecked Sendable {
   var continuation: UnsafeContinuation<Void, Never>?
   /// Set, on the timeline, when the real work is done.
   var result: (any Sendable)?
+  /// Finished when the timeline first waits for the call. Until then the real work is held back,
+  /// so that it never races with the steps that were ready before it.
+  var start: AsyncStream<Void>.Continuation?
 }
 
 // Where the timeline meets real threads.
@@ -38,7 +41,11 @@ extension Run {
   private func startRealTask<Value: Sendable>(
     for call: OutsideCall, _ work: @escaping @Sendable () async throws -> Value
   ) -> Task<Value, any Error> {
-    Task {
+    let (held, start): (AsyncStream<Void>, AsyncStream<Void>.Continuation) =
+      AsyncStream.makeStream()
+    call.start = start
+    return Task {
+      for await _ in held {}
       let result: Result<Value, any Error>
       do {
         result = .success(try await Run.$served.withValue(self, operation: work))
@@ -87,6 +94,9 @@ extension Run {
   /// Waits, with the clock stopped, for real work. Returns false if there is none.
   func awaitOutsideWork(until limit: DispatchTime = .distantFuture) -> Bool {
     guard let calls: [OutsideCall] = outsideCalls, let shift else { return false }
+    for call: OutsideCall in calls {
+      call.start.take()?.finish()
+    }
     shift.stepAside {
       heartbeat.enter(.outsideWork)
       waitForCompletion(of: calls, until: limit)

@@ -73,8 +73,8 @@ extension Run {
       if ready.count > 0 { parking.hasSkippedTurn = true }
       return
     }
-    // Only the first run would have this point, and a step that wants the static would hang.
-    if stillwater_is_initializing_static() { return }
+    // Only the first run initializes a static, and a `print` should not change the schedule.
+    if stillwater_is_in_section() { return }
     let waiter: Waiter = Waiter(for: currentStep, reason: .turn)
     parking.turnCount += 1
     // By default the caller goes on, but not for ever: it may be polling for another's work.
@@ -161,13 +161,16 @@ extension Run {
   }
 
   /// Waits for a lock whose owner is a parked step, where the real call would block for ever.
-  func waitForLock(owner word: UnsafePointer<Int32>) {
+  /// Returns false if `deadline` came first.
+  func waitForLock(owner word: UnsafePointer<Int32>, until deadline: Int64) -> Bool {
     while parking.count > 0, let currentStep {
       let owner: Int32 = Self.lockOwner(word)
-      guard parking.waiters.contains(where: { $0.strand?.threadID == owner }) else { return }
+      guard parking.waiters.contains(where: { $0.strand?.threadID == owner }) else { break }
       parking.hasLockWaiters = true
-      park(Waiter(for: currentStep, reason: .lock(word, owner)))
+      let waiter: Waiter = Waiter(for: currentStep, reason: .lock(word, owner))
+      guard deadline > now, park(waiter, until: deadline, onTimeout: {}) else { return false }
     }
+    return true
   }
 
   /// Unlocking is not captured, so each lock that is waited for is looked at between steps.

@@ -8,6 +8,8 @@ extension Run {
   /// gone to a parked step's thread.
   func drive(on strand: Strand) -> Bool {
     self.strand = strand
+    stillwater_set_driven_run(address)
+    defer { stillwater_set_driven_run(nil) }
     if let step: Step = handedOverStep {
       handedOverStep = nil
       execute(step)

@@ -47,6 +47,14 @@ import XCTest
     #expect(outcome.runs == 20)
   }
 
+  @Test func aKnownIssueInsideTheBodyTakesOurOwnChecksToo() async {
+    let outcome = await explore(runs: 3) { _ in
+      withKnownIssue { Spy<Int, Void>().expectCalled() }
+      await withKnownIssue { await eventually(within: .seconds(1)) { false } }
+    }
+    #expect(outcome.runs == 3)
+  }
+
   @Test(arguments: 0..<20)
   func parallelSearchesSeeOnlyTheirOwnIssues(_ index: Int) async {
     let outcome = await Explorer(runs: 50).run { sim in

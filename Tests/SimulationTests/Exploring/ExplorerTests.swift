@@ -123,6 +123,29 @@ import Testing
     #expect(failure.text.contains("Set or Dictionary, a UUID"))
   }
 
+  @Test func aFailureThatAnEarlierRunLeftBehindSaysSo() async {
+    var isSpoilt = false
+    let outcome = await Explorer().run { _ in
+      if isSpoilt { throw Bug() }
+      isSpoilt = true
+    }
+    #expect(outcome.failure?.kind == .threw)
+    #expect(outcome.failure?.text.contains("passed on run 1") == true)
+  }
+
+  @Test func immediateTasksReachAnActorInOrder() async {
+    actor Recorder {
+      var numbers: [Int] = []
+      func add(_ number: Int) { numbers.append(number) }
+    }
+    await explore(runs: 100) { @MainActor sim in
+      let recorder = Recorder()
+      for number in 1...3 { Task.immediate { await recorder.add(number) } }
+      await sim.settle()
+      #expect(await recorder.numbers == [1, 2, 3])
+    }
+  }
+
   @Test func aTokenThatNoLongerFitsNamesTheStep() async throws {
     let token = try #require(await Explorer().run(failOnSecond).failure?.token)
     #expect(await Explorer(.replay(" \n\(token)\t")).run(failOnSecond).failure?.kind == .threw)

@@ -87,6 +87,11 @@
       } else if current == nil || stillwater_task_has_executor_preference(task.task) {
         return .runtime
       }
+      // `Task.immediate` runs inside its caller, which goes on only once this hop is in order.
+      if !task.hasUsedOwnExecutor, run.currentStep !== task {
+        task.hop = Hop(target: target, isStart: true)
+        return .timeline
+      }
       var source: Lane?
       if current != nil, case .serial? = lane?.width { source = lane }
       task.hop = Hop(target: target, source: source)

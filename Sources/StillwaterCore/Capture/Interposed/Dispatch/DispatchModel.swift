@@ -16,6 +16,7 @@
     let conditions: Conditions
     let sources: Sources
     let operations: Operations
+    let loans: Loans = Loans()
     var mainOperationQueue: OperationQueue?
     /// Each queue is retained, so that its address cannot come to mean another.
     private var lanes: [UnsafeMutableRawPointer: Lane] = [:]
@@ -54,6 +55,11 @@
       return answer
     }
 
+    func suspensionChanged(of object: UnsafeMutableRawPointer, by change: Int) {
+      if stillwater_object_is_queue(object) { loans.add(change, .suspension, of: object) }
+      objectChanged(object)
+    }
+
     /// A queue or source was suspended, resumed, activated, cancelled or given a new target.
     func objectChanged(_ object: UnsafeMutableRawPointer) {
       if let source: Source = sources[object] { return source.refresh(in: self) }
@@ -66,6 +72,7 @@
     func takeLastRelease(of object: UnsafeMutableRawPointer) -> Bool {
       let canBeSuspended: Bool = sources[object] != nil || stillwater_object_is_queue(object)
       sources.forget(object)
+      loans.forget(object)
       guard canBeSuspended, stillwater_object_is_suspended(object) else { return false }
       // Blocks that are left on the queue say more, as a leak.
       if lanes[object]?.waiting.isEmpty != false {

@@ -7,6 +7,10 @@
   /// An `OperationQueue` tells Dispatch nothing about an operation that is not ready. But it makes a
   /// work item for each as it is added, and that item's group empties once it has run.
   final class Operations {
+    static let advice: String = """
+      An OperationQueue stops for good at an operation that an earlier run left unfinished, so give \
+      each run a queue of its own.
+      """
     private static let isFoundationCode: Mutex<[UInt: Bool]> = Mutex([:])
 
     private unowned(unsafe) let run: Run

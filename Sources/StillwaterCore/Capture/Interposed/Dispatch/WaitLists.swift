@@ -51,20 +51,28 @@
   final class Semaphores: WaitLists {
     func wait(for semaphore: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
       run.offerTurn()
-      if stillwater_semaphore_try_wait(semaphore) { return true }
+      if takePermit(from: semaphore) { return true }
       return park(on: semaphore, reason: .semaphore, until: run.instant(of: time))
     }
 
     func signal(_ semaphore: UnsafeMutableRawPointer) -> Bool {
-      wakeFirst(on: semaphore)
+      if wakeFirst(on: semaphore) { return true }
+      run.dispatchModel?.loans.add(-1, .permit, of: semaphore)
+      return false
     }
 
     func noticeRealSignals() -> Bool {
       var hasWoken: Bool = false
       for semaphore: UnsafeMutableRawPointer in awaitedObjects {
-        if stillwater_semaphore_try_wait(semaphore) && wakeFirst(on: semaphore) { hasWoken = true }
+        if takePermit(from: semaphore) && wakeFirst(on: semaphore) { hasWoken = true }
       }
       return hasWoken
+    }
+
+    private func takePermit(from semaphore: UnsafeMutableRawPointer) -> Bool {
+      guard stillwater_semaphore_try_wait(semaphore) else { return false }
+      run.dispatchModel?.loans.add(1, .permit, of: semaphore)
+      return true
     }
   }
 

@@ -1,0 +1,74 @@
+// Stretches of the user's code that run under a lock of the runtime's: the initializer of a static,
+// and the `description` of a value that is being printed. A parked step may be in one.
+#include "Internal.h"
+
+#if STILLWATER_INTERPOSED
+
+#include <linux/futex.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/// Swift's `once_t`. The flag is negative once the static is ready.
+typedef struct {
+  int32_t flag;
+  int32_t owner;
+} Once;
+
+typedef struct Initializer {
+  Once *once;
+  struct Initializer *outer;
+} Initializer;
+
+static _Thread_local Initializer *innermost_initializer;
+static _Thread_local int print_depth;
+/// The thread whose step has locked standard output.
+static int32_t printer;
+
+static void wait_for_lock(int32_t *owner) {
+  PAUSE_CAPTURE;
+  stillwater_hooks.waitForLock(run, owner, INT64_MAX);
+}
+
+void swift_once(Once *once, void (*initialize)(void *), void *context) {
+  if (!stillwater_thread.run || __atomic_load_n(&once->flag, __ATOMIC_RELAXED) < 0) {
+    return REAL(swift_once)(once, initialize, context);
+  }
+  wait_for_lock(&once->owner);
+  Initializer initializer = {once, innermost_initializer};
+  innermost_initializer = &initializer;
+  REAL(swift_once)(once, initialize, context);
+  innermost_initializer = initializer.outer;
+}
+
+void flockfile(FILE *file) {
+  if (!stillwater_thread.run || file != stdout) return REAL(flockfile)(file);
+  wait_for_lock(&printer);
+  REAL(flockfile)(file);
+  print_depth++;
+  __atomic_store_n(&printer, gettid(), __ATOMIC_RELAXED);
+}
+
+void funlockfile(FILE *file) {
+  if (file == stdout && print_depth > 0 && --print_depth == 0) {
+    __atomic_store_n(&printer, 0, __ATOMIC_RELAXED);
+  }
+  REAL(funlockfile)(file);
+}
+
+bool stillwater_is_in_section(void) { return innermost_initializer || print_depth > 0; }
+
+void stillwater_leave_sections(void) {
+  while (print_depth > 0) funlockfile(stdout);
+  // The flag stays clear, so whoever wants the static next runs its initializer from the start.
+  for (; innermost_initializer; innermost_initializer = innermost_initializer->outer) {
+    syscall(SYS_futex, &innermost_initializer->once->owner, FUTEX_UNLOCK_PI_PRIVATE);
+  }
+}
+
+#else
+
+bool stillwater_is_in_section(void) { return false; }
+void stillwater_leave_sections(void) {}
+
+#endif
