@@ -48,6 +48,11 @@ StillwaterFrames stillwater_calling_frames(void) {
   int count = backtrace((void **)frames.addresses, STILLWATER_FRAME_COUNT);
   stillwater_resume_capture(run);
   for (int index = 0; index < count; index++) frames.addresses[index] -= 1;
+  // The unwinder stops at a function without tables, as some of Foundation's are.
+  StillwaterFrames nearest = stillwater_nearest_frames();
+  for (int index = count; index < STILLWATER_FRAME_COUNT; index++) {
+    frames.addresses[index] = nearest.addresses[index - count];
+  }
   return frames;
 }
 
@@ -62,6 +67,7 @@ static void answer_with_frames(int signal) {
 }
 
 void stillwater_allow_frame_requests(void) {
+  stack_top = find_stack_top();  // This allocates, which the handler must not.
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGURG);

@@ -82,6 +82,19 @@
       }
     }
 
+    @Test(arguments: [true, false]) func anObserverOnMainHearsAPost(isFromMain: Bool) async {
+      await explore(runs: 20) { sim in
+        let (center, name, log) = (NotificationCenter(), Notification.Name("saved"), Log<Bool>())
+        let observer = center.addObserver(forName: name, object: nil, queue: .main) { _ in
+          log.add(Thread.isMainThread)
+        }
+        (isFromMain ? DispatchQueue.main : .global()).async { center.post(name: name, object: nil) }
+        await sim.settle()
+        center.removeObserver(observer)
+        #expect(log.entries == [true])
+      }
+    }
+
     @Test func aLoopThatSleepsUntilADateEnds() async {
       await simulate { sim in
         for tenths in 1...20 {

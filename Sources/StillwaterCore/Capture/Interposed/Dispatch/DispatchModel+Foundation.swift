@@ -21,7 +21,7 @@
     /// wait for other tests, and a failed run would stop it for good.
     private func ownMainOperationQueue() -> OperationQueue {
       if let mainOperationQueue { return mainOperationQueue }
-      let queue: OperationQueue = OperationQueue()
+      let queue: OperationQueue = MainOperationQueue()
       queue.name = OperationQueue.main.name
       queue.maxConcurrentOperationCount = 1
       queue.underlyingQueue = Self.mainQueue
@@ -31,5 +31,18 @@
 
     /// `underlyingQueue` is unowned, and `DispatchQueue.main` is a new object each time.
     private static let mainQueue: DispatchQueue = .main
+  }
+
+  /// Equal to the real main queue, which is what Foundation itself takes to be current on main.
+  /// Otherwise a notification posted there would wait for an observer on that same queue.
+  private final class MainOperationQueue: OperationQueue, @unchecked Sendable {
+    private let real: OperationQueue = .main
+
+    override var hash: Int { real.hash }
+
+    override func isEqual(_ object: Any?) -> Bool {
+      guard let other: OperationQueue = object as? OperationQueue else { return false }
+      return other === self || other === real
+    }
   }
 #endif
