@@ -57,6 +57,12 @@ import Testing
     #expect(crash.lines(containing: "STILLWATER_REPLAY=").count == 1)
   }
 
+  @Test func aBusyThreadPoolDoesNotTripTheWatchdog() async throws {
+    let child = try await ChildProcess.swiftTesting("BusyPool")
+    #expect(child.status == 0, "\(child.output)")
+    #expect(child.lines(containing: "outsideWorkMayWaitForOtherTests() passed").count == 1)
+  }
+
   @Test func theEnvironmentSetsRunsSeedAndShard() async throws {
     let whole = try await schedules([:])
     #expect(whole.count == 12)

@@ -21,6 +21,7 @@ final class Watchdog: Sendable {
   private static let turnLimit: Duration = .seconds(1)
 
   private let watches: Mutex<[Watch]> = Mutex([])
+  private let pendingProbes: Atomic<Int> = Atomic(0)
 
   private init() {
     withoutCapture {
@@ -47,13 +48,14 @@ final class Watchdog: Sendable {
 
   private func tick() {
     var stalled: [(Watch, Run)] = []
+    let isPoolBusy: Bool = pendingProbes.load(ordering: .relaxed) > 0
     watches.withLock { (watches: inout [Watch]) in
       for index: Int in watches.indices {
         let watched: Shift.Watched = watches[index].shift.watchedRun
         guard let run: Run = watched.run else { continue }
         let reading: Int = run.heartbeat.reading
         if watches[index].generation == watched.generation && watches[index].reading == reading {
-          watches[index].stalledFor += .milliseconds(Self.tickInMilliseconds)
+          watches[index].stalledFor += Self.charge(at: reading, isPoolBusy: isPoolBusy)
           stalled.append((watches[index], run))
         } else {
           let shift: Shift = watches[index].shift
@@ -66,9 +68,28 @@ final class Watchdog: Sendable {
     }
   }
 
+  /// How much of one tick counts against a run that has not moved.
+  private static func charge(at reading: Int, isPoolBusy: Bool) -> Duration {
+    let tick: Duration = .milliseconds(Self.tickInMilliseconds)
+    // Real work cannot go on while other tests keep every thread of the shared pool busy.
+    let isHeldUp: Bool = isPoolBusy && Heartbeat.phase(of: reading) == .outsideWork
+    return isHeldUp ? tick / Self.patienceWithOthers : tick
+  }
+
+  /// Starts tasks, so that the next tick can see whether the pool has got round to them.
+  private func probePool() {
+    guard pendingProbes.load(ordering: .relaxed) == 0 else { return }
+    // Each priority has threads of its own.
+    for priority: TaskPriority in [.high, .medium, .low] {
+      pendingProbes.add(1, ordering: .relaxed)
+      Task.detached(priority: priority) { self.pendingProbes.subtract(1, ordering: .relaxed) }
+    }
+  }
+
   private func handleStall(of run: Run, watch: Watch) {
     let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
     guard phase != .scheduler else { return }
+    if phase == .outsideWork { probePool() }
     // Whoever the run waits for may be waiting for the main queue.
     if phase == .realCounterpart || watch.stalledFor >= Self.turnLimit {
       watch.shift.mainQueueLease.releaseIfIdle()
