@@ -3,6 +3,14 @@ import TestSupport
 import Testing
 
 @Suite struct SequenceRecorderTests {
+  @Test(arguments: [true, false]) func aRecorderOlderThanTheRunIsAMisuse(isStopped: Bool) async {
+    let (stream, continuation) = AsyncStream<Int>.makeStream()
+    defer { continuation.finish() }
+    let recorder = SequenceRecorder(stream)
+    if isStopped { recorder.stop() }
+    let failure = await failure { _ in _ = recorder.values }
+    #expect(failure?.kind == (isStopped ? nil : .misuse))
+  }
   @Test func recordsValuesWithTheirTimesAndTheEnd() async {
     await simulate { sim in
       await sim.advance(by: .seconds(100))

@@ -19,6 +19,11 @@ import Testing
     await Task.detached { loaded.fulfill() }.value  // fails: inADetachedTask() recorded an issue
   }
 
+  @Test func checkedOnAThread() {
+    let spy = Spy<Int, Void>()
+    onAnotherThread { spy.expectCalled() }  // fails: checkedOnAThread() recorded an issue
+  }
+
   @Test func madeInAChildTaskThatHasEnded() async {
     let made = await withTaskGroup { group in
       group.addTask { AsyncExpectation("child") }

@@ -19,6 +19,53 @@ import Testing
     #expect(Set(orders.entries) == ["abc", "acb", "bac", "bca", "cab", "cba"])
   }
 
+  @Test func aTaskThatAHandlerStartsIsPartOfTheRun() async {
+    await explore(runs: 50) { sim in
+      let (http, log) = (HTTPStubs(), Log<Duration>())
+      http.stub(.any, with: .status(200).delayed(by: .seconds(1)))
+      let record: @Sendable () async throws -> Void = {
+        try await sim.clock.sleep(for: .seconds(2))
+        log.add(sim.elapsed)
+      }
+      http.session.dataTask(with: url("/a")) { _, _, _ in
+        Task { try await record() }
+        Task { @MainActor in try await record() }
+      }.resume()
+      await sim.advance(by: .seconds(9))
+      #expect(log.entries == [.seconds(3), .seconds(3)])
+    }
+  }
+
+  @Test func invalidatingASessionCancelsAtOnce() async {
+    await explore(runs: 50) { sim in
+      let (http, log) = (HTTPStubs(), Log<URLError.Code?>())
+      http.stub(.any, with: .silence)
+      http.session.dataTask(with: url("/a")) { log.add(($2 as? URLError)?.code) }.resume()
+      await sim.settle()
+      http.session.invalidateAndCancel()
+      await sim.settle()
+      #expect(log.entries == [.cancelled])
+    }
+  }
+
+  @Test func aFailedRequirementInAStubIsOneFailure() async {
+    let outcome = await Explorer(.fifo).run { _ in
+      let (http, spy) = (HTTPStubs(), AsyncSpy<Int, Int>())
+      http.stub(.any) { _ in .status(try await spy.nextCall(timeout: .zero).arguments) }
+      _ = try? await http.session.data(from: url("/a"))
+    }
+    #expect(outcome.failures.map(\.kind) == [.assertion])
+  }
+
+  @Test func aSessionWithOnlyTheProtocolClassIsAMisuse() async {
+    let failure = await failure { _ in
+      let configuration = URLSessionConfiguration.ephemeral
+      configuration.protocolClasses = HTTPStubs().configuration.protocolClasses
+      _ = try? await URLSession(configuration: configuration).data(from: url("/lost"))
+    }
+    #expect(failure?.text.contains("but not its stubs") == true)
+  }
+
   @Test func aLaterReplyNeverComesFirst() async {
     await explore(runs: 50) { sim in
       let http = HTTPStubs()

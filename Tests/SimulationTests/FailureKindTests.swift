@@ -146,6 +146,17 @@ import Testing
     #expect(failure == nil)
   }
 
+  @Test(arguments: [Simulation.Leftovers.cancel, .abandon, .fail])
+  func outsideWorkThatIsLeftOverIsNotWaitedFor(_ leftovers: Simulation.Leftovers) async {
+    let (stream, continuation) = AsyncStream<Void>.makeStream()
+    defer { continuation.finish() }
+    let outcome = await Explorer(.fifo).run(leftovers: leftovers) { sim in
+      Task { try await sim.outside { for await _ in stream {} } }
+      if leftovers == .fail { throw Bug() }
+    }
+    #expect(outcome.failures.map(\.kind) == (leftovers == .fail ? [.threw] : []))
+  }
+
   @Test func outsideWorkThatNeverEndsIsBlocked() async {
     let (stream, continuation) = AsyncStream<Void>.makeStream()
     defer { continuation.finish() }

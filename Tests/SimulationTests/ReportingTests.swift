@@ -35,6 +35,18 @@ import Testing
     #expect(child.lines(containing: "STILLWATER_REPLAY=").count == 2)
   }
 
+  @Test func underXCTestAFailureHasNoEcho() async throws {
+    let child = try await ChildProcess.xctest("FailingSuite.EchoXCTests")
+    #expect(child.lines(containing: "error: EchoXCTests.testUnwraps").count == 1)
+    #expect(child.lines(containing: "XCTAssertEqual failed").count == 1)
+    #expect(!child.output.contains("was used after"))
+    #expect(child.lines(containing: "after its test or run had ended").count == 1)
+    #expect(child.lines(containing: "testIsABystander' passed").count == 1)
+    #if INTERPOSED
+      #expect(child.output.contains("Use an AsyncExpectation"))
+    #endif
+  }
+
   @Test func aCrashPrintsItsTokenFirstAndTheTokenReplays() async throws {
     // Swift's backtracer hangs under the thread sanitizer.
     let backtrace = isThreadSanitizerOn ? "enable=no" : "enable=yes,symbolicate=off"

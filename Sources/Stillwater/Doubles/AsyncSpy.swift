@@ -14,7 +14,6 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
   /// How long a call outside a simulation waits for its answer, before it fails the test.
   package var patience: Duration = .seconds(60)
 
-  private let owner: TestOwner = TestOwner()
   /// Calls that `nextCall()` has yet to return.
   private let unclaimed: Mailbox<Call> = Mailbox()
   private var stub: Stub?
@@ -79,9 +78,10 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
     let timeout: Duration = timeout ?? (Run.current == nil ? .seconds(10) : .seconds(3_600))
     guard isValid(timeout: timeout, at: location) else { throw WaitFailure(location: location) }
+    let caller: Caller = Caller()
     if let call: Call = await unclaimed.take(within: timeout) { return call }
     try Task.checkCancellation()
-    reportFailure(.assertion, explainMissingCall(after: timeout), at: location)
+    caller.fail(explainMissingCall(after: timeout), at: location)
     throw WaitFailure(location: location)
   }
 

@@ -63,6 +63,6 @@ extension CallRecorder {
       found = "it had \(counted(calls.count, "call"))\(share):\n"
       found += numberedList(calls, text: describeCall)
     }
-    reportFailure(.assertion, "Expected \(name) \(wanted), but \(found)", at: location)
+    owner.failCaller("Expected \(name) \(wanted), but \(found)", at: location)
   }
 }

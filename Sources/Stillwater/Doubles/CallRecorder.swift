@@ -8,6 +8,7 @@ public class CallRecorder<Arguments> {
   /// Guards this and its subclass, whose values need not be `Sendable`.
   private let mutex: Mutex<Void> = Mutex(())
   final let origin: SourceLine
+  final let owner: TestOwner = TestOwner()
   private let givenName: String?
 
   // In a debug build, a generic array's `append` and the exclusivity checks would add half to the

@@ -40,6 +40,9 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
 
   private let tape: Tape
   private let task: Task<Void, Never>
+  private let origin: SourceLine
+  /// Set until a run has been told that this recorder is not on its timeline.
+  private let isReal: Atomic<Bool> = Atomic(Run.current == nil)
 
   /// Starts to record `sequence`. Its iterator is made before this returns.
   public init<Source: AsyncSequence & SendableMetatype>(
@@ -60,7 +63,7 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
         tape.end(throwing: error)
       }
     }
-    let origin: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    origin = SourceLine(fileID: fileID, filePath: filePath, line: line)
     Run.current?.explainStall { [weak self] in
       guard let self, !isFinished, !task.isCancelled else { return nil }
       return "The SequenceRecorder made at \(origin) is still reading. `stop()` ends it."
@@ -73,17 +76,17 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
 
   /// The values so far, oldest first.
   public var values: [Element] {
-    tape.recording.withLock { (recording: inout Recording) in recording.values }
+    recording.values
   }
 
   /// When each value came, counted from when the recorder was made.
   public var times: [Duration] {
-    tape.recording.withLock { (recording: inout Recording) in recording.times }
+    recording.times
   }
 
   /// When the sequence ended or threw, if it has.
   public var endTime: Duration? {
-    tape.recording.withLock { (recording: inout Recording) in recording.endTime }
+    recording.endTime
   }
 
   /// Whether the sequence has ended or thrown. Stopping the recorder does not count.
@@ -93,11 +96,24 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
 
   /// What the sequence threw, if anything.
   public var error: (any Error)? {
-    tape.recording.withLock { (recording: inout Recording) in recording.error }
+    recording.error
   }
 
   /// Cancels the reading. What has been recorded stays.
   public func stop() {
     task.cancel()
+  }
+
+  private var recording: Recording {
+    let recording: Recording = tape.recording.withLock { (recording: inout Recording) in recording }
+    let isLive: Bool = recording.endTime == nil && !task.isCancelled
+    if isLive && Run.current != nil && isReal.exchange(false, ordering: .relaxed) {
+      let message: String = """
+        This SequenceRecorder reads on a real thread, so a simulation cannot tell when it has \
+        caught up. Make it inside the body.
+        """
+      reportFailure(.misuse, message, at: origin)
+    }
+    return recording
   }
 }

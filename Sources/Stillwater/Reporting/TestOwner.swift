@@ -65,6 +65,12 @@ package final class TestOwner: Sendable {
     return false
   }
 
+  /// Fails the calling run or test, or the owner if the caller knows neither, as a queue does not.
+  func failCaller(_ message: String, at location: SourceLine) {
+    let fail: () -> Void = { reportFailure(.assertion, message, at: location) }
+    if Run.enclosing == nil && Test.current == nil { performInTest(fail) } else { fail() }
+  }
+
   private var isCalledByOwnTest: Bool {
     identity.withLock { (identity: inout TestIdentity) in identity } == .current
   }

@@ -67,6 +67,7 @@ private final class ExpectationWait: Sendable {
   private let isOrdered: Bool
   private let timeout: Duration
   private let location: SourceLine
+  private let caller: Caller = Caller()
   private let unmetCount: Atomic<Int>
   /// One for each entry, since an expectation may be listed twice.
   private let tickets: [Int]
@@ -110,7 +111,7 @@ private final class ExpectationWait: Sendable {
     guard let message: String = forbidden() ?? (isCutShort ? nil : unmet()) ?? disorder() else {
       return
     }
-    reportFailure(.assertion, message, at: location)
+    caller.fail(message, at: location)
   }
 
   private func forbidden() -> String? {

@@ -6,6 +6,7 @@ final class Callback<Value: Sendable>: Sendable {
   private let timeout: Duration
   private let location: SourceLine
   private let owner: TestOwner = TestOwner()
+  private let caller: Caller = Caller()
   private let signal: Signal = Signal()
   private let firstValue: Mutex<Value?> = Mutex(nil)
 
@@ -44,7 +45,7 @@ final class Callback<Value: Sendable>: Sendable {
     if let value: Value = firstValue.withLock({ (first: inout Value?) in first }) { return value }
     if isCutShort { throw CancellationError() }
     let message: String = "Timed out after \(format(timeout)) waiting for the callback."
-    reportFailure(.assertion, message, at: location)
+    caller.fail(message, at: location)
     throw WaitFailure(location: location)
   }
 }

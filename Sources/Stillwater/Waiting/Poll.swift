@@ -22,6 +22,7 @@ struct Poll {
   private let duration: Duration
   private let location: SourceLine
   private let stopwatch: Stopwatch = Stopwatch()
+  private let caller: Caller = Caller()
 
   init(_ goal: Goal, _ duration: Duration, _ fileID: String, _ filePath: String, _ line: Int) {
     self.goal = goal
@@ -74,7 +75,7 @@ struct Poll {
     let isDecided: Bool = goal == .eventually ? isWanted : !isWanted
     let isOver: Bool = isLast || isDecided
     if isOver && !isWanted {
-      reportFailure(.assertion, "Expected \(wish(for: look)), but \(fact(of: look)).", at: location)
+      caller.fail("Expected \(wish(for: look)), but \(fact(of: look)).", at: location)
     }
     return isOver
   }

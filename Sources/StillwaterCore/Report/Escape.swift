@@ -7,6 +7,7 @@ enum Escape {
   case call
   case signal
   case thread
+  case xctestWait
   case timer
   case runLoop
   case inputOutput
@@ -22,7 +23,7 @@ enum Escape {
       [
         """
         Without interposition, a DispatchQueue and Task.sleep are real. Inject `sim.queue(_:)` as \
-        a `Dispatching`, and `sim.clock` as a `Clock`.
+        a `Dispatching`, and `sim.clock` as a `Clock`. A URLSession needs HTTPStubs.
         """
       ]
     #endif
@@ -34,6 +35,7 @@ enum Escape {
     case .call: "A real thread put work on the timeline."
     case .signal: "A real thread signalled a semaphore or left a group that the run waits for."
     case .thread: "A Thread was started, and a thread cannot be simulated."
+    case .xctestWait: "XCTest waits for an XCTestExpectation on a thread of its own."
     case .timer: "A Timer was added to a run loop, and a run loop cannot be simulated."
     case .runLoop: "A run loop was used, and a run loop cannot be simulated."
     case .inputOutput: "Dispatch was asked to watch a file or socket, which cannot be simulated."
@@ -46,12 +48,12 @@ enum Escape {
     let outside: String = "Wrap real work in `try await sim.outside { … }`"
     return switch self {
     case .wake, .call, .signal: "\(outside), or replace it with a fake."
-    case .thread:
-      "\(outside), or use a task or a queue. For an XCTestExpectation, whose wait starts a "
-        + "thread, use an AsyncExpectation."
+    case .thread: "\(outside), or use a task or a queue."
+    case .xctestWait: "Use an AsyncExpectation, which waits in virtual time."
     case .timer: "Use Task.sleep or a DispatchSource timer, which run on virtual time."
     case .runLoop: "Wait with `await sim.settle()`, `sim.advance(by:)` or an AsyncExpectation."
-    case .inputOutput: "\(outside). For a URLSession, use HTTPStubs."
+    case .inputOutput:
+      "\(outside). For a URLSession, use HTTPStubs: its `session`, or `interceptSharedSession()`."
     case .sleep: "Let the code take an `any Clock<Duration>`, and pass it `sim.clock`."
     case .olderSource: "Make the source, or the object that owns it, inside the body."
     }

@@ -122,7 +122,12 @@ extension Run {
     case .outsideWork:
       return Finding(
         .blocked, "Blocked: `sim.outside` did not finish within \(limit) of real time.",
-        advice: ["Virtual time stands still while it runs, so it cannot wait for a timer.", raise])
+        advice: [
+          """
+          The timeline is not idle while it runs, so it cannot wait for a timer, nor for what comes \
+          after a `settle()` or an `eventually`.
+          """, raise,
+        ])
     case .realCounterpart:
       return Finding(
         .blocked,

@@ -26,6 +26,15 @@ enum Toolchain {
     return isSystem ? nil : (path, address - base)
   }
 
+  static func isInXCTest(_ address: UInt) -> Bool {
+    libraryName(holding: address) == "libXCTest.so"
+  }
+
+  static func libraryName(holding address: UInt) -> String? {
+    var base: UInt = 0
+    return stillwater_image_of(address, &base).map { String(cString: $0).fileName }
+  }
+
   /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.
   static func run(_ tool: String, _ options: [String], lines: [String]) -> String {
     #if os(Linux)

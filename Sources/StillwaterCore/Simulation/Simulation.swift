@@ -119,6 +119,8 @@ extension Run {
   func allows(_ call: String, at location: SourceLine, fromAnyThread: Bool = false) -> Bool {
     if isCurrent { return true }
     if hasEnded {
+      // Without interposition, a task that the run left on the real main actor goes on a little.
+      if stillwater_current_task().flatMap(TaskStep.of)?.run === self { return false }
       let message: String = """
         \(call) was used after its run had ended. Each run of the body gets a `sim` of its own: do \
         not keep it, or anything made from it, outside the body.

@@ -2,6 +2,14 @@
 @available(Stillwater 1, *)
 package protocol ReportedError: Error {}
 
+@available(Stillwater 1, *)
+extension Error {
+  /// Whether this is a `ReportedError`, or that of `XCTUnwrap`, whose type is not public.
+  package var isAlreadyReported: Bool {
+    self is any ReportedError || "\(type(of: self))" == "XCTestErrorWhileUnwrappingOptional"
+  }
+}
+
 /// Ends a body whose test has been cancelled. That is no failure, and neither is what it leaves.
 @available(Stillwater 1, *)
 package struct BodySkipped: Error {

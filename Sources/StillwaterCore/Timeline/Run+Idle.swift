@@ -39,7 +39,8 @@ final class IdleObserver {
 extension Run {
   /// Does the first of these that applies, and so either makes progress or ends the run.
   func becomeIdle() {
-    if flushRealWorld() || deliverArrivals() || awaitOutsideWork() { return }
+    if flushRealWorld() || deliverArrivals() { return }
+    if handleLeftoversOutside() || awaitOutsideWork() { return }
     if performIdleChecks() { return }
     if releaseObservers() || releaseSettlers() { return }
     if discardDeadTimers() { return }

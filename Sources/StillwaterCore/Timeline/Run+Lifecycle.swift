@@ -20,7 +20,7 @@ extension Run {
       journal.hasBodyFailed = true
     } catch {
       journal.hasBodyFailed = true
-      if !(error is any ReportedError) || journal.isClean { journal.record(.threw(error)) }
+      if !error.isAlreadyReported || journal.isClean { journal.record(.threw(error)) }
     }
     if isCurrent {
       hasBodyReturned = true
@@ -42,6 +42,19 @@ extension Run {
     // Work left by a body that threw is a consequence, not a second failure.
     if !journal.hasBodyFailed, let finding: Finding = leftoverFinding() { journal.record(finding) }
     isOver = true
+  }
+
+  /// Deals with tasks that the body has left in `sim.outside`, unless they are to be waited for.
+  /// Returns whether the run has moved or ended.
+  func handleLeftoversOutside() -> Bool {
+    guard hasBodyReturned, outsideCalls?.contains(where: { $0.continuation != nil }) == true else {
+      return false
+    }
+    if journal.hasBodyFailed || settings.leftovers == .abandon {
+      isOver = true
+      return true
+    }
+    return settings.leftovers == .cancel && cancelLeftoverTasks()
   }
 
   private var hasLeftovers: Bool {

@@ -109,6 +109,7 @@ extension Run {
         call.continuation?.resume()
       }
     }
+    catchUpWithRealWorld()
     return true
   }
 

@@ -12,7 +12,8 @@ extension Run {
   @discardableResult
   package func fail(_ finding: Finding) -> Bool {
     var finding: Finding = finding
-    if isCurrent { finding.step = stepCount }
+    // Without interposition the caller may be on the real main thread, which is in no step.
+    if stillwater_current_run() == address { finding.step = stepCount }
     return journal.record(finding)
   }
 

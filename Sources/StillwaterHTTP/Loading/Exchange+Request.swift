@@ -141,6 +141,8 @@ extension Exchange {
       return .failure(error)
     } catch is CancellationError {
       return .failure(URLError(.cancelled, "cancelled", request.url))
+    } catch  where error.isAlreadyReported {
+      return .failure(URLError(.unknown, "A check in the stub failed.", request.url))
     } catch {
       mistake = "The stub for \(request) threw \(error). To fail a request, throw a URLError."
     }

@@ -14,6 +14,8 @@ import Synchronization
 
     static func stopExpecting(_ request: URLRequest, in run: Run?) {}
 
+    static func run(expecting request: URLRequest) -> Run? { nil }
+
     func begin() {
       port.keepHandlerOffQueue()
     }
@@ -63,13 +65,23 @@ import Synchronization
       entry?.endHold()
     }
 
+    /// For a request whose stubs cannot be found, and so neither its run.
+    static func run(expecting request: URLRequest) -> Run? {
+      expected.withLock { (all: inout [Expected]) in
+        all.last { (entry: Expected) in entry.request == request && !entry.run.hasEnded }?.run
+      }
+    }
+
     func begin() {
       // In a run, a reply and a cancel are steps on one thread, and cannot wait for each other.
       guard let run else { return port.keepHandlerOffQueue() }
       server.noteUse(by: run)
+      port.callbackQueue = ForwardingQueue(to: port.delegateQueue, wrap: run.adoptTasks)
       schedule { [self] in
         proceed {}
         run.whenIdle { [self] in
+          // `invalidateAndCancel` does its work there, a little later.
+          port.queue.sync {}
           if isBehindTask { proceed(after: .zero) {} }
           return !isFinished
         }

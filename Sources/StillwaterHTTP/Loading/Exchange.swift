@@ -112,7 +112,7 @@ final class Exchange: @unchecked Sendable {
     then work: @escaping @Sendable (Answer) -> Void
   ) {
     let isAnswered: Atomic<Bool> = Atomic(false)
-    port.delegateQueue.addOperation { [self] in
+    port.callbackQueue.addOperation { [self] in
       question { [self] (answer: Answer) in
         guard !isAnswered.exchange(true, ordering: .relaxed) else { return }
         // The delegate hands its answer over, and does not use it again.

@@ -74,8 +74,12 @@ class StubProtocol: URLProtocol {
 
   private func report(_ message: String) {
     refusal = URLError(.resourceUnavailable, message, request.url)
-    let here: SourceLine = SourceLine(fileID: #fileID, filePath: #filePath, line: #line)
-    reportFailure(.misuse, message, at: Run.enclosing?.settings.location ?? here)
+    guard let run: Run = Run.enclosing ?? Exchange.run(expecting: request) else {
+      let here: SourceLine = SourceLine(fileID: #fileID, filePath: #filePath, line: #line)
+      return reportFailure(.misuse, message, at: here)
+    }
+    run.fail(Finding(.misuse, message, at: run.settings.location))
+    Exchange.stopExpecting(request, in: run)
   }
 
   private func refuse() {

@@ -11,7 +11,8 @@
     let originalRequest: URLRequest
     let queue: DispatchQueue = DispatchQueue(label: "org.stillwater.http-task")
     let delegateQueue: OperationQueue
-
+    /// What our own questions to delegates go through. The session calls the rest itself.
+    lazy var callbackQueue: OperationQueue = delegateQueue
     private let client: any URLProtocolClient
     /// Let go of at the end, since it holds the exchange that holds this.
     private var loader: URLProtocol?

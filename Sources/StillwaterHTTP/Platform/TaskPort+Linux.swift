@@ -10,7 +10,8 @@
     let originalRequest: URLRequest
     let queue: DispatchQueue
     let delegateQueue: OperationQueue
-
+    /// What handlers and delegates are called through: `delegateQueue`, or a way to it.
+    lazy var callbackQueue: OperationQueue = delegateQueue
     private let internals: SessionInternals
     private let lock: DispatchQueue
     private let client: any URLProtocolClient
@@ -90,7 +91,7 @@
         internals.bytesSent.set(count, in: task)
       }
       guard count > 0, let delegate: any URLSessionTaskDelegate = progressDelegate else { return }
-      delegateQueue.addOperation { [session, task] in
+      callbackQueue.addOperation { [session, task] in
         delegate.urlSession(
           session, task: task, didSendBodyData: count, totalBytesSent: count,
           totalBytesExpectedToSend: count)
@@ -113,7 +114,7 @@
       task.progress.totalUnitCount = expected < 0 ? -1 : task.countOfBytesSent + expected
       task.progress.completedUnitCount = task.countOfBytesSent + total
       guard let delegate: any URLSessionTaskDelegate = progressDelegate else { return }
-      delegateQueue.addOperation { [session, task] in
+      callbackQueue.addOperation { [session, task] in
         switch (task, delegate) {
         case (let task as URLSessionDataTask, let delegate as any URLSessionDataDelegate):
           delegate.urlSession(session, dataTask: task, didReceive: chunk)
@@ -172,12 +173,12 @@
       delegate.urlSession(session, task: task, didReceive: challenge, completionHandler: answer)
     }
 
-    /// Lends the session `delegateQueue` for the call. No other task is served in the meantime.
+    /// Lends the session `callbackQueue` for the call. No other task is served in the meantime.
     private func callClient(_ call: (URLProtocol) -> Void) {
       guard let loader else { return }
       let own: OperationQueue = session.delegateQueue
-      guard own !== delegateQueue else { return call(loader) }
-      internals.delegateQueue.set(delegateQueue, in: session)
+      guard own !== callbackQueue else { return call(loader) }
+      internals.delegateQueue.set(callbackQueue, in: session)
       call(loader)
       internals.delegateQueue.set(own, in: session)
     }

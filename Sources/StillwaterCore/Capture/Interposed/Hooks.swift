@@ -85,16 +85,22 @@
 
   extension Run {
     fileprivate func noticeEscape(_ kind: StillwaterEscape) {
+      let place: Place = .here
       let escape: Escape =
         switch kind {
-        case .thread: .thread
+        case .thread: place.addresses.contains(where: Toolchain.isInXCTest) ? .xctestWait : .thread
         case .timer: .timer
         case .runLoop: .runLoop
         case .inputOutput: .inputOutput
         }
-      stop(with: .escaped(escape, place: .here))
+      stop(with: .escaped(escape, place: place))
+      switch escape {
       // A run loop waits for a clock that is standing still, so its caller would spin for ever.
-      if kind == .runLoop { haltStep() }
+      case .runLoop: haltStep()
+      // That thread would time out during a later test, and XCTest would trap.
+      case .xctestWait: haltStep()
+      default: break
+      }
     }
   }
 #endif

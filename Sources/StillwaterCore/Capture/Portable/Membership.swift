@@ -51,7 +51,13 @@
     /// Lets the tasks that a block starts inherit the run.
     func performAsMember(_ step: Step) {
       if step is TaskStep { return step.perform() }
-      Membership.local.withValue(Membership(of: self), operation: step.perform)
+      adoptTasks(startedBy: step.perform)
+    }
+
+    /// Makes the tasks that `work` starts part of the run. Off the timeline, call it only during
+    /// real work that the run waits for.
+    @Sendable package func adoptTasks(startedBy work: () -> Void) {
+      Membership.local.withValue(Membership(of: self), operation: work)
     }
   }
 

@@ -45,10 +45,9 @@
     private static func isInFoundation(_ code: UInt) -> Bool {
       isFoundationCode.withLock { (answers: inout [UInt: Bool]) in
         if let answer: Bool = answers[code] { return answer }
-        var base: UInt = 0
-        let image: String? = stillwater_image_of(code, &base).map { String(cString: $0).fileName }
-        answers[code] = image == "libFoundation.so"
-        return image == "libFoundation.so"
+        let answer: Bool = Toolchain.libraryName(holding: code) == "libFoundation.so"
+        answers[code] = answer
+        return answer
       }
     }
   }
