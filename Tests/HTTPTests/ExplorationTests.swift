@@ -36,17 +36,21 @@ import Testing
     }
   }
 
-  @Test func invalidatingASessionCancelsAtOnce() async {
-    await explore(runs: 50) { sim in
-      let (http, log) = (HTTPStubs(), Log<URLError.Code?>())
-      http.stub(.any, with: .silence)
-      http.session.dataTask(with: url("/a")) { log.add(($2 as? URLError)?.code) }.resume()
-      await sim.settle()
-      http.session.invalidateAndCancel()
-      await sim.settle()
-      #expect(log.entries == [.cancelled])
+  // Without interposition, the session drops its delegate before the run sees the cancel.
+  #if INTERPOSED
+    @Test func invalidatingASessionCancelsAtOnce() async {
+      await explore(runs: 50) { sim in
+        let (http, delegate) = (HTTPStubs(), Delegate())
+        http.stub(.any, with: .silence)
+        let session = delegate.session(http.configuration)
+        async let end = delegate.complete(session.dataTask(with: url("/a")))
+        await sim.settle()
+        session.invalidateAndCancel()
+        #expect(await end == outcome(nil, nil, URLError(.cancelled)))
+        #expect(sim.elapsed == .zero)
+      }
     }
-  }
+  #endif
 
   @Test func aFailedRequirementInAStubIsOneFailure() async {
     let outcome = await Explorer(.fifo).run { _ in

@@ -80,8 +80,6 @@ import Synchronization
       schedule { [self] in
         proceed {}
         run.whenIdle { [self] in
-          // `invalidateAndCancel` does its work there, a little later.
-          port.queue.sync {}
           if isBehindTask { proceed(after: .zero) {} }
           return !isFinished
         }
