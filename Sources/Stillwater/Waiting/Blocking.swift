@@ -14,18 +14,11 @@ func mayBlock(at location: SourceLine) -> Bool {
   return false
 }
 
-@available(Stillwater 1, *)
-private let mainQueueKey: DispatchSpecificKey<Bool> = {
-  let key: DispatchSpecificKey<Bool> = DispatchSpecificKey()
-  DispatchQueue.main.setSpecific(key: key, value: true)
-  return key
-}()
-
 /// Such a task is itself a block of the main queue, so no run loop can serve that queue meanwhile.
 @available(Stillwater 1, *)
 private var isInMainActorTask: Bool {
   let isInTask: Bool = withUnsafeCurrentTask { (task: UnsafeCurrentTask?) in task != nil }
-  return isInTask && DispatchQueue.getSpecific(key: mainQueueKey) == true
+  return isInTask && isOnMainQueue
 }
 
 /// Blocks until `isDone`, which is asked once more when time is up. Keeps the run loop running,

@@ -53,8 +53,8 @@ extension Run {
   }
 
   private func makeLane(of actor: UnsafeMutableRawPointer) -> Lane {
-    // A later actor at the same address gets the same lane, so the name is read when it is needed.
     let executor: StillwaterExecutor = StillwaterExecutor(identity: actor, implementation: 0)
+    // A later actor at the same address gets the same lane, so the name is read when it is needed.
     let lane: Lane = Lane(in: self, width: .serial, real: .actor(actor), executor: executor) {
       "\(type(of: unsafeBitCast(actor, to: AnyObject.self)))"
     }

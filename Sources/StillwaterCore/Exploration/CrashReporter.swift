@@ -33,7 +33,7 @@ enum CrashReporter {
     var previous: sigaction = previousActions[signal] ?? sigaction()
     sigaction(signal, &previous, nil)
     // Dispatch traps in calls that are forwarded to it, with capture paused.
-    if let run: Run = unsafeBitCast(stillwater_driven_run(), to: Run?.self) ?? Run.current {
+    if let run: Run = Run.at(stillwater_driven_run()) ?? Run.current {
       stillwater_end_capture()
       let token: Token = Token(choices: run.chooser.choices)
       writeToStandardError(

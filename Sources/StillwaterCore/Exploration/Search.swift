@@ -78,8 +78,8 @@ package final class Search: @unchecked Sendable {
       if outcome.runs == 1 { hasFIFOPassed = run.chooser.choices.isEmpty }
       progress?.update(runs: outcome.runs)
     }
-    outcome.coverage = coverage(ofFinished: strategy, plan: plan, hasDecided: hasDecided)
-    if hasSkippedTurn && outcome.coverage != .sampled { outcome.coverage = .tooManyBlocked }
+    outcome.coverage = coverage(
+      ofFinished: strategy, plan: plan, hasDecided: hasDecided, hasSkippedTurn: hasSkippedTurn)
     return outcome
   }
 
@@ -91,11 +91,12 @@ package final class Search: @unchecked Sendable {
   }
 
   private func coverage(
-    ofFinished strategy: any SearchStrategy, plan: SearchPlan, hasDecided: Bool
+    ofFinished strategy: any SearchStrategy, plan: SearchPlan, hasDecided: Bool,
+    hasSkippedTurn: Bool
   ) -> Explorer.Outcome.Coverage {
-    guard let exhaustive: Exhaustive = strategy as? Exhaustive else {
-      return hasDecided ? .sampled : .complete
-    }
+    if hasDecided && !(strategy is Exhaustive) { return .sampled }
+    if hasSkippedTurn { return .tooManyBlocked }
+    guard let exhaustive: Exhaustive = strategy as? Exhaustive else { return .complete }
     if exhaustive.sawNondeterminism { return .unrepeatable }
     if plan.shard != .whole { return .completeShard }
     guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.method else {

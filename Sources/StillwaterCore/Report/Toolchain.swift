@@ -7,19 +7,15 @@ enum Toolchain {
   /// The folder of the Swift runtime's libraries.
   private static let libraryFolder: String? = {
     let address: UInt = unsafeBitCast(Int.self as Any.Type, to: UInt.self)
-    var base: UInt = 0
-    return stillwater_image_of(address, &base).map { (path: UnsafePointer<CChar>) in
-      URL(filePath: String(cString: path)).deletingLastPathComponent().path
-    }
+    guard let path: String = image(holding: address)?.path else { return nil }
+    return URL(filePath: path).deletingLastPathComponent().path
   }()
 
   private static let executable: String = Bundle.main.executablePath ?? CommandLine.arguments[0]
 
   /// The file that holds `address` and the offset in it, unless it is a library of the system's.
   static func userImage(holding address: UInt) -> (path: String, offset: UInt)? {
-    var base: UInt = 0
-    guard let name: UnsafePointer<CChar> = stillwater_image_of(address, &base) else { return nil }
-    let path: String = String(cString: name)
+    guard let (path, base) = image(holding: address) else { return nil }
     let isLibrary: Bool = path.fileName.hasPrefix("lib") && path.contains(".so")
     guard isLibrary else { return (executable, address - base) }
     let isSystem: Bool = path.hasPrefix(libraryFolder ?? "/usr/") || path.contains(".so.")
@@ -31,8 +27,14 @@ enum Toolchain {
   }
 
   static func libraryName(holding address: UInt) -> String? {
+    image(holding: address)?.path.fileName
+  }
+
+  /// The file that holds `address`, and where it is loaded.
+  private static func image(holding address: UInt) -> (path: String, base: UInt)? {
     var base: UInt = 0
-    return stillwater_image_of(address, &base).map { String(cString: $0).fileName }
+    guard let path: UnsafePointer<CChar> = stillwater_image_of(address, &base) else { return nil }
+    return (String(cString: path), base)
   }
 
   /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.

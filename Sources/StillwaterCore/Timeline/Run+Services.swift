@@ -13,7 +13,7 @@ extension Run {
   package func fail(_ finding: Finding) -> Bool {
     var finding: Finding = finding
     // Without interposition the caller may be on the real main thread, which is in no step.
-    if stillwater_current_run() == address { finding.step = stepCount }
+    if isCapturing { finding.step = stepCount }
     return journal.record(finding)
   }
 

@@ -81,6 +81,13 @@ package final class Run: @unchecked Sendable {
 
   var address: Address { unsafeBitCast(self, to: Address.self) }
 
+  static func at(_ address: Address?) -> Run? {
+    unsafeBitCast(address, to: Run?.self)
+  }
+
+  /// Whether the calling thread is the run's own, and is executing its code.
+  var isCapturing: Bool { stillwater_current_run() == address }
+
   /// Outermost first.
   var heldLanes: [Lane] {
     guard let currentLane else { return outerLanes }

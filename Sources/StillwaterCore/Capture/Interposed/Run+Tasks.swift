@@ -23,11 +23,7 @@
     /// The run whose code the calling thread is executing.
     package static var current: Run? { at(stillwater_current_run()) }
 
-    package var isCurrent: Bool { stillwater_current_run() == address }
-
-    private static func at(_ address: Address?) -> Run? {
-      unsafeBitCast(address, to: Run?.self)
-    }
+    package var isCurrent: Bool { isCapturing }
 
     /// Starts the body's task.
     func start(_ body: @escaping @Sendable () async -> Void) {

@@ -8,7 +8,6 @@
       stillwater_current_task().flatMap(Membership.of) === Membership.none
     }
     guard isReadable else { return "task-local values are not laid out as expected." }
-    MainGate.markMainQueue()
     let isHooked: Bool = stillwater_hook_global_executor { (job: UnsafeMutableRawPointer) in
       guard let actor: UnsafeMutableRawPointer = stillwater_drain_job_actor(job) else {
         return Run.take(job, isYield: false)
@@ -105,7 +104,7 @@
       let deliver: () -> Void = { [self] in
         post(TaskStep.of(pointer) ?? TaskStep(adopting: pointer, in: self))
       }
-      if stillwater_current_run() == Unmanaged.passUnretained(self).toOpaque() { return deliver() }
+      if isCapturing { return deliver() }
       let isOurs: Bool = isExpected || isOwnWorkCalling(for: pointer)
       let task: TaskStep? = TaskStep.of(pointer)
       inbox.post(Arrival(cause: isOurs ? .expected : .realThread, task: task, deliver: deliver))
@@ -115,7 +114,7 @@
       if let caller: UnsafeMutableRawPointer = stillwater_current_task() {
         return Self.owner(of: caller) === self
       }
-      return MainGate.isOnMainQueue || stillwater_is_default_actor(stillwater_current_executor())
+      return isOnMainQueue || stillwater_is_default_actor(stillwater_current_executor())
     }
   }
 #endif

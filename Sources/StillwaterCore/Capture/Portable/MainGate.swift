@@ -10,17 +10,7 @@
   /// Says when a run's code may execute on real threads: while the run's own thread is waiting.
   @available(Stillwater 1, *)
   final class MainGate: Sendable {
-    private static let mainQueueKey: DispatchSpecificKey<Bool> = DispatchSpecificKey()
-
     private let isOpen: Atomic<Bool> = Atomic(false)
-
-    static func markMainQueue() {
-      DispatchQueue.main.setSpecific(key: mainQueueKey, value: true)
-    }
-
-    static var isOnMainQueue: Bool {
-      DispatchQueue.getSpecific(key: mainQueueKey) == true
-    }
 
     func open(during body: () -> Void) {
       isOpen.store(true, ordering: .releasing)

@@ -26,7 +26,7 @@
   extension Run {
     /// The run whose code is calling: on the run's own thread, or on the real main actor.
     package static var current: Run? {
-      if let run: Run = unsafeBitCast(stillwater_current_run(), to: Run?.self) { return run }
+      if let run: Run = at(stillwater_current_run()) { return run }
       guard let task: UnsafeMutableRawPointer = stillwater_current_task(),
         Membership.of(task) !== Membership.none, let run: Run = owner(of: task)
       else { return nil }

@@ -1,0 +1,14 @@
+import Dispatch
+
+@available(Stillwater 1, *)
+private let mainQueueKey: DispatchSpecificKey<Bool> = {
+  let key: DispatchSpecificKey<Bool> = DispatchSpecificKey()
+  DispatchQueue.main.setSpecific(key: key, value: true)
+  return key
+}()
+
+/// Whether the caller is a block of the main queue, which need not be on the main thread.
+@available(Stillwater 1, *)
+package var isOnMainQueue: Bool {
+  DispatchQueue.getSpecific(key: mainQueueKey) == true
+}
