@@ -55,8 +55,8 @@ let package: Package = Package(
       swiftSettings: settings),
     .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),
     .testTarget(
-      name: "SimulationTests", dependencies: ["Stillwater", "BugCorpus", "TestSupport"],
-      exclude: ["Golden"],
+      name: "SimulationTests", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
+      exclude: ["Golden", "Pins/Recorded"],
       swiftSettings: settings),
     .testTarget(
       name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"], swiftSettings: settings),

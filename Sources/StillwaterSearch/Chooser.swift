@@ -2,7 +2,7 @@
 package struct Chooser {
   private let strategy: any SearchStrategy
   // Tokens depend on how this is computed: a change needs a new token version.
-  private var fingerprint: UInt64 = 0
+  package private(set) var fingerprint: UInt64 = 0
 
   /// The picks so far that were not the default.
   package private(set) var choices: [Choice] = []

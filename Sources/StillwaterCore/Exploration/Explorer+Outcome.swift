@@ -1,3 +1,5 @@
+import StillwaterSearch
+
 @available(Stillwater 1, *)
 extension Explorer {
   /// What a search found, and how much it covered.
@@ -23,6 +25,8 @@ extension Explorer {
     /// Every failure of the failing run, in order.
     package var failures: [Simulation.Failure] = []
     package var coverage: Coverage = .sampled
+    /// The last run that was searched, as it was before any reducing.
+    package var lastRun: RunSummary?
 
     /// The runs searched, the failing one included. Runs spent reducing it do not count.
     public internal(set) var runs: Int = 0

@@ -65,6 +65,7 @@ package final class Search: @unchecked Sendable {
       await run.perform()
       strategy.endRun()
       outcome.runs += 1
+      outcome.lastRun = RunSummary(of: run.chooser, stepCount: run.stepCount)
       if run.chooser.decisionCount > 0 { hasDecided = true }
       if run.parking.hasSkippedTurn { hasSkippedTurn = true }
       if !run.journal.isClean {
