@@ -7,8 +7,16 @@ let whenInterposed: BuildSettingCondition = .when(platforms: [.linux], traits: [
 let testingFloors: String = "macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2"
 
 let settings: [SwiftSetting] = [
-  .define("INTERPOSED", whenInterposed),
-  .enableExperimentalFeature("AvailabilityMacro=Stillwater 1:\(testingFloors)"),
+  .enableExperimentalFeature("AvailabilityMacro=Stillwater 1:\(testingFloors)")
+]
+
+// Only the capture layer and the tests may ask how work is captured.
+let knowingCapture: [SwiftSetting] = settings + [.define("INTERPOSED", whenInterposed)]
+
+// Tests are built in debug, and so are their dependencies. These modules are synchronous, so
+// optimizing them changes no schedule.
+let optimized: [SwiftSetting] = [
+  .unsafeFlags(["-O", "-whole-module-optimization", "-disable-batch-mode", "-num-threads", "2"])
 ]
 
 let package: Package = Package(
@@ -28,16 +36,28 @@ let package: Package = Package(
   ],
   targets: [
     .target(name: "StillwaterDispatch"),
-    .target(name: "StillwaterSearch"),
-    .target(name: "CInterpose", cSettings: [.define("STILLWATER_INTERPOSED", whenInterposed)]),
+    .target(name: "StillwaterSearch", swiftSettings: optimized),
+    .target(name: "StillwaterKernel", dependencies: ["StillwaterSearch"], swiftSettings: optimized),
+    .target(
+      name: "CInterpose",
+      cSettings: [.define("STILLWATER_INTERPOSED", whenInterposed), .unsafeFlags(["-O2"])]),
+    .target(
+      name: "StillwaterRuntime",
+      dependencies: ["CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterSearch"],
+      swiftSettings: knowingCapture + optimized),
     .target(
       name: "StillwaterCore",
-      dependencies: ["CInterpose", "StillwaterDispatch", "StillwaterSearch"],
+      dependencies: ["StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch"],
       swiftSettings: settings),
     .target(
-      name: "Stillwater", dependencies: ["StillwaterCore", "StillwaterDispatch"],
+      name: "Stillwater",
+      dependencies: [
+        "StillwaterCore", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
+      ],
       swiftSettings: settings),
-    .target(name: "StillwaterHTTP", dependencies: ["Stillwater"], swiftSettings: settings),
+    .target(
+      name: "StillwaterHTTP", dependencies: ["Stillwater", "StillwaterRuntime"],
+      swiftSettings: settings),
 
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
     .executableTarget(
@@ -46,21 +66,23 @@ let package: Package = Package(
 
     .target(
       name: "TestSupport", dependencies: ["Stillwater"], path: "Tests/TestSupport",
-      swiftSettings: settings),
+      swiftSettings: knowingCapture),
     .executableTarget(
       name: "FailingSuite", dependencies: ["Stillwater", "StillwaterHTTP", "TestSupport"],
-      path: "Tests/FailingSuite", swiftSettings: settings),
+      path: "Tests/FailingSuite", swiftSettings: knowingCapture),
     .target(
       name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
-      swiftSettings: settings),
+      swiftSettings: knowingCapture),
     .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),
     .testTarget(
       name: "SimulationTests", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
       exclude: ["Golden", "Pins/Recorded"],
-      swiftSettings: settings),
+      swiftSettings: knowingCapture),
     .testTarget(
-      name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"], swiftSettings: settings),
+      name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"],
+      swiftSettings: knowingCapture),
     .testTarget(
-      name: "HTTPTests", dependencies: ["StillwaterHTTP", "TestSupport"], swiftSettings: settings),
+      name: "HTTPTests", dependencies: ["StillwaterHTTP", "TestSupport"],
+      swiftSettings: knowingCapture),
   ]
 )

@@ -1,5 +1,5 @@
 import Foundation
-import Stillwater
+import StillwaterRuntime
 
 /// How much work to do.
 struct Size {

@@ -19,8 +19,8 @@ private func measureSteps(_ size: Size) async {
     size, { await secondsSimulating(each: count) { await yield(times: count) } }, against: realYield
   )
 
-  #if INTERPOSED
-    await Row(work: "A virtual `Task.sleep`", baseline: "a real yield", target: 3).compare(
+  if Timeline.controlsDispatch {
+    await Row(work: "A virtual `Task.sleep`", baseline: "a real yield", target: 1.5).compare(
       size, { await secondsSimulating(each: count) { try await sleep(times: count) } },
       against: realYield)
 
@@ -29,13 +29,18 @@ private func measureSteps(_ size: Size) async {
     ).compare(
       size, { await secondsSimulating(each: count) { await dispatch(times: count) } },
       against: { await seconds(each: count) { await dispatch(times: count) } })
-  #endif
+
+    await Row(work: "A switch between two blocked steps", baseline: "a real yield", target: 3)
+      .compare(
+        size, { await secondsSimulating(each: count) { pingPong(switches: count) } },
+        against: realYield)
+  }
 }
 
 private func measureRuns(_ size: Size) async {
   let count: Int = size(2_000)
   await Row(
-    work: "One explored run of the lost update", baseline: "that body, for real", target: 3
+    work: "One explored run of the lost update", baseline: "that body, for real", target: 2
   ).compare(
     size,
     {
@@ -111,6 +116,20 @@ func dispatch(times: Int) async {
       left -= 1
     }
     queue.async { continuation.resume() }
+  }
+}
+
+private func pingPong(switches: Int) {
+  let (ping, pong) = (DispatchSemaphore(value: 0), DispatchSemaphore(value: 0))
+  DispatchQueue.global().async {
+    for _ in 0..<switches / 2 {
+      ping.wait()
+      pong.signal()
+    }
+  }
+  for _ in 0..<switches / 2 {
+    ping.signal()
+    pong.wait()
   }
 }
 

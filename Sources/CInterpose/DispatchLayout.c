@@ -1,8 +1,6 @@
 // What we read from libdispatch's objects, and the real calls that the model makes on them.
 #include "Internal.h"
 
-#if STILLWATER_INTERPOSED
-
 enum { OBJECT_CLASS = 0, OBJECT_TARGET = 24, QUEUE_STATE = 56, QUEUE_WIDTH = 80 };
 enum { BLOCK_INVOKE = 16, ITEM_MAGIC = 32, ITEM_FLAGS = 40, ITEM_GROUP = 80 };
 enum { ITEM_IS_BARRIER = 1, NO_TIMEOUT = 0 };
@@ -150,5 +148,3 @@ static bool work_item_layout_holds(void) {
 bool stillwater_dispatch_layout_holds(void) {
   return queue_layout_holds() && work_item_layout_holds();
 }
-
-#endif

@@ -1,13 +1,9 @@
-// The hook table, and finding the definitions that ours hide.
+// Finding the definitions that ours hide.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
 
 #include <dlfcn.h>
-
-StillwaterHooks stillwater_hooks;
-
-void stillwater_install_hooks(StillwaterHooks hooks) { stillwater_hooks = hooks; }
 
 __attribute__((disable_sanitizer_instrumentation))
 void *stillwater_find_real(const char *name) {

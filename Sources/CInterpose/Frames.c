@@ -23,36 +23,52 @@ static uintptr_t find_stack_top(void) {
 #endif
 }
 
+/// Follows frame pointers from `frame`, and writes up to `limit` addresses.
 __attribute__((no_sanitize("address", "thread")))
-StillwaterFrames stillwater_nearest_frames(void) {
+static void walk_frames(const uintptr_t *frame, uintptr_t *addresses, int limit) {
   // Swift sets a high bit in the frame pointer that an async function saves.
   const uintptr_t address_bits = ((uintptr_t)1 << 56) - 1;
   if (!stack_top) stack_top = find_stack_top();
   const uintptr_t top = stack_top;
-
-  StillwaterFrames frames = {{0}};
-  uintptr_t *frame = __builtin_frame_address(0);
-  for (int index = 0; index < STILLWATER_FRAME_COUNT / 2; index++) {
+  for (int index = 0; index < limit; index++) {
     // One byte back is inside the call, and so on the caller's line.
-    frames.addresses[index] = frame[1] - 1;
+    addresses[index] = frame[1] - 1;
     uintptr_t caller = frame[0] & address_bits;
     if (caller <= (uintptr_t)frame || caller + 16 > top || caller % 8 != 0) break;
     frame = (uintptr_t *)caller;
   }
+}
+
+StillwaterFrames stillwater_nearest_frames(void) {
+  StillwaterFrames frames = {{0}};
+  walk_frames(__builtin_frame_address(0), frames.addresses, STILLWATER_FRAME_COUNT / 2);
+  return frames;
+}
+
+__attribute__((noinline)) const void *stillwater_current_frame(void) {
+  return *(void **)__builtin_frame_address(0);
+}
+
+StillwaterFrames stillwater_frames_from(const void *frame) {
+  void *stack[3 * STILLWATER_FRAME_COUNT];
+  void *run = stillwater_swap_run(NULL);
+  int depth = backtrace(stack, 3 * STILLWATER_FRAME_COUNT);
+  stillwater_swap_run(run);
+
+  int next = 0, count = 0;
+  while (next < depth && stack[next] != ((void *const *)frame)[1]) next++;
+  StillwaterFrames frames = {{0}};
+  while (next < depth && count < STILLWATER_FRAME_COUNT) {
+    frames.addresses[count++] = (uintptr_t)stack[next++] - 1;
+  }
+  // The unwinder stops at a function without tables, as some of Foundation's are.
+  walk_frames(frame, frames.addresses + count, STILLWATER_FRAME_COUNT - count);
   return frames;
 }
 
 StillwaterFrames stillwater_calling_frames(void) {
-  StillwaterFrames frames = {{0}};
-  void *run = stillwater_pause_capture();
-  int count = backtrace((void **)frames.addresses, STILLWATER_FRAME_COUNT);
-  stillwater_resume_capture(run);
-  for (int index = 0; index < count; index++) frames.addresses[index] -= 1;
-  // The unwinder stops at a function without tables, as some of Foundation's are.
-  StillwaterFrames nearest = stillwater_nearest_frames();
-  for (int index = count; index < STILLWATER_FRAME_COUNT; index++) {
-    frames.addresses[index] = nearest.addresses[index - count];
-  }
+  StillwaterFrames frames = stillwater_frames_from(__builtin_frame_address(0));
+  __asm__ volatile("");  // A tail call would give up the frame.
   return frames;
 }
 

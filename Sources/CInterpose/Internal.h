@@ -17,8 +17,8 @@ typedef struct {
   void *run;
   int64_t elapsed;
   void *executor;
-  /// Added to the next reading of a clock, once. See `nanosleep`.
-  int64_t nudge;
+  /// Added to the next reading of a clock, once. The hook for sleeps decides it.
+  int64_t lead;
   /// The run that the thread works for, also while capture is paused.
   void *driven_run;
 } ThreadState;
@@ -34,31 +34,38 @@ SWIFT_CALL void *swift_task_getCurrent(void);
 
 #if STILLWATER_INTERPOSED
 
-extern StillwaterHooks stillwater_hooks;
+/// Defines a model's table of hooks, and the function that fills it.
+#define HOOK_TABLE(Type, model)    \
+  Type stillwater_##model##_hooks; \
+  void stillwater_install_##model##_hooks(Type hooks) { stillwater_##model##_hooks = hooks; }
+
+extern StillwaterLockHooks stillwater_lock_hooks;
+extern StillwaterThreadHooks stillwater_thread_hooks;
+
 void *stillwater_find_real(const char *name);
 
 /// The definition of `name` that ours hides. Each use looks it up once.
 #define REAL(name) REAL_SYMBOL(name, #name)
-#define REAL_SYMBOL(function, symbol)                               \
-  ({                                                                \
-    static __typeof__(&function) cached;                            \
+#define REAL_SYMBOL(function, symbol)                                        \
+  ({                                                                         \
+    static __typeof__(&function) cached;                                     \
     __typeof__(&function) real = __atomic_load_n(&cached, __ATOMIC_RELAXED); \
-    if (!real) {                                                    \
-      real = (__typeof__(&function))stillwater_find_real(symbol);   \
-      __atomic_store_n(&cached, real, __ATOMIC_RELAXED);            \
-    }                                                               \
-    real;                                                           \
+    if (!real) {                                                             \
+      real = (__typeof__(&function))stillwater_find_real(symbol);            \
+      __atomic_store_n(&cached, real, __ATOMIC_RELAXED);                     \
+    }                                                                        \
+    real;                                                                    \
   })
 
 static inline void stillwater_restore_run(void **run) { stillwater_thread.run = *run; }
 
 /// Declares `run`, and pauses capture until the scope ends, so that hooks reach the real thing.
-#define PAUSE_CAPTURE                                                                  \
+#define PAUSE_CAPTURE                                                                 \
   void *run __attribute__((cleanup(stillwater_restore_run))) = stillwater_thread.run; \
   stillwater_thread.run = NULL
 
 /// Outside a run, returns the real call's result. Inside, goes on with `run` and capture paused.
-#define CAPTURE_OR_FORWARD(name, ...)                          \
+#define CAPTURE_OR_FORWARD(name, ...)                         \
   if (!stillwater_thread.run) return REAL(name)(__VA_ARGS__); \
   PAUSE_CAPTURE
 

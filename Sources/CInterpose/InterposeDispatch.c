@@ -5,95 +5,104 @@
 
 enum { TIMED_OUT = 1, OBJECT_EXTRA_REFERENCES = 12, BLOCK_INVOKE = 16 };
 
+HOOK_TABLE(StillwaterDispatchHooks, dispatch)
+
 // MARK: - Queues
 
 void dispatch_async(void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_async, queue, block);
-  stillwater_hooks.async(run, queue, block, false, NULL);
+  stillwater_dispatch_hooks.async(run, queue, block, false, NULL);
 }
 
 void dispatch_barrier_async(void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_barrier_async, queue, block);
-  stillwater_hooks.async(run, queue, block, true, NULL);
+  stillwater_dispatch_hooks.async(run, queue, block, true, NULL);
 }
 
 void dispatch_group_async(void *group, void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_group_async, group, queue, block);
-  stillwater_hooks.async(run, queue, block, false, group);
+  stillwater_dispatch_hooks.async(run, queue, block, false, group);
 }
 
 void dispatch_after(uint64_t when, void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_after, when, queue, block);
-  stillwater_hooks.after(run, when, queue, block);
+  stillwater_dispatch_hooks.after(run, when, queue, block);
 }
 
 void dispatch_sync(void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_sync, queue, block);
-  stillwater_hooks.sync(run, queue, block, false);
+  stillwater_dispatch_hooks.sync(run, queue, block, false);
 }
 
 void dispatch_barrier_sync(void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_barrier_sync, queue, block);
-  stillwater_hooks.sync(run, queue, block, true);
+  stillwater_dispatch_hooks.sync(run, queue, block, true);
 }
 
 void dispatch_async_and_wait(void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_async_and_wait, queue, block);
-  stillwater_hooks.sync(run, queue, block, false);
+  stillwater_dispatch_hooks.sync(run, queue, block, false);
 }
 
 void dispatch_barrier_async_and_wait(void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_barrier_async_and_wait, queue, block);
-  stillwater_hooks.sync(run, queue, block, true);
+  stillwater_dispatch_hooks.sync(run, queue, block, true);
 }
 
 void dispatch_apply(size_t count, void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_apply, count, queue, block);
-  stillwater_hooks.apply(run, (intptr_t)count, block);
+  stillwater_dispatch_hooks.apply(run, (intptr_t)count, block);
 }
 
 void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int priority,
                                            void *block) {
   CAPTURE_OR_FORWARD(dispatch_block_create_with_qos_class, flags, qos, priority, block);
   void *item = REAL(dispatch_block_create_with_qos_class)(flags, qos, priority, block);
-  if (item) stillwater_hooks.workItemCreated(run, item, FIELD(uintptr_t, block, BLOCK_INVOKE));
+  uintptr_t code = FIELD(uintptr_t, block, BLOCK_INVOKE);
+  if (item) stillwater_dispatch_hooks.workItemCreated(run, item, code);
   return item;
 }
 
 // MARK: - State that the real object keeps
 
-#define OBSERVE(name, hook)               \
-  void name(void *object) {               \
-    CAPTURE_OR_FORWARD(name, object);     \
-    REAL(name)(object);                   \
-    stillwater_hooks.hook(run, object);   \
+#define OBSERVE(name, hook)                      \
+  void name(void *object) {                      \
+    CAPTURE_OR_FORWARD(name, object);            \
+    REAL(name)(object);                          \
+    stillwater_dispatch_hooks.hook(run, object); \
   }
 
 OBSERVE(dispatch_activate, objectChanged)
 OBSERVE(dispatch_suspend, objectSuspended)
-OBSERVE(dispatch_resume, objectResumed)
 OBSERVE(dispatch_source_cancel, objectChanged)
 OBSERVE(dispatch_group_leave, groupLeft)
+
+void dispatch_resume(void *object) {
+  CAPTURE_OR_FORWARD(dispatch_resume, object);
+  if (stillwater_dispatch_hooks.objectResuming(run, object)) return;
+  REAL(dispatch_resume)(object);
+  stillwater_dispatch_hooks.objectChanged(run, object);
+}
 
 void dispatch_set_target_queue(void *object, void *queue) {
   CAPTURE_OR_FORWARD(dispatch_set_target_queue, object, queue);
   REAL(dispatch_set_target_queue)(object, queue);
-  stillwater_hooks.objectChanged(run, object);
+  stillwater_dispatch_hooks.objectChanged(run, object);
 }
 
 void dispatch_release(void *object) {
   CAPTURE_OR_FORWARD(dispatch_release, object);
   int others = __atomic_load_n(&FIELD(int, object, OBJECT_EXTRA_REFERENCES), __ATOMIC_RELAXED);
-  if (others == 0 && stillwater_hooks.objectReleased(run, object)) return;
+  if (others == 0 && stillwater_dispatch_hooks.objectReleased(run, object)) return;
   REAL(dispatch_release)(object);
 }
 
 // MARK: - Which queue is this?
 
-#define CHECK_QUEUE(name, check)                      \
-  void name(void *queue) {                            \
-    CAPTURE_OR_FORWARD(name, queue);                  \
-    stillwater_hooks.checkQueue(run, queue, check);   \
+#define CHECK_QUEUE(name, check)                             \
+  void name(void *queue) {                                   \
+    CAPTURE_OR_FORWARD(name, queue);                         \
+    stillwater_dispatch_hooks.checkQueue(run, queue, check); \
   }
 
 CHECK_QUEUE(dispatch_assert_queue, StillwaterQueueCheckOn)
@@ -105,7 +114,7 @@ void *dispatch_queue_get_specific(void *queue, const void *key);
 void *dispatch_get_specific(const void *key) {
   CAPTURE_OR_FORWARD(dispatch_get_specific, key);
   void *value = NULL;
-  void *queue = stillwater_hooks.currentQueue(run);
+  void *queue = stillwater_dispatch_hooks.currentQueue(run);
   for (; queue && !value; queue = stillwater_object_target(queue)) {
     value = dispatch_queue_get_specific(queue, key);
   }
@@ -116,23 +125,23 @@ void *dispatch_get_specific(const void *key) {
 
 intptr_t dispatch_semaphore_wait(void *semaphore, uint64_t when) {
   CAPTURE_OR_FORWARD(dispatch_semaphore_wait, semaphore, when);
-  return stillwater_hooks.waitForSemaphore(run, semaphore, when) ? 0 : TIMED_OUT;
+  return stillwater_dispatch_hooks.waitForSemaphore(run, semaphore, when) ? 0 : TIMED_OUT;
 }
 
 intptr_t dispatch_semaphore_signal(void *semaphore) {
   CAPTURE_OR_FORWARD(dispatch_semaphore_signal, semaphore);
-  if (stillwater_hooks.signalSemaphore(run, semaphore)) return 1;
+  if (stillwater_dispatch_hooks.signalSemaphore(run, semaphore)) return 1;
   return REAL(dispatch_semaphore_signal)(semaphore);
 }
 
 intptr_t dispatch_group_wait(void *group, uint64_t when) {
   CAPTURE_OR_FORWARD(dispatch_group_wait, group, when);
-  return stillwater_hooks.waitForGroup(run, group, when) ? 0 : TIMED_OUT;
+  return stillwater_dispatch_hooks.waitForGroup(run, group, when) ? 0 : TIMED_OUT;
 }
 
 void dispatch_group_notify(void *group, void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_group_notify, group, queue, block);
-  stillwater_hooks.notifyGroup(run, group, queue, block);
+  stillwater_dispatch_hooks.notifyGroup(run, group, queue, block);
 }
 
 // MARK: - Sources
@@ -140,21 +149,20 @@ void dispatch_group_notify(void *group, void *queue, void *block) {
 void *dispatch_source_create(const void *type, uintptr_t handle, uintptr_t mask, void *queue) {
   CAPTURE_OR_FORWARD(dispatch_source_create, type, handle, mask, queue);
   void *source = REAL(dispatch_source_create)(type, handle, mask, queue);
-  if (source) stillwater_hooks.sourceCreated(run, source, type);
+  if (source) stillwater_dispatch_hooks.sourceCreated(run, source, type);
   return source;
 }
 
 void dispatch_source_set_timer(void *source, uint64_t start, uint64_t interval, uint64_t leeway) {
   CAPTURE_OR_FORWARD(dispatch_source_set_timer, source, start, interval, leeway);
-  if (stillwater_hooks.setTimer(run, source, start, interval)) return;
-  REAL(dispatch_source_set_timer)(source, start, interval, leeway);
+  stillwater_dispatch_hooks.setTimer(run, source, start, interval);
 }
 
-#define SET_HANDLER(name, kind)                                          \
-  void name(void *source, void *block) {                                 \
-    CAPTURE_OR_FORWARD(name, source, block);                             \
-    if (stillwater_hooks.setHandler(run, source, kind, block)) return;   \
-    REAL(name)(source, block);                                           \
+#define SET_HANDLER(name, kind)                                                 \
+  void name(void *source, void *block) {                                        \
+    CAPTURE_OR_FORWARD(name, source, block);                                    \
+    if (stillwater_dispatch_hooks.setHandler(run, source, kind, block)) return; \
+    REAL(name)(source, block);                                                  \
   }
 
 SET_HANDLER(dispatch_source_set_event_handler, StillwaterHandlerEvent)
@@ -163,30 +171,30 @@ SET_HANDLER(dispatch_source_set_registration_handler, StillwaterHandlerRegistrat
 
 void dispatch_source_set_event_handler_f(void *source, StillwaterFunction function) {
   CAPTURE_OR_FORWARD(dispatch_source_set_event_handler_f, source, function);
-  if (function && stillwater_hooks.setSleepHandler(run, source, function)) return;
+  if (function && stillwater_dispatch_hooks.setSleepHandler(run, source, function)) return;
   REAL(dispatch_source_set_event_handler_f)(source, function);
 }
 
 void dispatch_source_merge_data(void *source, uintptr_t value) {
   CAPTURE_OR_FORWARD(dispatch_source_merge_data, source, value);
-  if (stillwater_hooks.mergeData(run, source, value)) return;
+  if (stillwater_dispatch_hooks.mergeData(run, source, value)) return;
   REAL(dispatch_source_merge_data)(source, value);
 }
 
 uintptr_t dispatch_source_get_data(void *source) {
   CAPTURE_OR_FORWARD(dispatch_source_get_data, source);
   uintptr_t value = 0;
-  if (stillwater_hooks.readData(run, source, &value)) return value;
+  if (stillwater_dispatch_hooks.readData(run, source, &value)) return value;
   return REAL(dispatch_source_get_data)(source);
 }
 
 // MARK: - Input and output, which stay outside
 
-#define REPORT_ESCAPE(result, name, parameters, ...)             \
-  result name parameters {                                       \
-    CAPTURE_OR_FORWARD(name, __VA_ARGS__);                       \
-    stillwater_hooks.escape(run, StillwaterEscapeInputOutput);   \
-    return REAL(name)(__VA_ARGS__);                              \
+#define REPORT_ESCAPE(result, name, parameters, ...) \
+  result name parameters {                           \
+    CAPTURE_OR_FORWARD(name, __VA_ARGS__);           \
+    stillwater_dispatch_hooks.inputOutput(run);      \
+    return REAL(name)(__VA_ARGS__);                  \
   }
 
 REPORT_ESCAPE(void, dispatch_read, (int file, size_t length, void *queue, void *handler),

@@ -5,7 +5,7 @@
 
 bool _CFIsMainThread(void) {
   CAPTURE_OR_FORWARD(_CFIsMainThread);
-  return stillwater_hooks.isOnMain(run);
+  return stillwater_thread_hooks.isOnMain(run);
 }
 
 #define CLASS_GETTER(name, symbol, getter)                              \
@@ -13,7 +13,7 @@ bool _CFIsMainThread(void) {
   SWIFT_CALL void *name(SWIFT_CONTEXT void *type) {                     \
     if (!stillwater_thread.run) return REAL_SYMBOL(name, symbol)(type); \
     PAUSE_CAPTURE;                                                      \
-    return stillwater_hooks.answerGetter(run, getter);                  \
+    return stillwater_thread_hooks.answerGetter(run, getter);           \
   }
 
 CLASS_GETTER(main_operation_queue, "$s10Foundation14OperationQueueC4mainACvgZ",

@@ -27,7 +27,7 @@ static int32_t printer;
 
 static void wait_for_lock(int32_t *owner) {
   PAUSE_CAPTURE;
-  stillwater_hooks.waitForLock(run, owner, INT64_MAX);
+  stillwater_lock_hooks.waitForLock(run, owner, INT64_MAX);
 }
 
 void swift_once(Once *once, void (*initialize)(void *), void *context) {

@@ -7,6 +7,8 @@
 #define ASYNC_CONTEXT __attribute__((swift_async_context))
 #define INDIRECT_RESULT __attribute__((swift_indirect_result))
 
+HOOK_TABLE(StillwaterTaskHooks, task)
+
 // MARK: - Jobs
 
 /// The function with which the runtime hands a job to Dispatch. The first captured call shows it.
@@ -23,7 +25,7 @@ void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
     void *task = run ? NULL : stillwater_job_task(context);
     bool isOurs = run || (task && stillwater_task_mark(task));
     bool isOnMain = queue == stillwater_main_queue();
-    if (isOurs && stillwater_hooks.enqueueJob(run, context, isOnMain)) return;
+    if (isOurs && stillwater_task_hooks.enqueueJob(run, context, isOnMain)) return;
   }
   REAL(dispatch_async_f)(queue, context, function);
 }
@@ -31,7 +33,7 @@ void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
 void dispatch_after_f(uint64_t when, void *queue, void *context, StillwaterFunction function) {
   CAPTURE_OR_FORWARD(dispatch_after_f, when, queue, context, function);
   if (function != run_job) return REAL(dispatch_after_f)(when, queue, context, function);
-  stillwater_hooks.enqueueSleep(run, when, context);
+  stillwater_task_hooks.enqueueSleep(run, when, context);
 }
 
 // MARK: - Hops
@@ -42,7 +44,7 @@ static StillwaterHopRoute route_hop(void *identity, uintptr_t implementation) {
   void *task = swift_task_getCurrent();
   if (!task || !stillwater_task_mark(task)) return StillwaterHopRouteRuntime;
   PAUSE_CAPTURE;
-  return stillwater_hooks.hop(run, task, (StillwaterExecutor){identity, implementation});
+  return stillwater_task_hooks.hop(run, task, (StillwaterExecutor){identity, implementation});
 }
 
 typedef SWIFT_ASYNC_CALL void Switch(ASYNC_CONTEXT void *, ResumeFunction, void *, uintptr_t);
@@ -59,8 +61,8 @@ static SWIFT_ASYNC_CALL void look_at_hop(ASYNC_CONTEXT void *context, ResumeFunc
     case StillwaterHopRouteStay:
       return resume(context);
     case StillwaterHopRouteTimeline:
-      identity = stillwater_hooks.hopExecutor.identity;
-      implementation = stillwater_hooks.hopExecutor.implementation;
+      identity = stillwater_task_hooks.hopExecutor.identity;
+      implementation = stillwater_task_hooks.hopExecutor.implementation;
       break;
     case StillwaterHopRouteRuntime:
       break;
@@ -115,7 +117,7 @@ SWIFT_CALL CreatedTask swift_task_create(uintptr_t flags, TaskOption *options, v
   CreatedTask created =
       REAL(swift_task_create)(flags & ~CREATE_AND_ENQUEUE, options, resultType, entry, closure);
   PAUSE_CAPTURE;
-  stillwater_hooks.taskCreated(run, created.task, flags & CREATE_AND_ENQUEUE, executor, name);
+  stillwater_task_hooks.taskCreated(run, created.task, flags & CREATE_AND_ENQUEUE, executor, name);
   return created;
 }
 
@@ -136,7 +138,7 @@ SWIFT_CALL void swift_task_deinitOnExecutor(void *object, void *work, void *iden
   if (stillwater_thread.run) {
     PAUSE_CAPTURE;
     StillwaterExecutor executor = {identity, implementation};
-    if (stillwater_hooks.deinitOnActor(run, object, work, executor)) return;
+    if (stillwater_task_hooks.deinitOnActor(run, object, work, executor)) return;
   }
   REAL(swift_task_deinitOnExecutor)(object, work, identity, implementation, flags);
 }
@@ -157,7 +159,7 @@ SWIFT_CALL void task_local_get(INDIRECT_RESULT void *result, SWIFT_CONTEXT void 
   if (key_to_learn && !*key_to_learn) *key_to_learn = key;
   if (stillwater_thread.run && !swift_task_localValueGet(key)) {
     PAUSE_CAPTURE;
-    if (stillwater_hooks.lendTaskLocal(run, key, result)) return;
+    if (stillwater_task_hooks.lendTaskLocal(run, key, result)) return;
   }
   REAL_SYMBOL(task_local_get, TASK_LOCAL_GET)(result, key);
 }

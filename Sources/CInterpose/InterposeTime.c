@@ -7,11 +7,13 @@
 #include <time.h>
 #include <unistd.h>
 
+HOOK_TABLE(StillwaterTimeHooks, time)
+
 static const int64_t SECOND = 1000000000;
 
 static struct timespec virtual_time(int64_t start) {
-  int64_t now = start + stillwater_thread.elapsed + stillwater_thread.nudge;
-  stillwater_thread.nudge = 0;
+  int64_t now = start + stillwater_thread.elapsed + stillwater_thread.lead;
+  stillwater_thread.lead = 0;
   return (struct timespec){now / SECOND, now % SECOND};
 }
 
@@ -47,27 +49,26 @@ time_t time(time_t *copy) {
   return now;
 }
 
+static int sleep_in_run(void *run, int64_t nanoseconds, void *caller) {
+  stillwater_thread.lead = stillwater_time_hooks.sleep(run, nanoseconds, (uintptr_t)caller);
+  return 0;
+}
+
 int nanosleep(const struct timespec *duration, struct timespec *remaining) {
   CAPTURE_OR_FORWARD(nanosleep, duration, remaining);
   bool isEndless = duration->tv_sec >= INT64_MAX / SECOND;
   int64_t nanoseconds = isEndless ? INT64_MAX : duration->tv_sec * SECOND + duration->tv_nsec;
-  stillwater_hooks.sleepThread(run, nanoseconds);
-  // `Thread.sleep` loops until a floating-point remainder is gone. One too small to sleep off
-  // would never go, on a clock that stands still.
-  if (nanoseconds == 0) stillwater_thread.nudge = 1;
-  return 0;
+  return sleep_in_run(run, nanoseconds, __builtin_return_address(0));
 }
 
 int usleep(useconds_t microseconds) {
   CAPTURE_OR_FORWARD(usleep, microseconds);
-  stillwater_hooks.sleepThread(run, (int64_t)microseconds * 1000);
-  return 0;
+  return sleep_in_run(run, (int64_t)microseconds * 1000, __builtin_return_address(0));
 }
 
 unsigned sleep(unsigned seconds) {
   CAPTURE_OR_FORWARD(sleep, seconds);
-  stillwater_hooks.sleepThread(run, seconds * SECOND);
-  return 0;
+  return sleep_in_run(run, seconds * SECOND, __builtin_return_address(0));
 }
 
 #endif

@@ -8,7 +8,7 @@
 typedef SWIFT_CALL void (*Enqueue)(void *job);
 typedef SWIFT_CALL void (*EnqueueHook)(void *job, Enqueue original);
 
-enum { JOB_NEXT = 16, JOB_KIND = 32, JOB_RESUME_FUNCTION = 56, DRAIN_JOB_ACTOR = 64 };
+enum { JOB_NEXT = 16, JOB_KIND = 32, DRAIN_JOB_ACTOR = 64 };
 enum { KIND_DRAIN = 193, ACTOR_NEWEST_JOB = 40, TASK_LOCALS = 136 };
 
 static bool (*take_job)(void *job);
@@ -45,10 +45,6 @@ void *stillwater_task_local_value(void *task, void *key) {
     if ((item->next & STOPS_LOOKUP) == STOPS_LOOKUP) break;
   }
   return NULL;
-}
-
-uintptr_t stillwater_task_resume_address(void *task) {
-  return FIELD(uintptr_t, task, JOB_RESUME_FUNCTION);
 }
 
 SWIFT_CALL uint64_t swift_task_getJobTaskId(void *job);

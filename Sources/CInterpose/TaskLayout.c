@@ -74,8 +74,12 @@ bool stillwater_task_is_runnable(void *task) {
   return (status & (STATUS_RUNNING | STATUS_ENQUEUED)) && !(status & STATUS_COMPLETE);
 }
 
+uintptr_t stillwater_task_resume_address(void *task) {
+  return FIELD(uintptr_t, task, JOB_RESUME_FUNCTION);
+}
+
 StillwaterFrames stillwater_suspended_frames(void *task) {
-  StillwaterFrames frames = {{FIELD(uintptr_t, task, JOB_RESUME_FUNCTION)}};
+  StillwaterFrames frames = {{stillwater_task_resume_address(task)}};
   // An async frame begins with its caller's frame and the function that resumes the caller.
   void **context = FIELD(void **, task, TASK_RESUME_CONTEXT);
   for (int index = 1; index < STILLWATER_FRAME_COUNT && context; index++) {

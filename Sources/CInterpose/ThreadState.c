@@ -10,21 +10,16 @@ static _Thread_local jmp_buf *innermost_exit;
 
 void *stillwater_current_run(void) { return stillwater_thread.run; }
 
-void stillwater_capture(void *run, int64_t elapsed, void *executor) {
-  stillwater_thread.run = run;
+void stillwater_set_context(int64_t elapsed, void *executor) {
   stillwater_thread.elapsed = elapsed;
   stillwater_thread.executor = executor;
 }
 
-void stillwater_end_capture(void) { stillwater_thread.run = NULL; }
-
-void *stillwater_pause_capture(void) {
-  void *run = stillwater_thread.run;
-  stillwater_thread.run = NULL;
-  return run;
+void *stillwater_swap_run(void *run) {
+  void *previous = stillwater_thread.run;
+  stillwater_thread.run = run;
+  return previous;
 }
-
-void stillwater_resume_capture(void *run) { stillwater_thread.run = run; }
 
 void *stillwater_driven_run(void) { return stillwater_thread.driven_run; }
 void stillwater_set_driven_run(void *run) { stillwater_thread.driven_run = run; }

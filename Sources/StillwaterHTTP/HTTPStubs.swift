@@ -17,14 +17,14 @@ public final class HTTPStubs: Sendable {
   public init(fileID: String = #fileID, filePath: String = #filePath, line: Int = #line) {
     server = StubServer(at: SourceLine(fileID: fileID, filePath: filePath, line: line))
     // A stub's closure that captures this value would otherwise keep a session open for each run.
-    Run.current?.atEnd { [weak self] in
+    Timeline.current?.atEnd { [weak self] in
       self?.madeSession.withLock { (session: inout URLSession?) in session = nil }
     }
   }
 
   /// A session that only these stubs answer.
   public var session: URLSession {
-    server.noteUse(by: Run.current)
+    server.noteUse(by: Timeline.current)
     return madeSession.withLock { (session: inout URLSession?) in
       let made: URLSession = session ?? URLSession(configuration: configuration)
       session = made
@@ -102,7 +102,7 @@ public final class HTTPStubs: Sendable {
   public func interceptSharedSession(
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) {
-    guard let run: Run = Run.current else {
+    guard let timeline: Timeline = Timeline.current else {
       let message: String = """
         interceptSharedSession() works only in the body of `simulate` or `explore`, where a \
         request can be told from those of other tests. Move the call there, or inject `session`.
@@ -110,6 +110,6 @@ public final class HTTPStubs: Sendable {
       let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
       return reportFailure(.misuse, message, at: location)
     }
-    SharedSessionClaim.add(for: run, server: server)
+    SharedSessionClaim.add(for: timeline, server: server)
   }
 }

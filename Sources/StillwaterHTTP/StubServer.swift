@@ -13,7 +13,7 @@ final class StubServer: Sendable {
   private struct State {
     var table: StubTable = StubTable()
     var requests: [StubRequest] = []
-    weak var latestRun: Run?
+    var latest: Timeline.Weak = Timeline.Weak()
   }
 
   /// Of a configuration's properties, only this dictionary takes an object and is seldom replaced.
@@ -38,7 +38,7 @@ final class StubServer: Sendable {
   }
 
   func makeConfiguration() -> URLSessionConfiguration {
-    noteUse(by: Run.current)
+    noteUse(by: Timeline.current)
     let configuration: URLSessionConfiguration =
       defaults.copy() as? URLSessionConfiguration ?? .ephemeral
     configuration.connectionProxyDictionary = [Self.configurationKey: self]
@@ -54,19 +54,20 @@ final class StubServer: Sendable {
   }
 
   /// The run that last used the stubs, or else the one that made them, while it lasts.
-  var activeRun: Run? {
-    let run: Run? = state.withLock { (state: inout State) in state.latestRun } ?? owner.run
-    return run?.hasEnded == false ? run : nil
+  var activeTimeline: Timeline? {
+    let timeline: Timeline? =
+      state.withLock { (state: inout State) in state.latest.timeline } ?? owner.timeline
+    return timeline?.hasEnded == false ? timeline : nil
   }
 
-  func noteUse(by run: Run?) {
+  func noteUse(by timeline: Timeline?) {
     owner.noteUse()
-    guard let run else { return }
-    state.withLock { (state: inout State) in state.latestRun = run }
+    guard let timeline else { return }
+    state.withLock { (state: inout State) in state.latest = Timeline.Weak(timeline) }
   }
 
   func add(_ stub: Stub) {
-    noteUse(by: Run.current)
+    noteUse(by: Timeline.current)
     if let mistake: String = stub.mistake {
       return reportFailure(.misuse, mistake, at: stub.location)
     }
@@ -82,7 +83,7 @@ final class StubServer: Sendable {
   }
 
   /// Finds the stub for a recorded request. Predicates run here, with no lock held.
-  func answer(requestAt index: Int, in run: Run?) -> Answer {
+  func answer(requestAt index: Int, in timeline: Timeline?) -> Answer {
     var request: StubRequest = state.withLock { (state: inout State) in state.requests[index] }
     let address: Address = Address(request.url)
     let candidates: StubTable.Candidates = state.withLock { (state: inout State) in
@@ -91,21 +92,20 @@ final class StubServer: Sendable {
     let match: Stub? = candidates.first { (stub: Stub) in
       stub.pattern.accepts(request, at: address)
     }
-    guard let stub: Stub = match else { return refuse(request, in: run) }
+    guard let stub: Stub = match else { return refuse(request, in: timeline) }
     request.pathParameters = stub.pattern.pathParameters(in: address)
     state.withLock { (state: inout State) in state.requests[index] = request }
     return stub.answer(request)
   }
 
   /// Fails the run that sent a request, or else the owner of the stubs.
-  func fail(_ kind: Simulation.Failure.Kind, _ message: String, at line: SourceLine, in run: Run?) {
-    if run?.fail(Finding(kind, message, at: line)) == true { return }
-    owner.fail(kind, message, at: line)
+  func fail(_ kind: Finding.Kind, _ message: String, at line: SourceLine, in timeline: Timeline?) {
+    reportFailure(kind, message, at: line, blaming: .owner(owner, sending: timeline))
   }
 
-  private func refuse(_ request: StubRequest, in run: Run?) -> Answer {
+  private func refuse(_ request: StubRequest, in timeline: Timeline?) -> Answer {
     let stubs: [Stub] = state.withLock { (state: inout State) in state.table.all }
-    fail(.assertion, StubReport.unmatched(request, among: stubs), at: location, in: run)
+    fail(.assertion, StubReport.unmatched(request, among: stubs), at: location, in: timeline)
     let error: URLError = URLError(.resourceUnavailable, "No stub matches \(request)", request.url)
     return .response(.failure(error))
   }

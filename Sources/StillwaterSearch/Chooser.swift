@@ -18,9 +18,7 @@ package struct Chooser {
   }
 
   /// Returns the pick, or `nil` if the strategy says that the run has diverged.
-  package mutating func pick(
-    _ kind: Decision.Kind, count: Int, options: UnsafeMutablePointer<Option>?
-  ) -> Int? {
+  package mutating func pick(_ kind: Decision.Kind, count: Int, options: Options) -> Int? {
     let prime: UInt64 = 0x100_0000_01b3
     fingerprint = (fingerprint &+ UInt64(bitPattern: Int64(count))) &* prime
     let decision: Decision = Decision(

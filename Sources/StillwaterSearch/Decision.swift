@@ -6,13 +6,19 @@ package struct Option {
   package var parent: Int
   /// The step's own number, unique in its run.
   package var step: Int
+  /// What the step is about to use, if it names a resource.
+  package var footprint: Footprint?
 
-  package init(agent: Int, parent: Int, step: Int) {
+  package init(agent: Int, parent: Int, step: Int, footprint: Footprint? = nil) {
     self.agent = agent
     self.parent = parent
     self.step = step
+    self.footprint = footprint
   }
 }
+
+/// A view of the scheduler's own list, which is valid for one decision.
+package typealias Options = UnsafeBufferPointer<Option>
 
 /// A point at which a run can go on in more than one way. Pick zero is always the default.
 package struct Decision {
@@ -27,8 +33,8 @@ package struct Decision {
 
   package var kind: Kind
   package var count: Int
-  /// The ready steps, or the one task that may be cancelled. Null for a value.
-  package var options: UnsafeMutablePointer<Option>?
+  /// The ready steps, or the one task that may be cancelled. Empty for a value.
+  package var options: Options
   /// How many decisions the run has made before this one.
   package var position: Int
   /// A hash of everything that was on offer so far, and of who was picked.
@@ -36,8 +42,7 @@ package struct Decision {
 
   /// The agent behind a pick, or zero for a value.
   package func agent(at pick: Int) -> Int {
-    guard let options else { return 0 }
-    return kind == .step ? options[pick].agent : options[0].agent
+    kind == .step ? options[pick].agent : options.first?.agent ?? 0
   }
 
   /// What a token stores beside a pick, so that a replay can tell whether it still fits.

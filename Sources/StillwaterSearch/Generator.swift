@@ -10,11 +10,10 @@ package struct Generator: RandomNumberGenerator {
 
   /// Scrambles a number, so that close inputs give unrelated outputs.
   package static func mix(_ input: UInt64) -> UInt64 {
-    // Division stands in for shifts, which are generic calls in a debug build.
     var value: UInt64 = input
-    value = (value ^ (value / 0x4000_0000)) &* 0xbf58_476d_1ce4_e5b9
-    value = (value ^ (value / 0x800_0000)) &* 0x94d0_49bb_1331_11eb
-    return value ^ (value / 0x8000_0000)
+    value = (value ^ (value >> 30)) &* 0xbf58_476d_1ce4_e5b9
+    value = (value ^ (value >> 27)) &* 0x94d0_49bb_1331_11eb
+    return value ^ (value >> 31)
   }
 
   /// A random number that depends only on a seed and an index, so that it needs no storing.

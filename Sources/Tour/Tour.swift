@@ -21,13 +21,13 @@ import Stillwater
         try await withdrawTwice { await $0.withdrawSafely(60) }
       }
     }
-    #if INTERPOSED
+    if Timeline.controlsDispatch {
       await stop("A debounce of 300 ms") { await Explorer(.fifo).run(debounce) }
       await stop("A day of exponential backoff") { await Explorer(.fifo).run(backOff) }
       await stop("A deadlock between two queues", fails: true) {
         await Explorer(.fifo).run { _ in print(readSettings(on: DispatchQueue(label: "db"))) }
       }
-    #endif
+    }
   }
 
   nonisolated static func withdrawTwice(

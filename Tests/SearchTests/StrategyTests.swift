@@ -79,8 +79,8 @@ import Testing
       var order: [Int] = []
       while !ready.isEmpty {
         let count = ready.count
-        let pick = ready.withUnsafeMutableBufferPointer {
-          count == 1 ? 0 : chooser.pick(.step, count: count, options: $0.baseAddress) ?? 0
+        let pick = ready.withUnsafeBufferPointer {
+          count == 1 ? 0 : chooser.pick(.step, count: count, options: $0) ?? 0
         }
         let agent = ready.remove(at: pick).agent
         order.append(agent)

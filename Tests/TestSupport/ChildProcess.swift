@@ -1,5 +1,5 @@
 import Foundation
-import Stillwater
+import StillwaterRuntime
 
 /// A finished run of `FailingSuite`, whose tests are meant to fail, in a process of its own.
 package struct ChildProcess: Sendable {

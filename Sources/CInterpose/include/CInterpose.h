@@ -6,7 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define STILLWATER_ENUM enum __attribute__((enum_extensibility(closed)))
+
 #pragma clang assume_nonnull begin
+
+typedef void (*StillwaterFunction)(void *_Nullable);
 
 // MARK: - Code addresses
 
@@ -19,6 +23,10 @@ typedef struct {
 
 /// The calls that led to this one. Takes a few microseconds.
 StillwaterFrames stillwater_calling_frames(void);
+/// The calling function's frame, which is valid until that function returns.
+const void *stillwater_current_frame(void);
+/// The calls that led to a frame of this thread. Takes a few microseconds.
+StillwaterFrames stillwater_frames_from(const void *frame);
 /// The nearest calls that led to this one, as far as they keep frame pointers. Takes nanoseconds.
 StillwaterFrames stillwater_nearest_frames(void);
 /// Lets `stillwater_frames_of_thread` ask this thread, whatever signals its creator had blocked.
@@ -43,7 +51,7 @@ bool stillwater_is_default_actor(StillwaterExecutor executor);
 void stillwater_run_job(void *job, StillwaterExecutor executor);
 void stillwater_cancel_task(void *task);
 
-typedef enum __attribute__((enum_extensibility(closed))) {
+typedef STILLWATER_ENUM {
   StillwaterLockedCallReturned,
   StillwaterLockedCallAbandoned,
   StillwaterLockedCallContended,
@@ -67,17 +75,17 @@ bool stillwater_task_is_finished(void *task);
 /// Whether the task is running or waits for an executor, as opposed to suspended or finished.
 bool stillwater_task_is_runnable(void *task);
 bool stillwater_task_has_executor_preference(void *task);
+/// The function at which a suspended task will go on.
+uintptr_t stillwater_task_resume_address(void *task);
 
 // MARK: - This thread
 
 /// The run whose code this thread is executing, or null.
 void *_Nullable stillwater_current_run(void);
-/// Captures this thread's calls for `run`. `executor` is the actor that the step is on.
-void stillwater_capture(void *run, int64_t elapsed, void *_Nullable executor);
-void stillwater_end_capture(void);
-/// Stops capturing, and returns what to pass to `stillwater_resume_capture`.
-void *_Nullable stillwater_pause_capture(void);
-void stillwater_resume_capture(void *_Nullable run);
+/// Sets what this thread's captured calls take for the time, and for the actor that they are on.
+void stillwater_set_context(int64_t elapsed, void *_Nullable executor);
+/// Captures this thread's calls for `run`, or with null, stops. Returns the run that it replaces.
+void *_Nullable stillwater_swap_run(void *_Nullable run);
 /// The run whose steps this thread is driving, whether or not it is capturing just now.
 void *_Nullable stillwater_driven_run(void);
 void stillwater_set_driven_run(void *_Nullable run);
@@ -101,7 +109,16 @@ static const int64_t stillwater_wall_time_at_start = 978307200000000000;
 
 #pragma clang assume_nonnull end
 
-#include "StillwaterHooks.h"
+#include "StillwaterDispatchObjects.h"
+
+// With interposition, each model has a table of hooks. A hook runs with capture paused. One that
+// returns a `bool` says whether it took the call, unless it is a wait.
+#include "StillwaterDispatchHooks.h"
+#include "StillwaterLockHooks.h"
+#include "StillwaterTaskHooks.h"
+#include "StillwaterThreadHooks.h"
+#include "StillwaterTimeHooks.h"
+
 #include "StillwaterPortable.h"
 
 #endif

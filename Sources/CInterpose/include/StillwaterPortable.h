@@ -11,8 +11,6 @@ bool stillwater_hook_global_executor(bool (*take)(void *job));
 
 /// The address of a task's value for a task-local, or null. The task need not be the current one.
 void *_Nullable stillwater_task_local_value(void *task, void *key);
-/// The function at which a suspended task will go on.
-uintptr_t stillwater_task_resume_address(void *task);
 
 /// Counts up through the process, as tasks are created.
 uint64_t stillwater_task_id(void *task);

@@ -86,7 +86,7 @@ extension AsyncSpy {
           \(describe(arguments)) was answered twice: at \(earlier), and again at \(location). \
           Take the next call with `nextCall()`.
           """
-        owner.fail(.assertion, message, at: location)
+        reportFailure(.assertion, message, at: location, blaming: .owner(owner))
         return
       }
       trace("answered \(describe(arguments))")

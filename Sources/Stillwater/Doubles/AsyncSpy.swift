@@ -1,3 +1,5 @@
+import StillwaterRuntime
+
 /// An async function that records its calls, each of which waits until the test answers it.
 ///
 /// Take each call with `nextCall()`, look at the state in between, and answer in any order. Or stub
@@ -21,7 +23,7 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
   private var pending: [Int: Call] = [:]
   private var cancelled: [Arguments] = []
   /// The run that has been told to ask this spy why it is stuck.
-  private weak var informedRun: Run?
+  private var informed: Timeline.Weak = Timeline.Weak()
 
   /// Makes a spy whose calls wait for the test. A `name` stands for it in failures and traces.
   public init(
@@ -76,12 +78,12 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
   ) async throws -> Call {
     owner.noteUse()
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
-    let timeout: Duration = timeout ?? (Run.current == nil ? .seconds(10) : .seconds(3_600))
+    let timeout: Duration = timeout ?? (Timeline.current == nil ? .seconds(10) : .seconds(3_600))
     guard isValid(timeout: timeout, at: location) else { throw WaitFailure(location: location) }
-    let caller: Caller = Caller()
+    let caller: Blame = .callerSince(.current)
     if let call: Call = await unclaimed.take(within: timeout) { return call }
     try Task.checkCancellation()
-    caller.fail(explainMissingCall(after: timeout), at: location)
+    reportFailure(.assertion, explainMissingCall(after: timeout), at: location, blaming: caller)
     throw WaitFailure(location: location)
   }
 
@@ -122,7 +124,7 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
     if Task.isCancelled { call.cancel() }
     unclaimed.put(call)
 
-    let limit: ScheduledWork? = Run.current == nil ? giveUpLater(on: call) : nil
+    let limit: ScheduledWork? = Timeline.current == nil ? giveUpLater(on: call) : nil
     defer { limit?.cancel() }
     return try await call.answer()
   }
@@ -145,17 +147,19 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
         \(describeCall(call.arguments)) was not answered within \(format(patience)). \(Self.advice)
         """
       // If the test has ended, its code is better left suspended than run during another test.
-      if owner.fail(.assertion, message, at: origin) { call.abandon(WaitFailure(location: origin)) }
+      if FailureRouter.deliver(.assertion, message, at: origin, blaming: .owner(owner)) {
+        call.abandon(WaitFailure(location: origin))
+      }
     }
   }
 
   private func informRun() {
-    guard let run: Run = Run.current else { return }
+    guard let timeline: Timeline = Timeline.current else { return }
     let isNews: Bool = locked { () -> Bool in
-      defer { informedRun = run }
-      return informedRun !== run
+      defer { informed = Timeline.Weak(timeline) }
+      return informed.timeline != timeline
     }
-    if isNews { run.explainStall(explainPendingCalls) }
+    if isNews { timeline.explainStall(explainPendingCalls) }
   }
 
   private func explainPendingCalls() -> String? {

@@ -1,3 +1,5 @@
+import StillwaterRuntime
+
 // Checks on the calls so far. Each fails at the caller's line, and lists the calls really made.
 @available(Stillwater 1, *)
 extension CallRecorder {
@@ -63,6 +65,8 @@ extension CallRecorder {
       found = "it had \(counted(calls.count, "call"))\(share):\n"
       found += numberedList(calls, text: describeCall)
     }
-    owner.failCaller("Expected \(name) \(wanted), but \(found)", at: location)
+    reportFailure(
+      .assertion, "Expected \(name) \(wanted), but \(found)", at: location,
+      blaming: .callerOr(owner))
   }
 }

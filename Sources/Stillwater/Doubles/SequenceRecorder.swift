@@ -42,7 +42,7 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
   private let task: Task<Void, Never>
   private let origin: SourceLine
   /// Set until a run has been told that this recorder is not on its timeline.
-  private let isReal: Atomic<Bool> = Atomic(Run.current == nil)
+  private let isReal: Atomic<Bool> = Atomic(Timeline.current == nil)
 
   /// Starts to record `sequence`. Its iterator is made before this returns.
   public init<Source: AsyncSequence & SendableMetatype>(
@@ -64,7 +64,7 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
       }
     }
     origin = SourceLine(fileID: fileID, filePath: filePath, line: line)
-    Run.current?.explainStall { [weak self] in
+    Timeline.current?.explainStall { [weak self] in
       guard let self, !isFinished, !task.isCancelled else { return nil }
       return "The SequenceRecorder made at \(origin) is still reading. `stop()` ends it."
     }
@@ -107,7 +107,7 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
   private var recording: Recording {
     let recording: Recording = tape.recording.withLock { (recording: inout Recording) in recording }
     let isLive: Bool = recording.endTime == nil && !task.isCancelled
-    if isLive && Run.current != nil && isReal.exchange(false, ordering: .relaxed) {
+    if isLive && Timeline.current != nil && isReal.exchange(false, ordering: .relaxed) {
       let message: String = """
         This SequenceRecorder reads on a real thread, so a simulation cannot tell when it has \
         caught up. Make it inside the body.

@@ -44,7 +44,7 @@ public final class Spy<Arguments, Output>: CallRecorder<Arguments> {
     record(arguments)
     let answer: Answer = self.answer
     unlock()
-    if Run.isTraceWanted { traceCall(arguments) }
+    if Timeline.isTraceWanted { traceCall(arguments) }
     return (consume answer)(arguments)
   }
 

@@ -1,3 +1,4 @@
+import StillwaterKernel
 import Synchronization
 
 /// A queue that holds its work until the test runs it, in order of deadline and then of arrival.

@@ -67,7 +67,7 @@ private final class ExpectationWait: Sendable {
   private let isOrdered: Bool
   private let timeout: Duration
   private let location: SourceLine
-  private let caller: Caller = Caller()
+  private let caller: Blame = .callerSince(.current)
   private let unmetCount: Atomic<Int>
   /// One for each entry, since an expectation may be listed twice.
   private let tickets: [Int]
@@ -111,7 +111,7 @@ private final class ExpectationWait: Sendable {
     guard let message: String = forbidden() ?? (isCutShort ? nil : unmet()) ?? disorder() else {
       return
     }
-    caller.fail(message, at: location)
+    reportFailure(.assertion, message, at: location, blaming: caller)
   }
 
   private func forbidden() -> String? {

@@ -48,8 +48,8 @@ public final class AsyncExpectation: Sendable {
       reportFailure(.misuse, message, at: origin)
       return
     }
-    if let run: Run = owner.run {
-      run.onTimeline { [self] in run.atEnd { self.checkWasWaitedFor(in: run) } }
+    if let timeline: Timeline = owner.timeline {
+      timeline.perform { [self] in timeline.atEnd { self.checkWasWaitedFor(in: timeline) } }
     }
   }
 
@@ -68,7 +68,7 @@ public final class AsyncExpectation: Sendable {
       \(completion.location), and fulfilled again at \(location). If that is right, raise its \
       `count:` at \(origin).
       """
-    owner.fail(.assertion, message, at: location)
+    reportFailure(.assertion, message, at: location, blaming: .owner(owner))
   }
 
   var completion: Completion? {
@@ -119,14 +119,15 @@ public final class AsyncExpectation: Sendable {
     state.withLock { (state: inout State) in state.stopObserving = stop }
   }
 
-  private func checkWasWaitedFor(in run: Run) {
+  private func checkWasWaitedFor(in timeline: Timeline) {
     // A body that has failed may have stopped short of the wait.
-    guard !run.hasFailed, !state.withLock({ (state: inout State) in state.wasWaitedFor }) else {
+    guard !timeline.hasFailed, !state.withLock({ (state: inout State) in state.wasWaitedFor })
+    else {
       return
     }
     let message: String = """
       \(name) was never waited for, so it checked nothing. Add `await` and its `wait(timeout:)`.
       """
-    run.fail(Finding(.assertion, message, at: origin))
+    reportFailure(.assertion, message, at: origin, blaming: .run(timeline))
   }
 }

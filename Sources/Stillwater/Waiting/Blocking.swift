@@ -1,9 +1,10 @@
 import Foundation
+import StillwaterRuntime
 
 /// Returns whether the caller may block its thread, and reports a misuse if not.
 @available(Stillwater 1, *)
 func mayBlock(at location: SourceLine) -> Bool {
-  let isSimulated: Bool = Run.current != nil
+  let isSimulated: Bool = Timeline.current != nil
   guard isSimulated || isInMainActorTask else { return true }
   let victim: String = isSimulated ? "the simulation" : "the main actor"
   let message: String = """

@@ -6,7 +6,7 @@ final class Callback<Value: Sendable>: Sendable {
   private let timeout: Duration
   private let location: SourceLine
   private let owner: TestOwner = TestOwner()
-  private let caller: Caller = Caller()
+  private let caller: Blame = .callerSince(.current)
   private let signal: Signal = Signal()
   private let firstValue: Mutex<Value?> = Mutex(nil)
 
@@ -27,7 +27,7 @@ final class Callback<Value: Sendable>: Sendable {
       The callback was called more than once: with \(describe(arguments: earlier)), and again with \
       \(describe(arguments: value)). If that is right, pass a `Spy` as the callback instead.
       """
-    owner.fail(.assertion, message, at: location)
+    reportFailure(.assertion, message, at: location, blaming: .owner(owner))
   }
 
   func value(isolation: isolated (any Actor)? = #isolation) async throws -> Value {
@@ -45,7 +45,7 @@ final class Callback<Value: Sendable>: Sendable {
     if let value: Value = firstValue.withLock({ (first: inout Value?) in first }) { return value }
     if isCutShort { throw CancellationError() }
     let message: String = "Timed out after \(format(timeout)) waiting for the callback."
-    caller.fail(message, at: location)
+    reportFailure(.assertion, message, at: location, blaming: caller)
     throw WaitFailure(location: location)
   }
 }

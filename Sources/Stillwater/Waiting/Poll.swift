@@ -22,7 +22,7 @@ struct Poll {
   private let duration: Duration
   private let location: SourceLine
   private let stopwatch: Stopwatch = Stopwatch()
-  private let caller: Caller = Caller()
+  private let caller: Blame = .callerSince(.current)
 
   init(_ goal: Goal, _ duration: Duration, _ fileID: String, _ filePath: String, _ line: Int) {
     self.goal = goal
@@ -34,11 +34,11 @@ struct Poll {
     isolation: isolated (any Actor)? = #isolation, _ look: () async throws -> Look
   ) async {
     guard isValid(timeout: duration, at: location) else { return }
-    let run: Run? = Run.current
-    let wasObserving: Bool = run?.setObserving(true) ?? false
-    defer { _ = run?.setObserving(wasObserving) }
+    let timeline: Timeline? = Timeline.current
+    let wasObserving: Bool = timeline?.setObserving(true) ?? false
+    defer { _ = timeline?.setObserving(wasObserving) }
 
-    var pace: Pace = Pace(in: run, timeout: duration)
+    var pace: Pace = Pace(in: timeline, timeout: duration)
     while true {
       let isLast: Bool = pace.isTimeUp
       let found: Look
@@ -75,7 +75,9 @@ struct Poll {
     let isDecided: Bool = goal == .eventually ? isWanted : !isWanted
     let isOver: Bool = isLast || isDecided
     if isOver && !isWanted {
-      caller.fail("Expected \(wish(for: look)), but \(fact(of: look)).", at: location)
+      reportFailure(
+        .assertion, "Expected \(wish(for: look)), but \(fact(of: look)).", at: location,
+        blaming: caller)
     }
     return isOver
   }
@@ -107,27 +109,27 @@ struct Poll {
 /// When a poll looks: at each idle moment of a simulation, or with a backoff in real time.
 @available(Stillwater 1, *)
 private struct Pace {
-  private let run: Run?
+  private let timeline: Timeline?
   private let deadline: Int64
   private var backoff: Backoff
   private var hasWaited: Bool = false
 
-  init(in run: Run?, timeout: Duration) {
-    self.run = run
-    deadline = run?.deadline(after: timeout.saturatedNanoseconds) ?? 0
+  init(in timeline: Timeline?, timeout: Duration) {
+    self.timeline = timeline
+    deadline = timeline?.deadline(after: timeout) ?? 0
     backoff = Backoff(timeout: timeout)
   }
 
   /// Whether a look that begins now is the last.
   var isTimeUp: Bool {
-    guard let run else { return backoff.isTimeUp }
-    return hasWaited && run.elapsed >= deadline
+    guard let timeline else { return backoff.isTimeUp }
+    return hasWaited && timeline.elapsed >= deadline
   }
 
   mutating func waitForNextLook(isolation: isolated (any Actor)? = #isolation) async {
-    if let run {
+    if let timeline {
       // The first look may have started work, such as a lazy load, that wakes no poll by itself.
-      await run.nextIdle(by: hasWaited ? deadline : run.elapsed)
+      await timeline.nextIdle(by: hasWaited ? deadline : timeline.elapsed)
     } else {
       try? await pause(for: backoff.nextPause())
     }

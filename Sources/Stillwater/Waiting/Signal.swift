@@ -23,12 +23,14 @@ struct Signal: Sendable {
   /// the deadline is inclusive, so work that is due at that very instant never races the timeout.
   func wait(timeout: Duration, isolation: isolated (any Actor)? = #isolation) async {
     if cause.current != nil { return }
-    let run: Run? = Run.current
+    let timeline: Timeline? = Timeline.current
     let expire: @Sendable () -> Void = { [cause] in cause.resolve(.timeUp) }
     let timer: ScheduledWork =
-      run?.schedule(after: timeout, expire) ?? scheduleInRealTime(after: timeout, expire)
+      timeline?.schedule(after: timeout, expire) ?? scheduleInRealTime(after: timeout, expire)
     let ending: Cause = await cause.value { [cause] in cause.resolve(.cancelled) }
     timer.cancel()
-    if ending == .timeUp, let run, run.isCurrent { await run.nextIdle(by: run.elapsed) }
+    if ending == .timeUp, let timeline, timeline.isCurrent {
+      await timeline.nextIdle(by: timeline.elapsed)
+    }
   }
 }

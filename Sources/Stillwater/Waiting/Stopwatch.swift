@@ -2,19 +2,21 @@
 @available(Stillwater 1, *)
 struct Stopwatch: Sendable {
   private enum Start {
-    case virtual(Run, Int64)
+    case virtual(Timeline, Int64)
     case real(ContinuousClock.Instant)
   }
 
   private let start: Start
 
   init() {
-    start = Run.current.map { (run: Run) in .virtual(run, run.elapsed) } ?? .real(.now)
+    start =
+      Timeline.current.map { (timeline: Timeline) in .virtual(timeline, timeline.elapsed) }
+      ?? .real(.now)
   }
 
   var elapsed: Duration {
     switch start {
-    case .virtual(let run, let instant): .nanoseconds(run.elapsed - instant)
+    case .virtual(let timeline, let instant): .nanoseconds(timeline.elapsed - instant)
     case .real(let instant): instant.duration(to: .now)
     }
   }

@@ -6,8 +6,8 @@ func pause(for delay: Duration, isolation: isolated (any Actor)? = #isolation) a
   try Task.checkCancellation()
   if delay <= .zero {
     await Task.yield()
-  } else if let run: Run = Run.current {
-    try await run.sleep(until: run.deadline(after: delay.saturatedNanoseconds))
+  } else if let timeline: Timeline = Timeline.current {
+    try await timeline.sleep(until: timeline.deadline(after: delay))
   } else {
     await Signal().wait(timeout: delay)
   }

@@ -1,3 +1,4 @@
+import StillwaterRuntime
 import StillwaterSearch
 
 /// Turns a failing run into a report: reduces its schedule, and replays that to confirm it.
@@ -9,17 +10,19 @@ struct Diagnosis {
   /// Reducing stops after this many steps in all, so that a failure by spinning stays quick.
   private static let stepBudget: Int = 500_000
   /// These take real time or depend on it, so that a re-run is slow or proves nothing.
-  private static let unrepeatableKinds: [Simulation.Failure.Kind] = [.blocked, .escaped, .misuse]
+  private static let unrepeatableKinds: [Finding.Kind] = [.blocked, .escaped, .misuse]
 
   private let run: Run
+  private let body: Body
   /// How the run was found, or `nil` if it was given.
   private let history: String?
   private let plan: SearchPlan
   /// Whether the search's first run passed with no forced choice.
   private let hasFIFOPassed: Bool
 
-  init(of run: Run, history: String?, plan: SearchPlan, hasFIFOPassed: Bool) {
+  init(of run: Run, body: Body, history: String?, plan: SearchPlan, hasFIFOPassed: Bool) {
     self.run = run
+    self.body = body
     self.history = history
     self.plan = plan
     self.hasFIFOPassed = hasFIFOPassed
@@ -34,12 +37,12 @@ struct Diagnosis {
       return [failure(first, in: run, history: "\(history).")]
     }
 
-    let found: [Choice] = run.chooser.choices
+    let found: [Choice] = run.choices
     let reduced: [Choice] = await reduce(found, failingWith: first)
-    let confirming: Run = await perform(Replay(reduced, isStrict: true), isTracing: true)
+    let confirming: Run = await body.run(under: Replay(reduced, isStrict: true), for: .trace())
     guard let confirmed: Finding = confirming.journal.findings.first,
       first.isRepeated(by: confirmed)
-    else { return [failure(Self.divergence(of: first), in: run, history: "\(history).")] }
+    else { return [failure(first.unrepeated, in: run, history: "\(history).")] }
 
     var story: String = history
     if reduced.count < found.count {
@@ -56,8 +59,8 @@ struct Diagnosis {
   private func failuresOfGivenRun(_ findings: [Finding]) -> [Simulation.Failure] {
     let token: String = Token(choices: plan.choices).description
     return findings.enumerated().map { (index: Int, finding: Finding) in
-      var report: Report = Report(finding: finding, callSite: run.settings.location)
-      if index == 0 { (report.rows, report.droppedRowCount) = run.journal.trace }
+      var report: Report = Report(finding, callSite: run.settings.location)
+      if index == 0 { report.takeTrace(from: run) }
       if plan.isReplay && finding.kind != .diverged { report.token = token }
       return Simulation.Failure(report: report, token: token)
     }
@@ -69,13 +72,8 @@ struct Diagnosis {
   ) async -> Simulation.Failure {
     var report: Report = failure(finding, in: run, history: "\(history).").report
     if let step: Int = finding.step {
-      let replay: Replay = Replay(run.chooser.choices, isStrict: false)
-      let partial: Run = Run(settings: run.settings, strategy: replay, isTracing: true)
-      partial.lastStep = step
-      await partial.perform()
-      let notes: [TraceRow] = report.rows.filter { (row: TraceRow) in row.step == step }
-      (report.rows, report.droppedRowCount) = partial.journal.trace
-      report.rows += notes
+      let replay: Replay = Replay(run.choices, isStrict: false)
+      report.takeTrace(from: await body.run(under: replay, for: .trace(lastStep: step)))
     }
     return Simulation.Failure(report: report, token: report.token ?? "")
   }
@@ -86,56 +84,39 @@ struct Diagnosis {
     while steps < Self.stepBudget, !Task.isCancelled,
       let candidate: [Choice] = reducer.nextCandidate()
     {
-      let attempt: Run = await perform(Replay(candidate, isStrict: false))
-      steps += attempt.stepCount
-      if finding.isRepeated(by: attempt.journal.findings.first) {
-        reducer.failedAgain(with: attempt.chooser.choices)
+      let attempt: Run = await body.run(under: Replay(candidate, isStrict: false), for: .reduction)
+      steps += attempt.summary.stepCount
+      if finding.isSameBug(as: attempt.journal.findings.first) {
+        reducer.failedAgain(with: attempt.choices)
       }
-      if attempt.heartbeat.isSeized { return reducer.best }
+      if attempt.wasStuck { return reducer.best }
     }
 
     guard reducer.best.count > 1 else { return reducer.best }
     let shortest: Exhaustive = Exhaustive(bound: reducer.best.count - 1)
     var runsLeft: Int = Self.shortSearchRuns
     while steps < Self.stepBudget, runsLeft > 0, !Task.isCancelled, shortest.beginRun() {
-      let attempt: Run = await perform(shortest)
+      let attempt: Run = await body.run(under: shortest, for: .reduction)
       shortest.endRun()
-      if finding.isRepeated(by: attempt.journal.findings.first) { return attempt.chooser.choices }
-      if attempt.heartbeat.isSeized { break }
-      steps += attempt.stepCount
+      if finding.isSameBug(as: attempt.journal.findings.first) { return attempt.choices }
+      if attempt.wasStuck { break }
+      steps += attempt.summary.stepCount
       runsLeft -= 1
     }
     return reducer.best
   }
 
-  private func perform(_ strategy: any SearchStrategy, isTracing: Bool = false) async -> Run {
-    let attempt: Run = Run(settings: run.settings, strategy: strategy, isTracing: isTracing)
-    attempt.isPatient = isTracing
-    await attempt.perform()
-    return attempt
-  }
-
   private func failure(_ finding: Finding, in run: Run, history: String) -> Simulation.Failure {
-    let token: String = Token(choices: run.chooser.choices).description
-    var report: Report = Report(finding: finding, callSite: run.settings.location)
-    (report.rows, report.droppedRowCount) = run.journal.trace
+    let token: String = run.summary.token.description
+    var report: Report = Report(finding, callSite: run.settings.location)
+    report.takeTrace(from: run)
     report.history = history
     report.token = token
     return Simulation.Failure(report: report, token: token)
   }
+}
 
-  private static func divergence(of original: Finding) -> Finding {
-    var finding: Finding = Finding(
-      .diverged,
-      "Diverged: this failure did not repeat when its schedule was replayed.\n\(original.message)",
-      at: original.location)
-    finding.parties = original.parties
-    finding.advice = [
-      """
-      The body depends on something other than the schedule. The usual causes are the order of a \
-      Set or Dictionary, a UUID or random number, and statics that outlive a run.
-      """
-    ]
-    return finding
-  }
+@available(Stillwater 1, *)
+extension Run {
+  fileprivate var choices: [Choice] { summary.token.choices }
 }

@@ -1,3 +1,4 @@
+import StillwaterRuntime
 import StillwaterSearch
 
 @available(Stillwater 1, *)
@@ -42,7 +43,9 @@ extension Explorer {
       if let failure { return failure.description }
       let passed: String = "Passed \(counted(runs, "run"))"
       return switch coverage {
-      case .complete: "\(passed). The search is complete: every schedule was run.\(modeCaveat)"
+      case .complete:
+        ["\(passed). The search is complete: every schedule was run.", CaptureSetup.coverageCaveat]
+          .compactMap(\.self).joined(separator: " ")
       case .completeToBound(let bound):
         "\(passed). The search is complete up to a bound of \(counted(bound, "forced choice"))."
       case .completeShard: "\(passed). The search is complete for this shard."

@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 
 /// Shows on a terminal how far a long search has come.
 @available(Stillwater 1, *)

@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 import StillwaterSearch
 
 /// An explorer's arguments and the environment's, checked and combined.
@@ -15,14 +16,17 @@ struct SearchPlan {
   /// The schedule to replay, if the method is `.replay`.
   private(set) var choices: [Choice] = []
 
-  init(_ explorer: Explorer, limits: Simulation.Limits, readsEnvironment: Bool) throws(Mistake) {
+  init(_ explorer: Explorer, settings: RunSettings, readsEnvironment: Bool) throws(Mistake) {
     method = explorer.strategy.method
     runs = explorer.runs
     seed = explorer.seed
     try Self.require(runs > 0, "`runs` must be at least 1, not \(runs).")
     try Self.require(
-      limits.steps > 0 && limits.watchdog > .zero,
-      "Both limits must be more than zero, not \(limits.steps) steps and \(limits.watchdog).")
+      settings.stepLimit > 0 && settings.watchdogLimit > .zero,
+      """
+      Both limits must be more than zero, not \(settings.stepLimit) steps and \
+      \(settings.watchdogLimit).
+      """)
     switch method {
     case .pct(let depth):
       try Self.require(depth > 0, "The depth of `.pct` must be at least 1, not \(depth). Try 3.")
@@ -54,6 +58,8 @@ struct SearchPlan {
   var isReplay: Bool {
     if case .replay = method { true } else { false }
   }
+
+  var purposeOfRuns: Run.Purpose { isReplay ? .trace() : isSingleRun ? .simulation : .search }
 
   /// How many runs this process may make.
   var budget: Int { isSingleRun ? 1 : shard.share(of: runs) }

@@ -27,10 +27,10 @@ extension Simulation {
       }
     }
 
-    let run: Run
+    let timeline: Timeline
 
     /// The current virtual time.
-    public var now: Instant { Instant(offset: .nanoseconds(run.elapsed)) }
+    public var now: Instant { Instant(offset: .nanoseconds(timeline.elapsed)) }
 
     /// One nanosecond.
     public var minimumResolution: Duration { .nanoseconds(1) }
@@ -38,64 +38,10 @@ extension Simulation {
     /// Suspends until `deadline` in virtual time, exactly: the tolerance is ignored.
     public func sleep(until deadline: Instant, tolerance: Duration? = nil) async throws {
       try Task.checkCancellation()
-      guard run.allows("sim.clock", at: run.settings.location) else { throw CancellationError() }
-      try await run.sleep(until: min(deadline.offset.saturatedNanoseconds, Run.endOfTime))
+      guard timeline.allows("sim.clock", at: timeline.settings.location) else {
+        throw CancellationError()
+      }
+      try await timeline.sleep(until: min(deadline.offset.saturatedNanoseconds, Timeline.endOfTime))
     }
-  }
-}
-
-@available(Stillwater 1, *)
-extension Run {
-  /// Suspends the calling task, which must be on the timeline, until `deadline` or its cancellation.
-  package func sleep(until deadline: Int64) async throws {
-    guard let callingStep else { return }
-    nonisolated(unsafe) let timer: ClockTimer = ClockTimer(for: callingStep, deadline: deadline)
-    try await withTaskCancellationHandler {
-      try await withUnsafeThrowingContinuation(timer.start)
-    } onCancel: {
-      onTimeline { timer.cancel() }
-    }
-  }
-}
-
-/// The timer behind one sleep on a simulation's clock.
-@available(Stillwater 1, *)
-private final class ClockTimer: Step {
-  let deadline: Int64
-  private let sleeper: Step
-  private var continuation: UnsafeContinuation<Void, any Error>?
-
-  init(for sleeper: Step, deadline: Int64) {
-    self.sleeper = sleeper
-    self.deadline = deadline
-    super.init(continuing: sleeper)
-  }
-
-  func start(_ continuation: UnsafeContinuation<Void, any Error>) {
-    guard !isCancelled else { return continuation.resume(throwing: CancellationError()) }
-    self.continuation = continuation
-    (sleeper as? TaskStep)?.clockDeadline = deadline
-    run.setTimer(self, at: deadline)
-  }
-
-  func cancel() {
-    isCancelled = true
-    end(with: .failure(CancellationError()))
-  }
-
-  override func perform() {
-    let task: TaskStep? = sleeper as? TaskStep
-    task?.isWakingFromSleep = true
-    end(with: .success(()))
-    task?.isWakingFromSleep = false
-  }
-
-  override var owner: Step { sleeper }
-
-  private func end(with result: Result<Void, any Error>) {
-    guard let continuation else { return }
-    self.continuation = nil
-    (sleeper as? TaskStep)?.clockDeadline = nil
-    continuation.resume(with: result)
   }
 }

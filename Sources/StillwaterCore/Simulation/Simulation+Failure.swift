@@ -1,3 +1,5 @@
+import StillwaterRuntime
+
 @available(Stillwater 1, *)
 extension Simulation {
   /// Why a run failed, and how to see it again.
@@ -7,24 +9,28 @@ extension Simulation {
       /// The kind's name, such as `deadlock`.
       public let description: String
 
+      init(_ kind: Finding.Kind) {
+        description = kind.rawValue
+      }
+
       /// The body threw.
-      public static let threw: Kind = Kind(description: "threw")
+      public static let threw: Kind = Kind(.threw)
       /// An assertion, a spy's check or a wait failed.
-      public static let assertion: Kind = Kind(description: "assertion")
+      public static let assertion: Kind = Kind(.assertion)
       /// The body is waiting, and nothing can wake it.
-      public static let deadlock: Kind = Kind(description: "deadlock")
+      public static let deadlock: Kind = Kind(.deadlock)
       /// The body returned while other work was unfinished.
-      public static let leak: Kind = Kind(description: "leak")
+      public static let leak: Kind = Kind(.leak)
       /// The run took more steps than its limit.
-      public static let stepLimit: Kind = Kind(description: "stepLimit")
+      public static let stepLimit: Kind = Kind(.stepLimit)
       /// A step held its thread, and would not give it back.
-      public static let blocked: Kind = Kind(description: "blocked")
+      public static let blocked: Kind = Kind(.blocked)
       /// Work got out of the simulation's control.
-      public static let escaped: Kind = Kind(description: "escaped")
+      public static let escaped: Kind = Kind(.escaped)
       /// The same schedule did not give the same run.
-      public static let diverged: Kind = Kind(description: "diverged")
+      public static let diverged: Kind = Kind(.diverged)
       /// Stillwater was called in a way that has no meaning.
-      public static let misuse: Kind = Kind(description: "misuse")
+      public static let misuse: Kind = Kind(.misuse)
     }
 
     package let report: Report
@@ -33,7 +39,7 @@ extension Simulation {
     public let token: String
 
     /// The sort of failure.
-    public var kind: Kind { report.finding.kind }
+    public var kind: Kind { Kind(report.finding.kind) }
 
     /// The whole report.
     public var description: String { report.text }

@@ -1,17 +1,19 @@
+import StillwaterRuntime
+
 @available(Stillwater 1, *)
 extension Simulation {
   /// What becomes of work that is unfinished when the body returns.
   public struct Leftovers: Hashable, Sendable {
-    private let name: String
+    package let policy: RunSettings.LeftoverPolicy
 
     /// Fail with `.leak`. An assertion in that work has not run.
-    public static let fail: Leftovers = Leftovers(name: "fail")
+    public static let fail: Leftovers = Leftovers(policy: .fail)
     /// Cancel the tasks and let them end, and drop pending timers and blocks.
     ///
     /// A task that ignores its cancellation is still a leak.
-    public static let cancel: Leftovers = Leftovers(name: "cancel")
+    public static let cancel: Leftovers = Leftovers(policy: .cancel)
     /// Leave it as it is, never to run again and never to be freed.
-    public static let abandon: Leftovers = Leftovers(name: "abandon")
+    public static let abandon: Leftovers = Leftovers(policy: .abandon)
   }
 
   /// When to give up on a run.

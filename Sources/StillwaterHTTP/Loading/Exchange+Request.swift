@@ -41,7 +41,7 @@ extension Exchange {
     port.didSend(request, byteCount: body.count)
     restartIdleTimeout()
     // A step of its own, so that requests that are under way together arrive in any order.
-    schedule(name: label) { [self] in take(server.answer(requestAt: index, in: run)) }
+    schedule(name: label) { [self] in take(server.answer(requestAt: index, in: timeline)) }
   }
 
   private var headers: Headers {
@@ -100,7 +100,7 @@ extension Exchange {
       Put web sockets and FTP behind a protocol of your own, and fake that.
       """
     schedule { [self] in
-      server.fail(.misuse, message, at: server.location, in: run)
+      server.fail(.misuse, message, at: server.location, in: timeline)
       proceed { [self] in fail(.unsupportedURL, "unsupported URL") }
     }
   }
@@ -108,7 +108,7 @@ extension Exchange {
   private func take(_ answer: StubServer.Answer) {
     switch answer {
     case .response(let response):
-      let reply: Reply = response.reply(in: run)
+      let reply: Reply = response.reply(in: timeline)
       proceed { [self] in receive(reply) }
     case .closure(let respond, let request, let location):
       proceed { [self] in call(respond, with: request, at: location) }
@@ -126,7 +126,7 @@ extension Exchange {
       // Cancelling runs the user's handlers, which must stay off the task's queue.
       awaited = ScheduledWork { [self] in schedule { task.cancel() } }
     }
-    if run == nil { server.owner.performInTest(launch) } else { launch() }
+    if timeline == nil { server.owner.performInTest(launch) } else { launch() }
   }
 
   private func response(
@@ -146,7 +146,7 @@ extension Exchange {
     } catch {
       mistake = "The stub for \(request) threw \(error). To fail a request, throw a URLError."
     }
-    server.fail(.misuse, mistake, at: line, in: run)
+    server.fail(.misuse, mistake, at: line, in: timeline)
     return .failure(URLError(.unknown, mistake, request.url))
   }
 }

@@ -16,7 +16,7 @@ final class Exchange: @unchecked Sendable {
   let port: TaskPort
   let configuration: URLSessionConfiguration
   /// The run whose time the exchange takes. With none, it takes real time.
-  let run: Run?
+  let timeline: Timeline?
 
   var request: URLRequest
   var body: Data = Data()
@@ -31,11 +31,13 @@ final class Exchange: @unchecked Sendable {
   private var idleTimeout: ScheduledWork?
   private var resourceTimeout: ScheduledWork?
 
-  init(server: StubServer, port: TaskPort, configuration: URLSessionConfiguration, run: Run?) {
+  init(
+    server: StubServer, port: TaskPort, configuration: URLSessionConfiguration, timeline: Timeline?
+  ) {
     self.server = server
     self.port = port
     self.configuration = configuration
-    self.run = run
+    self.timeline = timeline
     request = port.originalRequest
   }
 
@@ -85,8 +87,8 @@ final class Exchange: @unchecked Sendable {
   func schedule(
     after delay: Duration = .zero, name: String? = nil, _ work: @escaping @Sendable () -> Void
   ) -> ScheduledWork {
-    guard let run else { return server.queue.dispatch(after: delay, work) }
-    return run.schedule(after: delay, name: name, at: server.location, work)
+    guard let timeline else { return server.queue.dispatch(after: delay, work) }
+    return timeline.schedule(after: delay, name: name, at: server.location, work)
   }
 
   /// Runs `work` on the task's queue once the task is running, and never if it has ended.
@@ -133,7 +135,7 @@ final class Exchange: @unchecked Sendable {
 
   func finish(with body: Data) {
     end()
-    port.finish(with: body, in: run)
+    port.finish(with: body, in: timeline)
   }
 
   func fail(_ code: URLError.Code, _ description: String) {
@@ -153,7 +155,7 @@ final class Exchange: @unchecked Sendable {
   }
 
   private func timeOut(after interval: TimeInterval) -> ScheduledWork? {
-    guard interval > 0, interval < Double(Run.endOfTime) / 1e9 else { return nil }
+    guard interval > 0, interval < Double(Timeline.endOfTime) / 1e9 else { return nil }
     let delay: Duration = .microseconds(Int64((interval * 1e6).rounded()))
     return proceed(after: delay, name: "the timeout of \(label)") { [self] in
       fail(.timedOut, "The request timed out.")

@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 import Synchronization
 
 /// One run's use of `URLSession.shared`.
@@ -13,36 +14,38 @@ final class SharedSessionClaim: Sendable {
   let configuration: URLSessionConfiguration
   /// Stands in for the session's own, which a run that stopped halfway would block for good.
   let delegateQueue: OperationQueue = OperationQueue()
-  private let run: Run
+  private let timeline: Timeline
 
-  private init(run: Run, server: StubServer) {
-    self.run = run
+  private init(timeline: Timeline, server: StubServer) {
+    self.timeline = timeline
     configuration = server.makeConfiguration()
     delegateQueue.maxConcurrentOperationCount = 1
   }
 
   /// The newest claim of the caller's run, or the claim whose completion handler is calling.
   static var current: SharedSessionClaim? {
-    let run: Run? = Run.enclosing
+    let timeline: Timeline? = Timeline.enclosing
     let queue: OperationQueue? = OperationQueue.current
     return all.withLock { (all: inout [SharedSessionClaim]) in
-      all.last { (claim: SharedSessionClaim) in claim.run === run || claim.delegateQueue === queue }
+      all.last { (claim: SharedSessionClaim) in
+        claim.timeline == timeline || claim.delegateQueue === queue
+      }
     }
   }
 
-  static func add(for run: Run, server: StubServer) {
+  static func add(for timeline: Timeline, server: StubServer) {
     installation
-    let claim: SharedSessionClaim = SharedSessionClaim(run: run, server: server)
+    let claim: SharedSessionClaim = SharedSessionClaim(timeline: timeline, server: server)
     // A run whose body never returned has not removed its own.
-    remove { (other: Run) in other.hasEnded }
+    remove { (other: Timeline) in other.hasEnded }
     all.withLock { (all: inout [SharedSessionClaim]) in all.append(claim) }
-    run.atEnd { remove { (other: Run) in other === claim.run } }
+    timeline.atEnd { remove { (other: Timeline) in other == claim.timeline } }
   }
 
-  private static func remove(where isOver: (Run) -> Bool) {
+  private static func remove(where isOver: (Timeline) -> Bool) {
     // Freeing a claim may free the user's closures, which must not happen under the lock.
     let before: [SharedSessionClaim] = all.withLock { (all: inout [SharedSessionClaim]) in
-      defer { all.removeAll { (claim: SharedSessionClaim) in isOver(claim.run) } }
+      defer { all.removeAll { (claim: SharedSessionClaim) in isOver(claim.timeline) } }
       return all
     }
     withExtendedLifetime(before) {}

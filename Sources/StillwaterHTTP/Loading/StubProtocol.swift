@@ -10,7 +10,7 @@ class StubProtocol: URLProtocol {
   /// Takes every URL that could lead to a network, so that none gets there.
   override class func canInit(with request: URLRequest) -> Bool {
     guard !["data", "file"].contains(request.url?.scheme?.lowercased()) else { return false }
-    Exchange.expect(request)
+    AnnouncedRequests.add(request)
     return true
   }
 
@@ -56,7 +56,7 @@ class StubProtocol: URLProtocol {
   #endif
 
   private func connect() {
-    defer { Exchange.stopExpecting(request, in: self.exchange?.run ?? Run.current) }
+    defer { AnnouncedRequests.remove(request, in: self.exchange?.timeline ?? Timeline.current) }
     let claim: SharedSessionClaim? = takeClaim()
     guard let client: any URLProtocolClient = super.client,
       let port: TaskPort = TaskPort(self, client: client, delegateQueue: claim?.delegateQueue)
@@ -67,19 +67,25 @@ class StubProtocol: URLProtocol {
     }
     let exchange: Exchange = Exchange(
       server: server, port: port, configuration: configuration,
-      run: Exchange.run(sendingTo: server))
+      timeline: sender(to: server))
     self.exchange = exchange
     exchange.begin()
   }
 
+  /// The calling timeline. Where the session's threads are real, it may be one that they work for.
+  private func sender(to server: StubServer) -> Timeline? {
+    Timeline.controlsDispatch || Timeline.enclosing != nil ? .current : server.activeTimeline
+  }
+
   private func report(_ message: String) {
     refusal = URLError(.resourceUnavailable, message, request.url)
-    guard let run: Run = Run.enclosing ?? Exchange.run(expecting: request) else {
+    guard let timeline: Timeline = Timeline.enclosing ?? AnnouncedRequests.timeline(of: request)
+    else {
       let here: SourceLine = SourceLine(fileID: #fileID, filePath: #filePath, line: #line)
       return reportFailure(.misuse, message, at: here)
     }
-    run.fail(Finding(.misuse, message, at: run.settings.location))
-    Exchange.stopExpecting(request, in: run)
+    reportFailure(.misuse, message, at: timeline.settings.location, blaming: .run(timeline))
+    AnnouncedRequests.remove(request, in: timeline)
   }
 
   private func refuse() {

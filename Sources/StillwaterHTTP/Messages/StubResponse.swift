@@ -141,15 +141,15 @@ public struct StubResponse: Sendable {
   }
 
   /// Picks among alternatives. With a run, call it on that run's timeline.
-  func reply(in run: Run?) -> Reply {
+  func reply(in timeline: Timeline?) -> Reply {
     switch content {
     case .reply(let reply):
       return reply
     case .alternatives(let alternatives):
-      let pick: Int? = run?.choose(count: alternatives.count) { (index: Int) in
+      let pick: Int? = timeline?.choose(count: alternatives.count) { (index: Int) in
         alternatives[index].summary
       }
-      return alternatives[pick ?? 0].reply(in: run)
+      return alternatives[pick ?? 0].reply(in: timeline)
     }
   }
 

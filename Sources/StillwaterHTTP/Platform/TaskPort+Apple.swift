@@ -75,7 +75,7 @@
       client.urlProtocol(loader, didLoad: chunk)
     }
 
-    func finish(with body: Data, in run: Run?) {
+    func finish(with body: Data, in timeline: Timeline?) {
       guard let loader else { return }
       client.urlProtocolDidFinishLoading(loader)
       self.loader = nil

@@ -128,7 +128,7 @@
       }
     }
 
-    func finish(with body: Data, in run: Run?) {
+    func finish(with body: Data, in timeline: Timeline?) {
       guard let loader else { return }
       if task is URLSessionDownloadTask {
         let file: URL = URL.temporaryDirectory.appending(path: "\(UUID().uuidString).tmp")
@@ -136,7 +136,7 @@
           return fail(with: URLError(.cannotCreateFile, "Cannot write \(file.path)", response?.url))
         }
         // A search would otherwise leave a file behind for each of its runs.
-        run?.atEnd { try? FileManager.default.removeItem(at: file) }
+        timeline?.atEnd { try? FileManager.default.removeItem(at: file) }
         internals.setResult("temporaryFileURL", to: file, in: loader)
       } else {
         internals.setResult("responseData", to: Data(body), in: loader)

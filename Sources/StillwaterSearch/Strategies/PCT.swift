@@ -5,13 +5,13 @@
 package final class PCT: StepPicker {
   package let name: String = "PCT"
   private let depth: Int
-  @exclusivity(unchecked) private var seed: UInt64 = 0
+  private var seed: UInt64 = 0
   /// Latest first.
-  @exclusivity(unchecked) private var changePoints: [Int] = []
-  @exclusivity(unchecked) private var nextChangePoint: Int = -1
-  @exclusivity(unchecked) private var position: Int = 0
-  @exclusivity(unchecked) private var priorities: AgentTable = AgentTable()
-  @exclusivity(unchecked) private var lowestPriority: Int = 0
+  private var changePoints: [Int] = []
+  private var nextChangePoint: Int = -1
+  private var position: Int = 0
+  private var priorities: AgentTable = AgentTable()
+  private var lowestPriority: Int = 0
 
   package init(depth: Int) {
     self.depth = depth
@@ -31,21 +31,20 @@ package final class PCT: StepPicker {
     lowestPriority = 0
   }
 
-  package func pick(from options: UnsafeMutablePointer<Option>, count: Int) -> Int {
+  package func pick(from options: Options) -> Int {
     while nextChangePoint == position {
       lowestPriority -= 1
-      priorities[options[highest(of: options, count: count)].agent] = lowestPriority
+      priorities[options[highest(of: options)].agent] = lowestPriority
       nextChangePoint = changePoints.popLast() ?? -1
     }
     position += 1
-    return highest(of: options, count: count)
+    return highest(of: options)
   }
 
-  private func highest(of options: UnsafeMutablePointer<Option>, count: Int) -> Int {
-    indexOfHighest(count: count) { (index: Int) -> Int in
-      let agent: Int = options[index].agent
-      let lowered: Int = priorities[agent]
-      return lowered < 0 ? lowered : Generator.score(at: agent, seed: seed)
+  private func highest(of options: Options) -> Int {
+    options.indexOfHighest { option in
+      let lowered: Int = priorities[option.agent]
+      return lowered < 0 ? lowered : Generator.score(at: option.agent, seed: seed)
     }
   }
 }

@@ -4,7 +4,7 @@
 /// opaque, so that is left out.
 package final class POS: StepPicker {
   package let name: String = "POS"
-  @exclusivity(unchecked) private var seed: UInt64 = 0
+  private var seed: UInt64 = 0
 
   package init() {}
 
@@ -12,9 +12,7 @@ package final class POS: StepPicker {
     self.seed = seed
   }
 
-  package func pick(from options: UnsafeMutablePointer<Option>, count: Int) -> Int {
-    indexOfHighest(count: count) { (index: Int) -> Int in
-      Generator.score(at: options[index].step, seed: seed)
-    }
+  package func pick(from options: Options) -> Int {
+    options.indexOfHighest { Generator.score(at: $0.step, seed: seed) }
   }
 }

@@ -4,14 +4,14 @@
 /// pickers reach less often the more tasks there are. An agent that starts others is never held.
 package final class PileUp: StepPicker {
   package let name: String = "pile-up"
-  @exclusivity(unchecked) private var generator: Generator = Generator(seed: 0)
-  @exclusivity(unchecked) private var stepsTaken: AgentTable = AgentTable()
-  @exclusivity(unchecked) private var childCounts: AgentTable = AgentTable()
+  private var generator: Generator = Generator(seed: 0)
+  private var stepsTaken: AgentTable = AgentTable()
+  private var childCounts: AgentTable = AgentTable()
   /// The most steps seen from an agent that starts no others.
-  @exclusivity(unchecked) private var longestAgent: Int = 0
-  @exclusivity(unchecked) private var holdAfter: Int = 0
-  @exclusivity(unchecked) private var releaseSeed: UInt64 = 0
-  @exclusivity(unchecked) private var releasesNewestFirst: Bool = false
+  private var longestAgent: Int = 0
+  private var holdAfter: Int = 0
+  private var releaseSeed: UInt64 = 0
+  private var releasesNewestFirst: Bool = false
 
   package init() {}
 
@@ -24,11 +24,9 @@ package final class PileUp: StepPicker {
     childCounts.reset()
   }
 
-  package func pick(from options: UnsafeMutablePointer<Option>, count: Int) -> Int {
-    childCounts[options[count - 1].parent] += 1
-    let pick: Int = indexOfHighest(count: count) { (index: Int) -> Int in
-      score(of: options[index].agent)
-    }
+  package func pick(from options: Options) -> Int {
+    childCounts[options[options.count - 1].parent] += 1
+    let pick: Int = options.indexOfHighest { score(of: $0.agent) }
     let agent: Int = options[pick].agent
     stepsTaken[agent] += 1
     if childCounts[agent] == 0, stepsTaken[agent] > longestAgent {

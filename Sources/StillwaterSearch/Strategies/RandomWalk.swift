@@ -1,7 +1,7 @@
 /// Picks any ready step with equal probability.
 package final class RandomWalk: StepPicker {
   package let name: String = "random"
-  @exclusivity(unchecked) private var generator: Generator = Generator(seed: 0)
+  private var generator: Generator = Generator(seed: 0)
 
   package init() {}
 
@@ -9,7 +9,7 @@ package final class RandomWalk: StepPicker {
     generator = Generator(seed: seed)
   }
 
-  package func pick(from options: UnsafeMutablePointer<Option>, count: Int) -> Int {
-    generator.next(below: count)
+  package func pick(from options: Options) -> Int {
+    generator.next(below: options.count)
   }
 }

@@ -7,14 +7,14 @@ package final class Sampler: SearchStrategy {
   private let startsWithFIFO: Bool
   private let seed: UInt64
   private let shard: Shard
-  @exclusivity(unchecked) private var runIndex: Int = 0
-  @exclusivity(unchecked) private var picker: (any StepPicker)?
-  @exclusivity(unchecked) private var generator: Generator = Generator(seed: 0)
-  @exclusivity(unchecked) private var stepDecisions: Int = 0
-  @exclusivity(unchecked) private var fairAfter: Int = 0
+  private var runIndex: Int = 0
+  private var picker: (any StepPicker)?
+  private var generator: Generator = Generator(seed: 0)
+  private var stepDecisions: Int = 0
+  private var fairAfter: Int = 0
   /// The most step decisions in a run that needed no fair tail.
-  @exclusivity(unchecked) private var length: Int = 0
-  @exclusivity(unchecked) private var cancellations: CancellationPlan = CancellationPlan()
+  private var length: Int = 0
+  private var cancellations: CancellationPlan = CancellationPlan()
 
   /// The name of the picker that has the current run, or `nil` for first in, first out.
   package var pickerName: String? {
@@ -52,11 +52,9 @@ package final class Sampler: SearchStrategy {
     switch decision.kind {
     case .step:
       stepDecisions += 1
-      guard let picker, let options: UnsafeMutablePointer<Option> = decision.options else {
-        return 0
-      }
+      guard let picker else { return 0 }
       if stepDecisions > fairAfter { return generator.next(below: decision.count) }
-      return picker.pick(from: options, count: decision.count)
+      return picker.pick(from: decision.options)
     case .value:
       return picker == nil ? 0 : generator.next(below: decision.count)
     case .cancellation:

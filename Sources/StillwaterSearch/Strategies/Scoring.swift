@@ -1,18 +1,13 @@
-/// The first index below `count` with the highest score.
-func indexOfHighest(count: Int, score: (Int) -> Int) -> Int {
-  var best: Int = 0
-  var bestScore: Int = score(0)
-  // A `while` loop, because iterating over a range is slow in a debug build.
-  var index: Int = 1
-  while index < count {
-    let candidate: Int = score(index)
-    if candidate > bestScore {
-      best = index
-      bestScore = candidate
+extension Options {
+  /// The index of the first option with the highest score.
+  func indexOfHighest(_ score: (Option) -> Int) -> Int {
+    var best: (index: Int, score: Int) = (0, .min)
+    for (index, option) in enumerated() {
+      let candidate: Int = score(option)
+      if candidate > best.score { best = (index, candidate) }
     }
-    index += 1
+    return best.index
   }
-  return best
 }
 
 extension Generator {

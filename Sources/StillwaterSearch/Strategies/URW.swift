@@ -5,15 +5,15 @@
 /// sees only the steps that had rivals, so this keeps the most that any earlier run has shown.
 package final class URW: StepPicker {
   package let name: String = "URW"
-  @exclusivity(unchecked) private var generator: Generator = Generator(seed: 0)
+  private var generator: Generator = Generator(seed: 0)
   /// What this run has shown so far.
-  @exclusivity(unchecked) private var stepsTaken: AgentTable = AgentTable()
-  @exclusivity(unchecked) private var parents: AgentTable = AgentTable()
-  @exclusivity(unchecked) private var lastAgent: Int = 0
-  @exclusivity(unchecked) private var mostSteps: AgentTable = AgentTable()
+  private var stepsTaken: AgentTable = AgentTable()
+  private var parents: AgentTable = AgentTable()
+  private var lastAgent: Int = 0
+  private var mostSteps: AgentTable = AgentTable()
   /// What earlier runs predict: each agent's steps with its descendants', and those left.
-  @exclusivity(unchecked) private var familySteps: AgentTable = AgentTable()
-  @exclusivity(unchecked) private var stepsLeft: AgentTable = AgentTable()
+  private var familySteps: AgentTable = AgentTable()
+  private var stepsLeft: AgentTable = AgentTable()
 
   package init() {}
 
@@ -22,38 +22,30 @@ package final class URW: StepPicker {
     familySteps.reset()
     stepsLeft.reset()
     // A child's number is above its parent's, so one pass downwards sums each family.
-    var agent: Int = lastAgent
-    while agent > 0 {
+    for agent: Int in stride(from: lastAgent, to: 0, by: -1) {
       mostSteps[agent] = max(mostSteps[agent], stepsTaken[agent] + 1)
       familySteps[agent] += mostSteps[agent]
       stepsLeft[agent] = familySteps[agent]
       familySteps[max(0, parents[agent])] += familySteps[agent]
-      agent -= 1
     }
     stepsTaken.reset()
     parents.reset()
     lastAgent = 0
   }
 
-  package func pick(from options: UnsafeMutablePointer<Option>, count: Int) -> Int {
-    var total: Int = 0
-    var index: Int = 0
-    while index < count {
-      noticeBirth(of: options[index])
-      index += 1
+  package func pick(from options: Options) -> Int {
+    for option: Option in options {
+      noticeBirth(of: option)
     }
-    while index > 0 {
-      index -= 1
-      total += weight(of: options[index].agent)
+    var draw: Int = generator.next(below: options.reduce(0) { $0 + weight(of: $1.agent) })
+    let pick: Int? = options.firstIndex { option in
+      draw -= weight(of: option.agent)
+      return draw < 0
     }
-    var ticket: Int = generator.next(below: total) - weight(of: options[0].agent)
-    while ticket >= 0 {
-      index += 1
-      ticket -= weight(of: options[index].agent)
-    }
-    stepsTaken[options[index].agent] += 1
-    stepsLeft[options[index].agent] -= 1
-    return index
+    let agent: Int = options[pick ?? 0].agent
+    stepsTaken[agent] += 1
+    stepsLeft[agent] -= 1
+    return pick ?? 0
   }
 
   private func weight(of agent: Int) -> Int {

@@ -105,6 +105,53 @@
       }
     }
 
+    @Test func aThreadThatSleepsUntilADateWakes() async {
+      func sleepInLoops(_ sim: Simulation) {
+        for tenths in 1...20 {
+          let expiry = Date() + 0.1 * Double(tenths)
+          while Date() < expiry { Thread.sleep(forTimeInterval: expiry.timeIntervalSinceNow) }
+        }
+        #expect(abs(sim.elapsed / .seconds(1) - 21) < 1e-6)
+      }
+      await simulate(sleepInLoops)
+    }
+
+    @Test(arguments: [0, 999]) func aShortSleepTakesExactlyItsTime(nanoseconds: Int) async {
+      await simulate { _ in
+        let start = DispatchTime.now().uptimeNanoseconds
+        nanosleep([timespec(tv_sec: 0, tv_nsec: nanoseconds)], nil)
+        let readings = (0..<2).map { _ in Int(DispatchTime.now().uptimeNanoseconds - start) }
+        #expect(readings == [nanoseconds, nanoseconds])
+      }
+    }
+
+    @Test(arguments: [false, true])
+    func aStepThatTheWatchdogGaveUpOnGivesBackWhatItTookOnce(goesOn: Bool) async {
+      let (queue, semaphore) = (DispatchQueue(label: "shared"), DispatchSemaphore(value: 1))
+      let (mayGoOn, hasGoneOn) = (Log<Bool>(), Log<Bool>())
+      func getStuck(_ sim: Simulation) {
+        semaphore.wait()
+        queue.suspend()
+        while mayGoOn.entries.isEmpty { _ = poll(nil, 0, 1) }
+        queue.resume()
+        semaphore.signal()
+        hasGoneOn.add(true)
+      }
+      let failure = await failure(limits: .init(watchdog: .milliseconds(500)), of: getStuck)
+      #expect(failure?.kind == .blocked)
+      defer { mayGoOn.add(true) }
+      if goesOn {
+        mayGoOn.add(true)
+        await eventually(within: .seconds(60)) { !hasGoneOn.entries.isEmpty }
+      }
+      await simulate { _ in
+        queue.async {
+          #expect((0..<2).map { _ in semaphore.wait(timeout: .now()) } == [.success, .timedOut])
+          semaphore.signal()
+        }
+      }
+    }
+
     @Test func outsideWorkComesAfterTheBlocksThatWereQueuedBeforeIt() async {
       await explore(runs: 50) { sim in
         let (queue, log) = (DispatchQueue(label: "db"), Log<String>())

@@ -19,6 +19,18 @@
       expectLine(#line - 6, in: failure)
     }
 
+    @Test(arguments: [true, false])
+    func aDeadlockAdvisesEachWaiterThatIsNotBehindAQueue(isBodyBehindQueue: Bool) async {
+      let failure = await failure { _ in
+        let queue = DispatchQueue(label: "paused", attributes: .initiallyInactive)
+        DispatchQueue.global().async { queue.sync {} }
+        if isBodyBehindQueue { queue.sync {} }
+        await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in }
+      }
+      #expect(failure?.kind == .deadlock)
+      #expect(failure?.text.contains("never resumed") == !isBodyBehindQueue)
+    }
+
     @Test func aDeadlockedStaticQueueCanBeUsedAgain() async {
       let queue = DispatchQueue(label: "q")
       for _ in 0..<3 {

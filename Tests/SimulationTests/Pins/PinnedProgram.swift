@@ -18,7 +18,7 @@ struct PinnedProgram: Sendable {
     self.body = body
   }
 
-  static let all = corpus + oracles + doubles + requests + mixtures
+  static let all = corpus + oracles + doubles + repeatableRequests + mixtures
 
   private static let corpus = Program.all.filter { !$0.name.contains(/_(20|100)/) }.flatMap {
     program in
@@ -104,6 +104,13 @@ struct PinnedProgram: Sendable {
       log.add(recorder.values.joined())
     },
   ]
+
+  #if INTERPOSED
+    private static let repeatableRequests = requests
+  #else
+    // Here the cancel reaches the session on a real thread, so the released run did not repeat.
+    private static let repeatableRequests = requests.filter { !$0.name.contains("a cancel") }
+  #endif
 
   private static let requests = [
     Self("http: replies that are due together") { sim, log in

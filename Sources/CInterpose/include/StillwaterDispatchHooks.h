@@ -1,0 +1,47 @@
+// What Dispatch's interposed symbols call.
+#ifndef STILLWATER_DISPATCH_HOOKS_H
+#define STILLWATER_DISPATCH_HOOKS_H
+
+#include "CInterpose.h"
+
+#pragma clang assume_nonnull begin
+
+typedef STILLWATER_ENUM {
+  StillwaterQueueCheckOn,
+  StillwaterQueueCheckBarrier,
+  StillwaterQueueCheckNotOn,
+} StillwaterQueueCheck;
+
+typedef struct {
+  void (*async)(void *run, void *queue, void *block, bool isBarrier, void *_Nullable group);
+  void (*after)(void *run, uint64_t when, void *queue, void *block);
+  void (*sync)(void *run, void *queue, void *block, bool isBarrier);
+  void (*apply)(void *run, intptr_t count, void *block);
+  void (*workItemCreated)(void *run, void *item, uintptr_t code);
+  void (*objectChanged)(void *run, void *object);
+  void (*objectSuspended)(void *run, void *object);
+  bool (*objectResuming)(void *run, void *object);
+  bool (*objectReleased)(void *run, void *object);
+  void (*checkQueue)(void *run, void *queue, StillwaterQueueCheck check);
+  void *_Nullable (*_Nonnull currentQueue)(void *run);
+
+  bool (*waitForSemaphore)(void *run, void *semaphore, uint64_t when);
+  bool (*signalSemaphore)(void *run, void *semaphore);
+  bool (*waitForGroup)(void *run, void *group, uint64_t when);
+  void (*notifyGroup)(void *run, void *group, void *queue, void *block);
+  void (*groupLeft)(void *run, void *group);
+
+  void (*sourceCreated)(void *run, void *source, const void *type);
+  void (*setTimer)(void *run, void *source, uint64_t start, uint64_t interval);
+  bool (*setHandler)(void *run, void *source, StillwaterHandler kind, void *_Nullable block);
+  bool (*setSleepHandler)(void *run, void *source, StillwaterFunction function);
+  bool (*mergeData)(void *run, void *source, uintptr_t value);
+  bool (*readData)(void *run, void *source, uintptr_t *value);
+  void (*inputOutput)(void *run);
+} StillwaterDispatchHooks;
+
+void stillwater_install_dispatch_hooks(StillwaterDispatchHooks hooks);
+
+#pragma clang assume_nonnull end
+
+#endif

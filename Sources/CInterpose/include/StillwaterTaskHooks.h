@@ -1,0 +1,36 @@
+// What the interposed symbols of Swift concurrency call.
+#ifndef STILLWATER_TASK_HOOKS_H
+#define STILLWATER_TASK_HOOKS_H
+
+#include "CInterpose.h"
+
+#pragma clang assume_nonnull begin
+
+typedef STILLWATER_ENUM {
+  StillwaterHopRouteRuntime,
+  StillwaterHopRouteStay,
+  StillwaterHopRouteTimeline,
+} StillwaterHopRoute;
+
+typedef struct {
+  StillwaterExecutor hopExecutor;
+  bool (*enqueueJob)(void *_Nullable run, void *job, bool isOnMain);
+  void (*enqueueSleep)(void *run, uint64_t when, void *job);
+  StillwaterHopRoute (*hop)(void *_Nullable run, void *task, StillwaterExecutor target);
+  void (*taskCreated)(void *run, void *task, bool isToStart, StillwaterExecutor executor,
+                      const char *_Nullable name);
+  bool (*deinitOnActor)(void *run, void *object, void *work, StillwaterExecutor executor);
+  bool (*lendTaskLocal)(void *run, void *key, void *result);
+} StillwaterTaskHooks;
+
+void stillwater_install_task_hooks(StillwaterTaskHooks hooks);
+
+/// The key of the first task-local value that `read` asks for.
+void *_Nullable stillwater_task_local_read_by(void (^__attribute__((noescape)) read)(void));
+void stillwater_call_deinit(void *work, void *object);
+/// Hands a task that has not started to its executor, as the runtime would have.
+void stillwater_start_task(void *task, StillwaterExecutor executor);
+
+#pragma clang assume_nonnull end
+
+#endif

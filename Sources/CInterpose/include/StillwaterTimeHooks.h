@@ -1,0 +1,18 @@
+// What the interposed sleeps call.
+#ifndef STILLWATER_TIME_HOOKS_H
+#define STILLWATER_TIME_HOOKS_H
+
+#include "CInterpose.h"
+
+#pragma clang assume_nonnull begin
+
+typedef struct {
+  /// `caller` is the code that asked. Returns what to add to the thread's next reading of a clock.
+  int64_t (*sleep)(void *run, int64_t nanoseconds, uintptr_t caller);
+} StillwaterTimeHooks;
+
+void stillwater_install_time_hooks(StillwaterTimeHooks hooks);
+
+#pragma clang assume_nonnull end
+
+#endif

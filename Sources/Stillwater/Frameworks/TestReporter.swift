@@ -1,0 +1,77 @@
+import StillwaterRuntime
+import Testing
+
+/// Tells the running test about a failure. Each framework drops what is meant for the other.
+@available(Stillwater 1, *)
+enum TestReporter {
+  static func fail(_ message: String, at location: SourceLine) {
+    if Test.current != nil {
+      Issue.record(Comment(rawValue: message), sourceLocation: SourceLocation(location))
+    } else if !XCTestBridge.shared.fail(message, at: location) {
+      // Swift Testing may be running all the same: a detached task does not know its test.
+      Issue.record(Comment(rawValue: message), sourceLocation: SourceLocation(location))
+      writeToStandardError("\(location): \(message)\n")
+    }
+  }
+
+  static func warn(_ message: String, at location: SourceLine) {
+    guard Test.current != nil else {
+      return writeToStandardError("\(location.filePath):\(location.line): warning: \(message)\n")
+    }
+    Issue.record(
+      Comment(rawValue: message), severity: .warning, sourceLocation: SourceLocation(location))
+  }
+
+  /// For a failure whose test has ended.
+  static func printLate(_ message: String, at location: SourceLine) {
+    writeToStandardError("\(location): warning: after its test or run had ended: \(message)\n")
+  }
+
+  static func report(_ report: Report) async {
+    if report.finding.isAlreadyShown {
+      let details: String = report.details.joined(separator: "\n")
+      if !details.isEmpty {
+        fail("How this assertion came to fail:\n\(details)", at: report.location)
+      }
+    } else if let original: Issue = report.finding.original as? Issue, let test: Test = Test.current
+    {
+      await record(original, with: report, in: test)
+    } else {
+      fail(report.textWithoutLocation, at: report.location)
+    }
+  }
+
+  /// Records an issue again as what it was, with the report as one more comment.
+  private static func record(_ original: Issue, with report: Report, in test: Test) async {
+    let details: [String] = Array(report.details.drop(while: \.isEmpty))
+    let text: Comment = Comment(rawValue: report.textWithoutLocation)
+    // A handler may not turn an issue into one of these two.
+    switch original.kind {
+    case .apiMisused, .system: return fail(text.rawValue, at: report.location)
+    default: break
+    }
+    let restore: IssueHandlingTrait = .compactMapIssues { (issue: Issue) in
+      // Anything else is a stray issue, which every other handler gets too.
+      guard issue.comments == [text] else { return nil }
+      var restored: Issue = issue
+      restored.kind = original.kind
+      restored.comments = original.comments
+      if !details.isEmpty { restored.comments.append("\(details.joined(separator: "\n"))") }
+      return restored
+    }
+    try? await restore.provideScope(for: test, testCase: .current) {
+      Issue.record(text, sourceLocation: original.sourceLocation ?? SourceLocation(report.location))
+    }
+  }
+}
+
+@available(Stillwater 1, *)
+extension SourceLocation {
+  /// Swift Testing traps on a file ID without a module, and on a line below one.
+  fileprivate init(_ location: SourceLine) {
+    let isWellFormed: Bool = location.fileID.split(separator: "/").count > 1
+    self.init(
+      fileID: isWellFormed ? location.fileID : "Unknown/Unknown.swift", filePath: location.filePath,
+      line: max(1, location.line), column: 1)
+  }
+}

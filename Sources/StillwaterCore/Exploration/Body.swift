@@ -1,0 +1,32 @@
+import StillwaterRuntime
+import StillwaterSearch
+
+/// A test's body, with what every run of it has in common.
+@available(Stillwater 1, *)
+package final class Body: @unchecked Sendable {
+  package let settings: RunSettings
+  private let code: (Simulation) async throws -> Void
+
+  package init(settings: RunSettings, code: @escaping (Simulation) async throws -> Void) {
+    self.settings = settings
+    self.code = code
+  }
+
+  /// Makes one run, to its end. Call it on the `RunQueue`, from the task whose values it inherits.
+  func run(under strategy: any SearchStrategy, for purpose: Run.Purpose) async -> Run {
+    let run: Run = Run(settings: settings, strategy: strategy, purpose: purpose)
+    await withUnsafeContinuation { run.start({ await self.perform(in: run) }, resuming: $0) }
+    return run
+  }
+
+  private func perform(in run: Run) async {
+    do {
+      try await code(Simulation(on: run.timeline))
+    } catch {
+      run.journal.noteBodyFailed()
+      let isNews: Bool = !error.isAlreadyReported || run.journal.isClean
+      if isNews && !(error is BodySkipped) { run.journal.record(.threw(error)) }
+    }
+    run.noteBodyReturned()
+  }
+}

@@ -1,0 +1,93 @@
+import Foundation
+import StillwaterRuntime
+import StillwaterSearch
+import Synchronization
+
+/// Proves, once in each process, that capture works with this toolchain and this way of linking.
+///
+/// Without it, a change in the runtime could let tests run on real threads and pass by luck.
+@available(Stillwater 1, *)
+enum CaptureCheck {
+  private static let isKnownGood: Atomic<Bool> = Atomic(false)
+  private static let check: Task<String?, Never> = Task.detached(
+    executorPreference: RunQueue.shared, operation: findProblem)
+
+  /// Returns a finding if capture does not work. Call it on the `RunQueue`.
+  static func finding() async -> Finding? {
+    if isKnownGood.load(ordering: .acquiring) { return nil }
+    guard let problem: String = await check.value else {
+      isKnownGood.store(true, ordering: .releasing)
+      return nil
+    }
+    var finding: Finding = Finding(
+      .escaped, "Stillwater cannot control this process: \(problem)", at: nil)
+    finding.advice = [
+      """
+      It leans on internals of the Swift runtime, and is tested with Swift 6.3.1 on x86_64 Linux. \
+      See docs/architecture.md for how to check a new toolchain.
+      """
+    ]
+    return finding
+  }
+
+  @Sendable private static func findProblem() async -> String? {
+    if let problem: String = CaptureSetup.install() { return problem }
+    let settings: RunSettings = RunSettings(
+      location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
+      stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
+    let run: Run = await Body(settings: settings, code: probe)
+      .run(under: Replay([], isStrict: false), for: .search)
+    return run.journal.findings.first?.message
+  }
+
+  private static func probe(_ sim: Simulation) async throws {
+    require(true, "a new task", in: sim)
+    await Task.yield()
+    require(true, "Task.yield()", in: sim)
+    async let child: Bool = CaptureSetup.isInAsyncLet
+    require(await child, "async let", in: sim)
+    let stepsBeforeHop: Int = sim.timeline.stepCount
+    require(await Probe().stepCount(of: sim) > stepsBeforeHop, "a hop to an actor", in: sim)
+    if Timeline.controlsDispatch {
+      try await probeTimeAndDispatch(sim)
+    } else {
+      await MainActor.run { require(true, "the main actor", in: sim) }
+      await learnRealSleeps(sim)
+    }
+  }
+
+  private static func probeTimeAndDispatch(_ sim: Simulation) async throws {
+    let start: Date = Date()
+    require(start.timeIntervalSinceReferenceDate == 0, "Date()", in: sim)
+    try await Task.sleep(for: .seconds(1))
+    try await Task.sleep(for: .seconds(1), tolerance: .seconds(1))
+    require(sim.elapsed == .seconds(2) && Date() == start + 2, "Task.sleep", in: sim)
+    let isCaptured: Bool = await withUnsafeContinuation { continuation in
+      DispatchQueue.global().async { continuation.resume(returning: sim.timeline.isCurrent) }
+    }
+    require(isCaptured, "a Dispatch queue", in: sim)
+  }
+
+  private static func learnRealSleeps(_ sim: Simulation) async {
+    let sleepers: [Task<Void, any Error>] = [
+      Task { try await Task.sleep(nanoseconds: 600_000_000_000) },
+      Task { try await ContinuousClock().sleep(for: .seconds(600)) },
+      Task { try await SuspendingClock().sleep(for: .seconds(600)) },
+    ]
+    await sim.settle()
+    RealSleeps.learn(from: sleepers)
+    for sleeper: Task<Void, any Error> in sleepers {
+      sleeper.cancel()
+      _ = await sleeper.result
+    }
+  }
+
+  private static func require(_ holds: Bool, _ what: String, in sim: Simulation) {
+    guard !holds || !sim.timeline.isCurrent else { return }
+    sim.timeline.fail(Finding(.escaped, "\(what) got past the simulation.", at: nil))
+  }
+
+  private actor Probe {
+    func stepCount(of sim: Simulation) -> Int { sim.timeline.stepCount }
+  }
+}

@@ -1,0 +1,64 @@
+import StillwaterRuntime
+
+// The waits that suspend a task of the timeline.
+//
+// They are here, and not beside `Timeline`, because this module is built as the user's code is. An
+// optimized async function makes fewer hops, and each hop onto an actor is a step that tokens count.
+@available(Stillwater 1, *)
+extension Timeline {
+  /// Suspends the calling task until `deadline` or its cancellation.
+  package func sleep(until deadline: Int64) async throws {
+    guard let timer: ClockSleep = ClockSleep(on: self, until: deadline) else { return }
+    try await withTaskCancellationHandler {
+      try await withUnsafeThrowingContinuation(timer.start)
+    } onCancel: {
+      timer.cancel()
+    }
+  }
+
+  /// Returns when nothing else can run at this instant, after the clock has reached `deadline`.
+  func settle(at deadline: Int64, isolation: isolated (any Actor)? = #isolation) async {
+    await withUnsafeContinuation { resume($0, whenSettledAt: deadline) }
+  }
+
+  /// Returns the next time that the timeline is idle after other work has run, and at the latest
+  /// when it is idle at `deadline`.
+  package func nextIdle(by deadline: Int64, isolation: isolated (any Actor)? = #isolation) async {
+    await withUnsafeContinuation { resume($0, whenIdleBy: deadline) }
+  }
+
+  /// Runs `work` for real, and suspends the simulated caller until the timeline takes it back.
+  func runOutside<Value: Sendable>(
+    isolation: isolated (any Actor)? = #isolation,
+    _ work: @escaping @Sendable () async throws -> Value
+  ) async throws -> Value {
+    let (gate, opener) = AsyncStream<Void>.makeStream()
+    let call: OutsideCall = OutsideCall(on: self, start: opener.finish)
+    var started: Task<Void, Never>?
+    withoutCapture { started = startRealTask(for: call, behind: gate, work) }
+    let task: Task<Void, Never>? = started
+    await withTaskCancellationHandler {
+      await withUnsafeContinuation { call.continuation = $0 }
+    } onCancel: {
+      withoutCapture { task?.cancel() }
+    }
+    // Awaiting the task itself would be a wait for a real thread.
+    return try (call.result as? Result<Value, any Error> ?? .failure(CancellationError())).get()
+  }
+
+  private func startRealTask<Value: Sendable>(
+    for call: OutsideCall, behind gate: AsyncStream<Void>,
+    _ work: @escaping @Sendable () async throws -> Value
+  ) -> Task<Void, Never> {
+    Task {
+      for await _ in gate {}
+      let result: Result<Value, any Error>
+      do {
+        result = .success(try await Self.served.withValue(self, operation: work))
+      } catch {
+        result = .failure(error)
+      }
+      call.finish(with: result)
+    }
+  }
+}

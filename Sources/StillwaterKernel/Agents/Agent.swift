@@ -1,0 +1,96 @@
+/// A task, a block or a timer's callback: something that takes steps, one agent at a time.
+///
+/// Only the scheduler changes an agent.
+package final class Agent {
+  package enum State {
+    /// Has no step in progress, and waits to be posted: new, at an `await`, or delayed.
+    case suspended
+    /// Is on its way to a lane, and has no place in that lane's order yet. It may be picked.
+    case approaching
+    /// Waits for a lane.
+    case queued
+    /// May be picked.
+    case ready
+    case running
+    /// Waits, in the middle of a step, to be woken.
+    case blocked
+    case finished
+
+    /// A running agent may go straight to its next operation, since the runtime hands a task over
+    /// before that task's step has returned.
+    func canBecome(_ next: State) -> Bool {
+      switch (self, next) {
+      case (.suspended, .approaching), (.suspended, .queued), (.suspended, .ready),
+        (.suspended, .running), (.suspended, .finished):
+        true
+      case (.approaching, .queued), (.approaching, .ready), (.approaching, .running): true
+      case (.queued, .queued), (.queued, .ready): true
+      case (.ready, .queued), (.ready, .running): true
+      case (.running, _): next != .running
+      case (.blocked, .ready): true
+      default: false
+      }
+    }
+  }
+
+  /// `nil` once the agent has finished, so that what the work holds is let go.
+  package internal(set) var work: (any Work)?
+  package internal(set) var state: State = .suspended
+  /// What the agent will do when it is picked, or is doing.
+  package internal(set) var pending: Operation = .begin()
+
+  /// How strategies and tokens know the agent. `ScheduleRules` says which agents share a number.
+  package internal(set) var number: Int
+  /// The number of the agent that created this one, or zero.
+  package let parent: Int
+  /// Counts up through the run each time that any agent is posted, so it tells who came first.
+  package internal(set) var ticket: Int = 0
+  /// Whether the agent only evaluates a polled condition, and so gives no reason to poll again.
+  package var isObserving: Bool
+
+  /// The lane in whose line the agent stands: its own, or one that its own targets.
+  package internal(set) var awaitedLane: Lane?
+  /// The innermost lane that the step in progress holds.
+  package private(set) var lane: Lane?
+  private var outerLanes: [Lane] = []
+
+  /// Set while the agent is blocked with a deadline.
+  var timeout: Alarm?
+  /// Whether the last wait ended at its deadline.
+  package internal(set) var hasTimedOut: Bool = false
+
+  init(_ work: (any Work)?, number: Int, parent: Int, isObserving: Bool) {
+    self.work = work
+    self.number = number
+    self.parent = parent
+    self.isObserving = isObserving
+  }
+
+  /// The lanes that the step in progress holds, outermost first.
+  package var heldLanes: [Lane] {
+    guard let lane else { return [] }
+    return outerLanes + [lane]
+  }
+
+  /// Whether the agent has stopped in the middle of a step, and so keeps a thread.
+  package var isParked: Bool {
+    pending.kind != .begin && (state == .blocked || state == .queued || state == .ready)
+  }
+
+  package var hasDeadline: Bool { timeout != nil }
+
+  /// The resource that keeps the agent from being picked.
+  package var awaitedResource: (any Resource)? {
+    state == .blocked ? pending.waitList : awaitedLane
+  }
+
+  func push(_ inner: Lane) {
+    if let lane { outerLanes.append(lane) }
+    lane = inner
+  }
+
+  func popLane() -> Lane? {
+    defer { lane = outerLanes.popLast() }
+    return lane
+  }
+}

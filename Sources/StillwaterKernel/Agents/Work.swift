@@ -1,0 +1,28 @@
+/// The code that an agent runs. The kernel decides when, and never looks inside.
+package protocol Work: AnyObject {
+  /// Runs one step. The caller has the agent's lane, and has captured its thread.
+  func perform()
+
+  /// Whether the step that has just ended was the last. True by default: only a task has several.
+  var isFinished: Bool { get }
+
+  /// Whether work that waits for a deadline is still a reason to move the clock. True by default.
+  var isWanted: Bool { get }
+
+  /// Called in place of `perform` when delayed work is dropped because it is no longer wanted.
+  func discard()
+}
+
+extension Work {
+  package var isFinished: Bool { true }
+  package var isWanted: Bool { true }
+  package func discard() {}
+}
+
+/// Work that a search may cancel between any two steps.
+package protocol CancellableWork: Work {
+  var agent: Agent { get }
+
+  /// The work of the step that cancels this, which runs its cancellation handlers.
+  func makeCancellation() -> any Work
+}

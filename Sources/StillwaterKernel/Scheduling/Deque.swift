@@ -1,0 +1,54 @@
+/// An array that also grows and shrinks cheaply at its front.
+struct Deque<Element> {
+  /// The slots before `head` are room to grow into. What they hold is stale.
+  private var storage: [Element] = []
+  private var head: Int = 0
+
+  var count: Int { storage.count - head }
+  var isEmpty: Bool { count == 0 }
+  var first: Element? { isEmpty ? nil : storage[head] }
+  var elements: ArraySlice<Element> { storage[head...] }
+
+  mutating func reserveCapacity(_ capacity: Int) {
+    storage.reserveCapacity(capacity)
+  }
+
+  mutating func append(_ element: Element) {
+    storage.append(element)
+  }
+
+  mutating func insert(_ element: Element, at index: Int) {
+    guard index == 0, !isEmpty else { return storage.insert(element, at: head + index) }
+    if head == 0 {
+      head = count / 2 + 1
+      storage.insert(contentsOf: repeatElement(element, count: head), at: 0)
+    }
+    head -= 1
+    storage[head] = element
+  }
+
+  /// Inserts at the front if no element matches.
+  mutating func insert(_ element: Element, afterLast isBefore: (Element) -> Bool) {
+    insert(element, at: (lastIndex(where: isBefore) ?? -1) + 1)
+  }
+
+  @discardableResult
+  mutating func remove(at index: Int) -> Element {
+    guard index == 0 else { return storage.remove(at: head + index) }
+    let element: Element = storage[head]
+    head += 1
+    if isEmpty || head > count + 32 {
+      storage.removeFirst(head)
+      head = 0
+    }
+    return element
+  }
+
+  func lastIndex(where isWanted: (Element) -> Bool) -> Int? {
+    (0..<count).last { isWanted(storage[head + $0]) }
+  }
+
+  func withBuffer<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result {
+    storage.withUnsafeBufferPointer { body(UnsafeBufferPointer(rebasing: $0[head...])) }
+  }
+}

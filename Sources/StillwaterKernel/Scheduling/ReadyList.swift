@@ -1,0 +1,43 @@
+import StillwaterSearch
+
+/// The agents that may go next. The first is the default pick.
+struct ReadyList {
+  private(set) var agents: Deque<Agent> = Deque()
+  /// The same agents as a strategy sees them, kept in step so that a decision copies nothing.
+  private(set) var options: Deque<Option> = Deque()
+
+  init() {
+    agents.reserveCapacity(16)
+    options.reserveCapacity(16)
+  }
+
+  var count: Int { agents.count }
+
+  mutating func append(_ agent: Agent) {
+    agents.append(agent)
+    options.append(Option(agent))
+  }
+
+  mutating func prepend(_ agent: Agent) {
+    agents.insert(agent, at: 0)
+    options.insert(Option(agent), at: 0)
+  }
+
+  mutating func remove(at index: Int) -> Agent {
+    options.remove(at: index)
+    return agents.remove(at: index)
+  }
+
+  /// Searches from the newest, which is where an agent that is taken back nearly always is.
+  func index(of agent: Agent) -> Int? {
+    agents.lastIndex { $0 === agent }
+  }
+}
+
+extension Option {
+  init(_ agent: Agent) {
+    self.init(
+      agent: agent.number, parent: agent.parent, step: agent.ticket,
+      footprint: agent.pending.footprint)
+  }
+}

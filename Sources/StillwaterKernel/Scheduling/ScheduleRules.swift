@@ -1,0 +1,34 @@
+/// Everything that decides what a token's choices mean. A token's version picks its rules.
+///
+/// A token stores positions in the list of ready agents, and a hash of the agents' numbers. So
+/// whatever adds an option, or gives out a number, is part of the format, however incidental it
+/// looks. Released rules never change.
+package struct ScheduleRules: Sendable {
+  /// The blocks of a serial queue all go by the number of the first, although each takes a new one.
+  package var sharesNumbersOnSerialQueues: Bool
+  /// A timer source takes a number each time that it is armed, although its timer is no agent.
+  package var numbersSourceTimers: Bool
+  /// The timer of a `Task.sleep` is an option of its own, under the sleeper's number. With this
+  /// short cut it takes no step when nothing else is due, ready or waiting to be cancelled.
+  package var firesLoneTimersInPlace: Bool
+  /// With this many steps parked, a call that need not wait is no scheduling point.
+  package var parkedStepsThatStopYields: Int
+
+  // The limits of each `Streak`.
+
+  /// Scheduling points at which the caller goes on, before it goes behind the other ready agents.
+  package var yieldStreak: Int
+  /// Steps, before a timeline that is never idle waits a moment for `sim.outside`.
+  package var stepStreakBeforeOutsideWork: Int
+  /// Steps, before a timeline that is never idle lets the real main queue run. Portable mode only.
+  package var stepStreakBeforeMainQueue: Int
+  /// Looks at polled conditions that wake other work, before the clock may move.
+  package var lookStreak: Int
+  /// Sleeps of no length straight after a real one, before one takes a nanosecond.
+  package var emptySleepStreak: Int
+
+  package static let v1: ScheduleRules = ScheduleRules(
+    sharesNumbersOnSerialQueues: true, numbersSourceTimers: true, firesLoneTimersInPlace: true,
+    parkedStepsThatStopYields: 32, yieldStreak: 100, stepStreakBeforeOutsideWork: 1_000,
+    stepStreakBeforeMainQueue: 101, lookStreak: 16, emptySleepStreak: 100)
+}

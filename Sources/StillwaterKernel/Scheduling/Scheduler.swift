@@ -1,0 +1,339 @@
+import StillwaterSearch
+
+/// Decides which agent goes next, and is alone in changing an agent's state.
+///
+/// An agent says what it is about to do, and then `next()` picks. The scheduler runs no work and
+/// has no thread: its caller performs each step, and parks the thread of a step that has to wait.
+package final class Scheduler {
+  package let rules: ScheduleRules
+  package let clock: VirtualClock = VirtualClock()
+  package var observer: (any RunObserver)?
+  /// Whether the observer hears of every step, and not only of what stops the run.
+  package var reportsSteps: Bool = false
+
+  /// The agent whose code is executing. It is `nil` between steps, and while that agent is parked.
+  package private(set) var current: Agent?
+  package private(set) var stepCount: Int = 0
+  package private(set) var isStopped: Bool = false
+  /// The newest `Agent.ticket`.
+  package private(set) var lastTicket: Int = 0
+
+  private let stepLimit: Int
+  private var decider: Decider
+  /// Exactly the agents that are ready or approaching.
+  private var ready: ReadyList = ReadyList()
+  private var yields: Streak
+  private var lastNumber: Int = 0
+  private var lastResourceID: ResourceID = 0
+
+  package init(strategy: any SearchStrategy, rules: ScheduleRules, stepLimit: Int) {
+    self.rules = rules
+    self.stepLimit = stepLimit
+    decider = Decider(strategy: strategy)
+    yields = Streak(limit: rules.yieldStreak)
+  }
+
+  package var chooser: Chooser { decider.chooser }
+  package var readyCount: Int { ready.count }
+  package var readyAgents: [Agent] { Array(ready.agents.elements) }
+
+  package func stop() {
+    isStopped = true
+  }
+
+  // MARK: - New agents and resources
+
+  /// Makes a suspended agent, as a child of the current one.
+  package func spawn(_ work: any Work) -> Agent {
+    Agent(
+      work, number: newNumber(), parent: current?.number ?? 0,
+      isObserving: current?.isObserving ?? false)
+  }
+
+  /// Makes a suspended agent that strategies take for `owner`, such as the timer of its sleep.
+  package func spawn(_ work: (any Work)?, actingFor owner: Agent) -> Agent {
+    Agent(work, number: owner.number, parent: owner.parent, isObserving: owner.isObserving)
+  }
+
+  @discardableResult
+  package func newNumber() -> Int {
+    lastNumber += 1
+    return lastNumber
+  }
+
+  package func newResourceID() -> ResourceID {
+    lastResourceID += 1
+    return lastResourceID
+  }
+
+  /// Ends an agent whose work has finished outside any step of its own.
+  package func finish(_ agent: Agent) {
+    move(agent, to: .finished)
+    agent.work = nil
+    agent.pending = .begin()
+  }
+
+  // MARK: - Posting
+
+  /// Puts an agent in the order of its operation's lane, or makes it ready if there is none.
+  package func post(_ agent: Agent, to operation: Operation = .begin()) {
+    announce(operation, by: agent)
+    if let lane: Lane = operation.lane { lane.submit(agent) } else { offer(agent) }
+  }
+
+  /// Makes an agent the default pick, because it continues what has just run.
+  package func postFirst(_ agent: Agent, to operation: Operation = .begin()) {
+    announce(operation, by: agent)
+    move(agent, to: .ready)
+    ready.prepend(agent)
+  }
+
+  /// Posts a block, now or when the clock reaches `deadline`.
+  package func postBlock(_ agent: Agent, to operation: Operation, at deadline: Int64 = 0) {
+    if rules.sharesNumbersOnSerialQueues, let lane: Lane = operation.lane, lane.kind.isSerial {
+      agent.number = lane.blockNumber ?? agent.number
+      lane.blockNumber = agent.number
+    }
+    guard deadline > clock.now else { return post(agent, to: operation) }
+    clock.add(DelayedPost(of: agent, to: operation, in: self), at: deadline)
+  }
+
+  /// Sends an agent towards an actor. It joins that actor's order only when it is picked.
+  ///
+  /// A real task that hops is enqueued by its own thread, which may be held up for any time just
+  /// before. So a task that was posted later may reach the actor first, and both orders must be on
+  /// offer. The exception is a task that leaves a serial lane. It is enqueued before it gives that
+  /// lane up, so it has arrived by the time that the lane runs anything else, and two calls that
+  /// leave one actor in order reach the next in that order. `source` is that lane.
+  package func approach(_ agent: Agent, to operation: Operation, leaving source: Lane?) {
+    announce(operation, by: agent)
+    move(agent, to: .approaching)
+    ready.append(agent)
+    guard let source else { return }
+    completeDeparture(from: source)
+    source.departure = (agent, agent.ticket)
+  }
+
+  /// Lets the strategy cancel `work` before any later step.
+  package func allowCancelling(_ work: any CancellableWork) {
+    decider.allowCancelling(work)
+  }
+
+  // MARK: - Steps
+
+  /// Picks an agent and makes it current. Returns `nil` if none is ready, or the run has stopped.
+  package func next() -> Agent? {
+    check(current == nil, "an agent was picked while another was running")
+    guard !isStopped, let agent: Agent = pickCancellation() ?? pickReady() else { return nil }
+    stepCount += 1
+    if stepCount > stepLimit {
+      stop(with: .outOfSteps(next: agent))
+    } else if reportsSteps {
+      observer?.observe(.step(agent, isForced: decider.wasForced))
+    }
+    decider.wasForced = false
+    guard !isStopped else { return nil }
+    makeCurrent(agent)
+    return agent
+  }
+
+  /// Ends the current step, and lets go of its lane.
+  package func endStep() {
+    guard let agent: Agent = current else { return check(false, "no step was there to end") }
+    current = nil
+    agent.popLane()?.release()
+    guard agent.state == .running else { return }
+    if agent.work?.isFinished == false { move(agent, to: .suspended) } else { finish(agent) }
+  }
+
+  /// Asks the strategy for a number below `count`.
+  package func choose(count: Int) -> Int {
+    obey(decider.pickValue(count: count)) ?? 0
+  }
+
+  /// Fires the timers that are due at this instant, in the order that they were set.
+  package func fireDueTimers() {
+    while let timer: any VirtualTimer = clock.popDue() {
+      let isAlone: Bool = ready.count == 0 && !clock.hasDueTimer && !decider.mayCancel
+      timer.fire(inPlace: isAlone && rules.firesLoneTimersInPlace)
+    }
+  }
+
+  // MARK: - In the middle of a step
+  //
+  // A call that may wait returns the current agent if it is now parked. Its thread must then wait until
+  // `next()` picks it. Between steps there is nobody to park, so they return `nil`.
+
+  /// The agent that a blocking call would park, which is nearly always the current one.
+  ///
+  /// A task may have been handed over already, while an executor of the user's that ran it goes on
+  /// and blocks. An agent can be in only one place, so the rest of that step gets its own.
+  package func agentToPark() -> Agent? {
+    guard let agent: Agent = current, agent.state != .running else { return current }
+    let rest: Agent = spawn(agent.work, actingFor: agent)
+    move(rest, to: .running)
+    for lane: Lane in agent.heldLanes {
+      _ = agent.popLane()
+      rest.push(lane)
+      lane.transferHold(from: agent, to: rest)
+    }
+    current = rest
+    return rest
+  }
+
+  /// Lets any ready agent go first. By default the caller goes on, unless it keeps asking.
+  package func yield() -> Agent? {
+    guard let agent: Agent = parkCurrent() else { return nil }
+    if yields.mustGiveWay() { post(agent, to: .proceed) } else { postFirst(agent, to: .proceed) }
+    return agent
+  }
+
+  /// Takes a lane until `leaveLane()`. If the lane admits the agent at once, it stays current.
+  package func enter(_ lane: Lane, access: Access) -> Agent? {
+    guard let agent: Agent = parkCurrent() else { return nil }
+    post(agent, to: .enter(lane, access: access))
+    guard agent.state == .ready else { return checkingForCycle(agent) }
+    withdraw(agent)
+    makeCurrent(agent)
+    return nil
+  }
+
+  package func leaveLane() {
+    current?.popLane()?.release()
+  }
+
+  /// Blocks the current agent until it is woken from `list`, or the clock reaches `deadline`.
+  package func block(in list: WaitList?, until deadline: Int64) -> Agent? {
+    guard let agent: Agent = parkCurrent() else { return nil }
+    agent.pending = .wait(in: list)
+    agent.hasTimedOut = false
+    move(agent, to: .blocked)
+    list?.line.append(agent)
+    if deadline <= VirtualClock.endOfTime {
+      let timeout: Alarm = Alarm { [unowned self, unowned agent] in
+        agent.hasTimedOut = true
+        wake(agent)
+      }
+      agent.timeout = timeout
+      clock.add(timeout, at: deadline)
+    }
+    return checkingForCycle(agent)
+  }
+
+  /// Ends the wait of a blocked agent.
+  package func wake(_ agent: Agent) {
+    guard agent.state == .blocked else { return check(false, "a \(agent.state) agent was woken") }
+    if let list: WaitList = agent.pending.waitList {
+      let index: Int? = list.first === agent ? 0 : list.line.lastIndex { $0 === agent }
+      if let index { list.line.remove(at: index) }
+    }
+    agent.timeout.take()?.cancel()
+    post(agent, to: agent.pending)
+  }
+
+  package func wakeAll(in list: WaitList) {
+    while let agent: Agent = list.first { wake(agent) }
+  }
+
+  // MARK: - For lanes
+
+  func offer(_ agent: Agent) {
+    move(agent, to: .ready)
+    agent.awaitedLane = nil
+    ready.append(agent)
+  }
+
+  func queue(_ agent: Agent, on lane: Lane?) {
+    move(agent, to: .queued)
+    agent.awaitedLane = lane
+  }
+
+  /// Takes an agent off the ready list. The caller gives it its next state.
+  func withdraw(_ agent: Agent) {
+    guard let index: Int = ready.index(of: agent) else {
+      return check(false, "a \(agent.state) agent was missing from the ready list")
+    }
+    _ = ready.remove(at: index)
+  }
+
+  func check(_ holds: Bool, _ violation: @autoclosure () -> String) {
+    if !holds { stop(with: .brokenInvariant(violation())) }
+  }
+
+  // MARK: - Picking
+
+  private func pickCancellation() -> Agent? {
+    guard decider.mayCancel else { return nil }
+    let (work, hasDiverged) = decider.pickCancellation()
+    if hasDiverged { stop(with: .diverged) }
+    return work.map { spawn($0) }
+  }
+
+  /// A pick may turn out to have to wait, and then there is another.
+  private func pickReady() -> Agent? {
+    while ready.count > 0, !isStopped, let pick: Int = obey(decider.pickStep(from: ready.options)) {
+      let agent: Agent = ready.remove(at: pick)
+      guard let lane: Lane = agent.pending.lane else { return agent }
+      if agent.state == .approaching {
+        if lane.admitAhead(agent) { return agent }
+        post(agent, to: agent.pending)
+      } else if lane.isOutranked(agent), obey(decider.pickOvertaking()) == 1 {
+        lane.overtake(agent)
+        if let first: Agent = lane.holder { withdraw(first) }
+        return lane.holder
+      } else if !lane.stallIfSuspended(agent) {
+        return agent
+      }
+    }
+    return nil
+  }
+
+  private func obey(_ pick: Int?) -> Int? {
+    if pick == nil { stop(with: .diverged) }
+    return pick
+  }
+
+  // MARK: - Transitions
+
+  private func announce(_ operation: Operation, by agent: Agent) {
+    lastTicket += 1
+    agent.ticket = lastTicket
+    agent.pending = operation
+  }
+
+  private func makeCurrent(_ agent: Agent) {
+    move(agent, to: .running)
+    current = agent
+    guard let lane: Lane = agent.pending.lane else { return }
+    agent.push(lane)
+    completeDeparture(from: lane)
+  }
+
+  private func completeDeparture(from lane: Lane) {
+    guard let (agent, ticket) = lane.departure.take() else { return }
+    guard agent.state == .approaching, agent.ticket == ticket else { return }
+    withdraw(agent)
+    post(agent, to: agent.pending)
+  }
+
+  private func parkCurrent() -> Agent? {
+    defer { current = nil }
+    return agentToPark()
+  }
+
+  private func checkingForCycle(_ agent: Agent) -> Agent {
+    if let cycle: [Agent] = WaitGraph.cycle(through: agent) { stop(with: .cycle(cycle)) }
+    return agent
+  }
+
+  private func move(_ agent: Agent, to state: Agent.State) {
+    check(agent.state.canBecome(state), "a \(agent.state) agent became \(state)")
+    agent.state = state
+  }
+
+  private func stop(with event: Event) {
+    guard !isStopped else { return }
+    isStopped = true
+    observer?.observe(event)
+  }
+}

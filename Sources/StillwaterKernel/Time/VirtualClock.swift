@@ -1,0 +1,53 @@
+/// A run's time, in nanoseconds since it began, and the timers that wait for it.
+package final class VirtualClock {
+  /// Virtual time stops here, about 110 years in, which every system clock can still represent.
+  package static let endOfTime: Int64 = 3_500_000_000_000_000_000
+  /// The deadline of a wait that has none.
+  package static let never: Int64 = .max
+
+  package private(set) var now: Int64 = 0
+  private var timers: TimerHeap<any VirtualTimer> = TimerHeap()
+
+  /// Timers that are no longer live count too, until they are the next.
+  package var hasTimers: Bool { timers.count > 0 }
+
+  package var liveTimers: [(element: any VirtualTimer, deadline: Int64)] {
+    timers.sorted.filter(\.element.isLive)
+  }
+
+  var hasDueTimer: Bool { timers.firstDeadline <= now }
+
+  /// The instant `nanoseconds` after `start`, which saturates at the end of time.
+  package static func instant(_ nanoseconds: Int64, after start: Int64) -> Int64 {
+    nanoseconds < endOfTime - start ? start + nanoseconds : endOfTime
+  }
+
+  /// Fires `timer` at `deadline`, or at once if that has passed.
+  package func add(_ timer: any VirtualTimer, at deadline: Int64) {
+    if deadline > now {
+      timers.insert(timer, deadline: deadline)
+    } else {
+      timer.fire(inPlace: false)
+    }
+  }
+
+  /// Drops the next timers if they are no longer live, so that they never move the clock.
+  package func discardDeadTimers() {
+    while timers.first?.isLive == false { timers.popFirst()?.discard() }
+  }
+
+  /// Moves to the next deadline. Returns false if there is none that time will reach.
+  package func advance() -> Bool {
+    guard timers.firstDeadline <= Self.endOfTime else { return false }
+    now = timers.firstDeadline
+    return true
+  }
+
+  func popDue() -> (any VirtualTimer)? {
+    while hasDueTimer, let timer: any VirtualTimer = timers.popFirst() {
+      if timer.isLive { return timer }
+      timer.discard()
+    }
+    return nil
+  }
+}

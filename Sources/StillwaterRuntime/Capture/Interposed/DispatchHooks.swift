@@ -1,0 +1,44 @@
+#if INTERPOSED
+  import CInterpose
+
+  extension StillwaterDispatchHooks {
+    static var all: StillwaterDispatchHooks {
+      StillwaterDispatchHooks(
+        async: { queues($0).async($2, on: $1, isBarrier: $3, group: $4) },
+        after: { queues($0).async($3, on: $2, at: $1) },
+        sync: { queues($0).sync($2, on: $1, isBarrier: $3) },
+        apply: { ConcurrentLoop(of: $2, count: $1, in: Run.at($0)).perform() },
+        workItemCreated: { Run.at($0).model(OperationModel.self).addIfOperation($1, code: $2) },
+        objectChanged: { DispatchObject($1, in: Run.at($0)).didChange() },
+        objectSuspended: { DispatchObject($1, in: Run.at($0)).didSuspend() },
+        objectResuming: { !DispatchObject($1, in: Run.at($0)).mayResume },
+        objectReleased: { DispatchObject($1, in: Run.at($0)).takeLastRelease() },
+        checkQueue: { QueueIdentity(in: Run.at($0)).check($2, queue: $1) },
+        currentQueue: { QueueIdentity(in: Run.at($0)).innermostQueue },
+        waitForSemaphore: { semaphores($0).wait(for: $1, until: $2) },
+        signalSemaphore: { semaphores($0).signal($1) },
+        waitForGroup: { groups($0).wait(for: $1, until: $2) },
+        notifyGroup: { groups($0).notify($3, on: $2, when: $1) },
+        groupLeft: { groups($0).releaseIfEmpty($1) },
+        sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2)) },
+        setTimer: { sources($0).setTimer(of: $1, start: $2, interval: $3) },
+        setHandler: { sources($0)[$1]?.setHandler($3, for: $2) != nil },
+        setSleepHandler: { sources($0)[$1]?.setSleepHandler($2) != nil },
+        mergeData: { sources($0)[$1]?.merge($2) != nil },
+        readData: { run, source, value in
+          guard let source: Source = sources(run)[source] else { return false }
+          value.pointee = source.data
+          return true
+        },
+        inputOutput: { Run.at($0).stop(with: .escaped(.inputOutput, place: .here)) })
+    }
+  }
+
+  private func queues(_ run: Run.Address) -> QueueModel { Run.at(run).model(QueueModel.self) }
+  private func groups(_ run: Run.Address) -> GroupModel { Run.at(run).model(GroupModel.self) }
+  private func sources(_ run: Run.Address) -> SourceModel { Run.at(run).model(SourceModel.self) }
+
+  private func semaphores(_ run: Run.Address) -> SemaphoreModel {
+    Run.at(run).model(SemaphoreModel.self)
+  }
+#endif

@@ -1,0 +1,93 @@
+#if INTERPOSED
+  import CInterpose
+  import StillwaterKernel
+
+  extension StillwaterTaskHooks {
+    static var all: StillwaterTaskHooks {
+      StillwaterTaskHooks(
+        hopExecutor: HopExecutor.reference,
+        enqueueJob: { takeJob($1, isOnMain: $2, caller: $0.map(Run.at)) },
+        enqueueSleep: { address, time, job in
+          let run: Run = Run.at(address)
+          TaskSleep.start(job, at: run.scheduler.clock.instant(of: time), in: run)
+        },
+        hop: { caller, task, target in
+          SimulatedTask.of(task).map { HopExecutor.route($0, to: target, caller: caller) }
+            ?? .runtime
+        },
+        taskCreated: { run, address, isToStart, executor, name in
+          let task: SimulatedTask = Run.at(run).tasks.adopt(
+            address, named: name.map(String.init(cString:)))
+          if isToStart { start(task, on: executor) }
+        },
+        deinitOnActor: { takeDeinit(of: $1, work: $2, on: $3, in: Run.at($0)) },
+        lendTaskLocal: { run, key, result in
+          guard let lent: LentTaskLocal = Run.at(run).settings.lentTaskLocal, lent.key == key
+          else { return false }
+          lent.copyValue(result)
+          return true
+        })
+    }
+  }
+
+  /// Takes a job that the runtime enqueued, unless it belongs to code that is not simulated.
+  /// `caller` is the run that the calling thread is executing.
+  private func takeJob(_ job: UnsafeMutableRawPointer, isOnMain: Bool, caller: Run?) -> Bool {
+    guard let address: UnsafeMutableRawPointer = stillwater_job_task(job) else {
+      // An isolated deinit for the main actor is ours. A real actor's drain job never is.
+      guard let caller, isOnMain else { return false }
+      postDeinit(on: caller.mainLane, in: caller) { stillwater_run_job(job, .main) }
+      return true
+    }
+    guard let task: SimulatedTask = SimulatedTask.of(address) else {
+      guard let caller, stillwater_task_is_new(address) else { return false }
+      caller.tasks.adopt(address).post(job, isOnMain: isOnMain)
+      return true
+    }
+    if task.run === caller {
+      task.post(job, isOnMain: isOnMain)
+    } else {
+      // With an actor but no task current, the task is leaving a real actor's mailbox.
+      let isBack: Bool =
+        stillwater_current_task() == nil
+        && stillwater_is_default_actor(stillwater_current_executor())
+      task.run.inbox.post(
+        Arrival(cause: isBack ? .expected : .realThread, task: task) {
+          task.post(job, isOnMain: isOnMain)
+        })
+    }
+    return true
+  }
+
+  /// Enqueues a new task as the runtime would have, but never in a real actor's mailbox.
+  private func start(_ task: SimulatedTask, on executor: StillwaterExecutor) {
+    let isOnActor: Bool = stillwater_is_default_actor(executor)
+    if isOnActor { task.hop = SimulatedTask.Hop(target: executor, isStart: true) }
+    task.run.asUserCode {
+      stillwater_start_task(task.address, isOnActor ? HopExecutor.reference : executor)
+    }
+    if task.agent.state == .suspended { task.hasUsedOwnExecutor = true }
+  }
+
+  /// Takes an isolated deinit that must wait for a global actor.
+  private func takeDeinit(
+    of object: UnsafeMutableRawPointer, work: UnsafeMutableRawPointer,
+    on executor: StillwaterExecutor, in run: Run
+  ) -> Bool {
+    guard stillwater_is_default_actor(executor), executor.identity != object,
+      executor.identity != stillwater_current_executor().identity,
+      let address: UnsafeMutableRawPointer = executor.identity,
+      let lane: Lane = run.tasks.lane(of: executor)
+    else { return false }
+    let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
+    postDeinit(on: lane, in: run) {
+      withExtendedLifetime(actor) { stillwater_call_deinit(work, object) }
+    }
+    return true
+  }
+
+  private func postDeinit(on lane: Lane, in run: Run, _ body: @escaping () -> Void) {
+    let work: ClosureWork = ClosureWork(name: "deinit", place: .here, body)
+    run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane))
+  }
+#endif

@@ -1,0 +1,35 @@
+/// A task-local value that a run's detached tasks and queue blocks read as if they had inherited it.
+///
+/// Swift Testing finds the current test through such a value. Without it, a failed `#expect` in a
+/// callback would belong to no test.
+@available(Stillwater 1, *)
+package struct LentTaskLocal {
+  let key: UnsafeMutableRawPointer
+  /// Initializes the memory that `TaskLocal.get()` returns its result in.
+  let copyValue: (UnsafeMutableRawPointer) -> Void
+
+  /// Takes the current value of the first task-local that `read` asks for.
+  package init?(readBy read: () -> Void) {
+    guard let key: UnsafeMutableRawPointer = Capture.keyOfTaskLocal(readBy: read),
+      let local: any Lendable = Unmanaged<AnyObject>.fromOpaque(key).takeUnretainedValue()
+        as? any Lendable
+    else { return nil }
+    self.key = key
+    copyValue = local.makeCopier()
+  }
+}
+
+@available(Stillwater 1, *)
+private protocol Lendable {
+  func makeCopier() -> (UnsafeMutableRawPointer) -> Void
+}
+
+@available(Stillwater 1, *)
+extension TaskLocal: Lendable {
+  fileprivate func makeCopier() -> (UnsafeMutableRawPointer) -> Void {
+    let value: Value = get()
+    return { (result: UnsafeMutableRawPointer) in
+      result.initializeMemory(as: Value.self, to: value)
+    }
+  }
+}

@@ -1,0 +1,105 @@
+#if !INTERPOSED
+  import CInterpose
+
+  /// Takes the jobs of simulated tasks from the global executor, and from actors' real mailboxes.
+  @available(Stillwater 1, *)
+  enum GlobalExecutorHook {
+    /// The executor that simulated tasks appear to run on. That makes the runtime hand over a
+    /// `Task.yield()`, and enqueue a hop to an actor where it would have entered it in the call.
+    private final class TimelineExecutor: TaskExecutor {
+      static let shared: TimelineExecutor = TimelineExecutor()
+
+      func enqueue(_ job: UnownedJob) {
+        _ = take(unsafeBitCast(job, to: UnsafeMutableRawPointer.self), isYield: true)
+      }
+    }
+
+    /// Returns false if the runtime has no such hook.
+    static func install() -> Bool {
+      stillwater_hook_global_executor { job in
+        guard let actor: UnsafeMutableRawPointer = stillwater_drain_job_actor(job) else {
+          return GlobalExecutorHook.take(job, isYield: false)
+        }
+        return GlobalExecutorHook.takeMailbox(of: actor, drain: job)
+      }
+    }
+
+    /// Runs a job of a task that is on no actor.
+    static func run(_ job: UnsafeMutableRawPointer) {
+      let executor: UnownedTaskExecutor = TimelineExecutor.shared.asUnownedTaskExecutor()
+      unsafeBitCast(job, to: UnownedJob.self).runSynchronously(on: executor)
+    }
+
+    private static func take(_ job: UnsafeMutableRawPointer, isYield: Bool) -> Bool {
+      guard let address: UnsafeMutableRawPointer = stillwater_job_task(job),
+        let run: Run = owner(of: address)
+      else { return false }
+      receive(address, in: run) { task in
+        // Every async call asks for the generic executor, which ours is not. That is no suspension.
+        if isOnNoLane(task) && !isYield && job == address && task.isWithRuntime {
+          task.goOn()
+        } else {
+          task.post(job, isOnMain: false)
+        }
+      }
+      return true
+    }
+
+    /// Moves an actor's jobs from its real mailbox to its lane, if they are all simulated tasks.
+    private static func takeMailbox(
+      of actor: UnsafeMutableRawPointer, drain: UnsafeMutableRawPointer
+    ) -> Bool {
+      guard let newest: UnsafeMutableRawPointer = stillwater_mailbox_newest(actor) else {
+        return false
+      }
+      var tasks: [(address: UnsafeMutableRawPointer, run: Run)] = []
+      for job: UnsafeMutableRawPointer in sequence(first: newest, next: stillwater_mailbox_older) {
+        guard stillwater_job_task(job) == job, let run: Run = owner(of: job) else { return false }
+        tasks.append((job, run))
+      }
+      guard stillwater_mailbox_take(actor, newest) else { return false }
+
+      let target: StillwaterExecutor = StillwaterExecutor(identity: actor, implementation: 0)
+      // With nothing to drain, this only makes the actor idle again.
+      withoutCapture { stillwater_run_job(drain, .generic) }
+      tasks.reverse()
+      tasks.sort { stillwater_job_priority($0.address) > stillwater_job_priority($1.address) }
+      for (address, run) in tasks {
+        receive(address, in: run, isExpected: true) { task in
+          // Only a hop from no actor is free to arrive late: any other has left a serial lane.
+          task.hop = SimulatedTask.Hop(target: target, isStart: !isOnNoLane(task))
+          task.postHop()
+        }
+      }
+      return true
+    }
+
+    /// A new detached task inherits nothing, so it belongs to whoever is creating it.
+    private static func owner(of task: UnsafeMutableRawPointer) -> Run? {
+      if let run: Run = Membership.run(of: task) { return run }
+      return Membership.of(task) == nil && stillwater_task_is_new(task) ? Capture.currentRun : nil
+    }
+
+    private static func isOnNoLane(_ task: SimulatedTask) -> Bool {
+      task.isInOwnStep && task.agent.lane == nil
+    }
+
+    /// Calls `post` on the timeline, with the task at `address`.
+    private static func receive(
+      _ address: UnsafeMutableRawPointer, in run: Run, isExpected: Bool = false,
+      post: @escaping (SimulatedTask) -> Void
+    ) {
+      let deliver: () -> Void = { post(SimulatedTask.of(address) ?? run.tasks.adopt(address)) }
+      if stillwater_current_run() == run.address { return deliver() }
+      let cause: Arrival.Cause = isExpected || isCalledByWork(of: run) ? .expected : .realThread
+      run.inbox.post(Arrival(cause: cause, task: SimulatedTask.of(address), deliver: deliver))
+    }
+
+    private static func isCalledByWork(of run: Run) -> Bool {
+      if let caller: UnsafeMutableRawPointer = stillwater_current_task() {
+        return Membership.run(of: caller) === run
+      }
+      return isOnMainQueue || stillwater_is_default_actor(stillwater_current_executor())
+    }
+  }
+#endif

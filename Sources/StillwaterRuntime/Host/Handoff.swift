@@ -1,0 +1,61 @@
+import Foundation
+import Synchronization
+
+/// Lets one thread tell another to go on. What the giver wrote before is visible to the taker.
+///
+/// Waking a thread that sleeps on an idle core costs some fifty times as much as a short step, and
+/// the baton often comes straight back. So the taker first stays awake for a moment. It yields
+/// between looks, so that on one core, or with many takers, it does not keep the giver waiting.
+///
+/// On a busy machine a yield gives the core away for a whole time slice, while a sleeper is woken
+/// quickly. So when a taker that stayed awake finds that it came late, all go straight to sleep for
+/// a while. That only changes how long a handoff takes.
+@available(Stillwater 1, *)
+struct Handoff: ~Copyable, Sendable {
+  private enum State: Int, AtomicRepresentable {
+    case empty
+    case takerIsAsleep
+    case given
+  }
+
+  /// In nanoseconds, as are the times below.
+  private static let longestVigil: UInt64 = 100_000
+  private static let lateness: UInt64 = 500_000
+  /// Takers sleep for this many times what one has lost, which bounds the loss to a few per cent.
+  private static let backoffFactor: UInt64 = 30
+  private static let longestBackoff: UInt64 = 500_000_000
+  private static let endOfBackoff: Atomic<UInt64> = Atomic(0)
+
+  private let state: Atomic<State> = Atomic(.empty)
+  private let givenAt: Atomic<UInt64> = Atomic(0)
+  private let alarm: DispatchSemaphore = DispatchSemaphore(value: 0)
+
+  private static var now: UInt64 { DispatchTime.now().uptimeNanoseconds }
+
+  /// Call it once for each `take()`, before or during that call.
+  func give() {
+    givenAt.store(Self.now, ordering: .relaxed)
+    if state.exchange(.given, ordering: .acquiringAndReleasing) == .takerIsAsleep { alarm.signal() }
+  }
+
+  func take() {
+    stayAwake()
+    let (mustSleep, _) = state.compareExchange(
+      expected: .empty, desired: .takerIsAsleep, ordering: .acquiringAndReleasing)
+    if mustSleep { alarm.wait() }
+    state.store(.empty, ordering: .relaxed)
+  }
+
+  private func stayAwake() {
+    let start: UInt64 = Self.now
+    guard start >= Self.endOfBackoff.load(ordering: .relaxed) else { return }
+    while state.load(ordering: .acquiring) != .given {
+      guard Self.now - start < Self.longestVigil else { return }
+      sched_yield()
+    }
+    let (now, given) = (Self.now, max(start, givenAt.load(ordering: .relaxed)))
+    guard now > given + Self.lateness else { return }
+    let backoff: UInt64 = min((now - given) * Self.backoffFactor, Self.longestBackoff)
+    Self.endOfBackoff.store(now + backoff, ordering: .relaxed)
+  }
+}

@@ -1,0 +1,126 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterSearch
+
+/// Blocking calls: keeps each step that has to wait on a thread of its own, while the run goes on.
+///
+/// Running other steps inside the wait, on the same stack, would be cheaper. But the outer step
+/// could then not go on before the inner one had ended, which would show as a false deadlock.
+///
+/// Models call this from their hooks: inside a step, with capture paused.
+@available(Stillwater 1, *)
+final class Parking {
+  struct ParkedStep {
+    let agent: Agent
+    let worker: Worker
+    /// The frame in which that thread waits.
+    let frame: UnsafeRawPointer
+  }
+
+  static let threadLimit: Int = 1_024
+
+  /// The thread that holds the baton.
+  var worker: Worker?
+  /// In the order that they parked.
+  private(set) var steps: [ParkedStep] = []
+  /// Whether a scheduling point was left out, because too many steps were parked.
+  private(set) var hasSkippedYield: Bool = false
+  private unowned(unsafe) let run: Run
+  private let scheduler: Scheduler
+
+  init(run: Run) {
+    self.run = run
+    scheduler = run.scheduler
+  }
+
+  /// A scheduling point: any ready agent may go before the caller goes on.
+  func yield() {
+    guard steps.count < scheduler.rules.parkedStepsThatStopYields else {
+      if scheduler.readyCount > 0 { hasSkippedYield = true }
+      return
+    }
+    // Only the first run initializes a static, and a `print` should not change the schedule.
+    if !stillwater_is_in_section() { park(scheduler.yield) }
+  }
+
+  /// Waits to be woken from `list`. Returns false if `deadline` came first, or has passed.
+  func wait(in list: WaitList, until deadline: Int64 = VirtualClock.never) -> Bool {
+    guard deadline > scheduler.clock.now else { return false }
+    return park { scheduler.block(in: list, until: deadline) }?.hasTimedOut == false
+  }
+
+  /// Lets other agents run, even if `deadline` has passed.
+  func sleep(until deadline: Int64) {
+    park { scheduler.block(in: nil, until: deadline) }
+  }
+
+  /// Waits for `lane`, and performs `work` on it as part of the caller's step.
+  func perform(_ work: any Work, on lane: Lane, access: Access) {
+    park { scheduler.enter(lane, access: access) }
+    Step(work, in: run).perform(holding: lane, access: access)
+    scheduler.leaveLane()
+    returnToHook()
+  }
+
+  /// Stops the run, and leaves the caller's step for good. Between steps, this returns.
+  func halt(with finding: Finding) {
+    run.stop(with: finding)
+    sleep(until: VirtualClock.never)
+  }
+
+  /// The user's blocking call, if the agent is parked.
+  ///
+  /// Unwinding a stack takes longer than a switch, so a thread does it only when a report asks.
+  func place(of agent: Agent) -> Place? {
+    guard let step: ParkedStep = step(of: agent) else { return nil }
+    var place: Place?
+    let unwind: () -> Void = { place = .frames(stillwater_frames_from(step.frame)) }
+    if step.worker === worker { unwind() } else { step.worker.performWhileParked(unwind) }
+    return place
+  }
+
+  /// Lets a parked step that has been picked go on. The caller must not touch the run again.
+  func passBaton(to agent: Agent) {
+    step(of: agent)?.worker.wake()
+  }
+
+  /// Ends the threads of steps that will never go on, which frees the real queues that they hold.
+  func abandonAll() {
+    for step: ParkedStep in steps where step.worker !== worker {
+      step.worker.abandon()
+    }
+  }
+
+  private func step(of agent: Agent) -> ParkedStep? {
+    steps.last { $0.agent === agent }
+  }
+
+  /// Tells the scheduler what the caller waits for, and runs others until the caller is picked.
+  @discardableResult
+  private func park(_ announce: () -> Agent?) -> Agent? {
+    guard scheduler.current != nil, let own: Worker = worker else { return nil }
+    run.heartbeat.enter(.engine)
+    defer { returnToHook() }
+    guard let agent: Agent = announce() else { return nil }
+    steps.append(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
+    if steps.count > Self.threadLimit { run.stop(with: StallReport(of: run).outOfThreads) }
+
+    let next: Agent? = run.loop.nextAgent()
+    if next !== agent {
+      if let next, next.pending.kind != .begin {
+        passBaton(to: next)
+      } else if let baton: Baton = run.baton {
+        Worker.start(with: baton)
+      }
+      own.sleepInStep()
+      worker = own
+    }
+    if let index: Int = steps.lastIndex(where: { $0.agent === agent }) { steps.remove(at: index) }
+    return agent
+  }
+
+  private func returnToHook() {
+    run.refreshThread()
+    run.heartbeat.enter(.userCode)
+  }
+}

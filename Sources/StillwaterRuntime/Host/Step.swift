@@ -1,0 +1,64 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterSearch
+
+/// One stretch of an agent's code, performed while the real thing behind its lane is held.
+///
+/// The scheduler keeps the run's own agents out of the lane. But tests that are not simulated may be
+/// using the same real queue or actor at the same time, and must be kept out too.
+@available(Stillwater 1, *)
+struct Step {
+  private let work: any Work
+  private let run: Run
+
+  init(_ work: any Work, in run: Run) {
+    self.work = work
+    self.run = run
+  }
+
+  func perform(holding lane: Lane?, access: Access) {
+    guard let lane, let real: UnsafeMutableRawPointer = lane.counterpart, lane.kind != .globalQueue
+    else { return performWork() }
+    run.heartbeat.enter(.realCounterpart)
+    // A real `sync` on a queue that leads to main would wait for the very thread that we hold.
+    if lane.leadsToMain { return performHoldingMainQueue() }
+    var step: Step = self
+    let didReturn: Bool = withUnsafeMutablePointer(to: &step) { step in
+      let call: @convention(c) (UnsafeMutableRawPointer) -> Void = {
+        $0.assumingMemoryBound(to: Step.self).pointee.performWork()
+      }
+      return lane.kind == .actor
+        ? RealActor.hold(real, calling: call, with: step)
+        : stillwater_with_queue_held(real, access == .exclusive, call, step)
+    }
+    if !didReturn { Worker.abandonStep() }
+  }
+
+  private func performHoldingMainQueue() {
+    guard let lease: MainQueueLease = run.baton?.mainQueueLease else { return }
+    lease.beginStep()
+    if run.heartbeat.isSeized { lease.release() }
+    performWork()
+    lease.endStep()
+  }
+
+  private func performWork() {
+    run.heartbeat.enter(.userCode)
+    run.asUserCode { run.capture.perform(work) }
+    run.heartbeat.enter(.engine)
+  }
+}
+
+@available(Stillwater 1, *)
+extension Lane {
+  /// The executor that a task's job must run on here. It is the generic one for a queue.
+  var executor: StillwaterExecutor {
+    switch kind {
+    case .main: .main
+    case .actor: StillwaterExecutor(identity: counterpart, implementation: 0)
+    case .serialQueue, .concurrentQueue, .globalQueue: .generic
+    }
+  }
+
+  fileprivate var leadsToMain: Bool { kind == .main || target?.leadsToMain == true }
+}

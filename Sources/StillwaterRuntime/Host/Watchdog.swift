@@ -1,0 +1,105 @@
+import Foundation
+import Synchronization
+
+/// Notices, in real time, a run that has stopped moving.
+@available(Stillwater 1, *)
+final class Watchdog: Sendable {
+  private struct Watch {
+    let baton: Baton
+    var generation: Int = 0
+    var reading: Int = 0
+    /// Counted in ticks rather than read from a clock, so that a pause in a debugger is free.
+    var stalledFor: Duration = .zero
+  }
+
+  static let shared: Watchdog = Watchdog()
+
+  /// Waiting for other tests to let go of something takes this many times the usual limit.
+  static let patienceWithOthers: Int = 6
+  private static let tickInMilliseconds: Int = 50
+  /// How long a stalled run keeps others waiting.
+  private static let queueHoldLimit: Duration = .seconds(1)
+
+  private let watches: Mutex<[Watch]> = Mutex([])
+  private let pendingProbes: Atomic<Int> = Atomic(0)
+
+  private init() {
+    let thread: Thread = Thread { [self] in
+      while true {
+        Thread.sleep(forTimeInterval: Double(Self.tickInMilliseconds) / 1_000)
+        tick()
+      }
+    }
+    thread.name = "stillwater-watch"
+    thread.start()
+  }
+
+  func watch(_ baton: Baton) {
+    watches.withLock { (watches: inout [Watch]) in watches.append(Watch(baton: baton)) }
+  }
+
+  func forget(_ baton: Baton) {
+    watches.withLock { (watches: inout [Watch]) in
+      watches.removeAll { (watch: Watch) in watch.baton === baton }
+    }
+  }
+
+  private func tick() {
+    var stalled: [(Watch, Run)] = []
+    let isPoolBusy: Bool = pendingProbes.load(ordering: .relaxed) > 0
+    watches.withLock { (watches: inout [Watch]) in
+      for index: Int in watches.indices {
+        let watched: Baton.Watched = watches[index].baton.watchedRun
+        guard let run: Run = watched.run else { continue }
+        let reading: Int = run.heartbeat.reading
+        if watches[index].generation == watched.generation && watches[index].reading == reading {
+          watches[index].stalledFor += Self.charge(at: reading, isPoolBusy: isPoolBusy)
+          stalled.append((watches[index], run))
+        } else {
+          let baton: Baton = watches[index].baton
+          watches[index] = Watch(baton: baton, generation: watched.generation, reading: reading)
+        }
+      }
+    }
+    for (watch, run) in stalled {
+      handleStall(of: run, watch: watch)
+    }
+  }
+
+  /// How much of one tick counts against a run that has not moved.
+  private static func charge(at reading: Int, isPoolBusy: Bool) -> Duration {
+    let tick: Duration = .milliseconds(Self.tickInMilliseconds)
+    // Real work cannot go on while other tests keep every thread of the shared pool busy.
+    let isHeldUp: Bool = isPoolBusy && Heartbeat.phase(of: reading) == .outsideWork
+    return isHeldUp ? tick / Self.patienceWithOthers : tick
+  }
+
+  /// Starts tasks, so that the next tick can see whether the pool has got round to them.
+  private func probePool() {
+    guard pendingProbes.load(ordering: .relaxed) == 0 else { return }
+    // Each priority has threads of its own.
+    for priority: TaskPriority in [.high, .medium, .low] {
+      pendingProbes.add(1, ordering: .relaxed)
+      Task.detached(priority: priority) { self.pendingProbes.subtract(1, ordering: .relaxed) }
+    }
+  }
+
+  private func handleStall(of run: Run, watch: Watch) {
+    let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
+    guard phase != .engine else { return }
+    if phase == .outsideWork { probePool() }
+    // Whoever the run waits for may be waiting for the main queue.
+    if phase == .realCounterpart || watch.stalledFor >= Self.queueHoldLimit {
+      watch.baton.mainQueueLease.releaseIfIdle()
+    }
+    if watch.stalledFor >= Self.queueHoldLimit { RunQueue.shared.revoke(watch.baton) }
+
+    let patience: Int = phase == .realCounterpart ? Self.patienceWithOthers : 1
+    guard watch.stalledFor / patience >= run.settings.watchdogLimit,
+      run.heartbeat.seize(at: watch.reading)
+    else { return }
+    RunQueue.shared.revoke(watch.baton)
+    watch.baton.retire()
+    run.conclude(stuckWith: .stuck(run, in: phase))
+  }
+}

@@ -1,0 +1,89 @@
+import CInterpose
+import Foundation
+import Synchronization
+
+/// One of our threads. A run needs one, and one more for each step that is parked.
+@available(Stillwater 1, *)
+final class Worker: @unchecked Sendable {
+  /// How many threads stay around with nothing to do.
+  private static let spareLimit: Int = 8
+  private static let spares: Mutex<[Worker]> = Mutex([])
+
+  private(set) var threadID: Int32 = 0
+  private let handoff: Handoff = Handoff()
+  private let hasAnswered: DispatchSemaphore = DispatchSemaphore(value: 0)
+  /// Written before `handoff` is given, and read after it is taken.
+  private var baton: Baton?
+  private var errand: (() -> Void)?
+
+  /// Has a spare or new thread carry `baton` on.
+  static func start(with baton: Baton) {
+    if let spare: Worker = spares.withLock({ $0.popLast() }) {
+      spare.baton = baton
+      return spare.wake()
+    }
+    let worker: Worker = Worker()
+    worker.baton = baton
+    let thread: Thread = Thread { worker.main() }
+    thread.name = "stillwater"
+    thread.stackSize = 8 << 20
+    thread.start()
+  }
+
+  /// The one way out of a step that can never go on. It drops the calling thread's frames, and runs
+  /// none of the user's code: no `defer` and no `deinit`.
+  ///
+  /// The jump lands in each real queue or actor that the step holds, innermost first. That gets to
+  /// unlock, and then calls this again. The last jump lands in `main()`, and the thread ends.
+  static func abandonStep() -> Never {
+    stillwater_abandon_stack()
+  }
+
+  func wake() {
+    handoff.give()
+  }
+
+  /// Waits, in the middle of a step, for the baton to come back or the run to end.
+  func sleepInStep() {
+    handoff.take()
+    while let errand: () -> Void = errand.take() {
+      errand()
+      hasAnswered.signal()
+      handoff.take()
+    }
+  }
+
+  /// Has a thread that is in `sleepInStep` call `errand`, and waits for that.
+  func performWhileParked(_ errand: @escaping () -> Void) {
+    self.errand = errand
+    wake()
+    hasAnswered.wait()
+  }
+
+  /// Ends a thread that is in `sleepInStep`, and waits until it holds nothing.
+  func abandon() {
+    performWhileParked { Self.abandonStep() }
+  }
+
+  private func main() {
+    threadID = stillwater_thread_id()
+    stillwater_allow_frame_requests()
+    // After an abandoned step the runtime's per-thread state is stale, so the thread is not reused.
+    _ = stillwater_call_abandonable(
+      { Unmanaged<Worker>.fromOpaque($0).takeUnretainedValue().serve() },
+      Unmanaged.passUnretained(self).toOpaque())
+    hasAnswered.signal()
+  }
+
+  private func serve() {
+    while let baton: Baton = baton.take() {
+      baton.carry(on: self)
+      let isKept: Bool = Self.spares.withLock { spares in
+        guard spares.count < Self.spareLimit else { return false }
+        spares.append(self)
+        return true
+      }
+      if isKept { handoff.take() }
+    }
+  }
+}

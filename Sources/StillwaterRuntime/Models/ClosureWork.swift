@@ -1,0 +1,27 @@
+import StillwaterKernel
+
+/// A closure on the timeline: a block of `sim.queue`, a timer of one of our doubles, a deinit.
+@available(Stillwater 1, *)
+final class ClosureWork: Work, Reportable, @unchecked Sendable {
+  let name: String?
+  let place: Place
+  private var body: (() -> Void)?
+
+  init(name: String?, place: Place = .unknown, _ body: @escaping () -> Void) {
+    self.name = name
+    self.place = place
+    self.body = body
+  }
+
+  var isWanted: Bool { body != nil }
+
+  /// Keeps the closure from running, and lets go of it.
+  func cancel() {
+    // Releasing the closure may run the user's code, which must not find `body` in use.
+    _ = body.take()
+  }
+
+  func perform() {
+    body.take()?()
+  }
+}

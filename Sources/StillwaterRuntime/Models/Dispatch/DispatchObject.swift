@@ -1,0 +1,49 @@
+import CInterpose
+
+/// The calls that Dispatch has for an object of any kind, passed on to the model that it concerns.
+@available(Stillwater 1, *)
+struct DispatchObject {
+  private let address: UnsafeMutableRawPointer
+  private let run: Run
+
+  init(_ address: UnsafeMutableRawPointer, in run: Run) {
+    self.address = address
+    self.run = run
+  }
+
+  private var source: Source? { run.model(SourceModel.self)[address] }
+  private var isQueue: Bool { stillwater_object_is_queue(address) }
+
+  /// It was resumed, activated, cancelled or given a new target.
+  func didChange() {
+    if let source { source.refresh() } else { run.model(QueueModel.self).refresh(address) }
+  }
+
+  func didSuspend() {
+    if isQueue { run.ledger.noteTaken(.suspension, from: address) }
+    didChange()
+  }
+
+  /// False if the queue has been resumed on the run's behalf already.
+  var mayResume: Bool { !isQueue || run.ledger.noteReturning(.suspension, to: address) }
+
+  /// Its last reference is going. Returns true if it must be kept, because releasing it would trap.
+  func takeLastRelease() -> Bool {
+    let canBeSuspended: Bool = source != nil || isQueue
+    run.model(SourceModel.self).forget(address)
+    run.model(SemaphoreModel.self).forget(address)
+    run.model(GroupModel.self).forget(address)
+    run.ledger.forget(address)
+    guard canBeSuspended, stillwater_object_is_suspended(address) else { return false }
+    // Blocks that are left on the queue say more, as a leak.
+    if !run.model(QueueModel.self).hasBlocksWaiting(on: address) {
+      let message: String = """
+        A queue or source was released while it was suspended or inactive. For real, this traps.
+        """
+      let parties: [Party] = [Party(run.scheduler.current, "released it", .here)]
+      run.timeline.fail(
+        Finding(.assertion, message, parties: parties, advice: ["Resume it first."]))
+    }
+    return true
+  }
+}

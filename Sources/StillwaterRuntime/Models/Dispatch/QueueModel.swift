@@ -1,0 +1,119 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterSearch
+
+/// Dispatch queues. The real queue keeps its own settings, and a lane keeps its blocks.
+@available(Stillwater 1, *)
+final class QueueModel: Model {
+  private static let systemLabelPrefixes: [String] = [
+    "URLSession<", "org.swift.URLSession", "org.swift.foundation.", "org.swift.HTTPCookieStorage",
+    "org.HTTPCookieStorage", "org.stillwater.",
+  ]
+
+  private unowned(unsafe) let run: Run
+  /// Each queue is retained, so that its address cannot come to mean another.
+  private var lanes: [UnsafeMutableRawPointer: Lane] = [:]
+  private var isSystemQueue: [ResourceID: Bool] = [:]
+
+  init(run: Run) {
+    self.run = run
+  }
+
+  deinit {
+    for queue: UnsafeMutableRawPointer in lanes.keys {
+      stillwater_object_release(queue)
+    }
+  }
+
+  /// Blocks that wait on a queue which is suspended, or held by a parked step.
+  var neverRan: [Party] {
+    let waiting: [Agent] = lanes.values.sorted { $0.id < $1.id }.flatMap(\.waiting)
+    return waiting.filter { !$0.isParked && !$0.isTask && $0.work?.isWanted == true }
+      .map { Party($0, "never ran") }
+  }
+
+  func lane(of queue: UnsafeMutableRawPointer) -> Lane {
+    lanes[queue] ?? makeLane(of: queue)
+  }
+
+  func async(
+    _ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, isBarrier: Bool,
+    group: UnsafeMutableRawPointer?
+  ) {
+    let lane: Lane = lane(of: queue)
+    let work: QueuedBlock = QueuedBlock(
+      block, on: lane, in: run, isBarrier: isBarrier, group: group, mayBeLeftOver: lane.isSuspended)
+    run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation)
+  }
+
+  func async(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, at time: UInt64) {
+    let deadline: Int64 = run.scheduler.clock.instant(of: time)
+    // Dispatch drops a block that is due at no time.
+    guard deadline != VirtualClock.never else { return }
+    let work: QueuedBlock = QueuedBlock(block, on: lane(of: queue), in: run)
+    run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation, at: deadline)
+  }
+
+  func sync(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, isBarrier: Bool) {
+    guard run.scheduler.current != nil else { return stillwater_block_call(block) }
+    let lane: Lane = lane(of: queue)
+    // Foundation guards its own state with `sync`. Switching there would only try Foundation.
+    if !belongsToSystem(lane, queue: queue) { run.parking.yield() }
+    let access: Access = isBarrier || stillwater_work_item_is_barrier(block) ? .exclusive : .shared
+    let work: ClosureWork = ClosureWork(name: nil) { stillwater_block_call(block) }
+    run.parking.perform(work, on: lane, access: access)
+  }
+
+  /// Catches up with a queue that was suspended, resumed, activated or given a new target.
+  func refresh(_ queue: UnsafeMutableRawPointer) {
+    guard let lane: Lane = lanes[queue], lane.kind != .main, lane.kind != .globalQueue else {
+      return
+    }
+    lane.retarget(to: targetLane(of: queue))
+    lane.setSuspended(stillwater_object_is_suspended(queue))
+  }
+
+  func hasBlocksWaiting(on queue: UnsafeMutableRawPointer) -> Bool {
+    lanes[queue]?.waiting.isEmpty == false
+  }
+
+  private func belongsToSystem(_ lane: Lane, queue: UnsafeMutableRawPointer) -> Bool {
+    if let answer: Bool = isSystemQueue[lane.id] { return answer }
+    let label: String = String(cString: stillwater_queue_label(queue))
+    let answer: Bool = Self.systemLabelPrefixes.contains(where: label.hasPrefix)
+    isSystemQueue[lane.id] = answer
+    return answer
+  }
+
+  private func makeLane(of queue: UnsafeMutableRawPointer) -> Lane {
+    let lane: Lane
+    if queue == stillwater_main_queue() {
+      lane = run.mainLane
+    } else if stillwater_object_target(queue) == nil {
+      lane = Lane(.globalQueue, counterpart: queue, in: run.scheduler) { "a global queue" }
+    } else {
+      let kind: Lane.Kind = stillwater_queue_is_serial(queue) ? .serialQueue : .concurrentQueue
+      lane = Lane(kind, counterpart: queue, in: run.scheduler) { Self.name(of: queue) }
+    }
+    stillwater_object_retain(queue)
+    lanes[queue] = lane
+    refresh(queue)
+    return lane
+  }
+
+  /// A global queue orders nothing, so it does not count as a target.
+  private func targetLane(of queue: UnsafeMutableRawPointer) -> Lane? {
+    guard let target: UnsafeMutableRawPointer = stillwater_object_target(queue),
+      stillwater_object_target(target) != nil
+    else { return nil }
+    return lane(of: target)
+  }
+
+  private static func name(of queue: UnsafeMutableRawPointer) -> String {
+    let label: String = String(cString: stillwater_queue_label(queue))
+    // These labels hold an address or a count, which would differ from one process to the next.
+    if label.hasPrefix("NSOperationQueue 0x") { return "an OperationQueue" }
+    if label.hasPrefix("URLSession<") || label.hasPrefix("org.swift.URL") { return "a URLSession" }
+    return "\"\(label)\""
+  }
+}

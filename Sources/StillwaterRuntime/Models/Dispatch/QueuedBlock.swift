@@ -1,0 +1,56 @@
+import CInterpose
+import StillwaterKernel
+
+/// A block that was submitted to a Dispatch queue.
+@available(Stillwater 1, *)
+final class QueuedBlock: Work, Reportable {
+  private let block: UnsafeMutableRawPointer
+  private let lane: Lane
+  private unowned(unsafe) let run: Run
+  private let isBarrier: Bool
+  private let group: UnsafeMutableRawPointer?
+  private let origin: StillwaterFrames
+
+  /// A block that may well be left over is worth the cost of finding exactly who queued it.
+  init(
+    _ block: UnsafeMutableRawPointer, on lane: Lane, in run: Run, isBarrier: Bool = false,
+    group: UnsafeMutableRawPointer? = nil, mayBeLeftOver: Bool = true
+  ) {
+    self.block = stillwater_block_copy(block)
+    self.lane = lane
+    self.run = run
+    self.isBarrier = isBarrier || stillwater_work_item_is_barrier(block)
+    self.group = group
+    let isExact: Bool = mayBeLeftOver || run.isTracing
+    origin = isExact ? stillwater_calling_frames() : stillwater_nearest_frames()
+    guard let group else { return }
+    stillwater_object_retain(group)
+    stillwater_group_enter(group)
+  }
+
+  var operation: Operation { .begin(on: lane, access: isBarrier ? .exclusive : .shared) }
+  var name: String? { "block on \(lane.name)" }
+  var place: Place { .queued(origin) }
+
+  /// A cancelled work item still counts if something waits for it to be done with.
+  var isWanted: Bool {
+    guard stillwater_work_item_is_cancelled(block),
+      let group: UnsafeMutableRawPointer = stillwater_work_item_group(block)
+    else { return true }
+    return run.model(GroupModel.self).isAwaited(group)
+  }
+
+  func perform() {
+    stillwater_block_call(block)
+    stillwater_block_release(block)
+    guard let group else { return }
+    stillwater_group_leave(group)
+    stillwater_object_release(group)
+  }
+
+  /// Releasing the block may run the user's code, so it takes a step.
+  func discard() {
+    let release: ClosureWork = ClosureWork(name: nil) { [block] in stillwater_block_release(block) }
+    run.scheduler.post(run.scheduler.spawn(release))
+  }
+}

@@ -1,0 +1,172 @@
+import CInterpose
+import StillwaterKernel
+
+/// A timer or data source. The real one is activated and cancelled, but never gets a timer or a
+/// handler, so it does nothing.
+@available(Stillwater 1, *)
+final class Source {
+  private unowned(unsafe) let run: Run
+  private let real: UnsafeMutableRawPointer
+  private let kind: StillwaterSourceKind
+  private var origin: Place
+  private var handlers: [StillwaterHandler: UnsafeMutableRawPointer] = [:]
+  private var sleepHandler: StillwaterFunction?
+  /// Set while the source is active and not suspended.
+  private var lane: Lane?
+  private var nextFiring: Int64 = VirtualClock.never
+  private var interval: Int64 = Int64.max
+  private var timer: SourceTimer?
+  private var pendingData: UInt = 0
+  private var isEventQueued: Bool = false
+  private var isCancelled: Bool = false
+  /// What the event handler reads as the source's `data`.
+  private(set) var data: UInt = 0
+
+  init(_ real: UnsafeMutableRawPointer, kind: StillwaterSourceKind, in run: Run) {
+    self.real = real
+    self.kind = kind
+    self.run = run
+    origin = .queued(stillwater_calling_frames())
+  }
+
+  func setHandler(_ block: UnsafeMutableRawPointer?, for kind: StillwaterHandler) {
+    release(handlers[kind])
+    handlers[kind] = block.map(stillwater_block_copy)
+  }
+
+  /// Only the concurrency runtime gives a timer a C function: for a sleep with a tolerance.
+  func setSleepHandler(_ function: StillwaterFunction) {
+    sleepHandler = function
+  }
+
+  func setTimer(start: Int64, interval: Int64) {
+    origin = .queued(stillwater_calling_frames())
+    nextFiring = max(start, run.scheduler.clock.now)
+    self.interval = max(interval, 1)
+    pendingData = 0
+    arm()
+  }
+
+  func merge(_ value: UInt) {
+    switch kind {
+    case .add: pendingData &+= value
+    case .or: pendingData |= value
+    case .replace, .timer, .inputOutput: pendingData = value
+    }
+    queueEvent()
+  }
+
+  /// Catches up with the real source's state.
+  func refresh() {
+    if stillwater_source_is_cancelled(real) { isCancelled = true }
+    let isRunning: Bool = !stillwater_object_is_suspended(real)
+    if let sleepHandler { return isRunning ? startSleep(with: sleepHandler) : () }
+    lane = isRunning ? stillwater_object_target(real).map(run.model(QueueModel.self).lane) : nil
+    arm()
+    guard lane != nil else { return }
+    if isCancelled { return finishCancelling() }
+    queueOnce(.registration)
+    queueEvent()
+  }
+
+  func stop() {
+    isCancelled = true
+    arm()
+    for block: UnsafeMutableRawPointer in handlers.values {
+      release(block)
+    }
+    handlers = [:]
+  }
+
+  private func startSleep(with handler: StillwaterFunction) {
+    guard let job: UnsafeMutableRawPointer = stillwater_object_context(real) else { return }
+    TaskSleep.start(job, through: handler, at: nextFiring, in: run)
+  }
+
+  private func arm() {
+    timer?.isLive = false
+    timer = nil
+    guard let lane, !isCancelled, nextFiring <= VirtualClock.endOfTime else { return }
+    if run.scheduler.rules.numbersSourceTimers { run.scheduler.newNumber() }
+    let timer: SourceTimer = SourceTimer(on: lane, place: origin) { [self] in fire() }
+    self.timer = timer
+    run.scheduler.clock.add(timer, at: nextFiring)
+  }
+
+  private func fire() {
+    // Firings that were missed while the source was suspended are counted, not repeated.
+    let count: Int64 = (run.scheduler.clock.now - nextFiring) / interval + 1
+    pendingData += UInt(count)
+    nextFiring =
+      interval > VirtualClock.endOfTime ? VirtualClock.never : nextFiring + count * interval
+    queueEvent()
+    arm()
+  }
+
+  private func queueEvent() {
+    guard pendingData != 0, !isEventQueued, lane != nil else { return }
+    isEventQueued = true
+    post { [self] in
+      // A source never runs its handler twice at once, even on a concurrent queue.
+      defer {
+        isEventQueued = false
+        queueEvent()
+        if isCancelled { finishCancelling() }
+      }
+      guard lane != nil, pendingData != 0 else { return }
+      (data, pendingData) = (pendingData, 0)
+      guard !isCancelled, let handler: UnsafeMutableRawPointer = handlers[.event] else { return }
+      let block: UnsafeMutableRawPointer = stillwater_block_copy(handler)
+      stillwater_block_call(block)
+      stillwater_block_release(block)
+    }
+  }
+
+  private func finishCancelling() {
+    guard !isEventQueued else { return }
+    queueOnce(.cancel)
+    stop()
+  }
+
+  private func queueOnce(_ kind: StillwaterHandler) {
+    guard lane != nil, let block: UnsafeMutableRawPointer = handlers.removeValue(forKey: kind)
+    else { return }
+    post {
+      stillwater_block_call(block)
+      stillwater_block_release(block)
+    }
+  }
+
+  private func post(_ work: @escaping () -> Void) {
+    guard let lane else { return }
+    let event: ClosureWork = ClosureWork(name: "source on \(lane.name)", place: origin, work)
+    run.scheduler.postBlock(run.scheduler.spawn(event), to: .begin(on: lane))
+  }
+
+  /// Releasing a handler may run the user's code, which must be captured.
+  private func release(_ block: UnsafeMutableRawPointer?) {
+    guard let block else { return }
+    run.asUserCode { stillwater_block_release(block) }
+  }
+}
+
+/// The next firing of a timer source, which a report names if it is left over.
+@available(Stillwater 1, *)
+private final class SourceTimer: VirtualTimer, Reportable {
+  var isLive: Bool = true
+  let place: Place
+  private let lane: Lane
+  private let action: () -> Void
+
+  init(on lane: Lane, place: Place, action: @escaping () -> Void) {
+    self.lane = lane
+    self.place = place
+    self.action = action
+  }
+
+  var name: String? { "timer on \(lane.name)" }
+
+  func fire(inPlace: Bool) {
+    action()
+  }
+}

@@ -1,0 +1,28 @@
+/// One run's view of a family of primitives, such as semaphores.
+///
+/// A model turns captured calls into operations on the kernel's resources. It does not know how they
+/// were captured. A run makes it at its first use, and asks it only what is declared here.
+@available(Stillwater 1, *)
+protocol Model: AnyObject {
+  init(run: Run)
+
+  /// Work that only this model knows of, and that has not begun. It is a leak if the run ends.
+  var neverRan: [Party] { get }
+
+  /// What to add to the report of a deadlock or leak.
+  var stallAdvice: String? { get }
+
+  /// A chance to look at state that changes with no captured call, before each pick.
+  func stepDidEnd()
+
+  /// Wakes whoever waits for something that a real thread has done. Returns whether it woke any.
+  func noticeRealThreads() -> Bool
+}
+
+@available(Stillwater 1, *)
+extension Model {
+  var neverRan: [Party] { [] }
+  var stallAdvice: String? { nil }
+  func stepDidEnd() {}
+  func noticeRealThreads() -> Bool { false }
+}

@@ -1,0 +1,187 @@
+import CInterpose
+import StillwaterKernel
+
+/// A task of a run: takes the jobs that the runtime enqueues for it, and runs them as its steps.
+///
+/// The task's mark points here and keeps this alive, so any thread can tell whose task it is.
+@available(Stillwater 1, *)
+final class SimulatedTask: CancellableWork, Reportable {
+  /// Where a task is going, between the start of a hop and the runtime handing the task over.
+  struct Hop {
+    var target: StillwaterExecutor = .generic
+    /// A task that starts on an actor is in its order at once. Any other gets there in its own time.
+    var isStart: Bool = false
+    /// The serial lane that the task left, if any.
+    var source: Lane?
+  }
+
+  private enum Phase: Equatable {
+    /// The runtime has the task: it is suspended, running or away on a real thread.
+    case withRuntime
+    /// The job that ends a `Task.yield()` is running, and will hand over the task itself.
+    case endingYield
+    /// We hold a job for the task: the task itself, or the job that ends its `Task.yield()`.
+    case handedOver(job: UnsafeMutableRawPointer)
+    /// Handed over although it could have gone on, so it does, in the same step.
+    case goingOn
+    case retired
+  }
+
+  let address: UnsafeMutableRawPointer
+  /// Strong, so that the run lives for as long as anything can still wake the task.
+  let run: Run
+  /// Counts the run's tasks, from zero.
+  let number: Int
+  let isChild: Bool
+  /// An `async let` task lives in its parent's memory, so it cannot be retained.
+  let isAsyncLet: Bool
+  private(set) lazy var agent: Agent = run.scheduler.spawn(self)
+
+  var index: Int = 0
+  var hop: Hop = Hop()
+  var sleep: TaskSleepState = TaskSleepState()
+  /// Whether the task has been on an executor that the user wrote.
+  var hasUsedOwnExecutor: Bool = false
+  var wasCancelledAsLeftover: Bool = false
+
+  private let givenName: String?
+  private let origin: Place
+  private var phase: Phase = .withRuntime
+
+  init(_ address: UnsafeMutableRawPointer, number: Int, name: String?, in run: Run) {
+    self.address = address
+    self.run = run
+    self.number = number
+    isChild = stillwater_task_is_child(address)
+    isAsyncLet = stillwater_task_is_async_let(address)
+    givenName = name
+    origin = run.isTracing ? .start(stillwater_calling_frames()) : .unknown
+    // Agents are numbered in order of creation, so this cannot wait for the first use.
+    _ = agent
+    if !isAsyncLet { _ = Unmanaged<AnyObject>.fromOpaque(address).retain() }
+    stillwater_set_task_mark(address, Unmanaged.passRetained(self).toOpaque())
+  }
+
+  static func of(_ address: UnsafeMutableRawPointer) -> SimulatedTask? {
+    stillwater_task_mark(address).map { Unmanaged.fromOpaque($0).takeUnretainedValue() }
+  }
+
+  static var current: SimulatedTask? { stillwater_current_task().flatMap(Capture.findTask) }
+
+  var isRetired: Bool { phase == .retired }
+  var isWithRuntime: Bool { phase == .withRuntime }
+  var isFinished: Bool { isRetired || (!isAsyncLet && stillwater_task_is_finished(address)) }
+
+  /// Whether the task may be running on a real thread, or be waiting for one.
+  var isAway: Bool { isWithRuntime && !agent.isParked && stillwater_task_is_runnable(address) }
+
+  /// Whether the step in progress is this task's own.
+  var isInOwnStep: Bool { run.scheduler.current === agent }
+
+  // MARK: - Getting onto the timeline
+
+  /// Posts a job that the runtime enqueued for the global executor or the main actor.
+  func post(_ job: UnsafeMutableRawPointer, isOnMain: Bool) {
+    guard accept(job) else { return }
+    if sleep.isEnding && !isOnMain {
+      run.scheduler.postFirst(agent, to: beginning(on: nil))
+    } else {
+      run.scheduler.post(agent, to: beginning(on: isOnMain ? run.mainLane : nil))
+    }
+  }
+
+  /// Posts the task to where `hop` leads.
+  func postHop() {
+    let lane: Lane? = run.tasks.lane(of: hop.target)
+    guard accept(address) else { return }
+    if lane == nil || hop.isStart {
+      run.scheduler.post(agent, to: beginning(on: lane))
+    } else {
+      run.scheduler.approach(agent, to: beginning(on: lane), leaving: hop.source)
+    }
+  }
+
+  /// Takes the task back from the runtime in its own step, with no suspension.
+  func goOn() {
+    phase = .goingOn
+  }
+
+  /// Takes the job that lets the task go on, and says whether it is to be posted.
+  private func accept(_ job: UnsafeMutableRawPointer) -> Bool {
+    switch phase {
+    case .handedOver, .goingOn, .retired:
+      run.stop(with: .resumedTwice(self, by: run.scheduler.current))
+      return false
+    case .endingYield:
+      phase = .goingOn
+      return false
+    case .withRuntime:
+      phase = .handedOver(job: job)
+      sleep.noteWake()
+      // The task's last step is parked in an executor of the user's, and keeps the old agent.
+      if agent.isParked { agent = run.scheduler.spawn(self, actingFor: agent) }
+      return true
+    }
+  }
+
+  private func beginning(on lane: Lane?) -> Operation {
+    .begin(on: lane, priority: stillwater_job_priority(address))
+  }
+
+  // MARK: - Running
+
+  func perform() {
+    guard case .handedOver(let job) = phase else { return }
+    sleep.freeCancelledTimer()
+    let lane: Lane? = agent.lane
+    phase = job == address ? .goingOn : .endingYield
+    if job != address { run.capture.run(job, of: self, on: lane) }
+    while phase == .goingOn {
+      phase = .withRuntime
+      run.capture.run(address, of: self, on: lane)
+    }
+    if phase == .endingYield { phase = .withRuntime }
+    guard isWithRuntime, isInOwnStep else { return }
+    if stillwater_task_is_finished(address) {
+      retire()
+    } else if stillwater_task_is_runnable(address) {
+      run.capture.noteTaskWentAway(self)
+    }
+  }
+
+  /// Lets go of a finished task, and so of its result. That may run the user's code.
+  func retire() {
+    phase = .retired
+    run.tasks.remove(self)
+    if agent.state == .suspended { run.scheduler.finish(agent) }
+    stillwater_set_task_mark(address, nil)
+    if !isAsyncLet { Unmanaged<AnyObject>.fromOpaque(address).release() }
+    Unmanaged.passUnretained(self).release()
+  }
+
+  func makeCancellation() -> any Work {
+    ClosureWork(name: "search", place: .text("cancels \(name ?? "a task")")) { [self] in
+      guard !isFinished else { return }
+      // A handler may block, and the task may finish in the meantime.
+      let task: Unmanaged<AnyObject> = Unmanaged.fromOpaque(address).retain()
+      stillwater_cancel_task(address)
+      task.release()
+    }
+  }
+
+  // MARK: - Reports
+
+  var isTask: Bool { true }
+
+  var name: String? {
+    if number == 0 { return "body" }
+    return givenName.map { "task \"\($0)\"" } ?? "task \(number)"
+  }
+
+  var place: Place {
+    // An `async let` that ran on the user's executor may have ended, and be gone, unseen.
+    if isAsyncLet && hasUsedOwnExecutor { return origin }
+    if stillwater_task_is_new(address) { return origin }
+    return .frames(stillwater_suspended_frames(address))
+  }
+}

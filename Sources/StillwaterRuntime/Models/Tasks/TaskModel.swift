@@ -1,0 +1,79 @@
+import CInterpose
+import StillwaterKernel
+
+/// A run's unfinished tasks, and the lanes of the actors that they visit.
+@available(Stillwater 1, *)
+final class TaskModel {
+  private struct VisitedActor {
+    /// Never read. It lets the actor end, but keeps a later one from getting the same address.
+    unowned let actor: AnyObject
+    let lane: Lane
+  }
+
+  private unowned(unsafe) let run: Run
+  /// In no order. Each task knows its index.
+  private var unfinished: [SimulatedTask] = []
+  private var adoptedCount: Int = 0
+  private var actors: [UnsafeMutableRawPointer: VisitedActor] = [:]
+
+  init(run: Run) {
+    self.run = run
+  }
+
+  var isEmpty: Bool { unfinished.isEmpty }
+
+  /// Oldest first.
+  var all: [SimulatedTask] { unfinished.sorted { $0.number < $1.number } }
+
+  /// Makes a task part of the run. The first is the body.
+  func adopt(_ address: UnsafeMutableRawPointer, named name: String? = nil) -> SimulatedTask {
+    let task: SimulatedTask = SimulatedTask(address, number: adoptedCount, name: name, in: run)
+    adoptedCount += 1
+    task.index = unfinished.count
+    unfinished.append(task)
+    return task
+  }
+
+  func remove(_ task: SimulatedTask) {
+    unfinished.swapAt(task.index, unfinished.count - 1)
+    unfinished[task.index].index = task.index
+    unfinished.removeLast()
+  }
+
+  /// The lane of the main actor or of a default actor, and `nil` for no actor.
+  func lane(of executor: StillwaterExecutor) -> Lane? {
+    guard let address: UnsafeMutableRawPointer = executor.identity else { return nil }
+    if executor.isMain { return run.mainLane }
+    if let lane: Lane = actors[address]?.lane { return lane }
+    let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
+    let type: AnyObject.Type = type(of: actor)
+    let lane: Lane = Lane(.actor, counterpart: address, in: run.scheduler) { "\(type)" }
+    actors[address] = VisitedActor(actor: actor, lane: lane)
+    return lane
+  }
+
+  /// Finds the tasks that ended in a step that was not their own.
+  func retireFinished() {
+    guard !isEmpty else { return }
+    let hasBodyEnded: Bool =
+      run.hasBodyReturned && unfinished.allSatisfy { $0.isChild || $0.isFinished }
+    for task: SimulatedTask in all {
+      if task.isFinished {
+        run.asUserCode(task.retire)
+      } else if hasBodyEnded {
+        // A child cannot outlive its parent, so this is an `async let` whose memory is gone.
+        remove(task)
+      }
+    }
+  }
+
+  /// Posts a cancellation for each task. Returns false if all have had theirs.
+  func cancelLeftovers() -> Bool {
+    let live: [SimulatedTask] = all.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
+    for task: SimulatedTask in live {
+      task.wasCancelledAsLeftover = true
+      run.scheduler.post(run.scheduler.spawn(task.makeCancellation()))
+    }
+    return !live.isEmpty
+  }
+}

@@ -1,0 +1,39 @@
+import StillwaterKernel
+
+/// The kernel's wait list for each of the user's objects of one kind.
+@available(Stillwater 1, *)
+struct WaitLists {
+  private let name: String
+  private unowned(unsafe) let scheduler: Scheduler
+  private var lists: [UnsafeRawPointer: WaitList] = [:]
+
+  /// A report says that an agent "waits for" `name`.
+  init(named name: String, in scheduler: Scheduler) {
+    self.name = name
+    self.scheduler = scheduler
+  }
+
+  /// The objects that agents wait for, in an order that does not depend on addresses.
+  var awaited: [(object: UnsafeMutableRawPointer, list: WaitList)] {
+    lists.filter { $0.value.first != nil }
+      .sorted {
+        ($0.value.first?.number ?? 0, $0.value.id) < ($1.value.first?.number ?? 0, $1.value.id)
+      }
+      .map { (UnsafeMutableRawPointer(mutating: $0.key), $0.value) }
+  }
+
+  /// `nil` if nothing has waited for the object yet.
+  subscript(object: UnsafeRawPointer) -> WaitList? { lists[object] }
+
+  mutating func list(for object: UnsafeRawPointer) -> WaitList {
+    if let list: WaitList = lists[object] { return list }
+    let list: WaitList = WaitList(named: name, in: scheduler)
+    lists[object] = list
+    return list
+  }
+
+  /// The object is going, and another may get its address.
+  mutating func forget(_ object: UnsafeRawPointer) {
+    lists[object] = nil
+  }
+}

@@ -1,0 +1,96 @@
+import StillwaterKernel
+
+/// Those who wait for the timeline to go idle: `settle()`, `advance(by:)` and polls.
+@available(Stillwater 1, *)
+final class IdleWaiters {
+  /// One wait of a task that polls a condition.
+  private final class Observer {
+    let continuation: UnsafeContinuation<Void, Never>
+    var timeout: Alarm?
+    var isDue: Bool = false
+
+    init(_ continuation: UnsafeContinuation<Void, Never>) {
+      self.continuation = continuation
+    }
+  }
+
+  private unowned(unsafe) let run: Run
+  private var settlers: [UnsafeContinuation<Void, Never>] = []
+  private var observers: [Observer] = []
+  /// Checks of state that changes with no call to the run. Each returns whether it is still needed.
+  private var checks: [() -> Bool] = []
+  /// Whether any step but an observer's has run since they last looked.
+  private var hasChanged: Bool = false
+  /// The looks since time moved, or since any wait for idleness ended.
+  private var looks: Streak
+
+  init(run: Run) {
+    self.run = run
+    looks = Streak(limit: run.scheduler.rules.lookStreak)
+  }
+
+  func noteStep() {
+    hasChanged = true
+  }
+
+  /// Something has happened that no look brought about.
+  func noteProgress() {
+    hasChanged = true
+    looks.reset()
+  }
+
+  func add(check: @escaping () -> Bool) {
+    checks.append(check)
+  }
+
+  func add(settler: UnsafeContinuation<Void, Never>, at deadline: Int64) {
+    run.scheduler.clock.add(Alarm { self.settlers.append(settler) }, at: deadline)
+  }
+
+  func add(observer continuation: UnsafeContinuation<Void, Never>, by deadline: Int64) {
+    let observer: Observer = Observer(continuation)
+    let timeout: Alarm = Alarm { observer.isDue = true }
+    observer.timeout = timeout
+    observers.append(observer)
+    run.scheduler.clock.add(timeout, at: deadline)
+  }
+
+  /// Call it when the timeline is idle. Returns whether that made work.
+  func wake() -> Bool {
+    performChecks() || wakeObservers() || wakeSettlers()
+  }
+
+  private func performChecks() -> Bool {
+    guard !checks.isEmpty else { return false }
+    var needed: [() -> Bool] = checks
+    run.asUserCode { needed.removeAll { check in !check() } }
+    checks = needed
+    return run.scheduler.readyCount > 0
+  }
+
+  private func wakeObservers() -> Bool {
+    guard !observers.isEmpty else { return false }
+    let wakesAll: Bool = hasChanged && !looks.isAtLimit
+    hasChanged = false
+    if wakesAll { looks.extend() }
+    let woken: [Observer] = observers.filter { wakesAll || $0.isDue }
+    observers.removeAll { wakesAll || $0.isDue }
+    for observer: Observer in woken {
+      if observer.isDue { looks.reset() }
+      observer.timeout?.cancel()
+      run.asUserCode { observer.continuation.resume() }
+    }
+    return !woken.isEmpty
+  }
+
+  private func wakeSettlers() -> Bool {
+    guard !settlers.isEmpty else { return false }
+    let woken: [UnsafeContinuation<Void, Never>] = settlers
+    settlers = []
+    looks.reset()
+    run.asUserCode {
+      for settler: UnsafeContinuation<Void, Never> in woken { settler.resume() }
+    }
+    return true
+  }
+}

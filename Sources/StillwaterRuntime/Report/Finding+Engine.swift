@@ -1,0 +1,76 @@
+import CInterpose
+import StillwaterDispatch
+import StillwaterKernel
+
+// The wording of what the engine finds, other than stalls and escapes.
+@available(Stillwater 1, *)
+extension Finding {
+  /// Only an unsafe continuation gets this far. A checked one traps first.
+  static func resumedTwice(_ task: SimulatedTask, by agent: Agent?) -> Finding {
+    Finding(
+      .assertion, "A continuation was resumed twice. For real, this corrupts memory.",
+      parties: [Party(task, "was resumed already"), Party(agent, "resumed it again", .here)],
+      advice: ["Whoever resumes a continuation must take it out of shared state first."])
+  }
+
+  static func diverged(atStep step: Int) -> Finding {
+    Finding(
+      .diverged, "Diverged at step \(step): the token's schedule does not fit this code.",
+      advice: [
+        """
+        The code has changed since the token was made, or the token is another test's (run one \
+        test with `--filter`). Search again for a new token.
+        """
+      ])
+  }
+
+  static func brokenInvariant(_ violation: String) -> Finding {
+    Finding(
+      .escaped, "Stillwater lost control of the run: \(violation).",
+      advice: [
+        "This is a bug in Stillwater, and not in your code. Please report it with this test."
+      ])
+  }
+
+  /// Made on the watchdog's thread, so it reads only what a step never changes.
+  static func stuck(_ run: Run, in phase: Heartbeat.Phase) -> Finding {
+    let limit: String = formatTime(run.settings.watchdogLimit.saturatedNanoseconds)
+    let raise: String = "If it is only slow, raise `limits: .init(watchdog:)`."
+    let agent: Agent? = run.scheduler.current
+    var parties: [Party] = []
+    if let agent, let worker: Worker = run.parking.worker {
+      parties = [Party(agent, "is stuck", .frames(stillwater_frames_of_thread(worker.threadID)))]
+    }
+    switch phase {
+    case .outsideWork:
+      return Finding(
+        .blocked, "Blocked: `sim.outside` did not finish within \(limit) of real time.",
+        advice: [
+          """
+          The timeline is not idle while it runs, so it cannot wait for a timer, nor for what comes \
+          after a `settle()` or an `eventually`.
+          """, raise,
+        ])
+    case .realCounterpart:
+      return Finding(
+        .blocked, "Blocked: a real thread never let go of \(agent?.lane?.name ?? "an actor").",
+        parties: parties,
+        advice: [
+          """
+          A step holds the real queue or actor while it runs. Look for a test that blocks it, \
+          such as one that waits on the main thread for this simulation.
+          """
+        ])
+    case .userCode, .engine:
+      return Finding(
+        .blocked, "Blocked: one step held its thread for more than \(limit) of real time.",
+        parties: parties,
+        advice: [
+          """
+          Look for a loop that never suspends, or a wait for a lock, a file or a socket. Wrap real \
+          work in `try await sim.outside { … }`.
+          """, raise,
+        ])
+    }
+  }
+}

@@ -1,0 +1,87 @@
+/// Something wrong with a run, as found. `Report` turns it into text.
+@available(Stillwater 1, *)
+package struct Finding: Sendable {
+  /// See `Simulation.Failure.Kind`.
+  package enum Kind: String, Sendable {
+    case threw, assertion, deadlock, leak, stepLimit, blocked, escaped, diverged, misuse
+  }
+
+  package let kind: Kind
+  package let message: String
+  /// The line to fail the test at, if the finding has one of its own.
+  package let location: SourceLine?
+  var parties: [Party] = []
+  package var advice: [String] = []
+  /// The test framework's own record of a failed assertion.
+  package var original: (any Sendable)?
+  /// Whether the framework has shown the failure already, so that every re-run would show it again.
+  package var isAlreadyShown: Bool = false
+  /// The number of the step that failed, if the failure came from one.
+  package internal(set) var step: Int?
+  /// The type of the error that was thrown.
+  private var errorType: String?
+
+  package init(_ kind: Kind, _ message: String, at location: SourceLine?) {
+    self.kind = kind
+    self.message = message
+    self.location = location
+  }
+
+  init(_ kind: Kind, _ message: String, parties: [Party] = [], advice: [String] = []) {
+    self.init(kind, message, at: nil)
+    self.parties = parties
+    self.advice = advice
+  }
+
+  package static func threw(_ error: any Error) -> Finding {
+    let typeName: String = "\(type(of: error))"
+    let text: String = "\(error)"
+    let named: String = text.hasPrefix(typeName) ? text : "\(typeName): \(text)"
+    var finding: Finding = Finding(.threw, "The body threw \(named)")
+    finding.errorType = typeName
+    return finding
+  }
+
+  /// This finding, for when a replay of its schedule did not fail in the same way.
+  package var unrepeated: Finding {
+    var finding: Finding = Finding(
+      .diverged,
+      "Diverged: this failure did not repeat when its schedule was replayed.\n\(message)",
+      at: location)
+    finding.parties = parties
+    finding.advice = [
+      """
+      The body depends on something other than the schedule. The usual causes are the order of a \
+      Set or Dictionary, a UUID or random number, and statics that outlive a run.
+      """
+    ]
+    return finding
+  }
+
+  /// Whether a replay of the same schedule failed as this run did.
+  package func isRepeated(by other: Finding?) -> Bool {
+    kind == other?.kind && location == other?.location && errorType == other?.errorType
+  }
+
+  /// Whether another schedule shows the same bug, so that the reducer may take it for this one.
+  ///
+  /// A line tells bugs apart. Without one, the message and the places of those involved must. Another
+  /// schedule may give other numbers, and leave more or fewer bystanders stuck.
+  package func isSameBug(as other: Finding?) -> Bool {
+    guard let other, isRepeated(by: other) else { return false }
+    if location != nil { return true }
+    let (own, others) = (culprits, other.culprits)
+    return wording == other.wording && (own.isSubset(of: others) || others.isSubset(of: own))
+  }
+
+  /// The message without its counts, times, addresses and identifiers.
+  private var wording: [Substring] {
+    message.split { !$0.isLetter && !$0.isNumber && $0 != "-" }
+      .filter { !$0.contains(where: \.isNumber) }
+  }
+
+  private var culprits: Set<AnyHashable> {
+    // A loop may be anywhere in its body when the steps run out.
+    Set(parties.map { kind == .stepLimit ? AnyHashable($0.name) : AnyHashable($0.place.addresses) })
+  }
+}

@@ -1,0 +1,82 @@
+import Synchronization
+
+/// One line of a trace, before its place is looked up.
+@available(Stillwater 1, *)
+struct TraceRow: Sendable {
+  enum Event: Sendable {
+    case step(Place)
+    case note(String)
+  }
+
+  /// The number of the step that the row is, or is part of.
+  let step: Int?
+  let time: Int64
+  let who: String?
+  let event: Event
+  var isForced: Bool = false
+  /// The actor or queue that a task's step is on.
+  var lane: String?
+  var isTask: Bool = false
+}
+
+/// What a run has to tell: its findings, and the trace that leads up to the first. Thread-safe.
+@available(Stillwater 1, *)
+package struct Journal: ~Copyable, Sendable {
+  private struct State {
+    var findings: [Finding] = []
+    var rows: [TraceRow] = []
+    var droppedRowCount: Int = 0
+  }
+
+  /// A run that spins would otherwise keep a million rows, of which a report shows thirty.
+  private static let rowLimit: Int = 20_000
+
+  private let state: Mutex<State> = Mutex(State())
+  private let closed: Atomic<Bool> = Atomic(false)
+  private let hasFindings: Atomic<Bool> = Atomic(false)
+  private let bodyFailed: Atomic<Bool> = Atomic(false)
+
+  var isClosed: Bool { closed.load(ordering: .acquiring) }
+  package var isClean: Bool { !hasFindings.load(ordering: .acquiring) }
+
+  /// Whether the body ended by throwing.
+  var hasBodyFailed: Bool { bodyFailed.load(ordering: .relaxed) }
+
+  package var findings: [Finding] {
+    state.withLock { state in state.findings }
+  }
+
+  var trace: (rows: [TraceRow], droppedCount: Int) {
+    state.withLock { state in (state.rows, state.droppedRowCount) }
+  }
+
+  package func noteBodyFailed() {
+    bodyFailed.store(true, ordering: .relaxed)
+  }
+
+  /// Returns false if the run has ended, so that nobody will read the finding.
+  @discardableResult
+  package func record(_ finding: Finding) -> Bool {
+    state.withLock { state in
+      guard !isClosed else { return false }
+      state.findings.append(finding)
+      hasFindings.store(true, ordering: .releasing)
+      return true
+    }
+  }
+
+  func add(_ row: TraceRow) {
+    guard isClean else { return }
+    state.withLock { state in
+      if state.rows.count == Self.rowLimit {
+        state.rows.removeSubrange(Self.rowLimit / 2..<Self.rowLimit * 3 / 4)
+        state.droppedRowCount += Self.rowLimit / 4
+      }
+      state.rows.append(row)
+    }
+  }
+
+  func close() {
+    state.withLock { _ in closed.store(true, ordering: .releasing) }
+  }
+}

@@ -1,0 +1,134 @@
+import StillwaterKernel
+
+/// Says who waits for what, in a run that cannot go on or that has ended too soon.
+@available(Stillwater 1, *)
+struct StallReport {
+  private let run: Run
+
+  init(of run: Run) {
+    self.run = run
+  }
+
+  var deadlock: Finding {
+    if let endlessLockWait { return endlessLockWait }
+    let waiters: [Agent] = run.tasks.all.map(\.agent) + run.parking.steps.map(\.agent)
+    let areAllBehindQueues: Bool = waiters.allSatisfy { $0.state == .queued }
+    let outside: String = """
+      If it waits for real work (a thread, a file, the network), wrap that work in \
+      `try await sim.outside { … }`. Otherwise, look for a continuation that is never resumed, a \
+      stream that is never finished, or tasks that wait for each other.
+      """
+    return Finding(
+      .deadlock, "Deadlock at \(time): the body is waiting, and nothing can wake it.",
+      parties: unfinished,
+      advice: explanations + (areAllBehindQueues ? [] : [outside] + Capture.realWorkAdvice))
+  }
+
+  /// `nil` if what is left is no failure.
+  var leak: Finding? {
+    let isCancelling: Bool = run.settings.leftovers == .cancel
+    if run.settings.leftovers == .abandon || (isCancelling && run.tasks.isEmpty) { return nil }
+    if let endlessLockWait { return endlessLockWait }
+    let parties: [Party] = isCancelling ? run.tasks.all.map(party) : unfinished
+    guard !parties.isEmpty else { return nil }
+    let advice: String =
+      isCancelling
+      ? "These tasks ignored their cancellation. To leave them behind, pass `leftovers: .abandon`."
+      : """
+      Any assertion in that work has not run. Await it, or let time pass with \
+      `sim.advance(by:)`. If it is meant to go on for ever, pass `leftovers: .cancel`. If a \
+      static started it, give each run an instance of its own: a task cannot outlive its run.
+      """
+    return Finding(
+      .leak, "Leak at \(time): the body returned, but work is unfinished.", parties: parties,
+      advice: explanations + [advice])
+  }
+
+  var outOfThreads: Finding {
+    Finding(
+      .blocked, "Blocked: more than \(Parking.threadLimit) steps are in blocking calls at once.",
+      parties: run.parking.steps.map { party(parked: $0.agent) },
+      advice: ["Each needs a thread. Limit how many start at once, or wait without blocking."])
+  }
+
+  /// A block on the cycle that has not begun only stands between a queue and its target.
+  func cycle(of agents: [Agent]) -> Finding {
+    Finding(
+      .deadlock, "Deadlock at \(time): these calls of `sync` wait for each other.",
+      parties: agents.reversed().filter(\.isParked).map(party(parked:)),
+      advice: ["Use `async` for one of them, or always take the queues in the same order."])
+  }
+
+  func outOfSteps(next: Agent) -> Finding {
+    let parties: [Party] = ([next] + run.scheduler.readyAgents).filter { $0.name != nil }.map {
+      Party($0, "is still running", run.parking.place(of: $0) ?? sleeper(behind: $0)?.place)
+    }
+    let advice: String =
+      run.loop.stepCountAtLastTick < run.scheduler.stepCount / 2
+      ? """
+      The clock moves only when nothing can run, so a loop that polls never lets a timer fire. \
+      Await the result instead, or use `eventually`.
+      """
+      : "If this is a ticker that never ends, cancel it before the body waits."
+    return Finding(
+      .stepLimit,
+      "Step limit: the run was still going after \(run.settings.stepLimit) steps, at \(time).",
+      parties: parties,
+      advice: [advice, "If the work is really this long, raise `limits: .init(steps:)`."])
+  }
+
+  private var time: String { formatTime(run.scheduler.clock.now) }
+
+  /// Only the owner of a lock or condition could say who will release it, so this is no deadlock.
+  private var endlessLockWait: Finding? {
+    guard run.model(LockModel.self).hasEndlessWait else { return nil }
+    return Finding(
+      .blocked, "Blocked at \(time): a step waits for a lock or condition that nothing releases.",
+      parties: unfinished,
+      advice: [
+        """
+        Do not hold a lock across a blocking call. If a real thread is to signal the condition, \
+        wrap the wait in `try await sim.outside { … }`.
+        """
+      ])
+  }
+
+  private var explanations: [String] {
+    run.stallNotes.compactMap { describe in describe() } + run.models.compactMap(\.stallAdvice)
+  }
+
+  private var unfinished: [Party] {
+    let blocks: [Agent] = run.parking.steps.map(\.agent).filter { !$0.isTask }
+    let timers: [Party] = run.scheduler.clock.liveTimers.compactMap { timer, deadline in
+      let subject: (any Reportable)? = (timer as? DelayedPost)?.agent ?? timer as? any Reportable
+      guard let subject, subject.name != nil, !subject.isTask else { return nil }
+      return Party(subject, "is due at \(formatTime(deadline))")
+    }
+    return run.tasks.all.map(party) + blocks.map(party(parked:)) + timers
+      + run.models.flatMap(\.neverRan)
+  }
+
+  /// The task that an agent is, or whose timer it is.
+  private func sleeper(behind agent: Agent) -> SimulatedTask? {
+    agent.isTask ? run.tasks.all.first { $0.agent.number == agent.number } : nil
+  }
+
+  private func party(_ task: SimulatedTask) -> Party {
+    if task.agent.isParked { return party(parked: task.agent) }
+    if let lane: Lane = task.agent.awaitedLane { return Party(task, "waits for \(lane.name)") }
+    guard let deadline: Int64 = task.sleep.deadline else { return Party(task, "is suspended") }
+    let isEndless: Bool = deadline > VirtualClock.endOfTime
+    return Party(task, "sleeps \(isEndless ? "for ever" : "until \(formatTime(deadline))")")
+  }
+
+  /// The agent that closes a cycle is reported before its thread parks, and is the caller.
+  private func party(parked agent: Agent) -> Party {
+    let resource: (any Resource)? = agent.awaitedResource ?? agent.pending.lane
+    let wait: String =
+      agent.state == .ready ? "is ready" : resource.map { "waits for \($0.name)" } ?? "sleeps"
+    let held: [String] = agent.heldLanes.filter { $0.kind != .globalQueue }.map(\.name)
+    return Party(
+      agent, held.isEmpty ? wait : "holds \(held.joined(separator: ", ")), \(wait)",
+      run.parking.place(of: agent) ?? .here)
+  }
+}

@@ -1,0 +1,69 @@
+import CInterpose
+import Foundation
+import Synchronization
+
+/// The toolchain that this process runs on: where its libraries and tools are.
+@available(Stillwater 1, *)
+enum Toolchain {
+  /// The folder of the Swift runtime's libraries.
+  private static let libraryFolder: String? = {
+    let address: UInt = unsafeBitCast(Int.self as Any.Type, to: UInt.self)
+    guard let path: String = image(holding: address)?.path else { return nil }
+    return URL(filePath: path).deletingLastPathComponent().path
+  }()
+
+  private static let executable: String = Bundle.main.executablePath ?? CommandLine.arguments[0]
+  private static let foundationAddresses: Mutex<[UInt: Bool]> = Mutex([:])
+
+  /// The file that holds `address` and the offset in it, unless it is a library of the system's.
+  static func userImage(holding address: UInt) -> (path: String, offset: UInt)? {
+    guard let (path, base) = image(holding: address) else { return nil }
+    let isLibrary: Bool = path.fileName.hasPrefix("lib") && path.contains(".so")
+    guard isLibrary else { return (executable, address - base) }
+    let isSystem: Bool = path.hasPrefix(libraryFolder ?? "/usr/") || path.contains(".so.")
+    return isSystem ? nil : (path, address - base)
+  }
+
+  static func isInXCTest(_ address: UInt) -> Bool {
+    libraryName(holding: address) == "libXCTest.so"
+  }
+
+  /// Remembers its answers, since looking an address up takes microseconds.
+  static func isInFoundation(_ address: UInt) -> Bool {
+    foundationAddresses.withLock { answers in
+      if let answer: Bool = answers[address] { return answer }
+      let answer: Bool = libraryName(holding: address) == "libFoundation.so"
+      answers[address] = answer
+      return answer
+    }
+  }
+
+  private static func libraryName(holding address: UInt) -> String? {
+    image(holding: address)?.path.fileName
+  }
+
+  /// The file that holds `address`, and where it is loaded.
+  private static func image(holding address: UInt) -> (path: String, base: UInt)? {
+    var base: UInt = 0
+    guard let path: UnsafePointer<CChar> = stillwater_image_of(address, &base) else { return nil }
+    return (String(cString: path), base)
+  }
+
+  /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.
+  static func run(_ tool: String, _ options: [String], lines: [String]) -> String {
+    #if os(Linux)
+      guard !lines.isEmpty, let path: String = find(tool) else { return "" }
+      // With no variables, the symbolizer has no server to ask for debug information.
+      return (try? Subprocess(running: [path] + options + lines, environment: [:]))?.output ?? ""
+    #else
+      return ""
+    #endif
+  }
+
+  private static func find(_ tool: String) -> String? {
+    let searchPath: String = ProcessInfo.processInfo.environment["PATH"] ?? ""
+    let folders: [String] =
+      (libraryFolder.map { ["\($0)/../../../bin"] } ?? []) + searchPath.components(separatedBy: ":")
+    return folders.map { "\($0)/\(tool)" }.first(where: FileManager.default.isExecutableFile)
+  }
+}

@@ -1,0 +1,174 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterSearch
+import Synchronization
+
+/// One execution of a test's body. It owns the parts that do the work, and begins and ends them.
+///
+/// Only the thread that holds the run's baton touches it, except for the properties that say they
+/// are safe on any thread.
+@available(Stillwater 1, *)
+package final class Run: @unchecked Sendable {
+  package enum Purpose: Equatable, Sendable {
+    /// One of many. If it fails, a re-run gives the trace.
+    case search
+    /// The only run, so it keeps what the doubles have to tell.
+    case simulation
+    /// Tries a shorter schedule, which is not worth any waiting in real time.
+    case reduction
+    /// Records every step. It ends at `lastStep`, without performing it.
+    case trace(lastStep: Int? = nil)
+  }
+
+  /// How C knows a run.
+  typealias Address = UnsafeMutableRawPointer
+
+  // Safe on any thread.
+  package let settings: RunSettings
+  package let journal: Journal = Journal()
+  let purpose: Purpose
+  /// Counts the runs of one search, those spent reducing included.
+  let number: Int
+  let inbox: Inbox = Inbox()
+  let heartbeat: Heartbeat = Heartbeat()
+  let ledger: SharedObjectLedger = SharedObjectLedger()
+  /// A copy of the scheduler's clock.
+  let elapsed: Atomic<Int64> = Atomic(0)
+
+  let scheduler: Scheduler
+  private(set) lazy var loop: StepLoop = StepLoop(run: self)
+  private(set) lazy var parking: Parking = Parking(run: self)
+  private(set) lazy var capture: Capture = Capture(run: self)
+  private(set) lazy var tasks: TaskModel = TaskModel(run: self)
+  private(set) lazy var idle: IdleWaiters = IdleWaiters(run: self)
+  private(set) lazy var outside: OutsideWork = OutsideWork(run: self)
+  private(set) lazy var mainLane: Lane = Lane(
+    .main, counterpart: stillwater_main_queue(), in: scheduler, name: { "main" })
+  /// The models that the run has used, in order of first use.
+  private(set) var models: [any Model] = []
+
+  var baton: Baton?
+  var endChecks: [() -> Void] = []
+  /// Each may have a sentence to add to the report of a deadlock or leak.
+  var stallNotes: [() -> String?] = []
+  private(set) var hasBodyReturned: Bool = false
+  private var onEnd: UnsafeContinuation<Void, Never>?
+
+  package init(settings: RunSettings, strategy: any SearchStrategy, purpose: Purpose) {
+    self.settings = settings
+    self.purpose = purpose
+    number = settings.newRunNumber()
+    scheduler = Scheduler(strategy: strategy, rules: .v1, stepLimit: settings.stepLimit)
+    scheduler.observer = RunReporter(run: self)
+    if case .trace = purpose { scheduler.reportsSteps = true }
+  }
+
+  package var timeline: Timeline { Timeline(self) }
+
+  package var summary: RunSummary {
+    RunSummary(of: scheduler.chooser, stepCount: scheduler.stepCount)
+  }
+
+  /// Whether a scheduling point was left out, because too many steps were parked.
+  package var hasSkippedYield: Bool { parking.hasSkippedYield }
+  /// Whether the watchdog had to end the run.
+  package var wasStuck: Bool { heartbeat.isSeized }
+
+  var isTracing: Bool { scheduler.reportsSteps }
+  var address: Address { Unmanaged.passUnretained(self).toOpaque() }
+
+  static func at(_ address: Address) -> Run {
+    Unmanaged.fromOpaque(address).takeUnretainedValue()
+  }
+
+  /// The run's model of one family of primitives, which is made when it is first used.
+  func model<Family: Model>(_ family: Family.Type) -> Family {
+    for case let model as Family in models { return model }
+    let model: Family = Family(run: self)
+    models.append(model)
+    return model
+  }
+
+  // MARK: - The user's code
+
+  /// The one way from our code into the user's: captures this thread's calls while `body` runs.
+  ///
+  /// The way back is a hook, which pauses capture until it returns.
+  func asUserCode(_ body: () -> Void) {
+    refreshThread()
+    let outer: Address? = stillwater_swap_run(address)
+    body()
+    stillwater_swap_run(outer)
+  }
+
+  /// Tells C what to answer without asking, after the clock or the current lane has changed.
+  func refreshThread() {
+    stillwater_set_context(scheduler.clock.now, scheduler.current?.lane?.executor.identity)
+  }
+
+  // MARK: - Beginning and end
+
+  /// Starts `body` as a task, which inherits the caller's task-local values, and resumes
+  /// `continuation` when the run has ended. Call it from a task on the `RunQueue`.
+  package func start(
+    _ body: @escaping @Sendable () async -> Void,
+    resuming continuation: UnsafeContinuation<Void, Never>
+  ) {
+    onEnd = continuation
+    stillwater_count_live_runs(1)
+    asUserCode { capture.adoptTasks { Task(operation: body) } }
+    RunQueue.shared.begin(self)
+  }
+
+  /// The body's last act.
+  package func noteBodyReturned() {
+    if capture.isCurrent {
+      hasBodyReturned = true
+    } else {
+      journal.record(.escaped(.wake("the body"), place: .unknown))
+    }
+  }
+
+  /// Records a failure after which the run cannot go on.
+  func stop(with finding: Finding) {
+    journal.record(finding)
+    scheduler.stop()
+  }
+
+  /// Called once the scheduler has stopped, on a thread that is in no step.
+  func conclude() {
+    // A replay that ends before its last choice did not follow its schedule.
+    if scheduler.chooser.isUnfinished, journal.isClean {
+      journal.record(.diverged(atStep: scheduler.stepCount + 1))
+    }
+    parking.abandonAll()
+    for check: () -> Void in endChecks where hasBodyReturned {
+      check()
+    }
+    guard !UnfinishedWork(of: self).exists else { return freeze() }
+    (endChecks, stallNotes, models, baton) = ([], [], [], nil)
+    finish()
+  }
+
+  /// Called by the watchdog, when it has taken the run from a thread that is stuck.
+  func conclude(stuckWith finding: Finding) {
+    journal.record(finding)
+    parking.abandonAll()
+    freeze()
+  }
+
+  /// Ends a run that has unfinished work. That work is neither cancelled nor freed, since either
+  /// would run the user's code in a state that it does not expect: freeing a group that was never
+  /// left traps, for one.
+  private func freeze() {
+    _ = Unmanaged.passRetained(self)
+    ledger.returnAll()
+    finish()
+  }
+
+  private func finish() {
+    journal.close()
+    stillwater_count_live_runs(-1)
+    onEnd?.resume()
+  }
+}

@@ -1,0 +1,45 @@
+import CInterpose
+
+// What happens when `sim` is used where or when it has no meaning.
+@available(Stillwater 1, *)
+extension Timeline {
+  /// Returns whether a call may go ahead here, and reports a misuse if not.
+  package func allows(_ call: String, at location: SourceLine, fromAnyThread: Bool = false) -> Bool
+  {
+    if isCurrent { return true }
+    if hasEnded {
+      // Without interposition, a task that the run left on the real main actor goes on a little.
+      if stillwater_current_task().flatMap(SimulatedTask.of)?.run === run { return false }
+      let message: String = """
+        \(call) was used after its run had ended. Each run of the body gets a `sim` of its own: do \
+        not keep it, or anything made from it, outside the body.
+        """
+      reportMisuse(Finding(.misuse, message, at: location))
+      return false
+    }
+    if fromAnyThread { return true }
+    let message: String = """
+      \(call) was called from code that is not on this run's timeline, such as `sim.outside` or a \
+      real thread. Call it from the body, or from a task or queue that the body started.
+      """
+    reportMisuse(Finding(.misuse, message, at: location))
+    return false
+  }
+
+  /// Fails and ends the calling step, for a call that has no value to return.
+  package func halt(with finding: Finding) -> Never {
+    guard let caller: Run = stillwater_swap_run(nil).map(Run.at) else {
+      reportMisuse(finding)
+      // Off the timeline there is no step to end either.
+      preconditionFailure("\(finding.location?.description ?? ""): \(finding.message)")
+    }
+    caller.parking.halt(with: finding)
+    Worker.abandonStep()
+  }
+
+  /// Fails the run that made the call, or else this one, or else leaves it to the test's router.
+  private func reportMisuse(_ finding: Finding) {
+    if Self.current?.fail(finding) == true || fail(finding) { return }
+    settings.reportLateUse(finding)
+  }
+}

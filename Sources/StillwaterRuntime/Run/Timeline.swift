@@ -1,0 +1,194 @@
+import CInterpose
+import StillwaterDispatch
+import StillwaterKernel
+
+/// A handle on a run: all that `Simulation`, the doubles and the HTTP stubs may ask of it.
+///
+/// Unless a member says otherwise, call it on the timeline, which is where `isCurrent` holds.
+@available(Stillwater 1, *)
+package struct Timeline: Equatable, Sendable {
+  /// A handle that does not keep its run alive.
+  package struct Weak: Sendable {
+    private weak var run: Run?
+
+    package init(_ timeline: Timeline? = nil) {
+      run = timeline?.run
+    }
+
+    package var timeline: Timeline? { run.map(Timeline.init) }
+  }
+
+  package static let endOfTime: Int64 = VirtualClock.endOfTime
+  /// The timeline that a real task works for, through `sim.outside`.
+  package static let served: TaskLocal<Timeline?> = TaskLocal(wrappedValue: nil)
+
+  let run: Run
+
+  init(_ run: Run) {
+    self.run = run
+  }
+
+  package static func == (left: Timeline, right: Timeline) -> Bool { left.run === right.run }
+
+  // MARK: - Safe on any thread
+
+  /// Whether Dispatch, sleeps and the system's clocks are on the timeline, as well as tasks.
+  package static var controlsDispatch: Bool { Capture.controlsDispatch }
+
+  /// The timeline whose code is calling.
+  package static var current: Timeline? { Capture.currentRun.map(Timeline.init) }
+
+  /// The timeline that the caller works for: on it, in its `outside`, or as a task of its that has
+  /// got onto a real thread.
+  package static var enclosing: Timeline? {
+    current ?? served.get() ?? stillwater_current_task().flatMap(SimulatedTask.of)?.run.timeline
+  }
+
+  /// Whether the caller is on a timeline that `wantsTrace`.
+  package static var isTraceWanted: Bool { current?.wantsTrace == true }
+
+  package var isCurrent: Bool { run.capture.isCurrent }
+  package var hasEnded: Bool { run.journal.isClosed }
+  package var settings: RunSettings { run.settings }
+  /// Counts the runs of one search.
+  package var runNumber: Int { run.number }
+
+  /// Whether the run has failed or been skipped, of which a failure might be only a consequence.
+  package var hasFailed: Bool { !run.journal.isClean || run.journal.hasBodyFailed }
+
+  /// Whether rows other than the user's notes are wanted. Check it before building one.
+  package var wantsTrace: Bool { run.purpose != .search && run.purpose != .reduction }
+
+  /// Nanoseconds of virtual time.
+  package var elapsed: Int64 { run.elapsed.load(ordering: .relaxed) }
+
+  /// The instant that is `delay` from now, which saturates at the end of time.
+  package func deadline(after delay: Duration) -> Int64 {
+    VirtualClock.instant(delay.saturatedNanoseconds, after: elapsed)
+  }
+
+  /// Fails the run, which goes on to its end. Returns false if it has ended.
+  @discardableResult
+  package func fail(_ finding: Finding) -> Bool {
+    var finding: Finding = finding
+    // Without interposition the caller may be on the real main thread, which is in no step.
+    if stillwater_current_run() == run.address { finding.step = run.scheduler.stepCount }
+    return run.journal.record(finding)
+  }
+
+  /// Adds a row to the trace.
+  package func note(_ text: String) {
+    let (step, who) = isCurrent ? (run.scheduler.stepCount, callingAgent?.name) : (nil, "outside")
+    run.journal.add(TraceRow(step: step, time: elapsed, who: who, event: .note(text)))
+  }
+
+  /// Does `body` now if the caller is on the timeline, and else hands it over.
+  package func perform(_ body: @escaping () -> Void) {
+    if isCurrent { return body() }
+    run.inbox.post(Arrival(cause: .realThread, task: nil) { run.asUserCode(body) })
+  }
+
+  /// Runs `work` as a step of its own after `delay`.
+  ///
+  /// A timer with a `name` shows in traces and leak reports. One without is only bookkeeping.
+  package func schedule(
+    after delay: Duration, name: String? = nil, at location: SourceLine? = nil,
+    _ work: @escaping @Sendable () -> Void
+  ) -> ScheduledWork {
+    let place: Place = location.map(Place.line) ?? .unknown
+    return schedule(ClosureWork(name: name, place: place, work), on: nil, after: delay)
+  }
+
+  /// Says that real threads are working for the run, until the returned function is called, once.
+  /// Meanwhile the clock stands still, and they may wake simulated work.
+  package func beginRealWork() -> @Sendable () -> Void {
+    let call: OutsideCall = OutsideCall(on: self)
+    return { call.finish(with: ()) }
+  }
+
+  /// Makes the tasks that `work` starts part of the run. Off the timeline, call it only during real
+  /// work that the run waits for.
+  @Sendable package func adoptTasks(startedBy work: () -> Void) {
+    run.capture.adoptTasks(startedBy: work)
+  }
+
+  // MARK: - On the timeline
+
+  package var stepCount: Int { run.scheduler.stepCount }
+
+  /// Asks the strategy for a number below `count`.
+  package func choose(count: Int, describe: (Int) -> String) -> Int {
+    guard count > 1 else { return 0 }
+    // Without interposition, the caller may be on the real main thread, which cannot be ended.
+    let isOnWorker: Bool = stillwater_current_run() != nil
+    if isOnWorker { run.heartbeat.enter(.engine) }
+    let pick: Int = run.scheduler.choose(count: count)
+    if isOnWorker { run.heartbeat.enter(.userCode) }
+    if run.isTracing || pick != 0 {
+      run.journal.add(
+        TraceRow(
+          step: stepCount, time: elapsed, who: callingAgent?.name,
+          event: .note("chose \(describe(pick))"), isForced: pick != 0))
+    }
+    return pick
+  }
+
+  /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.
+  package func atEnd(_ check: @escaping () -> Void) {
+    run.endChecks.append(check)
+  }
+
+  /// Adds a sentence to a deadlock or leak report, if `describe` has one to give by then.
+  package func explainStall(_ describe: @escaping () -> String?) {
+    run.stallNotes.append(describe)
+  }
+
+  /// Calls `check` each time that the timeline is idle, until it returns false. It may post steps.
+  package func whenIdle(_ check: @escaping () -> Bool) {
+    run.idle.add(check: check)
+  }
+
+  /// Resumes `continuation` when nothing else can run, after the clock has reached `deadline`.
+  package func resume(
+    _ continuation: UnsafeContinuation<Void, Never>, whenSettledAt deadline: Int64
+  ) {
+    run.idle.add(settler: continuation, at: deadline)
+  }
+
+  /// Resumes `continuation` the next time that the timeline is idle after other work has run, and at
+  /// the latest when it is idle at `deadline`. If the task is cancelled, that counts as other work.
+  package func resume(_ continuation: UnsafeContinuation<Void, Never>, whenIdleBy deadline: Int64) {
+    run.idle.add(observer: continuation, by: deadline)
+  }
+
+  /// Marks the calling task as only looking, so that its steps wake no other observer.
+  /// Returns the previous setting, for the caller to restore.
+  package func setObserving(_ isObserving: Bool) -> Bool {
+    guard let agent: Agent = SimulatedTask.current?.agent else { return false }
+    defer { agent.isObserving = isObserving }
+    // What the task does after it stops looking may be what another waits for.
+    if !isObserving { run.idle.noteProgress() }
+    return agent.isObserving
+  }
+
+  /// Lets the search cancel a task. Returns false if that is running, but not in this run.
+  package func allowCancelling<Success, Failure>(_ task: Task<Success, Failure>) -> Bool {
+    guard let own: SimulatedTask = Capture.findTask(task.address), own.run === run else {
+      return stillwater_task_is_finished(task.address)
+    }
+    run.scheduler.allowCancelling(own)
+    return true
+  }
+
+  var callingAgent: Agent? { SimulatedTask.current?.agent ?? run.scheduler.current }
+
+  func schedule(
+    _ work: ClosureWork, on lane: @autoclosure @escaping () -> Lane?, after delay: Duration
+  ) -> ScheduledWork {
+    let deadline: Int64 = deadline(after: delay)
+    perform {
+      run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane()), at: deadline)
+    }
+    return ScheduledWork { if !hasEnded { perform(work.cancel) } }
+  }
+}

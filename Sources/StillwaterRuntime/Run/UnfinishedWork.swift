@@ -1,0 +1,41 @@
+import StillwaterKernel
+
+/// What a run has yet to finish, and what becomes of it once the body has returned.
+@available(Stillwater 1, *)
+struct UnfinishedWork {
+  private let run: Run
+
+  init(of run: Run) {
+    self.run = run
+  }
+
+  var exists: Bool {
+    run.scheduler.readyCount > 0 || !run.tasks.isEmpty || run.scheduler.clock.hasTimers
+      || !run.parking.steps.isEmpty || run.models.contains { !$0.neverRan.isEmpty }
+  }
+
+  /// Ends the run, unless there are tasks to cancel first. Call it when nothing is ready.
+  func windUp() {
+    run.tasks.retireFinished()
+    // Letting go of a task's result may have run a deinit that starts more work.
+    if run.scheduler.readyCount > 0 { return }
+    if exists {
+      if run.settings.leftovers == .cancel && run.tasks.cancelLeftovers() { return }
+      // Work left by a body that threw is a consequence, not a second failure.
+      if !run.journal.hasBodyFailed, let leak: Finding = StallReport(of: run).leak {
+        run.journal.record(leak)
+      }
+    }
+    run.scheduler.stop()
+  }
+
+  /// Deals with tasks that the body has left in `sim.outside`. Returns false if they are to be
+  /// waited for.
+  func leaveOutsideWork() -> Bool {
+    if run.journal.hasBodyFailed || run.settings.leftovers == .abandon {
+      run.scheduler.stop()
+      return true
+    }
+    return run.settings.leftovers == .cancel && run.tasks.cancelLeftovers()
+  }
+}
