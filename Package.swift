@@ -19,6 +19,9 @@ let optimized: [SwiftSetting] = [
   .unsafeFlags(["-O", "-whole-module-optimization", "-disable-batch-mode", "-num-threads", "2"])
 ]
 
+// With interposition, an exclusivity check in a step is a captured call. Ours must make none.
+let unchecked: [SwiftSetting] = [.unsafeFlags(["-enforce-exclusivity=unchecked"], whenInterposed)]
+
 let package: Package = Package(
   name: "Stillwater",
   // The floors of StillwaterDispatch, which needs `Duration`.
@@ -36,15 +39,17 @@ let package: Package = Package(
   ],
   targets: [
     .target(name: "StillwaterDispatch"),
-    .target(name: "StillwaterSearch", swiftSettings: optimized),
-    .target(name: "StillwaterKernel", dependencies: ["StillwaterSearch"], swiftSettings: optimized),
+    .target(name: "StillwaterSearch", swiftSettings: optimized + unchecked),
+    .target(
+      name: "StillwaterKernel", dependencies: ["StillwaterSearch"],
+      swiftSettings: optimized + unchecked),
     .target(
       name: "CInterpose",
       cSettings: [.define("STILLWATER_INTERPOSED", whenInterposed), .unsafeFlags(["-O2"])]),
     .target(
       name: "StillwaterRuntime",
       dependencies: ["CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterSearch"],
-      swiftSettings: knowingCapture + optimized),
+      swiftSettings: knowingCapture + optimized + unchecked),
     .target(
       name: "StillwaterCore",
       dependencies: ["StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch"],
@@ -74,6 +79,7 @@ let package: Package = Package(
       name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
       swiftSettings: knowingCapture),
     .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),
+    .testTarget(name: "KernelTests", dependencies: ["StillwaterKernel"]),
     .testTarget(
       name: "SimulationTests", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
       exclude: ["Golden", "Pins/Recorded"],

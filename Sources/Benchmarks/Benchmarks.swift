@@ -4,16 +4,19 @@ import Stillwater
 /// Prints each measurement beside its baseline. See `docs/performance.md`.
 @main enum Benchmarks {
   static let usage: String = """
-    usage: swift run Benchmarks [--tiny] [speed | outside | scale | corpus]
+    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | outside | scale | corpus]
       --tiny   only show that everything runs; the figures mean nothing
+      --row    of the speed rows, measure only those with this word
       corpus   print the runs to the first bug, for each strategy (not run by default)
     """
 
   nonisolated static func main() async throws {
     var arguments: [String] = Array(CommandLine.arguments.dropFirst())
     if arguments.first == "--child" { return await runChild(Array(arguments.dropFirst())) }
-    let size: Size = Size(isTiny: arguments.contains("--tiny"))
-    arguments.removeAll { (argument: String) in argument == "--tiny" }
+    let row: String? = arguments.first { $0.hasPrefix("--row=") }
+    let size: Size = Size(
+      isTiny: arguments.contains("--tiny"), wantedRow: row?.replacing("--row=", with: ""))
+    arguments.removeAll { $0 == "--tiny" || $0 == row }
 
     let groups: [String] = arguments.isEmpty ? ["speed", "outside", "scale"] : arguments
     guard groups.allSatisfy(["speed", "outside", "scale", "corpus"].contains) else {

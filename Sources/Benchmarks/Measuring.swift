@@ -4,6 +4,8 @@ import StillwaterRuntime
 /// How much work to do.
 struct Size {
   let isTiny: Bool
+  /// A word of the one `speed` row to measure, as for a profile.
+  let wantedRow: String?
 
   var samples: Int { isTiny ? 1 : 9 }
 
@@ -40,6 +42,7 @@ struct Row {
   func compare(
     _ size: Size, _ ours: () async -> Double, against theirs: () async -> Double
   ) async {
+    guard size.wantedRow.map(work.contains) != false else { return }
     var measured: [Double] = []
     var reference: [Double] = []
     for _ in 0..<size.samples {

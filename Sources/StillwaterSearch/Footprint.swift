@@ -1,5 +1,5 @@
 /// A resource's number in its run, given in order of first use.
-package typealias ResourceID = Int
+package typealias ResourceID = Int32
 
 /// How an operation uses its resource.
 package enum Access: Sendable {

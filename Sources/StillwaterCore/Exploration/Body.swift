@@ -15,18 +15,21 @@ package final class Body: @unchecked Sendable {
   /// Makes one run, to its end. Call it on the `RunQueue`, from the task whose values it inherits.
   func run(under strategy: any SearchStrategy, for purpose: Run.Purpose) async -> Run {
     let run: Run = Run(settings: settings, strategy: strategy, purpose: purpose)
-    await withUnsafeContinuation { run.start({ await self.perform(in: run) }, resuming: $0) }
+    await withUnsafeContinuation { start(run, resuming: $0) }
     return run
   }
 
-  private func perform(in run: Run) async {
-    do {
-      try await code(Simulation(on: run.timeline))
-    } catch {
-      run.journal.noteBodyFailed()
-      let isNews: Bool = !error.isAlreadyReported || run.journal.isClean
-      if isNews && !(error is BodySkipped) { run.journal.record(.threw(error)) }
+  /// The same, for a loop in which one more async call would be a tenth of a short run.
+  func start(_ run: Run, resuming continuation: UnsafeContinuation<Void, Never>) {
+    run.start(resuming: continuation) { [self] in
+      do {
+        try await code(Simulation(on: run.timeline))
+      } catch {
+        run.journal.noteBodyFailed()
+        let isNews: Bool = !error.isAlreadyReported || run.journal.isClean
+        if isNews && !(error is BodySkipped) { run.journal.record(.threw(error)) }
+      }
+      run.noteBodyReturned()
     }
-    run.noteBodyReturned()
   }
 }

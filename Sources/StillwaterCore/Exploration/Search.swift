@@ -62,7 +62,8 @@ package final class Search: @unchecked Sendable {
         outcome.coverage = coverage(ofStopped: strategy, isCancelled: outcome.runs < budget)
         return outcome
       }
-      let run: Run = await body.run(under: strategy, for: purpose)
+      let run: Run = Run(settings: body.settings, strategy: strategy, purpose: purpose)
+      await withUnsafeContinuation { body.start(run, resuming: $0) }
       let summary: RunSummary = run.summary
       strategy.endRun()
       outcome.runs += 1

@@ -80,8 +80,8 @@ package final class Agent {
   package var hasDeadline: Bool { timeout != nil }
 
   /// The resource that keeps the agent from being picked.
-  package var awaitedResource: (any Resource)? {
-    state == .blocked ? pending.waitList : awaitedLane
+  package var awaitedResource: Resource? {
+    state == .blocked ? pending.resource : awaitedLane
   }
 
   func push(_ inner: Lane) {

@@ -13,33 +13,36 @@ package struct Operation {
     case proceed
   }
 
+  package private(set) var resource: Resource?
+  /// What a strategy is told about the operation.
+  private(set) var footprint: Footprint?
   package let kind: Kind
-  package private(set) var lane: Lane?
-  package private(set) var waitList: WaitList?
   /// Exclusive access to a concurrent queue is a barrier.
-  package private(set) var access: Access = .shared
+  package private(set) var access: Access = .exclusive
   /// An actor takes a job of higher priority first.
   package private(set) var priority: UInt8 = 0
 
   package static func begin(
     on lane: Lane? = nil, access: Access = .shared, priority: UInt8 = 0
   ) -> Operation {
-    Operation(kind: .begin, lane: lane, access: access, priority: priority)
+    Operation(
+      resource: lane, footprint: lane?.footprint(for: access), kind: .begin, access: access,
+      priority: priority)
   }
 
   static func enter(_ lane: Lane, access: Access) -> Operation {
-    Operation(kind: .enter, lane: lane, access: access)
+    Operation(resource: lane, footprint: lane.footprint(for: access), kind: .enter, access: access)
   }
 
   static func wait(in list: WaitList?) -> Operation {
-    Operation(kind: .wait, waitList: list, access: .exclusive)
+    Operation(resource: list, footprint: list.map { Footprint($0.id, .exclusive) }, kind: .wait)
   }
 
   static var proceed: Operation { Operation(kind: .proceed) }
 
-  /// What a strategy is told about the operation.
-  var footprint: Footprint? {
-    if let lane { return Footprint(lane.id, lane.kind.isSerial ? .exclusive : access) }
-    return waitList.map { Footprint($0.id, access) }
+  package var lane: Lane? {
+    kind == .begin || kind == .enter ? unsafeBitCast(resource, to: Lane?.self) : nil
   }
+
+  package var waitList: WaitList? { resource as? WaitList }
 }

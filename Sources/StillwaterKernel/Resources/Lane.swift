@@ -20,14 +20,11 @@ package final class Lane: Resource {
     package var isSerial: Bool { self != .concurrentQueue && self != .globalQueue }
   }
 
-  package let id: ResourceID
   package let kind: Kind
   /// The real actor or queue that the lane stands for, if any. It means nothing to the kernel.
   package let counterpart: UnsafeMutableRawPointer?
   package private(set) var target: Lane?
   package private(set) var isSuspended: Bool = false
-  /// The agent that has been admitted and shuts out all others. If set, `holderCount` is one.
-  package private(set) var holder: Agent?
 
   /// An agent that left this lane for another, with the ticket of that hop. See `Scheduler.approach`.
   var departure: (agent: Agent, ticket: Int)?
@@ -36,7 +33,7 @@ package final class Lane: Resource {
   var blockNumber: Int?
 
   private unowned(unsafe) let scheduler: Scheduler
-  private let makeName: () -> String
+  /// How many agents have been admitted. It is one whenever there is a `holder`.
   private var holderCount: Int = 0
   private var line: Deque<Agent> = Deque()
   /// Agents that were admitted just before the lane was suspended.
@@ -44,19 +41,15 @@ package final class Lane: Resource {
   /// A new target, which takes effect when no agent holds the old one through this lane.
   private var nextTarget: Lane??
 
-  /// Only a report calls `name`, so it may be slow.
   package init(
     _ kind: Kind, counterpart: UnsafeMutableRawPointer? = nil, in scheduler: Scheduler,
-    name: @escaping () -> String
+    named label: Label
   ) {
-    id = scheduler.newResourceID()
     self.kind = kind
     self.counterpart = counterpart
     self.scheduler = scheduler
-    makeName = name
+    super.init(label, in: scheduler)
   }
-
-  package var name: String { makeName() }
 
   /// The agents that wait here, oldest first.
   package var waiting: [Agent] { stalled + line.elements }
@@ -77,6 +70,10 @@ package final class Lane: Resource {
     }
     stalled = []
     admitWaiting(keepingPlace: false)
+  }
+
+  func footprint(for access: Access) -> Footprint {
+    Footprint(id, kind.isSerial ? .exclusive : access)
   }
 
   func submit(_ agent: Agent, atFront: Bool = false) {

@@ -1,10 +1,32 @@
 import StillwaterSearch
 
 /// Something that agents wait for: an actor, a queue, a semaphore, a lock.
-package protocol Resource: AnyObject {
+package class Resource {
   /// Given in order of first use. An address would differ from one run to the next.
-  var id: ResourceID { get }
-  var name: String { get }
+  package final let id: ResourceID
   /// The agent that keeps all others out, where there is one. These are the wait graph's edges.
-  var holder: Agent? { get }
+  package final var holder: Agent?
+
+  private let label: Label
+
+  /// Only a report reads a name, so making one is put off until then.
+  package enum Label {
+    case text(StaticString)
+    case type(AnyObject.Type)
+    case computed(() -> String)
+  }
+
+  init(_ label: Label, in scheduler: Scheduler) {
+    id = scheduler.newResourceID()
+    self.label = label
+  }
+
+  /// Such as `a semaphore`.
+  package final var name: String {
+    switch label {
+    case .text(let text): "\(text)"
+    case .type(let type): "\(type)"
+    case .computed(let make): make()
+    }
+  }
 }

@@ -1,12 +1,14 @@
 /// An array that also grows and shrinks cheaply at its front.
-struct Deque<Element> {
+package struct Deque<Element> {
   /// The slots before `head` are room to grow into. What they hold is stale.
   private var storage: [Element] = []
   private var head: Int = 0
 
+  package init() {}
+
   var count: Int { storage.count - head }
   var isEmpty: Bool { count == 0 }
-  var first: Element? { isEmpty ? nil : storage[head] }
+  package var first: Element? { isEmpty ? nil : storage[head] }
   var elements: ArraySlice<Element> { storage[head...] }
 
   mutating func reserveCapacity(_ capacity: Int) {
@@ -17,7 +19,7 @@ struct Deque<Element> {
     storage.append(element)
   }
 
-  mutating func insert(_ element: Element, at index: Int) {
+  package mutating func insert(_ element: Element, at index: Int) {
     guard index == 0, !isEmpty else { return storage.insert(element, at: head + index) }
     if head == 0 {
       head = count / 2 + 1
@@ -33,7 +35,7 @@ struct Deque<Element> {
   }
 
   @discardableResult
-  mutating func remove(at index: Int) -> Element {
+  package mutating func remove(at index: Int) -> Element {
     guard index == 0 else { return storage.remove(at: head + index) }
     let element: Element = storage[head]
     head += 1
@@ -48,7 +50,7 @@ struct Deque<Element> {
     (0..<count).last { isWanted(storage[head + $0]) }
   }
 
-  func withBuffer<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result {
+  package func withBuffer<Result>(_ body: (UnsafeBufferPointer<Element>) -> Result) -> Result {
     storage.withUnsafeBufferPointer { body(UnsafeBufferPointer(rebasing: $0[head...])) }
   }
 }

@@ -14,8 +14,8 @@ struct ReadyList {
   var count: Int { agents.count }
 
   mutating func append(_ agent: Agent) {
-    agents.append(agent)
     options.append(Option(agent))
+    agents.append(agent)
   }
 
   mutating func prepend(_ agent: Agent) {

@@ -34,6 +34,7 @@ package final class Scheduler {
   }
 
   package var chooser: Chooser { decider.chooser }
+  package var currentLane: Lane? { current?.lane }
   package var readyCount: Int { ready.count }
   package var readyAgents: [Agent] { Array(ready.agents.elements) }
 
@@ -45,9 +46,20 @@ package final class Scheduler {
 
   /// Makes a suspended agent, as a child of the current one.
   package func spawn(_ work: any Work) -> Agent {
+    let agent: Agent = spawnUnassigned()
+    assign(work, to: agent)
+    return agent
+  }
+
+  /// Makes an agent for work that cannot exist before its agent does. `assign` must follow.
+  package func spawnUnassigned() -> Agent {
     Agent(
-      work, number: newNumber(), parent: current?.number ?? 0,
+      nil, number: newNumber(), parent: current?.number ?? 0,
       isObserving: current?.isObserving ?? false)
+  }
+
+  package func assign(_ work: any Work, to agent: Agent) {
+    agent.work = work
   }
 
   /// Makes a suspended agent that strategies take for `owner`, such as the timer of its sleep.
@@ -76,9 +88,15 @@ package final class Scheduler {
   // MARK: - Posting
 
   /// Puts an agent in the order of its operation's lane, or makes it ready if there is none.
-  package func post(_ agent: Agent, to operation: Operation = .begin()) {
+  package func post(_ agent: Agent, to operation: Operation) {
     announce(operation, by: agent)
     if let lane: Lane = operation.lane { lane.submit(agent) } else { offer(agent) }
+  }
+
+  /// Makes an agent ready to begin a step on no lane.
+  package func post(_ agent: Agent) {
+    announce(.begin(), by: agent)
+    offer(agent)
   }
 
   /// Makes an agent the default pick, because it continues what has just run.
@@ -124,7 +142,9 @@ package final class Scheduler {
   /// Picks an agent and makes it current. Returns `nil` if none is ready, or the run has stopped.
   package func next() -> Agent? {
     check(current == nil, "an agent was picked while another was running")
-    guard !isStopped, let agent: Agent = pickCancellation() ?? pickReady() else { return nil }
+    guard !isStopped else { return nil }
+    guard let agent: Agent = decider.mayCancel ? pickCancellation() ?? pickReady() : pickReady()
+    else { return nil }
     stepCount += 1
     if stepCount > stepLimit {
       stop(with: .outOfSteps(next: agent))
@@ -138,12 +158,12 @@ package final class Scheduler {
   }
 
   /// Ends the current step, and lets go of its lane.
-  package func endStep() {
+  package func endStep(isLast: Bool) {
     guard let agent: Agent = current else { return check(false, "no step was there to end") }
     current = nil
     agent.popLane()?.release()
     guard agent.state == .running else { return }
-    if agent.work?.isFinished == false { move(agent, to: .suspended) } else { finish(agent) }
+    if isLast { finish(agent) } else { move(agent, to: .suspended) }
   }
 
   /// Asks the strategy for a number below `count`.
@@ -263,7 +283,6 @@ package final class Scheduler {
   // MARK: - Picking
 
   private func pickCancellation() -> Agent? {
-    guard decider.mayCancel else { return nil }
     let (work, hasDiverged) = decider.pickCancellation()
     if hasDiverged { stop(with: .diverged) }
     return work.map { spawn($0) }

@@ -32,7 +32,8 @@ protocol CaptureBackend: AnyObject {
   /// The key of the first task-local value that `read` asks for, if such a value can be lent.
   static func keyOfTaskLocal(readBy read: () -> Void) -> UnsafeMutableRawPointer?
 
-  init(run: Run)
+  /// Set once, as the run is made.
+  var run: Run! { get set }
 
   /// Whether the caller is the run's code. Safe on any thread.
   var isCurrent: Bool { get }

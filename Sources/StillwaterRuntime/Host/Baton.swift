@@ -29,7 +29,7 @@ final class Baton: @unchecked Sendable {
   func carry(on worker: Worker) {
     while true {
       if let run {
-        guard run.loop.drive(on: worker) else { return }
+        guard StepLoop(of: run).drive(on: worker) else { return }
         setRun(nil)
         run.conclude()
         mainQueueLease.endRun()

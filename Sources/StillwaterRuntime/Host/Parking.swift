@@ -25,12 +25,11 @@ final class Parking {
   private(set) var steps: [ParkedStep] = []
   /// Whether a scheduling point was left out, because too many steps were parked.
   private(set) var hasSkippedYield: Bool = false
-  private unowned(unsafe) let run: Run
+  unowned(unsafe) var run: Run!
   private let scheduler: Scheduler
 
-  init(run: Run) {
-    self.run = run
-    scheduler = run.scheduler
+  init(scheduler: Scheduler) {
+    self.scheduler = scheduler
   }
 
   /// A scheduling point: any ready agent may go before the caller goes on.
@@ -57,7 +56,7 @@ final class Parking {
   /// Waits for `lane`, and performs `work` on it as part of the caller's step.
   func perform(_ work: any Work, on lane: Lane, access: Access) {
     park { scheduler.enter(lane, access: access) }
-    Step(work, in: run).perform(holding: lane, access: access)
+    Step.perform(work, holding: lane, access: access, in: run)
     scheduler.leaveLane()
     returnToHook()
   }
@@ -105,7 +104,7 @@ final class Parking {
     steps.append(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
     if steps.count > Self.threadLimit { run.stop(with: StallReport(of: run).outOfThreads) }
 
-    let next: Agent? = run.loop.nextAgent()
+    let next: Agent? = StepLoop(of: run).nextAgent()
     if next !== agent {
       if let next, next.pending.kind != .begin {
         passBaton(to: next)

@@ -11,21 +11,17 @@ struct Step {
   private let work: any Work
   private let run: Run
 
-  init(_ work: any Work, in run: Run) {
-    self.work = work
-    self.run = run
-  }
-
-  func perform(holding lane: Lane?, access: Access) {
+  static func perform(_ work: any Work, holding lane: Lane?, access: Access, in run: Run) {
     guard let lane, let real: UnsafeMutableRawPointer = lane.counterpart, lane.kind != .globalQueue
-    else { return performWork() }
+    else { return perform(work, in: run) }
     run.heartbeat.enter(.realCounterpart)
     // A real `sync` on a queue that leads to main would wait for the very thread that we hold.
-    if lane.leadsToMain { return performHoldingMainQueue() }
-    var step: Step = self
+    if lane.leadsToMain { return performHoldingMainQueue(work, in: run) }
+    var step: Step = Step(work: work, run: run)
     let didReturn: Bool = withUnsafeMutablePointer(to: &step) { step in
-      let call: @convention(c) (UnsafeMutableRawPointer) -> Void = {
-        $0.assumingMemoryBound(to: Step.self).pointee.performWork()
+      let call: @convention(c) (UnsafeMutableRawPointer) -> Void = { step in
+        let step: Step = step.load(as: Step.self)
+        Step.perform(step.work, in: step.run)
       }
       return lane.kind == .actor
         ? RealActor.hold(real, calling: call, with: step)
@@ -34,15 +30,15 @@ struct Step {
     if !didReturn { Worker.abandonStep() }
   }
 
-  private func performHoldingMainQueue() {
+  private static func performHoldingMainQueue(_ work: any Work, in run: Run) {
     guard let lease: MainQueueLease = run.baton?.mainQueueLease else { return }
     lease.beginStep()
     if run.heartbeat.isSeized { lease.release() }
-    performWork()
+    perform(work, in: run)
     lease.endStep()
   }
 
-  private func performWork() {
+  private static func perform(_ work: any Work, in run: Run) {
     run.heartbeat.enter(.userCode)
     run.asUserCode { run.capture.perform(work) }
     run.heartbeat.enter(.engine)

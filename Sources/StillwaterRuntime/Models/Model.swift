@@ -12,8 +12,8 @@ protocol Model: AnyObject {
   /// What to add to the report of a deadlock or leak.
   var stallAdvice: String? { get }
 
-  /// A chance to look at state that changes with no captured call, before each pick.
-  func stepDidEnd()
+  /// Before each pick, while any step is parked: a look at state that changes with no captured call.
+  func reviewParkedSteps()
 
   /// Wakes whoever waits for something that a real thread has done. Returns whether it woke any.
   func noticeRealThreads() -> Bool
@@ -23,6 +23,6 @@ protocol Model: AnyObject {
 extension Model {
   var neverRan: [Party] { [] }
   var stallAdvice: String? { nil }
-  func stepDidEnd() {}
+  func reviewParkedSteps() {}
   func noticeRealThreads() -> Bool { false }
 }

@@ -64,7 +64,7 @@ struct StallReport {
       Party($0, "is still running", run.parking.place(of: $0) ?? sleeper(behind: $0)?.place)
     }
     let advice: String =
-      run.loop.stepCountAtLastTick < run.scheduler.stepCount / 2
+      run.pace.stepCountAtLastTick < run.scheduler.stepCount / 2
       ? """
       The clock moves only when nothing can run, so a loop that polls never lets a timer fire. \
       Await the result instead, or use `eventually`.
@@ -123,7 +123,7 @@ struct StallReport {
 
   /// The agent that closes a cycle is reported before its thread parks, and is the caller.
   private func party(parked agent: Agent) -> Party {
-    let resource: (any Resource)? = agent.awaitedResource ?? agent.pending.lane
+    let resource: Resource? = agent.awaitedResource ?? agent.pending.lane
     let wait: String =
       agent.state == .ready ? "is ready" : resource.map { "waits for \($0.name)" } ?? "sleeps"
     let held: [String] = agent.heldLanes.filter { $0.kind != .globalQueue }.map(\.name)

@@ -36,14 +36,15 @@ package final class Run: @unchecked Sendable {
   let elapsed: Atomic<Int64> = Atomic(0)
 
   let scheduler: Scheduler
-  private(set) lazy var loop: StepLoop = StepLoop(run: self)
-  private(set) lazy var parking: Parking = Parking(run: self)
-  private(set) lazy var capture: Capture = Capture(run: self)
-  private(set) lazy var tasks: TaskModel = TaskModel(run: self)
-  private(set) lazy var idle: IdleWaiters = IdleWaiters(run: self)
-  private(set) lazy var outside: OutsideWork = OutsideWork(run: self)
+  let parking: Parking
+  let capture: Capture = Capture()
+  let tasks: TaskModel = TaskModel()
+  var pace: StepLoop.Pace
+  /// Most runs never wait for idleness or for real work, so these two are made at their first use.
+  private(set) var idleIfUsed: IdleWaiters?
+  private(set) var outsideIfUsed: OutsideWork?
   private(set) lazy var mainLane: Lane = Lane(
-    .main, counterpart: stillwater_main_queue(), in: scheduler, name: { "main" })
+    .main, counterpart: stillwater_main_queue(), in: scheduler, named: .text("main"))
   /// The models that the run has used, in order of first use.
   private(set) var models: [any Model] = []
 
@@ -59,6 +60,9 @@ package final class Run: @unchecked Sendable {
     self.purpose = purpose
     number = settings.newRunNumber()
     scheduler = Scheduler(strategy: strategy, rules: .v1, stepLimit: settings.stepLimit)
+    parking = Parking(scheduler: scheduler)
+    pace = StepLoop.Pace(rules: scheduler.rules)
+    (parking.run, capture.run, tasks.run) = (self, self, self)
     scheduler.observer = RunReporter(run: self)
     if case .trace = purpose { scheduler.reportsSteps = true }
   }
@@ -76,6 +80,18 @@ package final class Run: @unchecked Sendable {
 
   var isTracing: Bool { scheduler.reportsSteps }
   var address: Address { Unmanaged.passUnretained(self).toOpaque() }
+
+  var idle: IdleWaiters {
+    if let idleIfUsed { return idleIfUsed }
+    idleIfUsed = IdleWaiters(run: self)
+    return self.idle
+  }
+
+  var outside: OutsideWork {
+    if let outsideIfUsed { return outsideIfUsed }
+    outsideIfUsed = OutsideWork(run: self)
+    return self.outside
+  }
 
   static func at(_ address: Address) -> Run {
     Unmanaged.fromOpaque(address).takeUnretainedValue()
@@ -103,7 +119,7 @@ package final class Run: @unchecked Sendable {
 
   /// Tells C what to answer without asking, after the clock or the current lane has changed.
   func refreshThread() {
-    stillwater_set_context(scheduler.clock.now, scheduler.current?.lane?.executor.identity)
+    stillwater_set_context(scheduler.clock.now, scheduler.currentLane?.executor.identity)
   }
 
   // MARK: - Beginning and end
@@ -111,8 +127,8 @@ package final class Run: @unchecked Sendable {
   /// Starts `body` as a task, which inherits the caller's task-local values, and resumes
   /// `continuation` when the run has ended. Call it from a task on the `RunQueue`.
   package func start(
-    _ body: @escaping @Sendable () async -> Void,
-    resuming continuation: UnsafeContinuation<Void, Never>
+    resuming continuation: UnsafeContinuation<Void, Never>,
+    _ body: @escaping @Sendable () async -> Void
   ) {
     onEnd = continuation
     stillwater_count_live_runs(1)

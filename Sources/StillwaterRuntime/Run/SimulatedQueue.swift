@@ -9,7 +9,8 @@ package final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
   private let label: String
   private let location: SourceLine
   /// Made at its first use, on the timeline. The queue itself may be made on any thread.
-  private lazy var lane: Lane = Lane(.serialQueue, in: timeline.run.scheduler) { [label] in label }
+  private lazy var lane: Lane = Lane(
+    .serialQueue, in: timeline.run.scheduler, named: .computed { [label] in label })
 
   package init(label: String, on timeline: Timeline, at location: SourceLine) {
     self.timeline = timeline

@@ -3,17 +3,24 @@ import StillwaterKernel
 
 /// Takes a run from one step to the next, and decides what happens when no step is ready.
 @available(Stillwater 1, *)
-final class StepLoop {
-  private unowned(unsafe) let run: Run
-  private let scheduler: Scheduler
-  private var busySteps: Streak
-  private(set) var stepCountAtLastTick: Int = 0
+struct StepLoop {
+  /// What the loop remembers while the baton goes from thread to thread.
+  struct Pace {
+    fileprivate var busySteps: Streak
+    fileprivate(set) var stepCountAtLastTick: Int = 0
 
-  init(run: Run) {
-    self.run = run
-    scheduler = run.scheduler
-    busySteps = Streak(limit: scheduler.rules.stepStreakBeforeOutsideWork)
+    init(rules: ScheduleRules) {
+      busySteps = Streak(limit: rules.stepStreakBeforeOutsideWork)
+    }
   }
+
+  private let run: Run
+
+  init(of run: Run) {
+    self.run = run
+  }
+
+  private var scheduler: Scheduler { run.scheduler }
 
   /// Performs steps on this thread. Returns true when the run is over, and false when the baton has
   /// gone to the thread of a parked step.
@@ -22,13 +29,14 @@ final class StepLoop {
     stillwater_set_driven_run(run.address)
     defer { stillwater_set_driven_run(nil) }
     // A thread that had to park has picked the first agent already.
-    while let agent: Agent = scheduler.current ?? nextAgent() {
+    var picked: Agent? = scheduler.current
+    while let agent: Agent = picked.take() ?? nextAgent() {
       guard agent.pending.kind == .begin, let work: any Work = agent.work else {
         run.parking.passBaton(to: agent)
         return false
       }
-      Step(work, in: run).perform(holding: agent.lane, access: agent.pending.access)
-      scheduler.endStep()
+      Step.perform(work, holding: agent.lane, access: agent.pending.access, in: run)
+      scheduler.endStep(isLast: work.isFinished)
     }
     return true
   }
@@ -36,14 +44,14 @@ final class StepLoop {
   /// Returns the agent that goes next, moving the clock if need be, or `nil` when the run is over.
   func nextAgent() -> Agent? {
     guard !scheduler.isStopped else { return nil }
-    for model: any Model in run.models {
-      model.stepDidEnd()
+    if !run.parking.steps.isEmpty {
+      for model: any Model in run.models { model.reviewParkedSteps() }
     }
-    if busySteps.mustGiveWay() { run.outside.glance() }
+    if run.pace.busySteps.mustGiveWay() { run.outsideIfUsed?.glance() }
     run.capture.catchUp()
     while !scheduler.isStopped {
       if let agent: Agent = scheduler.next() {
-        if !agent.isObserving { run.idle.noteStep() }
+        if !agent.isObserving { run.idleIfUsed?.noteStep() }
         return agent
       }
       if !scheduler.isStopped { becomeIdle() }
@@ -53,10 +61,13 @@ final class StepLoop {
 
   /// Does the first of these that applies, and so either makes progress or ends the run.
   private func becomeIdle() {
-    if run.capture.flush() || run.outside.deliverArrivals() { return }
+    if run.capture.flush() || (!run.inbox.isEmpty && run.outside.deliverArrivals()) { return }
     let unfinished: UnfinishedWork = UnfinishedWork(of: run)
-    if run.hasBodyReturned && run.outside.hasWaitingTask && unfinished.leaveOutsideWork() { return }
-    if run.outside.wait() || run.idle.wake() { return }
+    if let outside: OutsideWork = run.outsideIfUsed {
+      if run.hasBodyReturned && outside.hasWaitingTask && unfinished.leaveOutsideWork() { return }
+      if outside.wait() { return }
+    }
+    if run.idleIfUsed?.wake() == true { return }
     scheduler.clock.discardDeadTimers()
     if scheduler.readyCount > 0 { return }
     if run.hasBodyReturned { return unfinished.windUp() }
@@ -68,9 +79,9 @@ final class StepLoop {
 
   private func fireTimers() {
     run.elapsed.store(scheduler.clock.now, ordering: .relaxed)
-    stepCountAtLastTick = scheduler.stepCount
+    run.pace.stepCountAtLastTick = scheduler.stepCount
     // Even a timer that a polled condition set may change what that condition sees.
-    run.idle.noteProgress()
+    run.idleIfUsed?.noteProgress()
     scheduler.fireDueTimers()
   }
 }

@@ -8,7 +8,7 @@
     static let coverageCaveat: String? = nil
     static let realWorkAdvice: [String] = []
 
-    private unowned(unsafe) let run: Run
+    unowned(unsafe) var run: Run!
     /// Tasks that the runtime has put in a real actor's mailbox.
     private var awayTasks: [SimulatedTask] = []
 
@@ -38,10 +38,6 @@
 
     static func keyOfTaskLocal(readBy read: () -> Void) -> UnsafeMutableRawPointer? {
       stillwater_task_local_read_by(read)
-    }
-
-    init(run: Run) {
-      self.run = run
     }
 
     var isCurrent: Bool { stillwater_current_run() == run.address }

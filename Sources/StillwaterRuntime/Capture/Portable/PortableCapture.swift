@@ -22,7 +22,7 @@
     ]
     private static let lateWakeLimit: DispatchTimeInterval = .milliseconds(100)
 
-    private unowned(unsafe) let run: Run
+    unowned(unsafe) var run: Run!
     /// Whether the run's own thread is waiting, so that its code may execute on a real one.
     private let isMainQueueRunning: Atomic<Bool> = Atomic(false)
     /// Tasks that have gone to the main actor, or to a real actor's mailbox.
@@ -73,10 +73,6 @@
     }
 
     static func keyOfTaskLocal(readBy read: () -> Void) -> UnsafeMutableRawPointer? { nil }
-
-    init(run: Run) {
-      self.run = run
-    }
 
     var isCurrent: Bool { Self.currentRun === run }
 

@@ -19,7 +19,7 @@ final class ConcurrentLoop {
     self.block = block
     self.count = count
     origin = run.isTracing ? .here : .unknown
-    caller = WaitList(named: "concurrentPerform", in: run.scheduler)
+    caller = WaitList(named: .text("concurrentPerform"), in: run.scheduler)
   }
 
   /// Returns when every iteration has.

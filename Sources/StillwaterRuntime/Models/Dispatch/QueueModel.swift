@@ -12,7 +12,7 @@ final class QueueModel: Model {
 
   private unowned(unsafe) let run: Run
   /// Each queue is retained, so that its address cannot come to mean another.
-  private var lanes: [UnsafeMutableRawPointer: Lane] = [:]
+  private var lanes: [Address: Lane] = [:]
   private var isSystemQueue: [ResourceID: Bool] = [:]
 
   init(run: Run) {
@@ -20,8 +20,8 @@ final class QueueModel: Model {
   }
 
   deinit {
-    for queue: UnsafeMutableRawPointer in lanes.keys {
-      stillwater_object_release(queue)
+    for queue: Address in lanes.keys {
+      stillwater_object_release(queue.pointer)
     }
   }
 
@@ -33,7 +33,7 @@ final class QueueModel: Model {
   }
 
   func lane(of queue: UnsafeMutableRawPointer) -> Lane {
-    lanes[queue] ?? makeLane(of: queue)
+    lanes[Address(queue)] ?? makeLane(of: queue)
   }
 
   func async(
@@ -66,7 +66,8 @@ final class QueueModel: Model {
 
   /// Catches up with a queue that was suspended, resumed, activated or given a new target.
   func refresh(_ queue: UnsafeMutableRawPointer) {
-    guard let lane: Lane = lanes[queue], lane.kind != .main, lane.kind != .globalQueue else {
+    guard let lane: Lane = lanes[Address(queue)], lane.kind != .main, lane.kind != .globalQueue
+    else {
       return
     }
     lane.retarget(to: targetLane(of: queue))
@@ -74,7 +75,7 @@ final class QueueModel: Model {
   }
 
   func hasBlocksWaiting(on queue: UnsafeMutableRawPointer) -> Bool {
-    lanes[queue]?.waiting.isEmpty == false
+    lanes[Address(queue)]?.waiting.isEmpty == false
   }
 
   private func belongsToSystem(_ lane: Lane, queue: UnsafeMutableRawPointer) -> Bool {
@@ -90,13 +91,15 @@ final class QueueModel: Model {
     if queue == stillwater_main_queue() {
       lane = run.mainLane
     } else if stillwater_object_target(queue) == nil {
-      lane = Lane(.globalQueue, counterpart: queue, in: run.scheduler) { "a global queue" }
+      lane = Lane(
+        .globalQueue, counterpart: queue, in: run.scheduler, named: .text("a global queue"))
     } else {
       let kind: Lane.Kind = stillwater_queue_is_serial(queue) ? .serialQueue : .concurrentQueue
-      lane = Lane(kind, counterpart: queue, in: run.scheduler) { Self.name(of: queue) }
+      lane = Lane(
+        kind, counterpart: queue, in: run.scheduler, named: .computed { Self.name(of: queue) })
     }
     stillwater_object_retain(queue)
-    lanes[queue] = lane
+    lanes[Address(queue)] = lane
     refresh(queue)
     return lane
   }

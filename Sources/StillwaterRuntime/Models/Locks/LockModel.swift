@@ -42,7 +42,7 @@ final class LockModel: Model {
   }
 
   /// Unlocking is not captured, so each lock that is waited for is looked at between steps.
-  func stepDidEnd() {
+  func reviewParkedSteps() {
     for wait: LockWait in lockWaits
     where wait.agent.state == .blocked && Self.owner(in: wait.word) != wait.owner {
       run.scheduler.wake(wait.agent)

@@ -35,7 +35,7 @@ final class SimulatedTask: CancellableWork, Reportable {
   let isChild: Bool
   /// An `async let` task lives in its parent's memory, so it cannot be retained.
   let isAsyncLet: Bool
-  private(set) lazy var agent: Agent = run.scheduler.spawn(self)
+  private(set) var agent: Agent
 
   var index: Int = 0
   var hop: Hop = Hop()
@@ -56,8 +56,8 @@ final class SimulatedTask: CancellableWork, Reportable {
     isAsyncLet = stillwater_task_is_async_let(address)
     givenName = name
     origin = run.isTracing ? .start(stillwater_calling_frames()) : .unknown
-    // Agents are numbered in order of creation, so this cannot wait for the first use.
-    _ = agent
+    agent = run.scheduler.spawnUnassigned()
+    run.scheduler.assign(self, to: agent)
     if !isAsyncLet { _ = Unmanaged<AnyObject>.fromOpaque(address).retain() }
     stillwater_set_task_mark(address, Unmanaged.passRetained(self).toOpaque())
   }
@@ -83,18 +83,16 @@ final class SimulatedTask: CancellableWork, Reportable {
   /// Posts a job that the runtime enqueued for the global executor or the main actor.
   func post(_ job: UnsafeMutableRawPointer, isOnMain: Bool) {
     guard accept(job) else { return }
-    if sleep.isEnding && !isOnMain {
-      run.scheduler.postFirst(agent, to: beginning(on: nil))
-    } else {
-      run.scheduler.post(agent, to: beginning(on: isOnMain ? run.mainLane : nil))
-    }
+    if isOnMain { return run.scheduler.post(agent, to: beginning(on: run.mainLane)) }
+    if sleep.isEnding { run.scheduler.postFirst(agent) } else { run.scheduler.post(agent) }
   }
 
   /// Posts the task to where `hop` leads.
   func postHop() {
     let lane: Lane? = run.tasks.lane(of: hop.target)
     guard accept(address) else { return }
-    if lane == nil || hop.isStart {
+    guard let lane else { return run.scheduler.post(agent) }
+    if hop.isStart {
       run.scheduler.post(agent, to: beginning(on: lane))
     } else {
       run.scheduler.approach(agent, to: beginning(on: lane), leaving: hop.source)
@@ -124,7 +122,7 @@ final class SimulatedTask: CancellableWork, Reportable {
     }
   }
 
-  private func beginning(on lane: Lane?) -> Operation {
+  private func beginning(on lane: Lane) -> Operation {
     .begin(on: lane, priority: stillwater_job_priority(address))
   }
 

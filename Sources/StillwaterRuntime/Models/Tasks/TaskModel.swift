@@ -10,14 +10,14 @@ final class TaskModel {
     let lane: Lane
   }
 
-  private unowned(unsafe) let run: Run
+  unowned(unsafe) var run: Run!
   /// In no order. Each task knows its index.
   private var unfinished: [SimulatedTask] = []
   private var adoptedCount: Int = 0
-  private var actors: [UnsafeMutableRawPointer: VisitedActor] = [:]
+  private var actors: [Address: VisitedActor] = [:]
 
-  init(run: Run) {
-    self.run = run
+  init() {
+    unfinished.reserveCapacity(8)
   }
 
   var isEmpty: Bool { unfinished.isEmpty }
@@ -35,20 +35,21 @@ final class TaskModel {
   }
 
   func remove(_ task: SimulatedTask) {
-    unfinished.swapAt(task.index, unfinished.count - 1)
-    unfinished[task.index].index = task.index
-    unfinished.removeLast()
+    let last: SimulatedTask = unfinished.removeLast()
+    guard last !== task else { return }
+    last.index = task.index
+    unfinished[task.index] = last
   }
 
   /// The lane of the main actor or of a default actor, and `nil` for no actor.
   func lane(of executor: StillwaterExecutor) -> Lane? {
     guard let address: UnsafeMutableRawPointer = executor.identity else { return nil }
     if executor.isMain { return run.mainLane }
-    if let lane: Lane = actors[address]?.lane { return lane }
+    if let lane: Lane = actors[Address(address)]?.lane { return lane }
     let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
-    let type: AnyObject.Type = type(of: actor)
-    let lane: Lane = Lane(.actor, counterpart: address, in: run.scheduler) { "\(type)" }
-    actors[address] = VisitedActor(actor: actor, lane: lane)
+    let lane: Lane = Lane(
+      .actor, counterpart: address, in: run.scheduler, named: .type(type(of: actor)))
+    actors[Address(address)] = VisitedActor(actor: actor, lane: lane)
     return lane
   }
 

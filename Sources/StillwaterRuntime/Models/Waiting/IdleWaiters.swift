@@ -20,7 +20,7 @@ final class IdleWaiters {
   /// Checks of state that changes with no call to the run. Each returns whether it is still needed.
   private var checks: [() -> Bool] = []
   /// Whether any step but an observer's has run since they last looked.
-  private var hasChanged: Bool = false
+  private var hasChanged: Bool = true
   /// The looks since time moved, or since any wait for idleness ended.
   private var looks: Streak
 

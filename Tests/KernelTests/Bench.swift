@@ -1,0 +1,74 @@
+import StillwaterKernel
+import StillwaterSearch
+
+/// Work that is only a name, since the kernel never looks inside.
+final class Named: Work {
+  let name: String
+  var isWanted = true
+
+  init(_ name: String) {
+    self.name = name
+  }
+
+  func perform() {}
+}
+
+extension Agent {
+  var name: String { (work as? Named)?.name ?? "?" }
+}
+
+/// A scheduler with a record of its events, which a test drives in place of the runtime.
+final class Bench: RunObserver {
+  let scheduler: Scheduler
+  private(set) var events: [Event] = []
+
+  init(_ strategy: any SearchStrategy, rules: ScheduleRules = .v1, stepLimit: Int = 10_000) {
+    _ = strategy.beginRun()
+    scheduler = Scheduler(strategy: strategy, rules: rules, stepLimit: stepLimit)
+    scheduler.observer = self
+  }
+
+  /// Takes `picks` at the first decisions, and the default after that.
+  convenience init(picks: [Int] = [], rules: ScheduleRules = .v1, stepLimit: Int = 10_000) {
+    let choices = picks.enumerated().filter { $1 != 0 }.map { Choice(position: $0, pick: $1) }
+    self.init(Replay(choices, isStrict: false), rules: rules, stepLimit: stepLimit)
+  }
+
+  var brokenInvariants: [String] {
+    events.compactMap { if case .brokenInvariant(let text) = $0 { text } else { nil } }
+  }
+
+  var ready: [String] { scheduler.readyAgents.map(\.name) }
+
+  func observe(_ event: Event) {
+    events.append(event)
+  }
+
+  func lane(_ kind: Lane.Kind) -> Lane {
+    Lane(kind, in: scheduler, named: .text("lane"))
+  }
+
+  @discardableResult
+  func post(_ name: String, on lane: Lane? = nil, access: Access = .shared, priority: UInt8 = 0)
+    -> Agent
+  {
+    let agent = scheduler.spawn(Named(name))
+    scheduler.post(agent, to: .begin(on: lane, access: access, priority: priority))
+    return agent
+  }
+
+  /// Finishes every agent that is picked, moving the clock when none is ready.
+  func drain() -> [String] {
+    var order: [String] = []
+    while true {
+      while let agent = scheduler.next() {
+        order.append(agent.name)
+        agent.work?.perform()
+        scheduler.endStep(isLast: true)
+      }
+      scheduler.clock.discardDeadTimers()
+      guard !scheduler.isStopped, scheduler.clock.advance() else { return order }
+      scheduler.fireDueTimers()
+    }
+  }
+}
