@@ -19,7 +19,8 @@ let optimized: [SwiftSetting] = [
   .unsafeFlags(["-O", "-whole-module-optimization", "-disable-batch-mode", "-num-threads", "2"])
 ]
 
-// With interposition, an exclusivity check in a step is a captured call. Ours must make none.
+// With interposition, each exclusivity check goes through our own hook for variables, and the
+// engine's would be a fifth of a run. The portable mode, which CI also tests, keeps them.
 let unchecked: [SwiftSetting] = [.unsafeFlags(["-enforce-exclusivity=unchecked"], whenInterposed)]
 
 let package: Package = Package(
@@ -73,7 +74,8 @@ let package: Package = Package(
       name: "TestSupport", dependencies: ["Stillwater"], path: "Tests/TestSupport",
       swiftSettings: knowingCapture),
     .executableTarget(
-      name: "FailingSuite", dependencies: ["Stillwater", "StillwaterHTTP", "TestSupport"],
+      name: "FailingSuite",
+      dependencies: ["BugCorpus", "Stillwater", "StillwaterHTTP", "TestSupport"],
       path: "Tests/FailingSuite", swiftSettings: knowingCapture),
     .target(
       name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",

@@ -6,7 +6,7 @@ import Stillwater
   static let usage: String = """
     usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | outside | scale | corpus]
       --tiny   only show that everything runs; the figures mean nothing
-      --row    of the speed rows, measure only those with this word
+      --row    of the speed or corpus rows, measure only those with this word
       corpus   print the runs to the first bug, for each strategy (not run by default)
     """
 

@@ -14,7 +14,7 @@ func measureCorpus(_ size: Size) async {
   print(
     "| \(titles.joined(separator: " | ")) |\n|\(String(repeating: "---|", count: titles.count))")
 
-  for program: Program in Program.buggy {
+  for program: Program in Program.buggy where size.wantedRow.map(program.name.contains) != false {
     var cells: [String] = [program.name]
     var found: [Int] = []
     for (_, strategy) in strategies {
@@ -22,13 +22,13 @@ func measureCorpus(_ size: Size) async {
       for seed: UInt64 in seeds {
         let outcome: Explorer.Outcome = await program.search(
           strategy, runs: size(1_000), seed: seed)
-        if outcome.failure != nil { found.append(outcome.runs) }
+        if outcome.failure?.kind == program.kind { found.append(outcome.runs) }
       }
       let mean: Int = Int((Double(found.reduce(0, +)) / Double(max(1, found.count))).rounded())
       let suffix: String = found.count < seeds.count ? " (\(found.count))" : ""
       cells.append(found.isEmpty ? "missed" : "\(mean)\(suffix)")
     }
-    let twin: Explorer.Outcome = await program.search(isFixed: true, runs: size(program.budget))
+    let twin: Explorer.Outcome = await program.search(isFixed: true, runs: size(1_000))
     cells.append(found.max().map(String.init) ?? "missed")
     cells.append(twin.failure == nil ? "clean in \(twin.runs)" : "**flagged**")
     print("| \(cells.joined(separator: " | ")) |")

@@ -4,7 +4,7 @@ import StillwaterRuntime
 /// How much work to do.
 struct Size {
   let isTiny: Bool
-  /// A word of the one `speed` row to measure, as for a profile.
+  /// A word of the rows to measure, as for a profile.
   let wantedRow: String?
 
   var samples: Int { isTiny ? 1 : 9 }

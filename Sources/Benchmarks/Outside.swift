@@ -23,8 +23,12 @@ func measureOutside(_ size: Size) throws {
     interposed.append(try numbers(fromChild: "outside", count: count))
     plain.append(try numbers(from: [baseline.path, "\(count)"]))
   }
-  for (index, name) in ["`sync`", "`async`", "actor call", "`Date()`"].enumerated() {
-    Row(work: "A real \(name), outside", baseline: "nothing interposed", target: 1.1)
+  let rows: [(name: String, target: Double)] = [
+    ("`sync`", 1.1), ("`async`", 1.1), ("actor call", 1.1), ("`Date()`", 1.1),
+    ("use of a variable", 1.15), ("`NSLock` section", 1.15), ("`Mutex` section", 1.15),
+  ]
+  for (index, (name, target)) in rows.enumerated() {
+    Row(work: "A real \(name), outside", baseline: "nothing interposed", target: target)
       .report(interposed.map { $0[index] }, against: plain.map { $0[index] })
   }
 }

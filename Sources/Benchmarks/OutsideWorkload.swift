@@ -1,8 +1,9 @@
 import Foundation
+import Synchronization
 
 // This file is also compiled alone, into a program that has nothing interposed.
 
-/// Prints the seconds that one `sync`, one `async`, one actor call and one `Date()` take.
+/// Prints the seconds that each kind of call takes, in the order of the rows in `measureOutside`.
 func printOutsideTimes(count: Int) async {
   let queue: DispatchQueue = DispatchQueue(label: "outside")
   let counter: OutsideCounter = OutsideCounter()
@@ -19,6 +20,42 @@ func printOutsideTimes(count: Int) async {
   }
   print((ContinuousClock.now - start) / .seconds(count))
   printTime(count: count) { _ = Date() }
+  for work in [useVariable, useLock, useMutex] {
+    let start: ContinuousClock.Instant = .now
+    work(4 * count)
+    print((ContinuousClock.now - start) / .seconds(4 * count))
+  }
+}
+
+private final class Tally {
+  var value: Int = 0
+}
+
+@Sendable func useVariable(times: Int) {
+  let tally: Tally = Tally()
+  var left: Int = times
+  while left > 0 {
+    tally.value += 1
+    left -= 1
+  }
+}
+
+@Sendable func useLock(times: Int) {
+  let lock: NSLock = NSLock()
+  var left: Int = times
+  while left > 0 {
+    lock.lock()
+    left -= 1
+    lock.unlock()
+  }
+}
+
+@Sendable func useMutex(times: Int) {
+  let left: Mutex<Int> = Mutex(times)
+  while left.withLock({ left in
+    left -= 1
+    return left > 0
+  }) {}
 }
 
 private func printTime(count: Int, _ work: () -> Void) {

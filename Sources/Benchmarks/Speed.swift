@@ -8,6 +8,7 @@ func measureSpeed(_ size: Size) async {
   await simulate { _ in }
   await measureSteps(size)
   await measureRuns(size)
+  if Timeline.controlsDispatch { await measurePoints(size) }
   await measureDoubles(size)
 }
 
@@ -40,11 +41,26 @@ private func measureSteps(_ size: Size) async {
 private func measureRuns(_ size: Size) async {
   let count: Int = size(2_000)
   await Row(
-    work: "One explored run of the lost update", baseline: "that body, for real", target: 2
+    work: "One explored run of the lost update", baseline: "that body, for real", target: 3
   ).compare(
     size,
     {
       await seconds(each: count) { await explore(runs: count) { _ in await loseAnUpdate() } }
+    },
+    against: {
+      await seconds(each: count) {
+        for _ in 0..<count { await loseAnUpdate() }
+      }
+    })
+
+  await Row(
+    work: "The same, `switching: .atSuspensions`", baseline: "that body, for real", target: 2
+  ).compare(
+    size,
+    {
+      await seconds(each: count) {
+        await explore(runs: count, switching: .atSuspensions) { _ in await loseAnUpdate() }
+      }
     },
     against: {
       await seconds(each: count) {
@@ -65,6 +81,28 @@ private func measureRuns(_ size: Size) async {
           for _ in 0..<count / 2 { await waitWithXCTest(isFulfilled: true) }
         }
       })
+}
+
+/// The default search of a body that does nothing else, beside a task that is ready throughout.
+private func measurePoints(_ size: Size) async {
+  let (runs, count) = (size(100), size(10_000))
+  let rows: [(String, Double, @Sendable (Int) -> Void)] = [
+    ("An explored use of a private variable", 2, useVariable),
+    ("An explored `NSLock` section, uncontended", 3, useLock),
+    ("An explored `Mutex` section, uncontended", 3, useMutex),
+  ]
+  for (name, target, work) in rows {
+    await Row(work: name, baseline: "the real code", target: target).compare(
+      size,
+      {
+        await seconds(each: runs * count) {
+          await explore(runs: runs) { _ in
+            Task {}
+            work(count)
+          }
+        }
+      }, against: { await seconds(each: runs * count) { work(runs * count) } })
+  }
 }
 
 private func measureDoubles(_ size: Size) async {

@@ -37,7 +37,7 @@ void *stillwater_object_context(void *object) { return dispatch_get_context(obje
 void stillwater_object_retain(void *object) { _os_object_retain_internal(object); }
 void stillwater_object_release(void *object) { _os_object_release_internal(object); }
 void stillwater_object_resume(void *object) { dispatch_resume(object); }
-void stillwater_semaphore_signal(void *semaphore) { dispatch_semaphore_signal(semaphore); }
+bool stillwater_semaphore_signal(void *semaphore) { return dispatch_semaphore_signal(semaphore); }
 bool stillwater_queue_is_serial(void *queue) { return FIELD(uint16_t, queue, QUEUE_WIDTH) == 1; }
 const char *stillwater_queue_label(void *queue) { return dispatch_queue_get_label(queue); }
 bool stillwater_group_is_empty(void *group) { return dispatch_group_wait(group, NO_TIMEOUT) == 0; }

@@ -7,8 +7,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-static _Thread_local uintptr_t stack_top;
-
 static uintptr_t find_stack_top(void) {
 #if defined(__linux__)
   pthread_attr_t attributes;
@@ -26,16 +24,10 @@ static uintptr_t find_stack_top(void) {
 /// Follows frame pointers from `frame`, and writes up to `limit` addresses.
 __attribute__((no_sanitize("address", "thread")))
 static void walk_frames(const uintptr_t *frame, uintptr_t *addresses, int limit) {
-  // Swift sets a high bit in the frame pointer that an async function saves.
-  const uintptr_t address_bits = ((uintptr_t)1 << 56) - 1;
-  if (!stack_top) stack_top = find_stack_top();
-  const uintptr_t top = stack_top;
-  for (int index = 0; index < limit; index++) {
+  if (!stillwater_thread.stack_top) stillwater_thread.stack_top = find_stack_top();
+  for (int index = 0; index < limit && frame; index++, frame = stillwater_frame_above(frame)) {
     // One byte back is inside the call, and so on the caller's line.
     addresses[index] = frame[1] - 1;
-    uintptr_t caller = frame[0] & address_bits;
-    if (caller <= (uintptr_t)frame || caller + 16 > top || caller % 8 != 0) break;
-    frame = (uintptr_t *)caller;
   }
 }
 
@@ -83,10 +75,11 @@ static void answer_with_frames(int signal) {
 }
 
 void stillwater_allow_frame_requests(void) {
-  stack_top = find_stack_top();  // This allocates, which the handler must not.
+  stillwater_thread.stack_top = find_stack_top();  // This allocates, which the handler must not.
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGURG);
+  sigaddset(&signals, PREEMPTION_SIGNAL);
   pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 

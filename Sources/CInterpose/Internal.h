@@ -21,6 +21,12 @@ typedef struct {
   int64_t lead;
   /// The run that the thread works for, also while capture is paused.
   void *driven_run;
+  void *points;
+  uintptr_t stack_top;
+  /// See `InterposeSections.c`.
+  int section_depth;
+  bool sees_points;
+  bool sees_allocations;
 } ThreadState;
 
 extern _Thread_local ThreadState stillwater_thread __attribute__((tls_model("initial-exec")));
@@ -32,6 +38,31 @@ void stillwater_leave_sections(void);
 
 SWIFT_CALL void *swift_task_getCurrent(void);
 
+/// The frame of the caller of `frame`, or null if that keeps no frame pointer.
+__attribute__((no_sanitize("address", "thread")))
+static inline const uintptr_t *stillwater_frame_above(const uintptr_t *frame) {
+  // Swift sets a high bit in the frame pointer that an async function saves.
+  uintptr_t caller = frame[0] & (((uintptr_t)1 << 56) - 1);
+  bool isValid = caller > (uintptr_t)frame && caller + 16 <= stillwater_thread.stack_top;
+  return isValid && caller % 8 == 0 ? (const uintptr_t *)caller : NULL;
+}
+
+__attribute__((no_sanitize("address", "thread")))
+static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame) {
+  StillwaterCallers callers = {frame[1], 0, 0, 0};
+  if (!(frame = stillwater_frame_above(frame))) return callers;
+  callers.second = frame[1];
+  if (!(frame = stillwater_frame_above(frame))) return callers;
+  callers.third = frame[1];
+  if ((frame = stillwater_frame_above(frame))) callers.fourth = frame[1];
+  return callers;
+}
+
+#define CALLERS stillwater_callers_of(__builtin_frame_address(0))
+
+/// The signal of `stillwater_preempt_thread`, from the end that programs seldom use.
+#define PREEMPTION_SIGNAL (SIGRTMAX - 3)
+
 #if STILLWATER_INTERPOSED
 
 /// Defines a model's table of hooks, and the function that fills it.
@@ -41,6 +72,21 @@ SWIFT_CALL void *swift_task_getCurrent(void);
 
 extern StillwaterLockHooks stillwater_lock_hooks;
 extern StillwaterThreadHooks stillwater_thread_hooks;
+
+/// Whether a call here may be a point. None is in a section, which only some runs go through.
+#define IS_AT_POINT \
+  (stillwater_thread.run && stillwater_thread.sees_points && !stillwater_thread.section_depth)
+
+/// What `syscall` does for `Mutex` and for random numbers. Each returns whether it took the call.
+bool stillwater_answer_thread_id(uintptr_t *frame, long *result);
+bool stillwater_take_over_mutex(int32_t *owner);
+bool stillwater_answer_random(void *bytes, long count);
+
+/// The elapsed virtual time that `time` names. Its clock is unknown, but the two are decades apart.
+struct timespec;
+int64_t stillwater_deadline_of(const struct timespec *time);
+
+extern bool stillwater_has_abandoned_a_step;
 
 void *stillwater_find_real(const char *name);
 

@@ -130,8 +130,7 @@ intptr_t dispatch_semaphore_wait(void *semaphore, uint64_t when) {
 
 intptr_t dispatch_semaphore_signal(void *semaphore) {
   CAPTURE_OR_FORWARD(dispatch_semaphore_signal, semaphore);
-  if (stillwater_dispatch_hooks.signalSemaphore(run, semaphore)) return 1;
-  return REAL(dispatch_semaphore_signal)(semaphore);
+  return stillwater_dispatch_hooks.signalSemaphore(run, semaphore);
 }
 
 intptr_t dispatch_group_wait(void *group, uint64_t when) {

@@ -1,110 +1,211 @@
-// Locks and condition variables.
+// The C library's locks, condition variables and semaphores, which Foundation's are made of.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
 
 #include <errno.h>
 #include <pthread.h>
-
-void __tsan_acquire(void *address);
-void __tsan_release(void *address);
+#include <semaphore.h>
 
 HOOK_TABLE(StillwaterLockHooks, lock)
 
-// MARK: - Locks, which a parked step may be holding
+#define NEVER INT64_MAX
 
-int pthread_mutex_lock(pthread_mutex_t *mutex) {
-  if (stillwater_thread.run && __atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED)) {
+static StillwaterLockResult ask(StillwaterLockCall call) {
+  if (!stillwater_thread.sees_points) return StillwaterLockResultForward;
+  PAUSE_CAPTURE;
+  return stillwater_lock_hooks.lock(run, stillwater_thread.points, &call);
+}
+
+/// Returns from the calling function if the model has dealt with the call.
+#define RETURN_IF_MODELLED(lock, kind, deadline)                                               \
+  switch (ask((StillwaterLockCall){(void *)lock, kind, deadline, true, CALLERS})) {            \
+    case StillwaterLockResultTaken: return 0;                                                  \
+    case StillwaterLockResultRefused: return deadline == stillwater_no_wait ? EBUSY : ETIMEDOUT; \
+    case StillwaterLockResultForward: break;                                                   \
+  }
+
+static int report_unlock(int result, void *lock, bool mayInterrupt) {
+  if (result != 0 || !stillwater_thread.sees_points) return result;
+  PAUSE_CAPTURE;
+  stillwater_lock_hooks.unlocked(run, stillwater_thread.points, lock, false, mayInterrupt);
+  return result;
+}
+
+// The whole process calls these, so what they do in a run is in functions of its own.
+
+#define TAKE(name, kind, deadline, parameters, ...)                  \
+  __attribute__((noinline)) static int captured_##name parameters {  \
+    RETURN_IF_MODELLED(lock, StillwaterLockKind##kind, deadline);    \
+    return REAL(name)(__VA_ARGS__);                                  \
+  }                                                                  \
+  FORWARD_UNLESS_CAPTURED(name, parameters, __VA_ARGS__)
+
+#define RELEASE(name, Lock)                                          \
+  __attribute__((noinline)) static int captured_##name(Lock *lock) { \
+    return report_unlock(REAL(name)(lock), (void *)lock, true);      \
+  }                                                                  \
+  FORWARD_UNLESS_CAPTURED(name, (Lock * lock), lock)
+
+#define RENEW(name, parameters, ...)                                              \
+  int name parameters {                                                           \
+    if (!stillwater_thread.sees_points) return REAL(name)(__VA_ARGS__);           \
+    CAPTURE_OR_FORWARD(name, __VA_ARGS__);                                        \
+    stillwater_lock_hooks.renewed(run, stillwater_thread.points, (void *)lock);   \
+    return REAL(name)(__VA_ARGS__);                                               \
+  }
+
+#define FORWARD_UNLESS_CAPTURED(name, parameters, ...)                          \
+  int name parameters {                                                         \
+    __typeof__(&name) next = stillwater_thread.run ? captured_##name : REAL(name); \
+    __attribute__((musttail)) return next(__VA_ARGS__);                         \
+  }
+
+typedef const struct timespec *restrict Time;
+#define BY_TIME stillwater_deadline_of(time)
+
+// MARK: - Mutexes
+
+/// A lock that is not the user's is no point, but a parked step may be holding it.
+static int lock_unmodelled(pthread_mutex_t *lock, int64_t deadline) {
+  if (__atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED)) {
     PAUSE_CAPTURE;
-    stillwater_lock_hooks.waitForLock(run, &mutex->__data.__owner, INT64_MAX);
+    if (!stillwater_lock_hooks.waitForLock(run, &lock->__data.__owner, deadline)) return ETIMEDOUT;
   }
-  return REAL(pthread_mutex_lock)(mutex);
+  return REAL(pthread_mutex_lock)(lock);
 }
 
-/// The elapsed virtual time that `time` names. Its clock is unknown, but the two are decades apart.
-static int64_t deadline_of(const struct timespec *time) {
-  if (time->tv_sec < 0) return -1;
-  if (time->tv_sec >= INT64_MAX / 1000000000) return INT64_MAX;
-  int64_t instant = time->tv_sec * 1000000000 + time->tv_nsec;
-  bool isWallTime = instant > stillwater_wall_time_at_start / 2;
-  return instant - (isWallTime ? stillwater_wall_time_at_start : stillwater_uptime_at_start);
-}
-
-int pthread_mutex_timedlock(pthread_mutex_t *restrict mutex, const struct timespec *restrict time) {
-  CAPTURE_OR_FORWARD(pthread_mutex_timedlock, mutex, time);
-  if (pthread_mutex_trylock(mutex) == 0) return 0;
-  if (__atomic_load_n(&mutex->__data.__owner, __ATOMIC_RELAXED) == stillwater_thread_id()) {
-    // Nothing can release it, and nothing signals a mutex.
-    stillwater_lock_hooks.waitForCondition(run, mutex, deadline_of(time));
-    return ETIMEDOUT;
+static int lock_unmodelled_by(pthread_mutex_t *lock, int64_t deadline) {
+  if (REAL(pthread_mutex_trylock)(lock) == 0) return 0;
+  if (__atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED) != stillwater_thread_id()) {
+    return lock_unmodelled(lock, deadline);
   }
-  bool isFree = stillwater_lock_hooks.waitForLock(run, &mutex->__data.__owner, deadline_of(time));
-  return isFree ? pthread_mutex_lock(mutex) : ETIMEDOUT;
+  // Nothing can release it, and nothing signals a mutex.
+  PAUSE_CAPTURE;
+  stillwater_lock_hooks.waitForCondition(run, lock, deadline, &(StillwaterCallers){0});
+  return ETIMEDOUT;
 }
 
-// The contended path of `Synchronization.Mutex`, whose only word is its owner's thread id.
-#define MUTEX_LOCK_SLOW "$s15Synchronization12_MutexHandleV9_lockSlowyys6UInt32VF"
+__attribute__((noinline)) static int captured_pthread_mutex_lock(pthread_mutex_t *lock) {
+  RETURN_IF_MODELLED(lock, StillwaterLockKindPthread, NEVER);
+  return lock_unmodelled(lock, NEVER);
+}
+FORWARD_UNLESS_CAPTURED(pthread_mutex_lock, (pthread_mutex_t *lock), lock)
 
-SWIFT_CALL void mutex_lock_slow(uint32_t, SWIFT_CONTEXT int32_t *) __asm__(MUTEX_LOCK_SLOW);
-
-SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
-  if (stillwater_thread.run) {
-    PAUSE_CAPTURE;
-    stillwater_lock_hooks.waitForLock(run, owner, INT64_MAX);
-  }
-  REAL_SYMBOL(mutex_lock_slow, MUTEX_LOCK_SLOW)(thread, owner);
-#if __has_feature(thread_sanitizer)
-  __tsan_acquire(owner);
-#endif
+int pthread_mutex_timedlock(pthread_mutex_t *restrict lock, Time time) {
+  if (!stillwater_thread.run) return REAL(pthread_mutex_timedlock)(lock, time);
+  RETURN_IF_MODELLED(lock, StillwaterLockKindPthread, BY_TIME);
+  return lock_unmodelled_by(lock, BY_TIME);
 }
 
-#if __has_feature(thread_sanitizer)
-// The sanitizer cannot see the kernel pass a contended `Mutex` on, and would report a race on
-// whatever it guards.
-#define MUTEX_UNLOCK_SLOW "$s15Synchronization12_MutexHandleV11_unlockSlowyyF"
-
-SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *) __asm__(MUTEX_UNLOCK_SLOW);
-
-SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *owner) {
-  __tsan_release(owner);
-  REAL_SYMBOL(mutex_unlock_slow, MUTEX_UNLOCK_SLOW)(owner);
+int pthread_mutex_clocklock(pthread_mutex_t *restrict lock, clockid_t clock, Time time) {
+  if (!stillwater_thread.run) return REAL(pthread_mutex_clocklock)(lock, clock, time);
+  RETURN_IF_MODELLED(lock, StillwaterLockKindPthread, BY_TIME);
+  return lock_unmodelled_by(lock, BY_TIME);
 }
-#endif
 
-// MARK: - Condition variables, which `OperationQueue` waits on
+TAKE(pthread_mutex_trylock, Pthread, stillwater_no_wait, (pthread_mutex_t *lock), lock)
+RELEASE(pthread_mutex_unlock, pthread_mutex_t)
+RENEW(pthread_mutex_init, (pthread_mutex_t *lock, const pthread_mutexattr_t *options), lock, options)
+RENEW(pthread_mutex_destroy, (pthread_mutex_t *lock), lock)
 
-static int wait_for_condition(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t deadline) {
-  bool wasSignalled;
-  pthread_mutex_unlock(mutex);
+// MARK: - Read-write locks and spin locks
+
+#define READ_WRITE(side, kind)                                                                   \
+  TAKE(pthread_rwlock_##side##lock, kind, NEVER, (pthread_rwlock_t *lock), lock)                 \
+  TAKE(pthread_rwlock_try##side##lock, kind, stillwater_no_wait, (pthread_rwlock_t *lock), lock) \
+  TAKE(pthread_rwlock_timed##side##lock, kind, BY_TIME,                                          \
+       (pthread_rwlock_t *restrict lock, Time time), lock, time)                                 \
+  TAKE(pthread_rwlock_clock##side##lock, kind, BY_TIME,                                          \
+       (pthread_rwlock_t *restrict lock, clockid_t clock, Time time), lock, clock, time)
+
+READ_WRITE(rd, Read)
+READ_WRITE(wr, Write)
+RELEASE(pthread_rwlock_unlock, pthread_rwlock_t)
+RENEW(pthread_rwlock_init,
+      (pthread_rwlock_t *restrict lock, const pthread_rwlockattr_t *restrict options), lock, options)
+RENEW(pthread_rwlock_destroy, (pthread_rwlock_t *lock), lock)
+
+TAKE(pthread_spin_lock, Spin, NEVER, (pthread_spinlock_t *lock), lock)
+TAKE(pthread_spin_trylock, Spin, stillwater_no_wait, (pthread_spinlock_t *lock), lock)
+RELEASE(pthread_spin_unlock, pthread_spinlock_t)
+RENEW(pthread_spin_init, (pthread_spinlock_t *lock, int isShared), lock, isShared)
+
+// MARK: - Condition variables
+
+static int wait_for_condition(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline,
+                              StillwaterCallers callers) {
+  // For real, giving up the lock and beginning to wait are one act. A point between them would
+  // lose a signal.
+  int result = report_unlock(REAL(pthread_mutex_unlock)(lock), lock, false);
+  if (result != 0) return result;
   {
     PAUSE_CAPTURE;
-    wasSignalled = stillwater_lock_hooks.waitForCondition(run, condition, deadline);
+    if (!stillwater_lock_hooks.waitForCondition(run, condition, deadline, &callers)) {
+      result = ETIMEDOUT;
+    }
   }
-  pthread_mutex_lock(mutex);
-  return wasSignalled ? 0 : ETIMEDOUT;
+  StillwaterLockCall again = {lock, StillwaterLockKindPthread, NEVER, false, callers};
+  if (ask(again) == StillwaterLockResultForward) lock_unmodelled(lock, NEVER);
+  return result;
 }
 
-int pthread_cond_wait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex) {
-  if (!stillwater_thread.run) return REAL(pthread_cond_wait)(condition, mutex);
-  return wait_for_condition(condition, mutex, INT64_MAX);
+int pthread_cond_wait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict lock) {
+  if (!stillwater_thread.run) return REAL(pthread_cond_wait)(condition, lock);
+  return wait_for_condition(condition, lock, NEVER, CALLERS);
 }
 
-int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict mutex,
-                           const struct timespec *restrict time) {
-  if (!stillwater_thread.run) return REAL(pthread_cond_timedwait)(condition, mutex, time);
-  return wait_for_condition(condition, mutex, deadline_of(time));
+int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict lock,
+                           Time time) {
+  if (!stillwater_thread.run) return REAL(pthread_cond_timedwait)(condition, lock, time);
+  return wait_for_condition(condition, lock, BY_TIME, CALLERS);
 }
 
-int pthread_cond_signal(pthread_cond_t *condition) {
-  CAPTURE_OR_FORWARD(pthread_cond_signal, condition);
-  stillwater_lock_hooks.signalCondition(run, condition, false);
-  return REAL(pthread_cond_signal)(condition);
+int pthread_cond_clockwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict lock,
+                           clockid_t clock, Time time) {
+  if (!stillwater_thread.run) return REAL(pthread_cond_clockwait)(condition, lock, clock, time);
+  return wait_for_condition(condition, lock, BY_TIME, CALLERS);
 }
 
-int pthread_cond_broadcast(pthread_cond_t *condition) {
-  CAPTURE_OR_FORWARD(pthread_cond_broadcast, condition);
-  stillwater_lock_hooks.signalCondition(run, condition, true);
-  return REAL(pthread_cond_broadcast)(condition);
+#define SIGNAL(name, wakesAll)                                                 \
+  int name(pthread_cond_t *condition) {                                        \
+    CAPTURE_OR_FORWARD(name, condition);                                       \
+    int result = REAL(name)(condition);                                        \
+    StillwaterCallers callers = CALLERS;                                       \
+    stillwater_lock_hooks.signalCondition(run, condition, wakesAll, &callers); \
+    return result;                                                             \
+  }
+
+SIGNAL(pthread_cond_signal, false)
+SIGNAL(pthread_cond_broadcast, true)
+
+// MARK: - POSIX semaphores
+
+#define WAIT(name, deadline, parameters, ...)                                              \
+  int name parameters {                                                                    \
+    if (!stillwater_thread.sees_points) return REAL(name)(__VA_ARGS__);                    \
+    CAPTURE_OR_FORWARD(name, __VA_ARGS__);                                                 \
+    StillwaterLockCall call = {semaphore, 0, deadline, true, CALLERS};    \
+    StillwaterLockResult result = stillwater_lock_hooks.waitForSemaphore(run, &call);      \
+    if (result == StillwaterLockResultForward) return REAL(name)(__VA_ARGS__);             \
+    if (result == StillwaterLockResultTaken) return 0;                                     \
+    errno = deadline == stillwater_no_wait ? EAGAIN : ETIMEDOUT;                           \
+    return -1;                                                                             \
+  }
+
+WAIT(sem_wait, NEVER, (sem_t *semaphore), semaphore)
+WAIT(sem_trywait, stillwater_no_wait, (sem_t *semaphore), semaphore)
+WAIT(sem_timedwait, BY_TIME, (sem_t *restrict semaphore, Time time), semaphore, time)
+WAIT(sem_clockwait, BY_TIME, (sem_t *restrict semaphore, clockid_t clock, Time time), semaphore,
+     clock, time)
+
+int sem_post(sem_t *semaphore) {
+  if (!stillwater_thread.sees_points) return REAL(sem_post)(semaphore);
+  CAPTURE_OR_FORWARD(sem_post, semaphore);
+  int result = REAL(sem_post)(semaphore);
+  StillwaterCallers callers = CALLERS;
+  if (result == 0) stillwater_lock_hooks.semaphorePosted(run, semaphore, &callers);
+  return result;
 }
 
 #endif

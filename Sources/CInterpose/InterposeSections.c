@@ -37,7 +37,9 @@ void swift_once(Once *once, void (*initialize)(void *), void *context) {
   wait_for_lock(&once->owner);
   Initializer initializer = {once, innermost_initializer};
   innermost_initializer = &initializer;
+  stillwater_thread.section_depth++;
   REAL(swift_once)(once, initialize, context);
+  stillwater_thread.section_depth--;
   innermost_initializer = initializer.outer;
 }
 
@@ -46,17 +48,17 @@ void flockfile(FILE *file) {
   wait_for_lock(&printer);
   REAL(flockfile)(file);
   print_depth++;
+  stillwater_thread.section_depth++;
   __atomic_store_n(&printer, gettid(), __ATOMIC_RELAXED);
 }
 
 void funlockfile(FILE *file) {
-  if (file == stdout && print_depth > 0 && --print_depth == 0) {
-    __atomic_store_n(&printer, 0, __ATOMIC_RELAXED);
+  if (file == stdout && print_depth > 0) {
+    stillwater_thread.section_depth--;
+    if (--print_depth == 0) __atomic_store_n(&printer, 0, __ATOMIC_RELAXED);
   }
   REAL(funlockfile)(file);
 }
-
-bool stillwater_is_in_section(void) { return innermost_initializer || print_depth > 0; }
 
 void stillwater_leave_sections(void) {
   while (print_depth > 0) funlockfile(stdout);
@@ -68,7 +70,6 @@ void stillwater_leave_sections(void) {
 
 #else
 
-bool stillwater_is_in_section(void) { return false; }
 void stillwater_leave_sections(void) {}
 
 #endif

@@ -49,6 +49,14 @@ time_t time(time_t *copy) {
   return now;
 }
 
+int64_t stillwater_deadline_of(const struct timespec *time) {
+  if (time->tv_sec < 0) return -1;
+  if (time->tv_sec >= INT64_MAX / SECOND) return INT64_MAX;
+  int64_t instant = time->tv_sec * SECOND + time->tv_nsec;
+  bool isWallTime = instant > stillwater_wall_time_at_start / 2;
+  return instant - (isWallTime ? stillwater_wall_time_at_start : stillwater_uptime_at_start);
+}
+
 static int sleep_in_run(void *run, int64_t nanoseconds, void *caller) {
   stillwater_thread.lead = stillwater_time_hooks.sleep(run, nanoseconds, (uintptr_t)caller);
   return 0;

@@ -15,6 +15,15 @@ void stillwater_set_context(int64_t elapsed, void *executor) {
   stillwater_thread.executor = executor;
 }
 
+void stillwater_set_watch(bool seesPoints, bool seesAllocations) {
+  stillwater_thread.sees_points = seesPoints;
+  stillwater_thread.sees_allocations = seesAllocations;
+}
+
+void stillwater_set_points(void *points) { stillwater_thread.points = points; }
+void *stillwater_points(void) { return stillwater_thread.points; }
+bool stillwater_is_in_section(void) { return stillwater_thread.section_depth > 0; }
+
 void *stillwater_swap_run(void *run) {
   void *previous = stillwater_thread.run;
   stillwater_thread.run = run;
@@ -55,7 +64,10 @@ bool stillwater_call_abandonable(void (*work)(void *), void *context) {
 SWIFT_CALL void swift_task_exitThreadLocalContext(void *state);
 #endif
 
+bool stillwater_has_abandoned_a_step;
+
 void stillwater_abandon_stack(void) {
+  __atomic_store_n(&stillwater_has_abandoned_a_step, true, __ATOMIC_RELAXED);
   stillwater_thread.run = NULL;
   stillwater_leave_sections();
 #if defined(__linux__)

@@ -7,9 +7,11 @@
 /// - Parameters:
 ///   - strategy: How the schedules are chosen.
 ///   - runs: The most schedules to try.
-///   - seed: Decides which schedules a sampling strategy tries.
+///   - seed: Decides which schedules a sampling strategy tries, and the runs' random numbers.
 ///   - leftovers: What becomes of work that is unfinished when the body returns.
 ///   - limits: When to give up on a run.
+///   - drift: How late ready work may be, so that a timer can overtake it.
+///   - switching: Where the search may switch from one agent to another.
 ///   - isolation: The caller's actor, which the body shares. Leave it out.
 ///   - fileID: Where to report a failure that has no line of its own.
 ///   - filePath: Likewise.
@@ -21,13 +23,15 @@
 public func explore<Seed: BinaryInteger>(
   _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0),
   leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+  drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
   isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
   _ body: @escaping (Simulation) async throws -> Void
 ) async -> Explorer.Outcome {
   let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
   let session: Session = Session(.explore, leftovers, limits, at: location, body: body)
-  return await session.perform(Explorer(strategy, runs: runs, seed: seed))
+  return await session.perform(
+    Explorer(strategy, runs: runs, seed: seed), drift: drift, switching: switching)
 }
 
 @available(Stillwater 1, *)
@@ -38,11 +42,13 @@ extension Explorer {
   /// body becomes the outcome's failure. XCTest always shows a failed `XCTAssert`.
   public func run(
     leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+    drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
     isolation: isolated (any Actor)? = #isolation,
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
     _ body: @escaping (Simulation) async throws -> Void
   ) async -> Outcome {
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
-    return await Session(.silent, leftovers, limits, at: location, body: body).perform(self)
+    return await Session(.silent, leftovers, limits, at: location, body: body).perform(
+      self, drift: drift, switching: switching)
   }
 }

@@ -1,5 +1,6 @@
 /// Asks a strategy for one run's picks, and keeps the record that a token is made from.
 package struct Chooser {
+  package let version: Token.Version
   private let strategy: any SearchStrategy
   // Tokens depend on how this is computed: a change needs a new token version.
   package private(set) var fingerprint: UInt64 = 0
@@ -8,8 +9,9 @@ package struct Chooser {
   package private(set) var choices: [Choice] = []
   package private(set) var decisionCount: Int = 0
 
-  package init(strategy: any SearchStrategy) {
+  package init(strategy: any SearchStrategy, version: Token.Version) {
     self.strategy = strategy
+    self.version = version
   }
 
   /// Whether the strategy still expects decisions that the run has not come to.
@@ -18,17 +20,20 @@ package struct Chooser {
   }
 
   /// Returns the pick, or `nil` if the strategy says that the run has diverged.
-  package mutating func pick(_ kind: Decision.Kind, count: Int, options: Options) -> Int? {
+  package mutating func pick(_ decision: inout Decision) -> Int? {
     let prime: UInt64 = 0x100_0000_01b3
-    fingerprint = (fingerprint &+ UInt64(bitPattern: Int64(count))) &* prime
-    let decision: Decision = Decision(
-      kind: kind, count: count, options: options, position: decisionCount,
-      fingerprint: fingerprint)
+    fingerprint = (fingerprint &+ UInt64(decision.count)) &* prime
+    (decision.position, decision.fingerprint) = (decisionCount, fingerprint)
     guard let pick: Int = strategy.pick(decision) else { return nil }
+    let option: Option? = decision.option(at: pick)
     if pick != 0 {
-      choices.append(Choice(position: decisionCount, pick: pick, check: decision.check(for: pick)))
+      var choice: Choice = Choice(
+        position: decisionCount, pick: pick, check: decision.check(for: pick, version: version))
+      (choice.question, choice.agent) = (decision.question, option?.id)
+      choice.pointKey = decision.point?.key
+      choices.append(choice)
     }
-    fingerprint = (fingerprint &+ UInt64(bitPattern: Int64(decision.agent(at: pick)))) &* prime
+    fingerprint = (fingerprint &+ UInt64(option?.agent ?? 0)) &* prime
     decisionCount += 1
     return pick
   }

@@ -1,5 +1,6 @@
 /// A step that may go next, as a strategy sees it.
 package struct Option {
+  package var id: StableID
   /// The task or queue that the step belongs to, numbered by first appearance.
   package var agent: Int
   /// The agent that created this one, or zero.
@@ -9,7 +10,8 @@ package struct Option {
   /// What the step is about to use, if it names a resource.
   package var footprint: Footprint?
 
-  package init(agent: Int, parent: Int, step: Int, footprint: Footprint? = nil) {
+  package init(id: StableID, agent: Int, parent: Int, step: Int, footprint: Footprint? = nil) {
+    self.id = id
     self.agent = agent
     self.parent = parent
     self.step = step
@@ -20,34 +22,66 @@ package struct Option {
 /// A view of the scheduler's own list, which is valid for one decision.
 package typealias Options = UnsafeBufferPointer<Option>
 
-/// A point at which a run can go on in more than one way. Pick zero is always the default.
+/// A place where a run can go on in more than one way. Pick zero is always the default.
 package struct Decision {
-  package enum Kind {
+  package enum Kind: Int {
     /// Which ready step goes next. The default is the one that has waited longest.
     case step
+    /// Whether the first option, which is at `point`, goes on or is interrupted by another.
+    case interruption
     /// Which of several values the test gets.
     case value
     /// Whether a task is cancelled now (pick one) or not yet.
     case cancellation
+    /// Whether the next timer fires now (pick one), ahead of work that is ready.
+    case drift
   }
 
-  package var kind: Kind
-  package var count: Int
-  /// The ready steps, or the one task that may be cancelled. Empty for a value.
-  package var options: Options
+  package let kind: Kind
+  package let count: Int
+  /// The steps on offer, or the one task that may be cancelled. Otherwise empty.
+  package let options: Options
+  /// Names the decision by who is where, so that it is known again under another schedule.
+  package let moment: StableID
+  /// Set if the decision comes in the middle of synchronous code.
+  package var point: Point?
+  /// The one shared resource that was used since the last decision. It is `nil` if there were more,
+  /// or if code ran that could have used any.
+  package var lastFootprint: Footprint?
+  package var newestResource: ResourceID = 0
   /// How many decisions the run has made before this one.
-  package var position: Int
+  var position: Int = 0
   /// A hash of everything that was on offer so far, and of who was picked.
-  package var fingerprint: UInt64
+  var fingerprint: UInt64 = 0
 
-  /// The agent behind a pick, or zero for a value.
-  package func agent(at pick: Int) -> Int {
-    kind == .step ? options[pick].agent : options.first?.agent ?? 0
+  package init(_ kind: Kind, count: Int, options: Options, at moment: StableID) {
+    self.kind = kind
+    self.count = count
+    self.options = options
+    self.moment = moment
   }
 
-  /// What a token stores beside a pick, so that a replay can tell whether it still fits.
-  package func check(for pick: Int) -> Int {
-    let hash: UInt64 = Generator.mix(fingerprint &+ UInt64(agent(at: pick)))
-    return Int(hash & UInt64(Choice.checkMask))
+  /// One moment may have a decision of each kind.
+  var question: StableID { moment.followed(by: kind.rawValue) }
+
+  var isAmongAgents: Bool { kind == .step || kind == .interruption }
+
+  /// The option behind a pick, if it is about an agent.
+  func option(at pick: Int) -> Option? {
+    isAmongAgents ? options[pick] : options.first
+  }
+
+  /// What a token stores beside a pick. Version 1 tells by it whether the pick still fits, and
+  /// version 2 finds the decision by it.
+  func check(for pick: Int, version: Token.Version) -> Int {
+    switch version {
+    case .one:
+      let agent: UInt64 = UInt64(option(at: pick)?.agent ?? 0)
+      return Int(Generator.mix(fingerprint &+ agent) % UInt64(version.checkLimit))
+    case .two:
+      let name: StableID = question.followed(
+        by: option(at: pick)?.id ?? StableID(bits: UInt64(count)))
+      return Int(name.bits % UInt64(version.checkLimit))
+    }
   }
 }

@@ -6,6 +6,8 @@ package enum Access: Sendable {
   /// Others may use the resource in the same way at the same time.
   case shared
   case exclusive
+
+  package func conflicts(with other: Access) -> Bool { self == .exclusive || other == .exclusive }
 }
 
 /// The resource that a step is about to use, and how.
@@ -13,8 +15,15 @@ package struct Footprint: Equatable, Sendable {
   package let resource: ResourceID
   package let access: Access
 
+  /// Stands for any `Mutex`, since its address is not known until it has been taken.
+  package static let unknownLock: Footprint = Footprint(0, .exclusive)
+
   package init(_ resource: ResourceID, _ access: Access) {
     self.resource = resource
     self.access = access
+  }
+
+  func conflicts(with other: Footprint) -> Bool {
+    resource == other.resource && access.conflicts(with: other.access)
   }
 }

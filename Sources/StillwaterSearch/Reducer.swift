@@ -35,11 +35,14 @@ package struct Reducer {
     return candidate
   }
 
-  /// Tells the reducer that a run which made these choices failed in the same way.
-  package mutating func failedAgain(with choices: [Choice]) {
-    guard choices.count < best.count else { return }
+  /// Tells the reducer that a run which made these choices failed in the same way. Returns whether
+  /// they are the new best.
+  @discardableResult
+  package mutating func failedAgain(with choices: [Choice]) -> Bool {
+    guard choices.count < best.count else { return false }
     best = choices
     chunkEnd = min(chunkEnd, choices.count)
     hasShrunkInPass = true
+    return true
   }
 }

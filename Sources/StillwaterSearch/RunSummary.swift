@@ -6,8 +6,8 @@ package struct RunSummary: Equatable, Sendable {
   /// A hash of every decision, the default ones included.
   package let fingerprint: UInt64
 
-  package init(of chooser: Chooser, stepCount: Int) {
-    token = Token(choices: chooser.choices)
+  package init(of chooser: Chooser, conditions: Token.Conditions, stepCount: Int) {
+    token = Token(chooser.version, choices: chooser.choices, conditions: conditions)
     self.stepCount = stepCount
     decisionCount = chooser.decisionCount
     fingerprint = chooser.fingerprint

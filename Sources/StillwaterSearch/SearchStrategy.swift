@@ -1,3 +1,11 @@
+/// The points inside synchronous code that a strategy is asked about.
+package enum Attention {
+  case none
+  /// Those that earlier runs have shown to matter. See `Sharing`.
+  case shared
+  case all
+}
+
 /// Makes every pick of every run. The timeline knows no other way to choose.
 package protocol SearchStrategy: AnyObject {
   /// Prepares the next run, or returns false when there is none left to try.
@@ -8,6 +16,9 @@ package protocol SearchStrategy: AnyObject {
   func endRun()
   /// Whether a run that ended now would have left the expected schedule. False by default.
   var expectsMoreDecisions: Bool { get }
+
+  /// What the run that has been prepared is to ask about.
+  var attention: Attention { get }
 }
 
 extension SearchStrategy {

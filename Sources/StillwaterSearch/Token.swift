@@ -1,5 +1,28 @@
-/// A schedule as text, such as `1-2.1.a4f_0.2.03c-9f3c`. `docs/exploring.md` gives the format.
+/// A schedule as text, such as `2-1.k3x9a2m_2.0b7qq1e-9f3c`. `docs/exploring.md` gives the format.
 package struct Token: Equatable, Sendable, CustomStringConvertible {
+  package enum Version: Int, Sendable {
+    case one = 1
+    case two
+
+    var checkFormat: (radix: Int, width: Int) { self == .one ? (16, 3) : (36, 7) }
+    /// The radix to the power of the width.
+    var checkLimit: Int { self == .one ? 4_096 : 78_364_164_096 }
+  }
+
+  /// What a run depended on, besides its choices.
+  package struct Conditions: Equatable, Sendable {
+    package var randomSeed: UInt64?
+    package var uuidSeed: UInt64?
+    /// Whether a loop that may be spinning goes on for as long as it does under `simulate`.
+    package var isPatient: Bool = false
+    /// Whether a timer overtakes ready work.
+    package var drifts: Bool = false
+
+    package init() {}
+
+    package var hasRandomness: Bool { randomSeed != nil || uuidSeed != nil }
+  }
+
   package enum DecodingError: Error, Equatable {
     case empty
     case malformed
@@ -8,73 +31,99 @@ package struct Token: Equatable, Sendable, CustomStringConvertible {
     case unknownVersion(Int)
   }
 
-  private static let version: Int = 1
-  private static let noChoices: Substring = "fifo"
+  private static let noChoices: String = "fifo"
 
-  package let choices: [Choice]
+  package let version: Version
+  package var choices: [Choice]
+  package private(set) var conditions: Conditions
 
-  package init(choices: [Choice]) {
+  package init(_ version: Version = .two, choices: [Choice], conditions: Conditions = Conditions())
+  {
+    self.version = version
     self.choices = choices
+    self.conditions = conditions
   }
 
   package init(decoding text: String) throws(DecodingError) {
     let words: [Substring] = text.split(whereSeparator: \.isWhitespace)
     guard let word: Substring = words.first else { throw .empty }
-    let parts: [Substring] = word.split(separator: "-", omittingEmptySubsequences: false)
-    guard words.count == 1, parts.count == 3, let version: Int = Self.number(parts[0]) else {
-      throw .malformed
-    }
-    guard version == Self.version else { throw .unknownVersion(version) }
+    let parts: [Substring] = word.fields(separator: "-")
+    guard words.count == 1, parts.count == 3 else { throw .malformed }
+    let number: Int = try parts[0].number()
+    guard let version: Version = Version(rawValue: number) else { throw .unknownVersion(number) }
     guard parts[2] == Self.checksum(of: "\(parts[0])-\(parts[1])") else { throw .damaged }
-    choices = parts[1] == Self.noChoices ? [] : try Self.decodeChoices(parts[1])
+
+    self.init(version, choices: [])
+    let sections: [Substring] = version == .one ? [parts[1]] : parts[1].fields(separator: "+")
+    for entry: Substring in sections[0].fields(separator: "_") where sections[0] != Self.noChoices {
+      try decodeChoice(entry.fields(separator: "."))
+    }
+    for condition: Substring in sections.dropFirst() {
+      try decodeCondition(condition)
+    }
   }
 
   package var description: String {
-    var entries: [String] = []
-    var nextPosition: Int = 0
-    for choice: Choice in choices {
-      let check: String = Self.hexadecimal(choice.check, width: 3)
-      entries.append("\(choice.position - nextPosition).\(choice.pick).\(check)")
-      nextPosition = choice.position + 1
+    let (radix, width) = version.checkFormat
+    let entries: [String] = choices.indices.map { index in
+      let choice: Choice = choices[index]
+      let gap: Int = choice.position - (index == 0 ? 0 : choices[index - 1].position + 1)
+      let entry: String = "\(choice.pick).\(Self.digits(choice.check, radix: radix, width: width))"
+      return version == .one ? "\(gap).\(entry)" : entry
     }
-    let schedule: String = entries.isEmpty ? String(Self.noChoices) : entries.joined(separator: "_")
-    let body: String = "\(Self.version)-\(schedule)"
+    let sections: [String?] = [
+      entries.isEmpty ? Self.noChoices : entries.joined(separator: "_"),
+      conditions.drifts ? "d" : nil,
+      conditions.isPatient ? "p" : nil,
+      conditions.randomSeed.map { "r" + String($0, radix: 36) },
+      conditions.uuidSeed.map { "u" + String($0, radix: 36) },
+    ]
+    let body: String = "\(version.rawValue)-" + sections.compactMap(\.self).joined(separator: "+")
     return "\(body)-\(Self.checksum(of: body))"
   }
 
-  private static func decodeChoices(_ text: Substring) throws(DecodingError) -> [Choice] {
-    var choices: [Choice] = []
-    var nextPosition: Int = 0
-    for entry: Substring in text.split(separator: "_", omittingEmptySubsequences: false) {
-      let fields: [Substring] = entry.split(separator: ".", omittingEmptySubsequences: false)
-      guard fields.count == 3,
-        let gap: Int = number(fields[0]),
-        let pick: Int = number(fields[1]), pick > 0,
-        let check: Int = number(fields[2], radix: 16), check <= Choice.checkMask
-      else { throw .malformed }
-      choices.append(Choice(position: nextPosition + gap, pick: pick, check: check))
-      nextPosition += gap + 1
+  private mutating func decodeChoice(_ fields: [Substring]) throws(DecodingError) {
+    guard fields.count == (version == .one ? 3 : 2) else { throw .malformed }
+    var choice: Choice = Choice(
+      pick: try fields[fields.count - 2].number(),
+      check: try fields[fields.count - 1].number(radix: version.checkFormat.radix))
+    guard choice.pick > 0, choice.check < version.checkLimit else { throw .malformed }
+    if version == .one {
+      choice.position = try (choices.last?.position ?? -1) + 1 + fields[0].number()
     }
-    return choices
+    choices.append(choice)
+  }
+
+  private mutating func decodeCondition(_ text: Substring) throws(DecodingError) {
+    switch (text.first, UInt64(text.dropFirst(), radix: 36)) {
+    case ("d", nil): conditions.drifts = true
+    case ("p", nil): conditions.isPatient = true
+    case ("r", let seed?): conditions.randomSeed = seed
+    case ("u", let seed?): conditions.uuidSeed = seed
+    default: throw .malformed
+    }
+  }
+
+  private static func checksum(of body: String) -> String {
+    digits(Int(StableID(body).bits & 0xffff), radix: 16, width: 4)
+  }
+
+  private static func digits(_ value: Int, radix: Int, width: Int) -> String {
+    let digits: String = String(value, radix: radix)
+    return String(repeating: "0", count: max(0, width - digits.count)) + digits
+  }
+}
+
+extension Substring {
+  fileprivate func fields(separator: Character) -> [Substring] {
+    split(separator: separator, omittingEmptySubsequences: false)
   }
 
   /// Nine digits at most, so that no sum of them overflows.
-  private static func number(_ digits: Substring, radix: Int = 10) -> Int? {
-    guard digits.utf8.count <= 9, digits.allSatisfy(\.isHexDigit) else { return nil }
-    return Int(digits, radix: radix)
-  }
-
-  /// FNV-1a, scrambled and cut to 16 bits.
-  private static func checksum(of body: String) -> String {
-    var hash: UInt64 = 0xcbf2_9ce4_8422_2325
-    for byte: UInt8 in body.utf8 {
-      hash = (hash ^ UInt64(byte)) &* 0x100_0000_01b3
+  fileprivate func number(radix: Int = 10) throws(Token.DecodingError) -> Int {
+    guard utf8.count <= 9, first != "+", let value: Int = Int(self, radix: radix) else {
+      throw .malformed
     }
-    return hexadecimal(Int(Generator.mix(hash) & 0xffff), width: 4)
-  }
-
-  private static func hexadecimal(_ value: Int, width: Int) -> String {
-    let digits: String = String(value, radix: 16)
-    return String(repeating: "0", count: max(0, width - digits.count)) + digits
+    return value
   }
 }

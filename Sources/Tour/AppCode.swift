@@ -23,6 +23,17 @@ func authorize(_ amount: Int) async {
   await Task.yield()
 }
 
+/// Its callers take it to be safe on any thread, but it has no lock.
+final class Thumbnails: @unchecked Sendable {
+  private var cache: [Int: String] = [:]
+
+  func thumbnail(for id: Int) -> String {
+    if let cached: String = cache[id] { return cached }
+    cache[id] = "thumbnail \(id)"
+    return "thumbnail \(id)"
+  }
+}
+
 @MainActor final class SearchField {
   private let clock: any Clock<Duration>
   private var pending: Task<Void, any Error>?

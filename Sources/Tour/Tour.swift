@@ -17,11 +17,17 @@ import Stillwater
       }
     }
     await stop("The fixed version, under every schedule") {
-      await Explorer(.exhaustive(), runs: 100_000).run { _ in
+      await Explorer(.exhaustive(), runs: 100_000).run(switching: .atSuspensions) { _ in
         try await withdrawTwice { await $0.withdrawSafely(60) }
       }
     }
     if Timeline.controlsDispatch {
+      await stop("A data race, with no await in sight", fails: true) {
+        await Explorer().run { _ in
+          let thumbnails: Thumbnails = Thumbnails()
+          DispatchQueue.concurrentPerform(iterations: 2) { _ = thumbnails.thumbnail(for: $0) }
+        }
+      }
       await stop("A debounce of 300 ms") { await Explorer(.fifo).run(debounce) }
       await stop("A day of exponential backoff") { await Explorer(.fifo).run(backOff) }
       await stop("A deadlock between two queues", fails: true) {

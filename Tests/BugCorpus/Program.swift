@@ -22,7 +22,16 @@ package struct Program: Sendable, CustomStringConvertible {
   package var description: String { name }
 
   package static let all: [Program] =
-    actorPrograms + cancellationPrograms + dispatchPrograms + sctBench
+    actorPrograms + cancellationPrograms + dispatchPrograms + sctBench + insideSteps
+
+  /// Those whose bugs need a switch inside synchronous code.
+  package static var insideSteps: [Program] {
+    #if INTERPOSED
+      lockPrograms + dataRacePrograms + lockedSCTBench
+    #else
+      []
+    #endif
+  }
 
   package static var buggy: [Program] { all.filter { $0.kind != nil } }
 

@@ -17,6 +17,19 @@ extension Agent {
   var name: String { (work as? Named)?.name ?? "?" }
 }
 
+private final class Scripted: SearchStrategy {
+  let attention = Attention.all
+  private var picks: ArraySlice<Int>
+
+  init(_ picks: [Int]) {
+    self.picks = picks[...]
+  }
+
+  func beginRun() -> Bool { true }
+  func pick(_ decision: Decision) -> Int? { picks.popFirst() ?? 0 }
+  func endRun() {}
+}
+
 /// A scheduler with a record of its events, which a test drives in place of the runtime.
 final class Bench: RunObserver {
   let scheduler: Scheduler
@@ -30,8 +43,7 @@ final class Bench: RunObserver {
 
   /// Takes `picks` at the first decisions, and the default after that.
   convenience init(picks: [Int] = [], rules: ScheduleRules = .v1, stepLimit: Int = 10_000) {
-    let choices = picks.enumerated().filter { $1 != 0 }.map { Choice(position: $0, pick: $1) }
-    self.init(Replay(choices, isStrict: false), rules: rules, stepLimit: stepLimit)
+    self.init(Scripted(picks), rules: rules, stepLimit: stepLimit)
   }
 
   var brokenInvariants: [String] {

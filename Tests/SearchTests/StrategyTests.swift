@@ -73,20 +73,26 @@ import Testing
   {
     var orders: [[Int]] = []
     while orders.count < runs, strategy.beginRun() {
-      var chooser = Chooser(strategy: strategy)
+      var chooser = Chooser(strategy: strategy, version: .two)
       var left = steps
-      var ready = steps.indices.map { Option(agent: $0 + 1, parent: 0, step: $0) }
+      var ready = steps.indices.map {
+        Option(id: .root.followed(by: $0 + 1), agent: $0 + 1, parent: 0, step: $0)
+      }
       var order: [Int] = []
       while !ready.isEmpty {
         let count = ready.count
         let pick = ready.withUnsafeBufferPointer {
-          count == 1 ? 0 : chooser.pick(.step, count: count, options: $0) ?? 0
+          var decision = Decision(.step, count: count, options: $0, at: .root)
+          return count == 1 ? 0 : chooser.pick(&decision) ?? 0
         }
         let agent = ready.remove(at: pick).agent
         order.append(agent)
         left[agent - 1] -= 1
         if left[agent - 1] > 0 {
-          ready.append(Option(agent: agent, parent: 0, step: steps.count + order.count))
+          ready.append(
+            Option(
+              id: .root.followed(by: agent), agent: agent, parent: 0,
+              step: steps.count + order.count))
         }
       }
       strategy.endRun()

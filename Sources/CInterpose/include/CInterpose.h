@@ -21,6 +21,11 @@ typedef struct {
   uintptr_t addresses[STILLWATER_FRAME_COUNT];
 } StillwaterFrames;
 
+/// The return addresses of the nearest calls, innermost first. Unused slots are zero.
+typedef struct {
+  uintptr_t first, second, third, fourth;
+} StillwaterCallers;
+
 /// The calls that led to this one. Takes a few microseconds.
 StillwaterFrames stillwater_calling_frames(void);
 /// The calling function's frame, which is valid until that function returns.
@@ -37,6 +42,19 @@ StillwaterFrames stillwater_frames_of_thread(int32_t thread);
 StillwaterFrames stillwater_suspended_frames(void *task);
 /// The file that holds an address and where it is loaded, or null.
 const char *_Nullable stillwater_image_of(uintptr_t address, uintptr_t *base);
+/// Calls `visit` for each function and variable in a file's symbol table, with its address as
+/// loaded at `base`. The names stay valid.
+void stillwater_read_symbols(const char *path, uintptr_t base,
+                             void (^__attribute__((noescape)) visit)(uintptr_t address,
+                                                                     uintptr_t size,
+                                                                     const char *name));
+/// Reads a word that may not be mapped. Returns zero if it is not.
+uintptr_t stillwater_peek(uintptr_t address);
+
+// MARK: - Classes
+
+/// The name of the stored property at `offset` in instances of a class, or null.
+const char *_Nullable stillwater_property_name(const void *type, intptr_t offset);
 
 // MARK: - Jobs and tasks
 
@@ -84,6 +102,11 @@ uintptr_t stillwater_task_resume_address(void *task);
 void *_Nullable stillwater_current_run(void);
 /// Sets what this thread's captured calls take for the time, and for the actor that they are on.
 void stillwater_set_context(int64_t elapsed, void *_Nullable executor);
+/// Sets whether this thread's captured calls include those at points, and allocations.
+void stillwater_set_watch(bool seesPoints, bool seesAllocations);
+/// What the hooks at points are given as `points`. Only our own threads have one.
+void stillwater_set_points(void *points);
+void *_Nullable stillwater_points(void);
 /// Captures this thread's calls for `run`, or with null, stops. Returns the run that it replaces.
 void *_Nullable stillwater_swap_run(void *_Nullable run);
 /// The run whose steps this thread is driving, whether or not it is capturing just now.
@@ -115,6 +138,8 @@ static const int64_t stillwater_wall_time_at_start = 978307200000000000;
 // returns a `bool` says whether it took the call, unless it is a wait.
 #include "StillwaterDispatchHooks.h"
 #include "StillwaterLockHooks.h"
+#include "StillwaterPointHooks.h"
+#include "StillwaterRandomHooks.h"
 #include "StillwaterTaskHooks.h"
 #include "StillwaterThreadHooks.h"
 #include "StillwaterTimeHooks.h"

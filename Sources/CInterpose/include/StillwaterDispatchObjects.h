@@ -35,7 +35,8 @@ const char *stillwater_queue_label(void *queue);
 bool stillwater_with_queue_held(void *queue, bool isBarrier, void (*work)(void *), void *context);
 void stillwater_object_resume(void *object);
 bool stillwater_semaphore_try_wait(void *semaphore);
-void stillwater_semaphore_signal(void *semaphore);
+/// Returns whether that woke a real thread.
+bool stillwater_semaphore_signal(void *semaphore);
 bool stillwater_group_is_empty(void *group);
 void stillwater_group_enter(void *group);
 void stillwater_group_leave(void *group);

@@ -46,12 +46,19 @@ final class Session: @unchecked Sendable {
       .misuse, "A body cannot skip its test. Throw XCTSkip before this call.", at: location)
   }
 
-  @concurrent func perform(_ explorer: Explorer) async -> Explorer.Outcome {
+  @concurrent func perform(
+    _ explorer: Explorer, drift: Duration = .zero, switching: Explorer.Switching = .anywhere
+  ) async -> Explorer.Outcome {
     if let refusal: Explorer.Outcome = Search.refuseNesting(at: body.settings.location) {
       return refusal
     }
     let test: Test? = Test.current
-    let search: Search = Search(explorer, of: body, readsEnvironment: mode != .simulate)
+    body.settings.nameTest = { [testCase = Test.Case.current, location = body.settings.location] in
+      Self.name(of: test, testCase) ?? "\(location.fileID):\(location.line)"
+    }
+    let options: SearchOptions = SearchOptions(
+      drift: drift, switching: switching, readsEnvironment: mode != .simulate)
+    let search: Search = Search(explorer, of: body, options: options)
 
     let outcome: Explorer.Outcome
     if let test {
@@ -61,6 +68,15 @@ final class Session: @unchecked Sendable {
     }
     if mode != .silent { await report(outcome) }
     return outcome
+  }
+
+  /// The same in every process, and wherever in its file the test is moved to.
+  private static func name(of test: Test?, _ testCase: Test.Case?) -> String? {
+    guard let id: Test.ID = test?.id else { return nil }
+    let arguments: String = testCase.map { $0.isParameterized ? "\($0)" : "" } ?? ""
+    let name: String = ([id.moduleName] + id.nameComponents + [arguments]).joined(separator: "/")
+    // The name of a private type has an address in it, and so has an object's description.
+    return name.replacing(/(\$|0x)[0-9a-f]{6,}/, with: "")
   }
 
   private func report(_ outcome: Explorer.Outcome) async {

@@ -13,8 +13,11 @@ package final class Body: @unchecked Sendable {
   }
 
   /// Makes one run, to its end. Call it on the `RunQueue`, from the task whose values it inherits.
-  func run(under strategy: any SearchStrategy, for purpose: Run.Purpose) async -> Run {
-    let run: Run = Run(settings: settings, strategy: strategy, purpose: purpose)
+  func run(
+    under strategy: any SearchStrategy, _ conditions: RunConditions, for purpose: Run.Purpose
+  ) async -> Run {
+    let run: Run = Run(
+      settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
     await withUnsafeContinuation { start(run, resuming: $0) }
     return run
   }

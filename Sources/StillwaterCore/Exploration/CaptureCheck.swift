@@ -36,7 +36,7 @@ enum CaptureCheck {
       location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
       stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
     let run: Run = await Body(settings: settings, code: probe)
-      .run(under: Replay([], isStrict: false), for: .search)
+      .run(under: Replay(), RunConditions(), for: .search)
     return run.journal.findings.first?.message
   }
 
@@ -66,6 +66,9 @@ enum CaptureCheck {
       DispatchQueue.global().async { continuation.resume(returning: sim.timeline.isCurrent) }
     }
     require(isCaptured, "a Dispatch queue", in: sim)
+
+    // No run depends on this. `Visibility` notes whether it was seen, and a search then says so.
+    Mutex(()).withLock { _ in }
   }
 
   private static func learnRealSleeps(_ sim: Simulation) async {

@@ -4,11 +4,6 @@ import StillwaterSearch
 /// Turns a failing run into a report: reduces its schedule, and replays that to confirm it.
 @available(Stillwater 1, *)
 struct Diagnosis {
-  private static let reductionAttempts: Int = 1_000
-  /// Runs for a direct search among the shortest schedules, which resetting choices can miss.
-  private static let shortSearchRuns: Int = 300
-  /// Reducing stops after this many steps in all, so that a failure by spinning stays quick.
-  private static let stepBudget: Int = 500_000
   /// These take real time or depend on it, so that a re-run is slow or proves nothing.
   private static let unrepeatableKinds: [Finding.Kind] = [.blocked, .escaped, .misuse]
 
@@ -37,9 +32,9 @@ struct Diagnosis {
       return [failure(first, in: run, history: "\(history).")]
     }
 
-    let found: [Choice] = run.choices
-    let reduced: [Choice] = await reduce(found, failingWith: first)
-    let confirming: Run = await body.run(under: Replay(reduced, isStrict: true), for: .trace())
+    let token: Token = await Reduction(of: run, failingWith: first, body: body).shortestToken()
+    let (found, reduced) = (run.token.choices, token.choices)
+    let confirming: Run = await replay(token, for: .trace())
     guard let confirmed: Finding = confirming.journal.findings.first,
       first.isRepeated(by: confirmed)
     else { return [failure(first.unrepeated, in: run, history: "\(history).")] }
@@ -49,7 +44,7 @@ struct Diagnosis {
       story += ", reduced from \(counted(found.count, "forced choice")) to \(reduced.count),"
     }
     story += " and replayed to confirm."
-    if reduced.isEmpty && hasFIFOPassed {
+    if token == Token(choices: []) && hasFIFOPassed {
       story += " The same schedule passed on run 1, so look for state that outlives a run."
     }
     return [failure(confirmed, in: confirming, history: story)]
@@ -57,11 +52,13 @@ struct Diagnosis {
 
   /// Every finding counts here, as every failed assertion of an ordinary test does.
   private func failuresOfGivenRun(_ findings: [Finding]) -> [Simulation.Failure] {
-    let token: String = Token(choices: plan.choices).description
+    let token: String = (plan.isReplay ? plan.token : run.token).description
     return findings.enumerated().map { (index: Int, finding: Finding) in
       var report: Report = Report(finding, callSite: run.settings.location)
       if index == 0 { report.takeTrace(from: run) }
-      if plan.isReplay && finding.kind != .diverged { report.token = token }
+      if (plan.isReplay && finding.kind != .diverged) || run.token.conditions.uuidSeed != nil {
+        report.token = token
+      }
       return Simulation.Failure(report: report, token: token)
     }
   }
@@ -72,42 +69,18 @@ struct Diagnosis {
   ) async -> Simulation.Failure {
     var report: Report = failure(finding, in: run, history: "\(history).").report
     if let step: Int = finding.step {
-      let replay: Replay = Replay(run.choices, isStrict: false)
-      report.takeTrace(from: await body.run(under: replay, for: .trace(lastStep: step)))
+      report.takeTrace(from: await replay(run.token, for: .trace(lastStep: step)))
     }
     return Simulation.Failure(report: report, token: report.token ?? "")
   }
 
-  private func reduce(_ choices: [Choice], failingWith finding: Finding) async -> [Choice] {
-    var reducer: Reducer = Reducer(failing: choices, attempts: Self.reductionAttempts)
-    var steps: Int = 0
-    while steps < Self.stepBudget, !Task.isCancelled,
-      let candidate: [Choice] = reducer.nextCandidate()
-    {
-      let attempt: Run = await body.run(under: Replay(candidate, isStrict: false), for: .reduction)
-      steps += attempt.summary.stepCount
-      if finding.isSameBug(as: attempt.journal.findings.first) {
-        reducer.failedAgain(with: attempt.choices)
-      }
-      if attempt.wasStuck { return reducer.best }
-    }
-
-    guard reducer.best.count > 1 else { return reducer.best }
-    let shortest: Exhaustive = Exhaustive(bound: reducer.best.count - 1)
-    var runsLeft: Int = Self.shortSearchRuns
-    while steps < Self.stepBudget, runsLeft > 0, !Task.isCancelled, shortest.beginRun() {
-      let attempt: Run = await body.run(under: shortest, for: .reduction)
-      shortest.endRun()
-      if finding.isSameBug(as: attempt.journal.findings.first) { return attempt.choices }
-      if attempt.wasStuck { break }
-      steps += attempt.summary.stepCount
-      runsLeft -= 1
-    }
-    return reducer.best
+  /// As a user's replay would run it, with nothing that the search had learned.
+  private func replay(_ token: Token, for purpose: Run.Purpose) async -> Run {
+    await body.run(under: Replay(token), run.conditions.replaying(token), for: purpose)
   }
 
   private func failure(_ finding: Finding, in run: Run, history: String) -> Simulation.Failure {
-    let token: String = run.summary.token.description
+    let token: String = run.token.description
     var report: Report = Report(finding, callSite: run.settings.location)
     report.takeTrace(from: run)
     report.history = history
@@ -118,5 +91,5 @@ struct Diagnosis {
 
 @available(Stillwater 1, *)
 extension Run {
-  fileprivate var choices: [Choice] { summary.token.choices }
+  fileprivate var token: Token { summary.token }
 }

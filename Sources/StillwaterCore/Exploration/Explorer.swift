@@ -21,7 +21,7 @@ public struct Explorer: Sendable {
 
     /// One run, first in, first out: the schedule of `simulate`.
     public static let fifo: Strategy = Strategy(method: .fifo)
-    /// First in, first out once, and then five sampling strategies in turn.
+    /// First in, first out once, and then sampling strategies in turn.
     public static let portfolio: Strategy = Strategy(method: .portfolio)
     /// Any ready step, with equal probability.
     public static let random: Strategy = Strategy(method: .random)
@@ -44,6 +44,17 @@ public struct Explorer: Sendable {
     public static func replay(_ token: String) -> Strategy {
       Strategy(method: .replay(token))
     }
+  }
+
+  /// Where a search may switch from one agent to another. More may be added.
+  public struct Switching: Hashable, Sendable {
+    let isInsideSteps: Bool
+
+    /// Also inside synchronous code: at locks, shared variables and cancellation checks, and after
+    /// work is made ready. Data races are reported.
+    public static let anywhere: Switching = Switching(isInsideSteps: true)
+    /// Only where a task suspends, and at blocking calls.
+    public static let atSuspensions: Switching = Switching(isInsideSteps: false)
   }
 
   package let strategy: Strategy

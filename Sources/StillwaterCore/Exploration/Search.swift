@@ -6,12 +6,12 @@ import StillwaterSearch
 package final class Search: @unchecked Sendable {
   private let explorer: Explorer
   private let body: Body
-  private let readsEnvironment: Bool
+  private let options: SearchOptions
 
-  package init(_ explorer: Explorer, of body: Body, readsEnvironment: Bool) {
+  package init(_ explorer: Explorer, of body: Body, options: SearchOptions) {
     self.explorer = explorer
     self.body = body
-    self.readsEnvironment = readsEnvironment
+    self.options = options
   }
 
   /// The failure for a search that begins inside a run, which that run fails with too.
@@ -27,7 +27,7 @@ package final class Search: @unchecked Sendable {
   @concurrent package func perform() async -> Explorer.Outcome {
     let plan: SearchPlan
     do {
-      plan = try SearchPlan(explorer, settings: body.settings, readsEnvironment: readsEnvironment)
+      plan = try SearchPlan(explorer, settings: body.settings, options: options)
     } catch {
       return Self.outcome(
         withoutRunning: Finding(.misuse, error.message, at: nil), at: body.settings.location)
@@ -46,66 +46,46 @@ package final class Search: @unchecked Sendable {
     if let finding: Finding = await CaptureCheck.finding() {
       return Self.outcome(withoutRunning: finding, at: body.settings.location)
     }
-    let strategy: any SearchStrategy = plan.makeStrategy()
-    let budget: Int = plan.budget
-    let purpose: Run.Purpose = plan.purposeOfRuns
-    let isSingleRun: Bool = plan.isSingleRun
-    var progress: Progress? = isSingleRun ? nil : Progress(at: body.settings.location, of: budget)
+    var conditions: RunConditions = plan.makeConditions()
+    let sharing: Sharing? = conditions.sharing
+    let strategy: any SearchStrategy = plan.makeStrategy(sharing: sharing)
+    let (budget, purpose) = (plan.budget, plan.purposeOfRuns)
+    var progress: Progress? =
+      plan.isSingleRun ? nil : Progress(at: body.settings.location, of: budget)
     defer { progress?.finish() }
-    var outcome: Explorer.Outcome = Explorer.Outcome()
-    var hasDecided: Bool = false
+    var outcome: Explorer.Outcome = Explorer.Outcome(coverage: Coverage(of: plan))
     var hasFIFOPassed: Bool = false
-    var hasSkippedYield: Bool = false
 
     while strategy.beginRun() {
       if outcome.runs == budget || (outcome.runs > 0 && Task.isCancelled) {
-        outcome.coverage = coverage(ofStopped: strategy, isCancelled: outcome.runs < budget)
+        outcome.coverage.conclude(
+          plan, finished: nil, sharing: sharing, isCancelled: outcome.runs < budget)
         return outcome
       }
-      let run: Run = Run(settings: body.settings, strategy: strategy, purpose: purpose)
+      conditions.seed = plan.seed(ofRun: outcome.runs)
+      conditions.trail = sharing?.makeTrail()
+      let run: Run = Run(
+        settings: body.settings, strategy: strategy, conditions: conditions, purpose: purpose)
       await withUnsafeContinuation { body.start(run, resuming: $0) }
       let summary: RunSummary = run.summary
       strategy.endRun()
       outcome.runs += 1
       outcome.lastRun = summary
-      if summary.decisionCount > 0 { hasDecided = true }
-      if run.hasSkippedYield { hasSkippedYield = true }
+      outcome.coverage.add(run, summary)
       if !run.journal.isClean {
         let finder: String = Self.describe(strategy, seed: plan.seed)
-        let history: String? = isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
+        let history: String? = plan.isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
         let diagnosis: Diagnosis = Diagnosis(
           of: run, body: body, history: history, plan: plan, hasFIFOPassed: hasFIFOPassed)
         outcome.failures = await diagnosis.failures()
         return outcome
       }
-      if outcome.runs == 1 { hasFIFOPassed = summary.token.choices.isEmpty }
+      if let trail: Trail = conditions.trail { sharing?.learn(from: trail) }
+      if outcome.runs == 1 { hasFIFOPassed = summary.token == Token(choices: []) }
       progress?.update(runs: outcome.runs)
     }
-    outcome.coverage = coverage(
-      ofFinished: strategy, plan: plan, hasDecided: hasDecided, hasSkippedYield: hasSkippedYield)
+    outcome.coverage.conclude(plan, finished: strategy, sharing: sharing, isCancelled: false)
     return outcome
-  }
-
-  private func coverage(
-    ofStopped strategy: any SearchStrategy, isCancelled: Bool
-  ) -> Explorer.Outcome.Coverage {
-    if isCancelled { return .cancelled }
-    return strategy is Exhaustive ? .outOfRuns : .sampled
-  }
-
-  private func coverage(
-    ofFinished strategy: any SearchStrategy, plan: SearchPlan, hasDecided: Bool,
-    hasSkippedYield: Bool
-  ) -> Explorer.Outcome.Coverage {
-    if hasDecided && !(strategy is Exhaustive) { return .sampled }
-    if hasSkippedYield { return .tooManyBlocked }
-    guard let exhaustive: Exhaustive = strategy as? Exhaustive else { return .complete }
-    if exhaustive.sawNondeterminism { return .unrepeatable }
-    if plan.shard != .whole { return .completeShard }
-    guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.method else {
-      return .complete
-    }
-    return .completeToBound(bound)
   }
 
   private static func describe(_ strategy: any SearchStrategy, seed: UInt64) -> String {

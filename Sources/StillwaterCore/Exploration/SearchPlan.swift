@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterDispatch
 import StillwaterRuntime
 import StillwaterSearch
 
@@ -14,12 +15,18 @@ struct SearchPlan {
   private(set) var seed: UInt64
   private(set) var shard: Shard = .whole
   /// The schedule to replay, if the method is `.replay`.
-  private(set) var choices: [Choice] = []
+  private(set) var token: Token = Token(choices: [])
+  let isInsideSteps: Bool
+  private let drift: Duration
 
-  init(_ explorer: Explorer, settings: RunSettings, readsEnvironment: Bool) throws(Mistake) {
+  init(_ explorer: Explorer, settings: RunSettings, options: SearchOptions) throws(Mistake) {
     method = explorer.strategy.method
     runs = explorer.runs
     seed = explorer.seed
+    isInsideSteps = options.switching.isInsideSteps && CaptureSetup.seesInsideSteps
+    drift = options.drift
+    try Self.require(
+      drift >= .zero, "`drift` cannot be negative. Pass zero or more, not \(options.drift).")
     try Self.require(runs > 0, "`runs` must be at least 1, not \(runs).")
     try Self.require(
       settings.stepLimit > 0 && settings.watchdogLimit > .zero,
@@ -33,23 +40,45 @@ struct SearchPlan {
     case .exhaustive(let bound?):
       try Self.require(bound >= 0, "The bound of `.exhaustive` cannot be negative. Try 2.")
     case .replay(let text):
-      choices = try Self.decode(text, from: "The replay token")
+      token = try Self.decode(text, from: "The replay token")
     default: break
     }
-    if readsEnvironment { try applyEnvironment() }
+    if options.readsEnvironment { try applyEnvironment() }
   }
 
-  func makeStrategy() -> any SearchStrategy {
-    switch method {
-    case .fifo, .replay: Replay(choices, isStrict: true)
-    case .portfolio: Sampler.portfolio(seed: seed, shard: shard)
-    case .random: Sampler([RandomWalk()], seed: seed, shard: shard)
-    case .pct(let depth): Sampler([PCT(depth: depth)], seed: seed, shard: shard)
-    case .pos: Sampler([POS()], seed: seed, shard: shard)
-    case .urw: Sampler([URW()], seed: seed, shard: shard)
-    case .pileUp: Sampler([PileUp()], seed: seed, shard: shard)
-    case .exhaustive(let bound): Exhaustive(bound: bound, shard: shard)
+  /// What all runs of the search have in common.
+  func makeConditions() -> RunConditions {
+    var conditions: RunConditions = RunConditions()
+    if isSingleRun { return isReplay ? conditions.replaying(token) : conditions }
+    conditions.drift = drift.saturatedNanoseconds
+    conditions.isPatient = !isInsideSteps
+    if isInsideSteps { conditions.sharing = Sharing(watchesEveryRun: isExhaustive) }
+    return conditions
+  }
+
+  /// An exhaustive search needs every run to draw the same random numbers.
+  func seed(ofRun run: Int) -> UInt64 {
+    Generator.value(at: isExhaustive || isSingleRun ? 0 : shard.place(ofRun: run), seed: seed)
+  }
+
+  func makeStrategy(sharing: Sharing?) -> any SearchStrategy {
+    let sampler: (any StepPicker) -> Sampler = {
+      Sampler([$0], attention: sharing == nil ? .none : .shared, seed: seed, shard: shard)
     }
+    return switch method {
+    case .fifo, .replay: Replay(token)
+    case .portfolio: Sampler.portfolio(seed: seed, shard: shard, sharing: sharing)
+    case .random: sampler(RandomWalk())
+    case .pct(let depth): sampler(PCT(depth: depth))
+    case .pos: sampler(POS())
+    case .urw: sampler(URW())
+    case .pileUp: sampler(PileUp())
+    case .exhaustive(let bound): Exhaustive(bound: bound, shard: shard, sharing: sharing)
+    }
+  }
+
+  var isExhaustive: Bool {
+    if case .exhaustive = method { true } else { false }
   }
 
   /// Whether the plan is one given schedule, with nothing to search or reduce.
@@ -66,8 +95,8 @@ struct SearchPlan {
 
   private mutating func applyEnvironment() throws(Mistake) {
     if let text: String = Self.variable("STILLWATER_REPLAY") {
-      let decoded: [Choice] = try Self.decode(text, from: "STILLWATER_REPLAY")
-      if !isReplay { (method, choices) = (.replay(text), decoded) }
+      let decoded: Token = try Self.decode(text, from: "STILLWATER_REPLAY")
+      if !isReplay { (method, token) = (.replay(text), decoded) }
     }
     if let text: String = Self.variable("STILLWATER_SEED") {
       guard let value: UInt64 = text == "random" ? Self.randomSeed : UInt64(text) else {
@@ -106,9 +135,9 @@ struct SearchPlan {
     if !holds { throw Mistake(message: message()) }
   }
 
-  private static func decode(_ text: String, from source: String) throws(Mistake) -> [Choice] {
+  private static func decode(_ text: String, from source: String) throws(Mistake) -> Token {
     do {
-      return try Token(decoding: text).choices
+      return try Token(decoding: text)
     } catch {
       let problem: String =
         switch error {

@@ -17,6 +17,8 @@ extension Simulation {
       public static let threw: Kind = Kind(.threw)
       /// An assertion, a spy's check or a wait failed.
       public static let assertion: Kind = Kind(.assertion)
+      /// Two agents could use a variable at once, and one of them writes it.
+      public static let dataRace: Kind = Kind(.dataRace)
       /// The body is waiting, and nothing can wake it.
       public static let deadlock: Kind = Kind(.deadlock)
       /// The body returned while other work was unfinished.

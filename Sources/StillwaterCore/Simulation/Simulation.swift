@@ -75,7 +75,7 @@ public final class Simulation: Sendable {
     return values[timeline.choose(count: values.count) { (index: Int) in "\(values[index])" }]
   }
 
-  /// Lets the search cancel `task` between any two steps from now on, or never.
+  /// Lets the search cancel `task` at any point at which it may switch from now on, or never.
   ///
   /// `simulate` never cancels it.
   public func cancelAnywhere<Success, Failure>(

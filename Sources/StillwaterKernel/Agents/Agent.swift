@@ -1,3 +1,5 @@
+import StillwaterSearch
+
 /// A task, a block or a timer's callback: something that takes steps, one agent at a time.
 ///
 /// Only the scheduler changes an agent.
@@ -39,7 +41,15 @@ package final class Agent {
   /// What the agent will do when it is picked, or is doing.
   package internal(set) var pending: Operation = .begin()
 
-  /// How strategies and tokens know the agent. `ScheduleRules` says which agents share a number.
+  /// Made from the parent's, and from how many children that has had.
+  package let id: StableID
+  /// Names the job in progress, or the last one.
+  var job: StableID
+  /// Names where the agent is in that job.
+  var moment: StableID
+  var childCount: Int = 0
+  var signalCount: Int32 = 0
+  /// How strategies and version 1 tokens know the agent. `ScheduleRules` says which agents share a number.
   package internal(set) var number: Int
   /// The number of the agent that created this one, or zero.
   package let parent: Int
@@ -59,7 +69,8 @@ package final class Agent {
   /// Whether the last wait ended at its deadline.
   package internal(set) var hasTimedOut: Bool = false
 
-  init(_ work: (any Work)?, number: Int, parent: Int, isObserving: Bool) {
+  init(_ work: (any Work)?, id: StableID, number: Int, parent: Int, isObserving: Bool) {
+    (self.id, job, moment) = (id, id, id)
     self.work = work
     self.number = number
     self.parent = parent
@@ -82,6 +93,12 @@ package final class Agent {
   /// The resource that keeps the agent from being picked.
   package var awaitedResource: Resource? {
     state == .blocked ? pending.resource : awaitedLane
+  }
+
+  /// Returns how often the job has made work ready, this time included.
+  package func countSignal() -> Int32 {
+    signalCount &+= 1
+    return signalCount
   }
 
   func push(_ inner: Lane) {

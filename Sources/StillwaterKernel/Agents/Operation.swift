@@ -11,6 +11,8 @@ package struct Operation {
     case wait
     /// Go on with a step that has let others go first.
     case proceed
+    /// Go on from a `Point` at which the step was interrupted.
+    case resume
   }
 
   package private(set) var resource: Resource?
@@ -39,6 +41,10 @@ package struct Operation {
   }
 
   static var proceed: Operation { Operation(kind: .proceed) }
+
+  static func resume(using footprint: Footprint?) -> Operation {
+    Operation(footprint: footprint, kind: .resume)
+  }
 
   package var lane: Lane? {
     kind == .begin || kind == .enter ? unsafeBitCast(resource, to: Lane?.self) : nil

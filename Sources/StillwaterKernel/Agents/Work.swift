@@ -19,7 +19,7 @@ extension Work {
   package func discard() {}
 }
 
-/// Work that a search may cancel between any two steps.
+/// Work that a search may cancel at any scheduling point.
 package protocol CancellableWork: Work {
   var agent: Agent { get }
 

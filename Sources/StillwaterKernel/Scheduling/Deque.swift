@@ -11,6 +11,8 @@ package struct Deque<Element> {
   package var first: Element? { isEmpty ? nil : storage[head] }
   var elements: ArraySlice<Element> { storage[head...] }
 
+  subscript(index: Int) -> Element { storage[head + index] }
+
   mutating func reserveCapacity(_ capacity: Int) {
     storage.reserveCapacity(capacity)
   }

@@ -23,6 +23,13 @@ struct ReadyList {
     options.insert(Option(agent), at: 0)
   }
 
+  /// The options, with one that is not in the list ahead of them.
+  mutating func withOptions<Result>(after first: Option, _ body: (Options) -> Result) -> Result {
+    options.insert(first, at: 0)
+    defer { options.remove(at: 0) }
+    return options.withBuffer(body)
+  }
+
   mutating func remove(at index: Int) -> Agent {
     options.remove(at: index)
     return agents.remove(at: index)
@@ -37,7 +44,7 @@ struct ReadyList {
 extension Option {
   init(_ agent: Agent) {
     self.init(
-      agent: agent.number, parent: agent.parent, step: agent.ticket,
+      id: agent.id, agent: agent.number, parent: agent.parent, step: agent.ticket,
       footprint: agent.pending.footprint)
   }
 }

@@ -1,9 +1,16 @@
+import StillwaterSearch
+
 /// Everything that decides what a token's choices mean. A token's version picks its rules.
 ///
-/// A token stores positions in the list of ready agents, and a hash of the agents' numbers. So
-/// whatever adds an option, or gives out a number, is part of the format, however incidental it
+/// A token stores positions in the list of ready agents, and hashes of the agents' names. So
+/// whatever adds an option, or gives out a name, is part of the format, however incidental it
 /// looks. Released rules never change.
 package struct ScheduleRules: Sendable {
+  package var version: Token.Version
+  /// Whether there are points inside synchronous code, and a model of who holds each lock.
+  package var seesInsideSteps: Bool = false
+  /// Whether random numbers and UUIDs come from the run's seeds.
+  package var controlsRandomness: Bool = false
   /// The blocks of a serial queue all go by the number of the first, although each takes a new one.
   package var sharesNumbersOnSerialQueues: Bool
   /// A timer source takes a number each time that it is armed, although its timer is no agent.
@@ -26,9 +33,20 @@ package struct ScheduleRules: Sendable {
   package var lookStreak: Int
   /// Sleeps of no length straight after a real one, before one takes a nanosecond.
   package var emptySleepStreak: Int
+  /// Visits to one lock, variable or cancellation check at one site, before others go first. That
+  /// may be no spin at all, so a patient run, which is to keep its order, waits much longer.
+  package var spinStreak: (patient: Int32, searching: Int32, again: Int32) = (.max, .max, .max)
 
   package static let v1: ScheduleRules = ScheduleRules(
-    sharesNumbersOnSerialQueues: true, numbersSourceTimers: true, firesLoneTimersInPlace: true,
+    version: .one, sharesNumbersOnSerialQueues: true, numbersSourceTimers: true,
+    firesLoneTimersInPlace: true,
     parkedStepsThatStopYields: 32, yieldStreak: 100, stepStreakBeforeOutsideWork: 1_000,
     stepStreakBeforeMainQueue: 101, lookStreak: 16, emptySleepStreak: 100)
+
+  package static let v2: ScheduleRules = {
+    var rules: ScheduleRules = .v1
+    (rules.version, rules.seesInsideSteps, rules.controlsRandomness) = (.two, true, true)
+    rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
+    return rules
+  }()
 }

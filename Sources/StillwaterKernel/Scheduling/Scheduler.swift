@@ -10,6 +10,8 @@ package final class Scheduler {
   package var observer: (any RunObserver)?
   /// Whether the observer hears of every step, and not only of what stops the run.
   package var reportsSteps: Bool = false
+  /// Set if the search is to learn from this run.
+  package var trail: Trail?
 
   /// The agent whose code is executing. It is `nil` between steps, and while that agent is parked.
   package private(set) var current: Agent?
@@ -18,18 +20,24 @@ package final class Scheduler {
   /// The newest `Agent.ticket`.
   package private(set) var lastTicket: Int = 0
 
-  private let stepLimit: Int
+  /// Grows with each interruption, which only cuts one step in two.
+  private var stepLimit: Int
   private var decider: Decider
   /// Exactly the agents that are ready or approaching.
   private var ready: ReadyList = ReadyList()
   private var yields: Streak
   private var lastNumber: Int = 0
-  private var lastResourceID: ResourceID = 0
+  /// How many agents have been made between steps, and so have no parent.
+  private var orphanCount: Int = 0
+  /// Names the decisions between two steps.
+  private var gap: StableID = .root
+  /// The agent that an interruption has picked already.
+  private var chosen: Agent?
 
   package init(strategy: any SearchStrategy, rules: ScheduleRules, stepLimit: Int) {
     self.rules = rules
     self.stepLimit = stepLimit
-    decider = Decider(strategy: strategy)
+    decider = Decider(strategy: strategy, version: rules.version)
     yields = Streak(limit: rules.yieldStreak)
   }
 
@@ -53,9 +61,15 @@ package final class Scheduler {
 
   /// Makes an agent for work that cannot exist before its agent does. `assign` must follow.
   package func spawnUnassigned() -> Agent {
-    Agent(
-      nil, number: newNumber(), parent: current?.number ?? 0,
-      isObserving: current?.isObserving ?? false)
+    guard let parent: Agent = current else {
+      orphanCount += 1
+      return makeAgent(id: StableID.root.followed(by: orphanCount))
+    }
+    parent.childCount += 1
+    let id: StableID = parent.id.followed(by: parent.childCount)
+    return introduce(
+      Agent(
+        nil, id: id, number: newNumber(), parent: parent.number, isObserving: parent.isObserving))
   }
 
   package func assign(_ work: any Work, to agent: Agent) {
@@ -64,7 +78,10 @@ package final class Scheduler {
 
   /// Makes a suspended agent that strategies take for `owner`, such as the timer of its sleep.
   package func spawn(_ work: (any Work)?, actingFor owner: Agent) -> Agent {
-    Agent(work, number: owner.number, parent: owner.parent, isObserving: owner.isObserving)
+    introduce(
+      Agent(
+        work, id: owner.job.followed(by: -2), number: owner.number, parent: owner.parent,
+        isObserving: owner.isObserving))
   }
 
   @discardableResult
@@ -74,8 +91,7 @@ package final class Scheduler {
   }
 
   package func newResourceID() -> ResourceID {
-    lastResourceID += 1
-    return lastResourceID
+    decider.newResourceID()
   }
 
   /// Ends an agent whose work has finished outside any step of its own.
@@ -142,9 +158,7 @@ package final class Scheduler {
   /// Picks an agent and makes it current. Returns `nil` if none is ready, or the run has stopped.
   package func next() -> Agent? {
     check(current == nil, "an agent was picked while another was running")
-    guard !isStopped else { return nil }
-    guard let agent: Agent = decider.mayCancel ? pickCancellation() ?? pickReady() : pickReady()
-    else { return nil }
+    guard !isStopped, let agent: Agent = pick() else { return nil }
     stepCount += 1
     if stepCount > stepLimit {
       stop(with: .outOfSteps(next: agent))
@@ -160,15 +174,23 @@ package final class Scheduler {
   /// Ends the current step, and lets go of its lane.
   package func endStep(isLast: Bool) {
     guard let agent: Agent = current else { return check(false, "no step was there to end") }
+    leaveLane()
     current = nil
-    agent.popLane()?.release()
     guard agent.state == .running else { return }
     if isLast { finish(agent) } else { move(agent, to: .suspended) }
   }
 
   /// Asks the strategy for a number below `count`.
   package func choose(count: Int) -> Int {
-    obey(decider.pickValue(count: count)) ?? 0
+    gap = (current?.moment ?? gap).followed(by: 0)
+    current?.moment = gap
+    defer { stopIfDiverged() }
+    return decider.pickValue(count: count, at: gap)
+  }
+
+  /// Asks whether the next timer overtakes the work that is ready, between steps or at `point`.
+  package func pickDrift(at point: Point? = nil) -> Bool {
+    decider.pickDrift(at: point?.moment(in: current?.job ?? .root) ?? gap, point: point)
   }
 
   /// Fires the timers that are due at this instant, in the order that they were set.
@@ -192,6 +214,7 @@ package final class Scheduler {
     guard let agent: Agent = current, agent.state != .running else { return current }
     let rest: Agent = spawn(agent.work, actingFor: agent)
     move(rest, to: .running)
+    trail?.append(.run(agent: rest.id, job: rest.job))
     for lane: Lane in agent.heldLanes {
       _ = agent.popLane()
       rest.push(lane)
@@ -219,7 +242,10 @@ package final class Scheduler {
   }
 
   package func leaveLane() {
-    current?.popLane()?.release()
+    decider.noteUse(of: nil)
+    guard let lane: Lane = current?.popLane() else { return }
+    trail?.leave(lane)
+    lane.release()
   }
 
   /// Blocks the current agent until it is woken from `list`, or the clock reaches `deadline`.
@@ -240,19 +266,79 @@ package final class Scheduler {
     return checkingForCycle(agent)
   }
 
-  /// Ends the wait of a blocked agent.
+  /// Ends the wait of a blocked agent, which then comes after the current one in every schedule.
   package func wake(_ agent: Agent) {
+    noteCause(of: agent)
+    unblock(agent)
+  }
+
+  /// Ends a wait for a lock, which in another schedule the blocked agent may take first.
+  package func unblock(_ agent: Agent) {
     guard agent.state == .blocked else { return check(false, "a \(agent.state) agent was woken") }
     if let list: WaitList = agent.pending.waitList {
       let index: Int? = list.first === agent ? 0 : list.line.lastIndex { $0 === agent }
       if let index { list.line.remove(at: index) }
     }
     agent.timeout.take()?.cancel()
-    post(agent, to: agent.pending)
+    lastTicket += 1
+    agent.ticket = lastTicket
+    offer(agent)
+  }
+
+  /// Puts a ready agent behind all the others.
+  package func moveToBack(_ agent: Agent) {
+    withdraw(agent)
+    ready.append(agent)
   }
 
   package func wakeAll(in list: WaitList) {
     while let agent: Agent = list.first { wake(agent) }
+  }
+
+  // MARK: - At a point
+  //
+  // A strategy is asked only about some points, and a replay about all. So where the answer is to go
+  // on, nothing may change that a later decision could depend on.
+
+  /// Whether a strategy could do anything but let the current agent go on.
+  package var hasAlternatives: Bool { ready.count > 0 || decider.mayCancel }
+
+  package var mayCancelCurrent: Bool { current.map(decider.mayCancel) == true }
+
+  /// Tells the strategy what shared resource the current agent has used, or with `nil`, that it may
+  /// have used any.
+  package func noteUse(of footprint: Footprint?) {
+    decider.noteUse(of: footprint)
+  }
+
+  /// Asks whether a task is cancelled at `point`. If so, call `interrupt`.
+  package func pickCancellation(at point: Point) -> Bool {
+    guard decider.mayCancel, let agent: Agent = current else { return false }
+    chosen = pickCancellation(at: point.moment(in: agent.job), point: point)
+    return chosen != nil
+  }
+
+  /// Asks whether a ready agent goes ahead of the one at `point`. If so, call `interrupt`.
+  package func pickRival(at point: Point, using footprint: Footprint?) -> Bool {
+    guard ready.count > 0, let agent: Agent = current else { return false }
+    var own: Option = Option(agent)
+    (own.step, own.footprint) = (lastTicket + 1, footprint)
+    let moment: StableID = point.moment(in: agent.job)
+    let pick: Int = ready.withOptions(after: own) {
+      decider.pickAgent(from: $0, at: moment, point: point)
+    }
+    if pick > 0 { chosen = ready.agents[pick - 1] }
+    return pick > 0
+  }
+
+  /// Parks the current agent, ready to go on, ahead of the other ready agents or behind them.
+  package func interrupt(at point: Point, using footprint: Footprint?, staysFirst: Bool) -> Agent? {
+    guard let agent: Agent = current.take() else { return nil }
+    if chosen != nil, stepLimit < .max { stepLimit += 1 }
+    agent.moment = point.moment(in: agent.job)
+    let operation: Operation = .resume(using: footprint)
+    if staysFirst { postFirst(agent, to: operation) } else { post(agent, to: operation) }
+    return agent
   }
 
   // MARK: - For lanes
@@ -282,39 +368,79 @@ package final class Scheduler {
 
   // MARK: - Picking
 
-  private func pickCancellation() -> Agent? {
-    let (work, hasDiverged) = decider.pickCancellation()
-    if hasDiverged { stop(with: .diverged) }
-    return work.map { spawn($0) }
-  }
-
-  /// A pick may turn out to have to wait, and then there is another.
-  private func pickReady() -> Agent? {
-    while ready.count > 0, !isStopped, let pick: Int = obey(decider.pickStep(from: ready.options)) {
-      let agent: Agent = ready.remove(at: pick)
+  private func pick() -> Agent? {
+    gap = gap.followed(by: 0)
+    if decider.mayCancel && chosen == nil { chosen = pickCancellation(at: gap, point: nil) }
+    // A cancellation is a new agent, which is in no list.
+    if chosen?.state == .suspended { return chosen.take() }
+    // A pick may turn out to have to wait, and then there is another.
+    while let index: Int = pickIndex() {
+      let agent: Agent = ready.remove(at: index)
+      agent.moment = agent.moment.followed(by: 0)
       guard let lane: Lane = agent.pending.lane else { return agent }
       if agent.state == .approaching {
         if lane.admitAhead(agent) { return agent }
         post(agent, to: agent.pending)
-      } else if lane.isOutranked(agent), obey(decider.pickOvertaking()) == 1 {
+      } else if lane.isOutranked(agent), decider.pickOvertaking(at: agent.moment) {
         lane.overtake(agent)
         if let first: Agent = lane.holder { withdraw(first) }
         return lane.holder
       } else if !lane.stallIfSuspended(agent) {
+        stopIfDiverged()
         return agent
       }
     }
     return nil
   }
 
-  private func obey(_ pick: Int?) -> Int? {
-    if pick == nil { stop(with: .diverged) }
-    return pick
+  private func pickIndex() -> Int? {
+    if let agent: Agent = chosen.take(), let index: Int = ready.index(of: agent) { return index }
+    var index: Int = 0
+    if ready.count > 1 && !decider.hasDiverged {
+      let moment: StableID = ready.agents[0].moment
+      index = ready.options.withBuffer { decider.pickAgent(from: $0, at: moment) }
+    }
+    stopIfDiverged()
+    return isStopped || ready.count == 0 ? nil : index
+  }
+
+  /// Nothing causes a cancellation that the search makes, so it may come before anything.
+  private func pickCancellation(at moment: StableID, point: Point?) -> Agent? {
+    guard let target: any CancellableWork = decider.pickCancellation(at: moment, point: point)
+    else {
+      return nil
+    }
+    let agent: Agent = makeAgent(id: target.agent.id.followed(by: -3))
+    agent.work = target.makeCancellation()
+    return agent
+  }
+
+  private func stopIfDiverged() {
+    if decider.hasDiverged { stop(with: .diverged) }
   }
 
   // MARK: - Transitions
 
+  private func makeAgent(id: StableID) -> Agent {
+    Agent(nil, id: id, number: newNumber(), parent: 0, isObserving: false)
+  }
+
+  private func introduce(_ agent: Agent) -> Agent {
+    if trail != nil, current != nil { trail?.append(.spawn(agent.id)) }
+    noteCause(of: agent)
+    return agent
+  }
+
+  private func noteCause(of agent: Agent) {
+    if trail != nil, current != nil, current !== agent { trail?.append(.send(agent.id)) }
+  }
+
   private func announce(_ operation: Operation, by agent: Agent) {
+    if agent.state == .suspended { noteCause(of: agent) }
+    // How the last job went on the inside must not change the name of the next.
+    if operation.kind == .begin && agent.state != .approaching {
+      agent.moment = agent.job.followed(by: -1)
+    }
     lastTicket += 1
     agent.ticket = lastTicket
     agent.pending = operation
@@ -323,7 +449,15 @@ package final class Scheduler {
   private func makeCurrent(_ agent: Agent) {
     move(agent, to: .running)
     current = agent
+    if agent.pending.kind == .begin {
+      agent.job = agent.job.followed(by: 0)
+      (agent.moment, agent.signalCount) = (agent.job, 0)
+    }
+    gap = agent.moment
+    if agent.pending.kind != .resume { decider.noteUse(of: nil) }
+    trail?.append(.run(agent: agent.id, job: agent.job))
     guard let lane: Lane = agent.pending.lane else { return }
+    trail?.enter(lane, access: agent.pending.access)
     agent.push(lane)
     completeDeparture(from: lane)
   }
@@ -337,6 +471,7 @@ package final class Scheduler {
 
   private func parkCurrent() -> Agent? {
     defer { current = nil }
+    decider.noteUse(of: nil)
     return agentToPark()
   }
 

@@ -15,6 +15,11 @@ package final class VirtualClock {
     timers.sorted.filter(\.element.isLive)
   }
 
+  /// Unlike `discardDeadTimers`, this changes nothing.
+  package var nextLiveDeadline: Int64? {
+    timers.first?.isLive == true ? timers.firstDeadline : liveTimers.first?.deadline
+  }
+
   var hasDueTimer: Bool { timers.firstDeadline <= now }
 
   /// The instant `nanoseconds` after `start`, which saturates at the end of time.

@@ -15,6 +15,8 @@ import StillwaterKernel
 protocol CaptureBackend: AnyObject {
   /// Whether Dispatch, sleeps and the system's clocks are captured, as well as tasks.
   static var controlsDispatch: Bool { get }
+  /// Whether locks, variables and the other points inside synchronous code are captured.
+  static var seesInsideSteps: Bool { get }
   /// What a search that calls itself complete must add.
   static var coverageCaveat: String? { get }
   /// What to add to a report when real work may be the cause.

@@ -6,6 +6,8 @@ package enum CaptureSetup {
   /// What a search that calls itself complete must add about this way of capturing.
   package static var coverageCaveat: String? { Capture.coverageCaveat }
 
+  package static var seesInsideSteps: Bool { Capture.seesInsideSteps }
+
   /// Whether the caller is a simulated task, and is known for an `async let`.
   package static var isInAsyncLet: Bool { SimulatedTask.current?.isAsyncLet == true }
 

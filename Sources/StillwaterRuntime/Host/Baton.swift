@@ -1,3 +1,4 @@
+import CInterpose
 import Dispatch
 import Synchronization
 
@@ -11,10 +12,17 @@ final class Baton: @unchecked Sendable {
     var generation: Int = 0
   }
 
+  private static let timeBetweenPreemptions: Int64 = 40_000_000
+
   let mainQueueLease: MainQueueLease = MainQueueLease()
   /// Only the thread that has the baton uses this. The watchdog has `watched`.
   private var run: Run?
   private let watched: Mutex<Watched> = Mutex(Watched())
+
+  /// The thread that is performing steps.
+  private let threadID: Atomic<Int32> = Atomic(0)
+  /// Only the watchdog uses this: a thread, and its processor time when it was last looked at.
+  private var lastLook: (thread: Int32, time: Int64) = (0, 0)
 
   var watchedRun: Watched { watched.withLock { $0 } }
 
@@ -44,6 +52,7 @@ final class Baton: @unchecked Sendable {
         isGranted.signal()
         return retire()
       case nil:
+        Worker.dismissExtraSpares()
         return retire()
       }
     }
@@ -55,6 +64,22 @@ final class Baton: @unchecked Sendable {
     RunQueue.shared.revoke(self)
     wait()
     RunQueue.shared.waitToReinstate(self)
+  }
+
+  func noteCarrier(_ worker: Worker) {
+    threadID.store(worker.threadID, ordering: .relaxed)
+  }
+
+  /// Signals the thread that has the baton each time that it has computed for a while. A thread that
+  /// waits, or that a busy machine keeps waiting, is left alone. See `StallBreaker`.
+  func preemptIfBusy() {
+    let thread: Int32 = threadID.load(ordering: .relaxed)
+    let time: Int64 = stillwater_thread_time(thread)
+    guard thread != lastLook.thread || time - lastLook.time >= Self.timeBetweenPreemptions else {
+      return
+    }
+    if thread == lastLook.thread { stillwater_preempt_thread(thread) }
+    lastLook = (thread, time)
   }
 
   func retire() {

@@ -24,6 +24,9 @@ struct Handoff: ~Copyable, Sendable {
   /// Takers sleep for this many times what one has lost, which bounds the loss to a few per cent.
   private static let backoffFactor: UInt64 = 30
   private static let longestBackoff: UInt64 = 500_000_000
+  /// More takers than this would keep the giver from its core, so the oldest go to sleep.
+  private static let mostAwake: Int = 4
+  private static let vigilCount: Atomic<Int> = Atomic(0)
   private static let endOfBackoff: Atomic<UInt64> = Atomic(0)
 
   private let state: Atomic<State> = Atomic(.empty)
@@ -49,8 +52,10 @@ struct Handoff: ~Copyable, Sendable {
   private func stayAwake() {
     let start: UInt64 = Self.now
     guard start >= Self.endOfBackoff.load(ordering: .relaxed) else { return }
+    let own: Int = Self.vigilCount.wrappingAdd(1, ordering: .relaxed).newValue
     while state.load(ordering: .acquiring) != .given {
-      guard Self.now - start < Self.longestVigil else { return }
+      let isAmongNewest: Bool = Self.vigilCount.load(ordering: .relaxed) &- own < Self.mostAwake
+      guard isAmongNewest, Self.now - start < Self.longestVigil else { return }
       sched_yield()
     }
     let (now, given) = (Self.now, max(start, givenAt.load(ordering: .relaxed)))

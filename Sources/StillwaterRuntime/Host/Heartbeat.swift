@@ -32,6 +32,17 @@ struct Heartbeat: ~Copyable, Sendable {
     }
   }
 
+  /// Keeps the watchdog out while `body` uses the run. That is no beat: a loop that only passes points
+  /// is still stuck.
+  func holdingOffWatchdog<Result>(_ body: () -> Result) -> Result {
+    let last: Int = reading
+    guard last != Self.seized, replace(last, with: last & ~3) else { Worker.abandonStep() }
+    defer { value.store(last, ordering: .releasing) }
+    return body()
+  }
+
+  static func isSameBeat(_ first: Int, _ second: Int) -> Bool { first | 3 == second | 3 }
+
   /// Takes the run from its thread, unless that has beaten since `reading`.
   func seize(at reading: Int) -> Bool {
     replace(reading, with: Self.seized)

@@ -20,7 +20,9 @@ final class Parking {
   static let threadLimit: Int = 1_024
 
   /// The thread that holds the baton.
-  var worker: Worker?
+  var worker: Worker? {
+    didSet { if let worker, run.seesPoints, !steps.isEmpty { run.baton?.noteCarrier(worker) } }
+  }
   /// In the order that they parked.
   private(set) var steps: [ParkedStep] = []
   /// Whether a scheduling point was left out, because too many steps were parked.
@@ -34,12 +36,15 @@ final class Parking {
 
   /// A scheduling point: any ready agent may go before the caller goes on.
   func yield() {
-    guard steps.count < scheduler.rules.parkedStepsThatStopYields else {
-      if scheduler.readyCount > 0 { hasSkippedYield = true }
-      return
-    }
     // Only the first run initializes a static, and a `print` should not change the schedule.
-    if !stillwater_is_in_section() { park(scheduler.yield) }
+    if hasRoomToYield() && !stillwater_is_in_section() { park(scheduler.yield) }
+  }
+
+  /// Whether a step that need not wait may be parked all the same.
+  func hasRoomToYield() -> Bool {
+    if steps.count < scheduler.rules.parkedStepsThatStopYields { return true }
+    if scheduler.readyCount > 0 { hasSkippedYield = true }
+    return false
   }
 
   /// Waits to be woken from `list`. Returns false if `deadline` came first, or has passed.
@@ -96,10 +101,13 @@ final class Parking {
 
   /// Tells the scheduler what the caller waits for, and runs others until the caller is picked.
   @discardableResult
-  private func park(_ announce: () -> Agent?) -> Agent? {
+  func park(_ announce: () -> Agent?) -> Agent? {
     guard scheduler.current != nil, let own: Worker = worker else { return nil }
     run.heartbeat.enter(.engine)
     defer { returnToHook() }
+    if !steps.isEmpty {
+      for model: any Model in run.models { model.stepWillPark() }
+    }
     guard let agent: Agent = announce() else { return nil }
     steps.append(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
     if steps.count > Self.threadLimit { run.stop(with: StallReport(of: run).outOfThreads) }
@@ -120,6 +128,7 @@ final class Parking {
 
   private func returnToHook() {
     run.refreshThread()
+    ThreadPoints.current?.pointee.beginEpoch()
     run.heartbeat.enter(.userCode)
   }
 }

@@ -52,7 +52,10 @@ final class Watchdog: Sendable {
         let watched: Baton.Watched = watches[index].baton.watchedRun
         guard let run: Run = watched.run else { continue }
         let reading: Int = run.heartbeat.reading
-        if watches[index].generation == watched.generation && watches[index].reading == reading {
+        if watches[index].generation == watched.generation
+          && Heartbeat.isSameBeat(watches[index].reading, reading)
+        {
+          watches[index].reading = reading
           watches[index].stalledFor += Self.charge(at: reading, isPoolBusy: isPoolBusy)
           stalled.append((watches[index], run))
         } else {
@@ -88,6 +91,9 @@ final class Watchdog: Sendable {
     let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
     guard phase != .engine else { return }
     if phase == .outsideWork { probePool() }
+    if phase == .userCode && run.hasInterruptedStep.load(ordering: .relaxed) {
+      watch.baton.preemptIfBusy()
+    }
     // Whoever the run waits for may be waiting for the main queue.
     if phase == .realCounterpart || watch.stalledFor >= Self.queueHoldLimit {
       watch.baton.mainQueueLease.releaseIfIdle()

@@ -5,16 +5,25 @@ import Synchronization
 /// One of our threads. A run needs one, and one more for each step that is parked.
 @available(Stillwater 1, *)
 final class Worker: @unchecked Sendable {
-  /// How many threads stay around with nothing to do.
-  private static let spareLimit: Int = 8
+  /// How many threads stay around with nothing to do: while runs follow each other, and after that.
+  private static let spareLimit: (busy: Int, idle: Int) = (40, 8)
   private static let spares: Mutex<[Worker]> = Mutex([])
 
   private(set) var threadID: Int32 = 0
+  let points: ThreadPoints.Pointer = .allocate(capacity: 1)
   private let handoff: Handoff = Handoff()
   private let hasAnswered: DispatchSemaphore = DispatchSemaphore(value: 0)
   /// Written before `handoff` is given, and read after it is taken.
   private var baton: Baton?
   private var errand: (() -> Void)?
+
+  private init() {
+    points.initialize(to: ThreadPoints())
+  }
+
+  deinit {
+    points.deinitialize(count: 1).deallocate()
+  }
 
   /// Has a spare or new thread carry `baton` on.
   static func start(with baton: Baton) {
@@ -30,12 +39,24 @@ final class Worker: @unchecked Sendable {
     thread.start()
   }
 
+  /// Ends the spare threads that only a search with many parked steps needed.
+  static func dismissExtraSpares() {
+    // The caller is about to become a spare itself.
+    let extra: [Worker] = spares.withLock { spares in
+      defer { spares = spares.suffix(spareLimit.idle - 1) }
+      return spares.dropLast(spareLimit.idle - 1)
+    }
+    for worker: Worker in extra { worker.wake() }
+  }
+
   /// The one way out of a step that can never go on. It drops the calling thread's frames, and runs
-  /// none of the user's code: no `defer` and no `deinit`.
+  /// none of the user's code: no `defer` and no `deinit`. The locks that it holds are given up.
   ///
   /// The jump lands in each real queue or actor that the step holds, innermost first. That gets to
   /// unlock, and then calls this again. The last jump lands in `main()`, and the thread ends.
   static func abandonStep() -> Never {
+    stillwater_swap_run(nil)
+    ThreadPoints.current?.pointee.releaseLocks()
     stillwater_abandon_stack()
   }
 
@@ -68,6 +89,7 @@ final class Worker: @unchecked Sendable {
   private func main() {
     threadID = stillwater_thread_id()
     stillwater_allow_frame_requests()
+    stillwater_set_points(points)
     // After an abandoned step the runtime's per-thread state is stale, so the thread is not reused.
     _ = stillwater_call_abandonable(
       { Unmanaged<Worker>.fromOpaque($0).takeUnretainedValue().serve() },
@@ -79,7 +101,7 @@ final class Worker: @unchecked Sendable {
     while let baton: Baton = baton.take() {
       baton.carry(on: self)
       let isKept: Bool = Self.spares.withLock { spares in
-        guard spares.count < Self.spareLimit else { return false }
+        guard spares.count < Self.spareLimit.busy else { return false }
         spares.append(self)
         return true
       }

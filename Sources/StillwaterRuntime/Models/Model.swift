@@ -15,6 +15,12 @@ protocol Model: AnyObject {
   /// Before each pick, while any step is parked: a look at state that changes with no captured call.
   func reviewParkedSteps()
 
+  /// Before the current step parks, and the scheduler looks for a cycle of waits.
+  func stepWillPark()
+
+  /// A chance to give back what other tests may need, when the run ends with unfinished work.
+  func runWillFreeze()
+
   /// Wakes whoever waits for something that a real thread has done. Returns whether it woke any.
   func noticeRealThreads() -> Bool
 }
@@ -24,5 +30,7 @@ extension Model {
   var neverRan: [Party] { [] }
   var stallAdvice: String? { nil }
   func reviewParkedSteps() {}
+  func stepWillPark() {}
+  func runWillFreeze() {}
   func noticeRealThreads() -> Bool { false }
 }

@@ -13,6 +13,13 @@ extension Finding {
       advice: ["Whoever resumes a continuation must take it out of shared state first."])
   }
 
+  static func dataRace(on variable: String?, _ sides: [Party]) -> Finding {
+    Finding(
+      .dataRace, "Data race on \(variable ?? "a variable"): nothing orders these two uses of it.",
+      parties: sides,
+      advice: ["Guard every use with the same lock or queue, or move the variable into an actor."])
+  }
+
   static func diverged(atStep step: Int) -> Finding {
     Finding(
       .diverged, "Diverged at step \(step): the token's schedule does not fit this code.",

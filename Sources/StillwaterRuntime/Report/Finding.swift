@@ -3,7 +3,7 @@
 package struct Finding: Sendable {
   /// See `Simulation.Failure.Kind`.
   package enum Kind: String, Sendable {
-    case threw, assertion, deadlock, leak, stepLimit, blocked, escaped, diverged, misuse
+    case threw, assertion, dataRace, deadlock, leak, stepLimit, blocked, escaped, diverged, misuse
   }
 
   package let kind: Kind
@@ -51,8 +51,9 @@ package struct Finding: Sendable {
     finding.parties = parties
     finding.advice = [
       """
-      The body depends on something other than the schedule. The usual causes are the order of a \
-      Set or Dictionary, a UUID or random number, and statics that outlive a run.
+      The body depends on something other than the schedule. The usual cause is a static that \
+      outlives a run. A Set or Dictionary, a UUID or a random number can be too, if it is hashed by \
+      address, was made outside the run, or there is no interposition.
       """
     ]
     return finding

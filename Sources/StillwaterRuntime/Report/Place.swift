@@ -12,14 +12,25 @@ enum Place: Sendable {
   indirect case start(StillwaterFrames)
   /// Where a block was queued.
   indirect case queued(StillwaterFrames)
+  /// Where a step stopped for another to go first.
+  indirect case interrupted(StillwaterFrames)
 
   /// The user's call that led to the caller.
   static var here: Place { .frames(stillwater_calling_frames()) }
 
+  init(_ callers: StillwaterCallers) {
+    var frames: StillwaterFrames = StillwaterFrames()
+    withUnsafeMutableBytes(of: &frames.addresses) { bytes in
+      // One byte back is inside the call, and so on the caller's line.
+      _ = bytes.initializeMemory(as: UInt.self, fromContentsOf: callers.addresses.map { $0 - 1 })
+    }
+    self = .frames(frames)
+  }
+
   /// Innermost first.
   var addresses: [UInt] {
     switch self {
-    case .frames(let frames), .start(let frames), .queued(let frames):
+    case .frames(let frames), .start(let frames), .queued(let frames), .interrupted(let frames):
       withUnsafeBytes(of: frames.addresses) { (bytes: UnsafeRawBufferPointer) in
         bytes.bindMemory(to: UInt.self).filter { (address: UInt) in address != 0 }
       }

@@ -66,11 +66,13 @@ package struct Report: Sendable {
   }
 
   private func partyLines(_ parties: [Party], symbolizer: Symbolizer) -> [String] {
-    let rows: [[String]] = parties.compactMap { (party: Party) in
+    let rows: [[String]] = parties.flatMap { party -> [[String]] in
       let symbol: Symbol = symbolizer.symbol(for: party.place) ?? Symbol()
-      if party.state.isEmpty && symbol == Symbol() { return nil }
+      if party.state.isEmpty && symbol == Symbol() { return [] }
       let subject: String = party.state.isEmpty ? party.name : "\(party.name) \(party.state)"
-      return [subject, symbol.function, symbol.line]
+      let caller: Symbol? = symbolizer.caller(telling: party.place, from: parties.map(\.place))
+      return [[subject, symbol.function, symbol.line]]
+        + (caller.map { [["  called from", $0.function, $0.line]] } ?? [])
     }
     guard !rows.isEmpty else { return [] }
     var lines: [String] = table(rows, flexible: 1, width: .max)

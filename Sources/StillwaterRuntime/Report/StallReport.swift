@@ -4,15 +4,19 @@ import StillwaterKernel
 @available(Stillwater 1, *)
 struct StallReport {
   private let run: Run
+  private let locks: LockReport
 
   init(of run: Run) {
     self.run = run
+    locks = LockReport(of: run)
   }
 
   var deadlock: Finding {
     if let endlessLockWait { return endlessLockWait }
     let waiters: [Agent] = run.tasks.all.map(\.agent) + run.parking.steps.map(\.agent)
-    let areAllBehindQueues: Bool = waiters.allSatisfy { $0.state == .queued }
+    let areAllBehindQueues: Bool = waiters.allSatisfy {
+      $0.state == .queued || locks.lock(wantedBy: $0) != nil
+    }
     let outside: String = """
       If it waits for real work (a thread, a file, the network), wrap that work in \
       `try await sim.outside { … }`. Otherwise, look for a continuation that is never resumed, a \
@@ -53,10 +57,25 @@ struct StallReport {
 
   /// A block on the cycle that has not begun only stands between a queue and its target.
   func cycle(of agents: [Agent]) -> Finding {
-    Finding(
-      .deadlock, "Deadlock at \(time): these calls of `sync` wait for each other.",
-      parties: agents.reversed().filter(\.isParked).map(party(parked:)),
-      advice: ["Use `async` for one of them, or always take the queues in the same order."])
+    let parked: [Agent] = agents.reversed().filter(\.isParked)
+    let (what, advice) =
+      if agents.allSatisfy({ locks.lock(wantedBy: $0) == nil }) {
+        (
+          "these calls of `sync` wait for each other",
+          "Use `async` for one of them, or always take the queues in the same order."
+        )
+      } else if agents.count == 1 {
+        (
+          "a step waits for a lock that it holds itself",
+          "Give the lock up before calling code that takes it, such as a callback."
+        )
+      } else {
+        ("each of these holds what the next one waits for", "Always take them in the same order.")
+      }
+    return Finding(
+      .deadlock, "Deadlock at \(time): \(what).",
+      parties: parked.flatMap { locks.takings(by: $0) + [party(parked: $0)] },
+      advice: locks.advice.isEmpty ? [advice] : locks.advice)
   }
 
   func outOfSteps(next: Agent) -> Finding {
@@ -81,7 +100,9 @@ struct StallReport {
 
   /// Only the owner of a lock or condition could say who will release it, so this is no deadlock.
   private var endlessLockWait: Finding? {
-    guard run.model(LockModel.self).hasEndlessWait else { return nil }
+    guard locks.hasUnexplainedWait || run.model(ConditionModel.self).hasUnexplainedWait else {
+      return nil
+    }
     return Finding(
       .blocked, "Blocked at \(time): a step waits for a lock or condition that nothing releases.",
       parties: unfinished,
@@ -105,7 +126,7 @@ struct StallReport {
       return Party(subject, "is due at \(formatTime(deadline))")
     }
     return run.tasks.all.map(party) + blocks.map(party(parked:)) + timers
-      + run.models.flatMap(\.neverRan)
+      + run.models.flatMap(\.neverRan) + locks.takings
   }
 
   /// The task that an agent is, or whose timer it is.
@@ -125,8 +146,11 @@ struct StallReport {
   private func party(parked agent: Agent) -> Party {
     let resource: Resource? = agent.awaitedResource ?? agent.pending.lane
     let wait: String =
-      agent.state == .ready ? "is ready" : resource.map { "waits for \($0.name)" } ?? "sleeps"
-    let held: [String] = agent.heldLanes.filter { $0.kind != .globalQueue }.map(\.name)
+      agent.state == .ready
+      ? "is ready"
+      : (locks.lock(wantedBy: agent) ?? resource?.name).map { "waits for \($0)" } ?? "sleeps"
+    let held: [String] =
+      agent.heldLanes.filter { $0.kind != .globalQueue }.map(\.name) + locks.locks(heldBy: agent)
     return Party(
       agent, held.isEmpty ? wait : "holds \(held.joined(separator: ", ")), \(wait)",
       run.parking.place(of: agent) ?? .here)

@@ -17,10 +17,6 @@ struct Symbol: Equatable, Sendable {
 struct Symbolizer {
   /// The user's frame at each address, or `nil` if the code there is a library's or ours.
   private static let cache: Mutex<[UInt: Symbol?]> = Mutex([:])
-  private static let ownModules: [String] = [
-    "Stillwater", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
-    "StillwaterRuntime",
-  ]
 
   private let symbols: [UInt: Symbol?]
 
@@ -39,7 +35,7 @@ struct Symbolizer {
     case .unknown: return nil
     case .line(let line): return Symbol(line: line.description)
     case .text(let text): return Symbol(function: text)
-    case .frames, .start, .queued: break
+    case .frames, .start, .queued, .interrupted: break
     }
     let candidates: [Symbol] = place.addresses.compactMap { (address: UInt) in
       symbols[address] ?? nil
@@ -48,26 +44,35 @@ struct Symbolizer {
     else { return nil }
     if case .start = place { symbol.function = "started in \(symbol.function)" }
     if case .queued = place { symbol.function = "queued in \(symbol.function)" }
+    if case .interrupted = place { symbol.function = "interrupted in \(symbol.function)" }
     return symbol
   }
 
+  /// The nearest caller that tells `place` from others on the same line, as in a helper for locking.
+  func caller(telling place: Place, from others: [Place]) -> Symbol? {
+    let own: [Symbol] = calls(at: place)
+    let depths: [Int] = others.map(calls).filter { $0.first == own.first }.compactMap { other in
+      zip(own, other).enumerated().first { $1.0 != $1.1 }?.offset
+    }
+    return depths.min().map { own[$0] }
+  }
+
+  private func calls(at place: Place) -> [Symbol] {
+    place.addresses.compactMap { symbols[$0] ?? nil }.filter { !$0.line.isEmpty }
+  }
+
   private static func lookUp(_ addresses: [UInt]) -> [UInt: Symbol?] {
-    var result: [UInt: Symbol?] = [:]
-    var asked: [UInt] = []
-    var questions: [String] = []
-    for address: UInt in addresses {
-      result[address] = .some(nil)
-      guard let (path, offset) = Toolchain.userImage(holding: address) else { continue }
-      asked.append(address)
-      questions.append("\"\(path)\" 0x\(String(offset, radix: 16))")
-    }
-    let output: String = Toolchain.run("llvm-symbolizer", ["--no-demangle"], lines: questions)
+    var result: [UInt: Symbol?] = Dictionary(uniqueKeysWithValues: addresses.map { ($0, nil) })
+    let asked: [UInt] = addresses.filter { Toolchain.image(holding: $0)?.isUsers == true }
     // The tool may have failed for the moment only, so that is not remembered.
-    if output.isEmpty { return result.filter { !asked.contains($0.key) } }
-    var found: [(address: UInt, symbol: Symbol)] = []
-    for (address, answer) in zip(asked, output.components(separatedBy: "\n\n")) {
-      if let symbol: Symbol = userFrame(in: answer) { found.append((address, symbol)) }
+    guard let frames: [Symbol?] = userFrames(at: asked) else {
+      return result.filter { !asked.contains($0.key) }
     }
+    var found: [(address: UInt, symbol: Symbol)] = zip(asked, frames).compactMap {
+      address, symbol in
+      symbol.map { (address, $0) }
+    }
+    addMissingLines(to: &found)
     let names: [Substring] = Toolchain.run(
       "swift-demangle", ["--simplified", "--compact"], lines: found.map(\.symbol.function)
     ).split(separator: "\n")
@@ -76,6 +81,27 @@ struct Symbolizer {
       result[address] = .some(shortened(name).map { Symbol(function: $0, line: symbol.line) })
     }
     return result
+  }
+
+  /// The call that begins an access to a variable has no line. The access itself comes just after.
+  private static func addMissingLines(to found: inout [(address: UInt, symbol: Symbol)]) {
+    let distances: [UInt] = [1, 5, 9, 13, 21, 33, 49]
+    let questions: [(index: Int, address: UInt)] = found.indices
+      .filter { found[$0].symbol.line.isEmpty }
+      .flatMap { index in distances.map { (index, found[index].address + $0) } }
+    for ((index, _), next) in zip(questions, userFrames(at: questions.map(\.address)) ?? []) {
+      guard let next, found[index].symbol == Symbol(function: next.function) else { continue }
+      found[index].symbol = next
+    }
+  }
+
+  private static func userFrames(at addresses: [UInt]) -> [Symbol?]? {
+    let questions: [String] = addresses.map { address in
+      let image: Toolchain.Image? = Toolchain.image(holding: address)
+      return "\"\(image?.path ?? "")\" 0x\(String(address - (image?.base ?? 0), radix: 16))"
+    }
+    let output: String = Toolchain.run("llvm-symbolizer", ["--no-demangle"], lines: questions)
+    return output.isEmpty ? nil : output.components(separatedBy: "\n\n").map(userFrame)
   }
 
   /// An answer is a function and a `path:line:column` for each inlined frame, innermost first.
@@ -108,13 +134,8 @@ struct Symbolizer {
     return "\(file).swift:\(line + 1)"
   }
 
-  /// A mangled name begins with its module's length and name, unless it is the standard library's.
   private static func isUsers(_ name: Substring) -> Bool {
-    guard name.hasPrefix("$s") else { return false }
-    let modules: [String] = ownModules + ["Testing", "Dispatch", "Synchronization"]
-    let rest: Substring = name.dropFirst(2)
-    if modules.contains(where: { rest.hasPrefix("\($0.utf8.count)\($0)") }) { return false }
-    return rest.first?.isNumber == true
+    if case .user = Author(ofSymbol: String(name)) { name.hasPrefix("$s") } else { false }
   }
 
   /// `(2) suspend resume partial function for closure #1 in closure #2 in f()` is `closure in f()`.

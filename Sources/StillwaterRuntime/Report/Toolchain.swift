@@ -5,23 +5,35 @@ import Synchronization
 /// The toolchain that this process runs on: where its libraries and tools are.
 @available(Stillwater 1, *)
 enum Toolchain {
+  /// The executable or a shared library.
+  struct Image {
+    let path: String
+    /// Where it is loaded.
+    let base: UInt
+    let isUsers: Bool
+  }
+
   /// The folder of the Swift runtime's libraries.
   private static let libraryFolder: String? = {
     let address: UInt = unsafeBitCast(Int.self as Any.Type, to: UInt.self)
-    guard let path: String = image(holding: address)?.path else { return nil }
-    return URL(filePath: path).deletingLastPathComponent().path
+    var base: UInt = 0
+    guard let path: UnsafePointer<CChar> = stillwater_image_of(address, &base) else { return nil }
+    return URL(filePath: String(cString: path)).deletingLastPathComponent().path
   }()
 
   private static let executable: String = Bundle.main.executablePath ?? CommandLine.arguments[0]
   private static let foundationAddresses: Mutex<[UInt: Bool]> = Mutex([:])
 
-  /// The file that holds `address` and the offset in it, unless it is a library of the system's.
-  static func userImage(holding address: UInt) -> (path: String, offset: UInt)? {
-    guard let (path, base) = image(holding: address) else { return nil }
+  /// The file that holds `address`.
+  static func image(holding address: UInt) -> Image? {
+    var base: UInt = 0
+    guard let path: String = stillwater_image_of(address, &base).map(String.init(cString:)) else {
+      return nil
+    }
     let isLibrary: Bool = path.fileName.hasPrefix("lib") && path.contains(".so")
-    guard isLibrary else { return (executable, address - base) }
+    guard isLibrary else { return Image(path: executable, base: base, isUsers: true) }
     let isSystem: Bool = path.hasPrefix(libraryFolder ?? "/usr/") || path.contains(".so.")
-    return isSystem ? nil : (path, address - base)
+    return Image(path: path, base: base, isUsers: !isSystem)
   }
 
   static func isInXCTest(_ address: UInt) -> Bool {
@@ -40,13 +52,6 @@ enum Toolchain {
 
   private static func libraryName(holding address: UInt) -> String? {
     image(holding: address)?.path.fileName
-  }
-
-  /// The file that holds `address`, and where it is loaded.
-  private static func image(holding address: UInt) -> (path: String, base: UInt)? {
-    var base: UInt = 0
-    guard let path: UnsafePointer<CChar> = stillwater_image_of(address, &base) else { return nil }
-    return (String(cString: path), base)
   }
 
   /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.

@@ -34,13 +34,26 @@ package final class Run: @unchecked Sendable {
   let ledger: SharedObjectLedger = SharedObjectLedger()
   /// A copy of the scheduler's clock.
   let elapsed: Atomic<Int64> = Atomic(0)
+  let hasInterruptedStep: Atomic<Bool> = Atomic(false)
+
+  package let conditions: RunConditions
+  /// Those that made a difference, which the run's token must carry.
+  var usedConditions: Token.Conditions = Token.Conditions()
+  /// Whether there are points inside synchronous code, and those that the strategy is asked about.
+  let seesPoints: Bool
+  let attention: Attention
+  var interest: ThreadPoints.Interest
+  /// Whether another agent was ready at any such point.
+  package internal(set) var hadRivals: Bool = false
 
   let scheduler: Scheduler
   let parking: Parking
   let capture: Capture = Capture()
   let tasks: TaskModel = TaskModel()
   var pace: StepLoop.Pace
-  /// Most runs never wait for idleness or for real work, so these two are made at their first use.
+  private(set) var drift: Drift?
+  /// Many runs need none of these, so each is made at its first use.
+  private(set) var pointsIfUsed: PointModel?
   private(set) var idleIfUsed: IdleWaiters?
   private(set) var outsideIfUsed: OutsideWork?
   private(set) lazy var mainLane: Lane = Lane(
@@ -55,14 +68,25 @@ package final class Run: @unchecked Sendable {
   private(set) var hasBodyReturned: Bool = false
   private var onEnd: UnsafeContinuation<Void, Never>?
 
-  package init(settings: RunSettings, strategy: any SearchStrategy, purpose: Purpose) {
+  package init(
+    settings: RunSettings, strategy: any SearchStrategy, conditions: RunConditions, purpose: Purpose
+  ) {
     self.settings = settings
     self.purpose = purpose
     number = settings.newRunNumber()
-    scheduler = Scheduler(strategy: strategy, rules: .v1, stepLimit: settings.stepLimit)
+    self.conditions = conditions
+    let rules: ScheduleRules = conditions.version == .one ? .v1 : .v2
+    scheduler = Scheduler(strategy: strategy, rules: rules, stepLimit: settings.stepLimit)
+    scheduler.trail = conditions.trail
+    seesPoints = rules.seesInsideSteps && Capture.seesInsideSteps
+    attention = seesPoints ? strategy.attention : .none
+    interest = ThreadPoints.Interest(
+      hasTrail: conditions.trail != nil, asksStrategy: attention != .none,
+      spinLimit: rules.spinStreak.searching)
     parking = Parking(scheduler: scheduler)
     pace = StepLoop.Pace(rules: scheduler.rules)
     (parking.run, capture.run, tasks.run) = (self, self, self)
+    if conditions.drift > 0 { drift = Drift(of: conditions.drift, in: self) }
     scheduler.observer = RunReporter(run: self)
     if case .trace = purpose { scheduler.reportsSteps = true }
   }
@@ -70,7 +94,7 @@ package final class Run: @unchecked Sendable {
   package var timeline: Timeline { Timeline(self) }
 
   package var summary: RunSummary {
-    RunSummary(of: scheduler.chooser, stepCount: scheduler.stepCount)
+    RunSummary(of: scheduler.chooser, conditions: usedConditions, stepCount: scheduler.stepCount)
   }
 
   /// Whether a scheduling point was left out, because too many steps were parked.
@@ -80,6 +104,12 @@ package final class Run: @unchecked Sendable {
 
   var isTracing: Bool { scheduler.reportsSteps }
   var address: Address { Unmanaged.passUnretained(self).toOpaque() }
+
+  var points: PointModel {
+    if let pointsIfUsed { return pointsIfUsed }
+    pointsIfUsed = PointModel(run: self)
+    return self.points
+  }
 
   var idle: IdleWaiters {
     if let idleIfUsed { return idleIfUsed }
@@ -105,6 +135,13 @@ package final class Run: @unchecked Sendable {
     return model
   }
 
+  /// Adds what the current agent does to the trail, if there is one. Returns the event's index.
+  @discardableResult
+  func record(_ event: @autoclosure () -> Trail.Event) -> Int? {
+    guard interest.hasTrail, scheduler.current != nil, !heartbeat.isSeized else { return nil }
+    return conditions.trail?.append(event())
+  }
+
   // MARK: - The user's code
 
   /// The one way from our code into the user's: captures this thread's calls while `body` runs.
@@ -117,9 +154,11 @@ package final class Run: @unchecked Sendable {
     stillwater_swap_run(outer)
   }
 
-  /// Tells C what to answer without asking, after the clock or the current lane has changed.
+  /// Tells C what to answer without asking, after the clock, the lane or `interest` has changed.
   func refreshThread() {
     stillwater_set_context(scheduler.clock.now, scheduler.currentLane?.executor.identity)
+    stillwater_set_watch(seesPoints, interest.hasTrail)
+    ThreadPoints.current?.pointee.interest = interest
   }
 
   // MARK: - Beginning and end
@@ -161,7 +200,10 @@ package final class Run: @unchecked Sendable {
     for check: () -> Void in endChecks where hasBodyReturned {
       check()
     }
-    guard !UnfinishedWork(of: self).exists else { return freeze() }
+    guard !UnfinishedWork(of: self).exists else {
+      for model: any Model in models { model.runWillFreeze() }
+      return freeze()
+    }
     (endChecks, stallNotes, models, baton) = ([], [], [], nil)
     finish()
   }

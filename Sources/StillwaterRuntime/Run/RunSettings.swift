@@ -1,3 +1,4 @@
+import StillwaterSearch
 import Synchronization
 
 /// What every run of one `simulate` or `explore` call has in common.
@@ -18,6 +19,10 @@ package final class RunSettings: @unchecked Sendable {
   let reportLateUse: @Sendable (Finding) -> Void
   /// A value that detached tasks and queue blocks read as if they had inherited it.
   package var lentTaskLocal: LentTaskLocal?
+  /// Only a run that draws a random number calls this, so it may be slow.
+  package var nameTest: () -> String = { "" }
+  private(set) lazy var testID: StableID = StableID(nameTest())
+
   private let runCount: Atomic<Int> = Atomic(0)
 
   package init(

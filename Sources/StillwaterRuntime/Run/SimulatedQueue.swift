@@ -31,6 +31,10 @@ package final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
     }
     let place: Place = .queued(stillwater_nearest_frames())
     let block: ClosureWork = ClosureWork(name: "block on \(label)", place: place, work)
-    return timeline.schedule(block, on: self.lane, after: delay)
+    let scheduled: ScheduledWork = timeline.schedule(block, on: self.lane, after: delay)
+    if delay <= .zero && stillwater_current_run() == timeline.run.address {
+      withoutCapture(Signals(in: timeline.run).point)
+    }
+    return scheduled
   }
 }

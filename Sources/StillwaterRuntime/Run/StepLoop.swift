@@ -35,7 +35,12 @@ struct StepLoop {
         run.parking.passBaton(to: agent)
         return false
       }
+      worker.points.pointee.beginJob()
       Step.perform(work, holding: agent.lane, access: agent.pending.access, in: run)
+      if !worker.points.pointee.holds.isEmpty {
+        run.model(LockModel.self).keep(worker.points.pointee.holds, for: agent)
+        worker.points.pointee.holds = []
+      }
       scheduler.endStep(isLast: work.isFinished)
     }
     return true
@@ -49,18 +54,23 @@ struct StepLoop {
     }
     if run.pace.busySteps.mustGiveWay() { run.outsideIfUsed?.glance() }
     run.capture.catchUp()
+    while run.drift?.takeOvertaking() == true { overtakeReadyWork() }
     while !scheduler.isStopped {
       if let agent: Agent = scheduler.next() {
         if !agent.isObserving { run.idleIfUsed?.noteStep() }
         return agent
       }
-      if !scheduler.isStopped { becomeIdle() }
+      guard !scheduler.isStopped else { break }
+      becomeIdle()
+      run.drift?.noteIdle()
     }
     return nil
   }
 
   /// Does the first of these that applies, and so either makes progress or ends the run.
   private func becomeIdle() {
+    // With drift, what comes after an idle moment here may overlap with what came before it.
+    if run.drift == nil { scheduler.trail?.append(.barrier) }
     if run.capture.flush() || (!run.inbox.isEmpty && run.outside.deliverArrivals()) { return }
     let unfinished: UnfinishedWork = UnfinishedWork(of: run)
     if let outside: OutsideWork = run.outsideIfUsed {
@@ -75,6 +85,16 @@ struct StepLoop {
     if run.capture.awaitLateWake() { return }
     run.tasks.retireFinished()
     run.stop(with: StallReport(of: run).deadlock)
+  }
+
+  private func overtakeReadyWork() {
+    scheduler.clock.discardDeadTimers()
+    guard scheduler.clock.advance() else { return }
+    let row: TraceRow = TraceRow(
+      step: scheduler.stepCount, time: scheduler.clock.now, who: "clock",
+      event: .note("moves on, although work is ready"), isForced: true)
+    run.journal.add(row)
+    fireTimers()
   }
 
   private func fireTimers() {

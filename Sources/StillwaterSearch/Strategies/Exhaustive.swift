@@ -1,92 +1,168 @@
 /// Runs every schedule once, in order of how often it departs from first in, first out.
 ///
 /// The idea is delay bounding (Emmi, Qadeer and Rakamarić, 2011), except that any other pick counts
-/// as one departure. The search is breadth-first, so nothing is run twice.
+/// as one departure. The search is breadth-first, so nothing is run twice. But when a run shows that
+/// another point matters, there are new schedules among the old, and the search begins again.
 package final class Exhaustive: SearchStrategy {
-  /// A schedule that has run, whose children add one departure after its last.
-  private struct Parent {
-    let choices: [Choice]
-    /// The number of options at each decision after the last choice.
-    let widths: [Int32]
-    var offset: Int = 0
-    var pick: Int = 0
+  private struct Pick {
+    let position: Int
+    let index: Int
+    /// How many options there were, to tell whether another run has gone the same way.
+    let width: Int
   }
 
-  private let bound: Int?
-  private let shard: Shard
-  private var level: [Parent] = []
-  private var nextLevel: [Parent] = []
-  private var schedule: [Choice] = []
-  private var choicesMade: Int = 0
-  private var widths: [Int32] = []
-  private var hasRunRoot: Bool = false
-  private var rootChildCount: Int = 0
+  /// What is kept about a decision besides its width, where there is anything.
+  private struct Detail {
+    var sleepSet: SleepSet = SleepSet()
+    /// The options that were asleep. The run took the first of the others.
+    var asleep: [Int] = []
+    /// Whether the decision is there only because of what this search has learned.
+    var isLearned: Bool = false
+  }
 
+  /// A run. Its children each add one departure, at a decision after its own last.
+  private struct Node {
+    var picks: [Pick] = []
+    var departureCount: Int = 0
+    /// The decisions from `start` on, by position.
+    var start: Int = 0
+    var widths: [Int32] = []
+    var details: [Int: Detail] = [:]
+    /// The decision that the next child departs at, and how many have departed there.
+    var offset: Int = 0
+    var childCount: Int = 0
+  }
+
+  package let attention: Attention
   /// Whether the bound kept any schedule from running.
   package private(set) var wasCutByBound: Bool = false
   /// Whether the program offered different options when given the same picks.
   package private(set) var sawNondeterminism: Bool = false
 
-  package init(bound: Int?, shard: Shard = .whole) {
+  private let bound: Int?
+  private let shard: Shard
+  private let sharing: Sharing?
+  /// How many points were known when the search last began.
+  private var knownPointCount: Int = -1
+  private var level: [Node] = []
+  private var nextLevel: [Node] = []
+  private var rootChildCount: Int = 0
+
+  private var run: Node = Node()
+  private var picksMade: Int = 0
+  private var sleepSet: SleepSet = SleepSet()
+  /// The agent that was picked last, until the next decision tells what it did.
+  private var lastPicked: (agent: StableID, newestResource: ResourceID)?
+  /// Whether every option was asleep, so that the rest of this run has been seen.
+  private var isRedundant: Bool = false
+
+  /// Without `sharing`, the search switches only at suspensions.
+  package init(bound: Int?, shard: Shard = .whole, sharing: Sharing? = nil) {
     self.bound = bound
     self.shard = shard
+    self.sharing = sharing
+    attention = sharing == nil ? .none : .shared
   }
 
   package func beginRun() -> Bool {
-    choicesMade = 0
-    widths = []
-    guard hasRunRoot else { return true }
-    while let child: [Choice] = nextChild() {
-      // Shards deal out the subtrees of the root between them.
-      if child.count == 1 {
-        rootChildCount += 1
-        guard (rootChildCount - 1) % shard.count == shard.index else { continue }
-      }
-      schedule = child
-      return true
-    }
-    return false
+    (picksMade, lastPicked, isRedundant) = (0, nil, false)
+    guard knownPointCount != sharing?.pointCount ?? 0 else { return prepareChild() }
+    knownPointCount = sharing?.pointCount ?? 0
+    (run, level, nextLevel, sleepSet) = (Node(), [], [], SleepSet())
+    (rootChildCount, wasCutByBound, sawNondeterminism) = (0, false, false)
+    return true
   }
 
   package func pick(_ decision: Decision) -> Int? {
-    guard choicesMade < schedule.count else {
-      widths.append(Int32(clamping: decision.count))
-      return 0
-    }
-    let choice: Choice = schedule[choicesMade]
-    guard choice.position == decision.position else { return 0 }
-    choicesMade += 1
-    // Here a choice's check holds the width that its parent saw.
-    if choice.check != decision.count { sawNondeterminism = true }
-    return min(choice.pick, decision.count - 1)
+    if isRedundant { return 0 }
+    if decision.position >= run.start { noteWhatWasDone(before: decision) }
+    let index: Int = decision.position < run.start ? follow(decision) : explore(decision)
+    // With a bound, the run that a sleeper would repeat may be one that the bound cuts off.
+    let maySleep: Bool = decision.isAmongAgents && bound == nil
+    lastPicked = maySleep ? (decision.options[index].id, decision.newestResource) : nil
+    return index
   }
 
   package func endRun() {
-    hasRunRoot = true
-    if choicesMade < schedule.count { sawNondeterminism = true }
-    guard !widths.isEmpty else { return }
-    if schedule.count == bound {
-      wasCutByBound = true
-    } else {
-      nextLevel.append(Parent(choices: schedule, widths: widths))
+    if picksMade < run.picks.count { sawNondeterminism = true }
+    guard !run.widths.isEmpty else { return }
+    if run.departureCount == bound { wasCutByBound = true } else { nextLevel.append(run) }
+  }
+
+  private func follow(_ decision: Decision) -> Int {
+    let pick: Pick = run.picks[picksMade]
+    guard pick.position == decision.position else { return 0 }
+    picksMade += 1
+    if pick.width != decision.count { sawNondeterminism = true }
+    return min(pick.index, decision.count - 1)
+  }
+
+  private func explore(_ decision: Decision) -> Int {
+    if !decision.isAmongAgents { sleepSet = SleepSet() }
+    var detail: Detail = Detail(sleepSet: sleepSet)
+    detail.isLearned = run.departureCount == 0 && decision.point.map { $0.kind != .signal } == true
+    if !sleepSet.isEmpty {
+      detail.asleep = decision.options.indices.filter { sleepSet.contains(decision.options[$0]) }
+    }
+    guard let index: Int = (0..<decision.count).first(where: { !detail.asleep.contains($0) }) else {
+      isRedundant = true
+      return 0
+    }
+    run.widths.append(Int32(clamping: decision.count))
+    if detail.isLearned || !sleepSet.isEmpty { run.details[decision.position] = detail }
+    if index > 0 {
+      run.picks.append(Pick(position: decision.position, index: index, width: decision.count))
+      picksMade += 1
+    }
+    return index
+  }
+
+  /// Puts the agent that was picked last to sleep for the runs that will pick another there.
+  private func noteWhatWasDone(before decision: Decision) {
+    sleepSet.wake(by: decision.lastFootprint)
+    guard let (agent, newest) = lastPicked, let footprint: Footprint = decision.lastFootprint
+    else { return }
+    let sleeper: SleepSet.Sleeper = .init(
+      agent: agent, footprint: footprint, newestResource: newest)
+    let position: Int = decision.position - 1
+    if position >= run.start {
+      run.details[position, default: Detail()].sleepSet.insert(sleeper)
+    } else if let parent: Int = level.indices.last {
+      level[parent].details[position, default: Detail()].sleepSet.insert(sleeper)
     }
   }
 
-  private func nextChild() -> [Choice]? {
-    if level.isEmpty {
-      level = nextLevel.reversed()
-      nextLevel = []
+  /// The parent stays last in `level` while its child runs.
+  private func prepareChild() -> Bool {
+    while true {
+      if level.isEmpty { (level, nextLevel) = (nextLevel.reversed(), []) }
+      guard let last: Int = level.indices.last else { return false }
+      guard let (departure, detail) = Self.nextDeparture(from: &level[last]) else {
+        level.removeLast()
+        continue
+      }
+      // Shards deal out the root's subtrees. But they may not all have learned the same points.
+      if level[last].departureCount == 0 && !detail.isLearned {
+        rootChildCount += 1
+        guard (rootChildCount - 1) % shard.count == shard.index else { continue }
+      }
+      run = Node(
+        picks: level[last].picks.prefix { $0.position < departure.position } + [departure],
+        departureCount: level[last].departureCount + 1, start: departure.position + 1)
+      sleepSet = detail.sleepSet
+      return true
     }
-    guard var parent: Parent = level.popLast() else { return nil }
-    let width: Int = Int(parent.widths[parent.offset])
-    let position: Int = (parent.choices.last?.position ?? -1) + 1 + parent.offset
-    parent.pick += 1
-    let departure: Choice = Choice(position: position, pick: parent.pick, check: width)
-    if parent.pick == width - 1 {
-      parent.offset += 1
-      parent.pick = 0
+  }
+
+  private static func nextDeparture(from parent: inout Node) -> (Pick, Detail)? {
+    while parent.offset < parent.widths.count {
+      let (position, width) = (parent.start + parent.offset, Int(parent.widths[parent.offset]))
+      let detail: Detail = parent.details[position] ?? Detail()
+      parent.childCount += 1
+      let index: Int = detail.asleep.reduce(parent.childCount) { $1 <= $0 ? $0 + 1 : $0 }
+      if index < width { return (Pick(position: position, index: index, width: width), detail) }
+      (parent.offset, parent.childCount) = (parent.offset + 1, 0)
     }
-    if parent.offset < parent.widths.count { level.append(parent) }
-    return parent.choices + [departure]
+    return nil
   }
 }

@@ -31,7 +31,8 @@ package final class PCT: StepPicker {
     lowestPriority = 0
   }
 
-  package func pick(from options: Options) -> Int {
+  package func pick(_ decision: Decision) -> Int {
+    let options: Options = decision.options
     while nextChangePoint == position {
       lowestPriority -= 1
       priorities[options[highest(of: options)].agent] = lowestPriority

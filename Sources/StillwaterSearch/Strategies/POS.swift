@@ -1,18 +1,34 @@
-/// Partial order sampling (Yuan, Yang and Gu, 2018): each new step gets a random priority.
+/// Partial order sampling (Yuan, Yang and Gu, 2018).
 ///
-/// The paper also redraws the priorities of steps that race with the one picked. Swift's jobs are
-/// opaque, so that is left out.
+/// Each pending operation has a random priority, and the highest goes next. Those that conflict with
+/// it draw again, so an operation is not held back for ever by having lost to an unrelated one.
 package final class POS: StepPicker {
   package let name: String = "POS"
-  private var seed: UInt64 = 0
+
+  private var generator: Generator = Generator(seed: 0)
+  private var priorities: AgentTable = AgentTable()
+  /// One more than the step for which each agent's priority was drawn.
+  private var drawnFor: AgentTable = AgentTable()
 
   package init() {}
 
   package func beginRun(seed: UInt64, length: Int) {
-    self.seed = seed
+    generator = Generator(seed: seed)
+    drawnFor.reset()
   }
 
-  package func pick(from options: Options) -> Int {
-    options.indexOfHighest { Generator.score(at: $0.step, seed: seed) }
+  package func pick(_ decision: Decision) -> Int {
+    let options: Options = decision.options
+    for option: Option in options where drawnFor[option.agent] != option.step + 1 {
+      drawnFor[option.agent] = option.step + 1
+      priorities[option.agent] = generator.next(below: .max)
+    }
+    let pick: Int = options.indexOfHighest { priorities[$0.agent] }
+    drawnFor[options[pick].agent] = 0
+    guard let used: Footprint = options[pick].footprint else { return pick }
+    for option: Option in options where option.footprint?.conflicts(with: used) == true {
+      drawnFor[option.agent] = 0
+    }
+    return pick
   }
 }

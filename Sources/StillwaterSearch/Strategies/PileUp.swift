@@ -24,7 +24,8 @@ package final class PileUp: StepPicker {
     childCounts.reset()
   }
 
-  package func pick(from options: Options) -> Int {
+  package func pick(_ decision: Decision) -> Int {
+    let options: Options = decision.options
     childCounts[options[options.count - 1].parent] += 1
     let pick: Int = options.indexOfHighest { score(of: $0.agent) }
     let agent: Int = options[pick].agent

@@ -9,7 +9,7 @@ package final class RandomWalk: StepPicker {
     generator = Generator(seed: seed)
   }
 
-  package func pick(from options: Options) -> Int {
-    generator.next(below: options.count)
+  package func pick(_ decision: Decision) -> Int {
+    generator.next(below: decision.count)
   }
 }

@@ -1,36 +1,31 @@
-/// Runs one given schedule. With no choices, that is first in, first out.
+/// Runs the schedule of one token. With no choices, that is first in, first out.
 package final class Replay: SearchStrategy {
-  private let choices: [Choice]
-  private let isStrict: Bool
-  private var nextIndex: Int = 0
-  private var nextPosition: Int
+  private let version: Token.Version
+  private var remaining: ArraySlice<Choice>
   private var hasRun: Bool = false
 
-  /// A strict replay stops at a choice that no longer fits. A lenient one does its best.
-  package init(_ choices: [Choice], isStrict: Bool) {
-    self.choices = choices
-    self.isStrict = isStrict
-    nextPosition = choices.isEmpty ? -1 : choices[0].position
+  package init(_ token: Token = Token(choices: [])) {
+    version = token.version
+    remaining = token.choices[...]
   }
 
-  package var expectsMoreDecisions: Bool {
-    isStrict && nextPosition >= 0
-  }
+  package var expectsMoreDecisions: Bool { !remaining.isEmpty }
+
+  /// A token does not carry what its search had learned, so its choices may be at any point.
+  package var attention: Attention { remaining.isEmpty ? .none : .all }
 
   package func beginRun() -> Bool {
     !hasRun
   }
 
   package func pick(_ decision: Decision) -> Int? {
-    guard decision.position == nextPosition else { return 0 }
-    let choice: Choice = choices[nextIndex]
-    let isInRange: Bool = choice.pick < decision.count
-    if isStrict && !(isInRange && decision.check(for: choice.pick) == choice.check) {
-      return nil
-    }
-    nextIndex += 1
-    nextPosition = nextIndex < choices.count ? choices[nextIndex].position : -1
-    return isInRange ? choice.pick : decision.count - 1
+    guard let choice: Choice = remaining.first else { return 0 }
+    if version == .one && decision.position != choice.position { return 0 }
+    guard choice.pick < decision.count,
+      decision.check(for: choice.pick, version: version) == choice.check
+    else { return version == .one ? nil : 0 }
+    remaining.removeFirst()
+    return choice.pick
   }
 
   package func endRun() {

@@ -1,20 +1,42 @@
 /// Samples schedules at random, giving the runs to its pickers in turn.
 ///
-/// It also does what they all need: it picks values, spreads cancellations over the run, and turns
-/// to fair random picks when a run goes on for long, so that a spin loop ends.
+/// It also does what they all need: it picks values, spreads cancellations and drift over the run,
+/// and turns to fair random picks when a run goes on for long, so that a spin loop ends.
 package final class Sampler: SearchStrategy {
-  private let pickers: [any StepPicker]
-  private let startsWithFIFO: Bool
+  /// Runs of one granularity. What they show about a run's length does not hold for the other.
+  private final class Series {
+    let pickers: [any StepPicker]
+    let attention: Attention
+    var runCount: Int = 0
+    /// The most decisions among agents in a run that needed no fair tail.
+    var length: Int = 0
+    var mostPoints: Int = 0
+    var chances: ChancePlan = ChancePlan()
+
+    init(_ pickers: [any StepPicker], attention: Attention) {
+      self.pickers = pickers
+      self.attention = attention
+    }
+  }
+
+  /// A picker is shown about this many of a run's points, by turns. An interruption costs a thread
+  /// switch, and few bugs need many.
+  private static let pointsShown: [Int] = [16, 4, 64]
+
   private let seed: UInt64
   private let shard: Shard
+  private let main: Series
+  /// The portfolio's runs that switch inside synchronous code, and those aimed at a conflict.
+  private var extra: (fine: Series, aimed: Series, sharing: Sharing)?
+  private var startsWithFIFO: Bool = false
+
   private var runIndex: Int = 0
+  private var series: Series
   private var picker: (any StepPicker)?
   private var generator: Generator = Generator(seed: 0)
-  private var stepDecisions: Int = 0
+  private var decisionCount: Int = 0
+  private var pointCount: Int = 0
   private var fairAfter: Int = 0
-  /// The most step decisions in a run that needed no fair tail.
-  private var length: Int = 0
-  private var cancellations: CancellationPlan = CancellationPlan()
 
   /// The name of the picker that has the current run, or `nil` for first in, first out.
   package var pickerName: String? {
@@ -22,52 +44,91 @@ package final class Sampler: SearchStrategy {
     return fairAfter == 0 ? RandomWalk().name : picker.name
   }
 
+  package var attention: Attention { series.attention }
+
   package init(
-    _ pickers: [any StepPicker], startsWithFIFO: Bool = false, seed: UInt64, shard: Shard = .whole
+    _ pickers: [any StepPicker], attention: Attention = .none, seed: UInt64, shard: Shard = .whole
   ) {
-    self.pickers = pickers
-    self.startsWithFIFO = startsWithFIFO
     self.seed = seed
     self.shard = shard
+    main = Series(pickers, attention: attention)
+    series = main
   }
 
   /// First in, first out once, then every picker in turn: no one of them wins everywhere.
-  package static func portfolio(seed: UInt64, shard: Shard = .whole) -> Sampler {
-    let pickers: [any StepPicker] = [RandomWalk(), PCT(depth: 3), POS(), URW(), PileUp()]
-    return Sampler(pickers, startsWithFIFO: true, seed: seed, shard: shard)
+  ///
+  /// Most runs switch only at suspensions, so that the many points inside synchronous code do not
+  /// hide a bug that needs none of them. Without `sharing`, all do.
+  package static func portfolio(seed: UInt64, shard: Shard = .whole, sharing: Sharing?) -> Sampler {
+    let pickers: () -> [any StepPicker] = { [RandomWalk(), PCT(depth: 3), POS(), URW(), PileUp()] }
+    let sampler: Sampler = Sampler(pickers(), seed: seed, shard: shard)
+    sampler.startsWithFIFO = true
+    sampler.extra = sharing.map {
+      (Series(pickers(), attention: .shared), Series([Wedge($0)], attention: .shared), $0)
+    }
+    return sampler
   }
 
   package func beginRun() -> Bool {
-    let place: Int = shard.place(ofRun: runIndex)
-    generator = Generator(seed: Generator.value(at: place, seed: Generator.mix(seed)))
-    stepDecisions = 0
+    series = nextSeries()
+    // The main series is the same whether or not the others come between its runs.
+    let place: Int = shard.place(ofRun: series === main ? main.runCount : runIndex)
+    let seriesSeed: UInt64 = Generator.mix(series === main ? seed : ~seed)
+    generator = Generator(seed: Generator.value(at: place, seed: seriesSeed))
+    (decisionCount, pointCount) = (0, 0)
     // The first run is fair throughout, and shows how long an honest run is.
-    fairAfter = runIndex == 0 ? 0 : 4 * length + 100
-    picker = startsWithFIFO && place == 0 ? nil : pickers[runIndex % pickers.count]
-    picker?.beginRun(seed: generator.next(), length: length)
+    fairAfter = 4 * max(series.length, main.length) + 100
+    if series.runCount == 0 && !isAimed { fairAfter = 0 }
+    let isFIFO: Bool = startsWithFIFO && place == 0
+    picker = isFIFO ? nil : series.pickers[series.runCount % series.pickers.count]
+    picker?.beginRun(seed: generator.next(), length: series.length)
     return true
   }
 
   package func pick(_ decision: Decision) -> Int? {
     switch decision.kind {
+    case .interruption where isAimed:
+      return decisionCount > fairAfter ? 0 : picker?.pick(decision) ?? 0
+    case .interruption:
+      pointCount += 1
+      let expected: Int = max(pointCount, series.mostPoints)
+      let shown: Int = Self.pointsShown[series.runCount % Self.pointsShown.count]
+      return generator.next(below: expected) < shown ? pickAgent(decision) : 0
     case .step:
-      stepDecisions += 1
-      guard let picker else { return 0 }
-      if stepDecisions > fairAfter { return generator.next(below: decision.count) }
-      return picker.pick(from: decision.options)
+      return pickAgent(decision)
     case .value:
       return picker == nil ? 0 : generator.next(below: decision.count)
-    case .cancellation:
-      let isDue: Bool = cancellations.isDue(for: decision.agent(at: 0), using: &generator)
-      return isDue && picker != nil ? 1 : 0
+    case .cancellation, .drift:
+      let agent: Int = decision.option(at: 0)?.agent ?? 0
+      return series.chances.isDue(for: agent, using: &generator) && picker != nil ? 1 : 0
     }
   }
 
   package func endRun() {
-    if runIndex == 0 || stepDecisions <= fairAfter {
-      length = max(length, stepDecisions)
+    if fairAfter == 0 || decisionCount <= fairAfter {
+      series.length = max(series.length, decisionCount)
+      series.mostPoints = max(series.mostPoints, pointCount)
     }
-    cancellations.endRun()
+    series.chances.endRun()
+    series.runCount += 1
     runIndex += 1
+  }
+
+  private var isAimed: Bool { series === extra?.aimed }
+
+  private func nextSeries() -> Series {
+    guard let (fine, aimed, sharing) = extra else { return main }
+    if runIndex % 2 == 1 && sharing.hasUntriedRace { return aimed }
+    switch runIndex % 6 {
+    case 2: return fine
+    case 4 where sharing.hasConflicts: return aimed
+    default: return main
+    }
+  }
+
+  private func pickAgent(_ decision: Decision) -> Int {
+    decisionCount += 1
+    guard let picker else { return 0 }
+    return decisionCount > fairAfter ? generator.next(below: decision.count) : picker.pick(decision)
   }
 }

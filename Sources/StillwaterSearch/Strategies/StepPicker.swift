@@ -5,5 +5,5 @@ package protocol StepPicker: AnyObject {
   /// Prepares a run. `length` is the most step decisions seen in a run, or zero before the first.
   func beginRun(seed: UInt64, length: Int)
   /// Returns the index of the option to run.
-  func pick(from options: Options) -> Int
+  func pick(_ decision: Decision) -> Int
 }

@@ -33,7 +33,8 @@ package final class URW: StepPicker {
     lastAgent = 0
   }
 
-  package func pick(from options: Options) -> Int {
+  package func pick(_ decision: Decision) -> Int {
+    let options: Options = decision.options
     for option: Option in options {
       noticeBirth(of: option)
     }

@@ -268,7 +268,7 @@
         let condition = NSCondition()
         condition.withLock { condition.wait() }
       },
-      Self(testDescription: "waits for a lock", kind: .blocked) {
+      Self(testDescription: "waits for lock 1", kind: .deadlock) {
         let (lock, semaphore) = (NSLock(), DispatchSemaphore(value: 0))
         DispatchQueue.global().async { lock.withLock { _ = semaphore.signal() } }
         lock.withLock { semaphore.wait() }

@@ -1,9 +1,18 @@
 import BugCorpus
 import Stillwater
+import TestSupport
 import Testing
 
 @Suite struct CorpusTests {
-  @Test(arguments: Program.buggy)
+  /// An optimized or sanitized build has fewer points inside synchronous code.
+  private static let findable: [Program] = {
+    #if DEBUG
+      if !isThreadSanitizerOn { return Program.buggy }
+    #endif
+    return Program.buggy.filter { !Program.insideSteps.map(\.name).contains($0.name) }
+  }()
+
+  @Test(arguments: findable)
   func findsTheBugAndReplaysIt(_ program: Program) async throws {
     // Reducing a schedule of a hundred tasks takes seconds. The benchmark runs all twenty seeds.
     let seeds: UInt64 = program.name.contains(/_(20|100)/) ? 1 : program.budget > 1_000 ? 3 : 20
@@ -12,6 +21,18 @@ import Testing
       #expect(failure.kind == program.kind, "\(failure)")
       #expect(await program.search(.replay(failure.token)).failure?.kind == program.kind)
     }
+  }
+
+  @Test func everyTokenReplaysInAFreshProcess() async throws {
+    let programs = Self.findable.filter { $0.name != "twostage_100" }
+    var lines = ""
+    for program in programs {
+      lines += "\(program)\t\(try #require(await program.search(seed: 99).failure).token)\n"
+    }
+    let child = try await ChildProcess.swiftTesting(
+      "replaysCorpusTokens", environment: ["TOKENS": lines])
+    #expect(child.status == 0, "\(child.output)")
+    #expect(child.lines(containing: "replayed ").count == programs.count)
   }
 
   @Test(arguments: Program.all)

@@ -6,7 +6,7 @@ import Testing
 @Suite struct ExplorerTests {
   @Test(arguments: [(1, 1), (2, 2), (3, 6), (4, 24)])
   func runsEveryOrderOfIndependentTasksOnce(tasks: Int, orders: Int) async {
-    let outcome = await explore(.exhaustive()) { _ in
+    let outcome = await explore(.exhaustive(), switching: .atSuspensions) { _ in
       for _ in 0..<tasks { Task {} }
     }
     #expect(outcome.runs == orders)
@@ -14,7 +14,7 @@ import Testing
   }
 
   @Test func runsEveryInterleavingOfTwoSerialQueuesOnce() async {
-    let outcome = await explore(.exhaustive()) { sim in
+    let outcome = await explore(.exhaustive(), switching: .atSuspensions) { sim in
       for queue in [sim.queue("a"), sim.queue("b")] {
         for _ in 0..<3 { queue.dispatch {} }
       }

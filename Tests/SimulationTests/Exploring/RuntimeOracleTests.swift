@@ -28,11 +28,14 @@ struct RuntimeOracleTests {
   @Test(arguments: scenarios)
   func findsExactlyTheOrdersThatSwiftAllows(_ scenario: Scenario) async {
     var found: Set<String> = []
-    let outcome = await explore(.exhaustive(), runs: 50_000) { _ in
+    let body: (Simulation) async -> Void = { _ in
       let log = Log<String>()
       await scenario.run(log)
       found.insert(log.text)
     }
+    let outcome = await explore(.exhaustive(), runs: 50_000, switching: .atSuspensions, body)
+    // Switching inside synchronous code must add no order that Swift does not allow.
+    await explore(.random, runs: 500, body)
     #expect(outcome.isExhaustive)
     #if INTERPOSED
       #expect(found == scenario.allowed)

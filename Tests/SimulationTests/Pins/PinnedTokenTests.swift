@@ -1,5 +1,6 @@
 // An optimized build has fewer hops, and so other schedules.
 #if DEBUG
+  import BugCorpus
   import Foundation
   import Stillwater
   import StillwaterSearch
@@ -31,6 +32,18 @@
       }
     }
 
+    /// What later versions added asks nothing of a run that forces no choice.
+    @Test func firstInFirstOutIsAsInVersionOne() async {
+      for program in PinnedProgram.all where !Program.insideSteps.contains(where: program.isOf) {
+        let released = await program.outcome(replaying: "1-fifo-9583")
+        let current = await program.outcome(replaying: Token(choices: []).description)
+        // After the kind and the steps come the decisions, their hash and the log.
+        #expect(
+          current.split(separator: " ").dropFirst(2) == released.split(separator: " ").dropFirst(2),
+          "\(program.name)")
+      }
+    }
+
     /// `STILLWATER_RECORD_PINS=2 swift test --filter recordsANewVersion` pins token version 2.
     @Test(.enabled(if: ProcessInfo.processInfo.environment["STILLWATER_RECORD_PINS"] != nil))
     func recordsANewVersion() async throws {
@@ -48,6 +61,8 @@
   }
 
   extension PinnedProgram {
+    fileprivate func isOf(_ program: Program) -> Bool { name.hasSuffix(": \(program.name)") }
+
     /// How the run ended, its steps, its decisions with their hash, and what the program logged.
     fileprivate func outcome(replaying token: String) async -> String {
       let log = Log<String>()

@@ -19,7 +19,7 @@
         signalSemaphore: { semaphores($0).signal($1) },
         waitForGroup: { groups($0).wait(for: $1, until: $2) },
         notifyGroup: { groups($0).notify($3, on: $2, when: $1) },
-        groupLeft: { groups($0).releaseIfEmpty($1) },
+        groupLeft: { groups($0).didLeave($1) },
         sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2)) },
         setTimer: { sources($0).setTimer(of: $1, start: $2, interval: $3) },
         setHandler: { sources($0)[$1]?.setHandler($3, for: $2) != nil },

@@ -5,6 +5,7 @@
   /// Capture by defining the runtime's, Dispatch's and the C library's symbols ourselves.
   final class InterposedCapture: CaptureBackend {
     static let controlsDispatch: Bool = true
+    static let seesInsideSteps: Bool = true
     static let coverageCaveat: String? = nil
     static let realWorkAdvice: [String] = []
 
@@ -19,8 +20,11 @@
       stillwater_install_task_hooks(.all)
       stillwater_install_dispatch_hooks(.all)
       stillwater_install_lock_hooks(.all)
+      stillwater_install_point_hooks(.all)
+      stillwater_install_random_hooks(.all)
       stillwater_install_time_hooks(.all)
       stillwater_install_thread_hooks(.all)
+      Visibility.checkSymbols(at: stillwater_nearest_frames().addresses.0)
       return nil
     }
 
@@ -67,7 +71,8 @@
     /// it to the inbox. No other step runs meanwhile, so the task has still run alone.
     func catchUp() {
       guard !awayTasks.isEmpty else { return }
-      // The actor may be held by a parked step of ours, which must go on first.
+      // The actor, or a lock of the runtime's, may be held by a step of ours that must go on first.
+      if run.hasInterruptedStep.load(ordering: .relaxed) { return }
       if run.parking.steps.flatMap(\.agent.heldLanes).contains(where: { $0.kind == .actor }) {
         return
       }

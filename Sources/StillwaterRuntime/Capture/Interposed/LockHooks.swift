@@ -4,11 +4,25 @@
   extension StillwaterLockHooks {
     static var all: StillwaterLockHooks {
       StillwaterLockHooks(
-        waitForLock: { locks($0).waitForLock(owner: $1, until: $2) },
-        waitForCondition: { locks($0).wait(for: $1, until: $2) },
-        signalCondition: { locks($0).signal($1, wakesAll: $2) })
+        lock: { LockCalls(in: $0, points: $1).lock($2) },
+        unlocked: { LockCalls(in: $0, points: $1).unlocked($2, isMutex: $3, mayInterrupt: $4) },
+        renewed: { LockCalls(in: $0, points: $1).renewed($2) },
+        mutexCall: { LockCalls(in: $0, points: $1).mutexCall(from: $2.pointee) },
+        mutexMissed: { Run.at($0).model(LockModel.self).mutexMissed($1, by: $2, waits: $3) },
+        optimizedMutex: { Visibility.noteOptimizedMutex(at: $0) },
+        waitForLock: {
+          Run.at($0).model(LockWaits.self).waitForLock(OwnerWord(address: $1), until: $2)
+        },
+        waitForCondition: { conditions($0).wait(for: $1, until: $2, from: $3.pointee) },
+        signalCondition: { conditions($0).signal($1, wakesAll: $2, from: $3.pointee) },
+        waitForSemaphore: { Run.at($0).model(PosixSemaphoreModel.self).wait($1.pointee) },
+        semaphorePosted: {
+          Run.at($0).model(PosixSemaphoreModel.self).didPost($1, from: $2.pointee)
+        })
     }
   }
 
-  private func locks(_ run: Run.Address) -> LockModel { Run.at(run).model(LockModel.self) }
+  private func conditions(_ run: Run.Address) -> ConditionModel {
+    Run.at(run).model(ConditionModel.self)
+  }
 #endif

@@ -42,10 +42,12 @@
     guard let task: SimulatedTask = SimulatedTask.of(address) else {
       guard let caller, stillwater_task_is_new(address) else { return false }
       caller.tasks.adopt(address).post(job, isOnMain: isOnMain)
+      Signals(in: caller).point()
       return true
     }
     if task.run === caller {
       task.post(job, isOnMain: isOnMain)
+      if isWokenByUser(task) { Signals(in: task.run).point() }
     } else {
       // With an actor but no task current, the task is leaving a real actor's mailbox.
       let isBack: Bool =
@@ -59,6 +61,17 @@
     return true
   }
 
+  /// Whether the code that has enqueued `task` will go on to more of the user's.
+  ///
+  /// A task that has finished does not, and must not be parked either: its parent could then go on,
+  /// and free the memory of an `async let` under it.
+  private func isWokenByUser(_ task: SimulatedTask) -> Bool {
+    guard let waker: UnsafeMutableRawPointer = stillwater_current_task() else {
+      return !task.sleep.isEnding && !task.isInOwnStep
+    }
+    return waker != task.address && !task.sleep.isEnding && !stillwater_task_is_finished(waker)
+  }
+
   /// Enqueues a new task as the runtime would have, but never in a real actor's mailbox.
   private func start(_ task: SimulatedTask, on executor: StillwaterExecutor) {
     let isOnActor: Bool = stillwater_is_default_actor(executor)
@@ -66,7 +79,10 @@
     task.run.asUserCode {
       stillwater_start_task(task.address, isOnActor ? HopExecutor.reference : executor)
     }
-    if task.agent.state == .suspended { task.hasUsedOwnExecutor = true }
+    if task.agent.state == .suspended && stillwater_task_is_new(task.address) {
+      task.hasUsedOwnExecutor = true
+    }
+    if isOnActor { Signals(in: task.run).point() }
   }
 
   /// Takes an isolated deinit that must wait for a global actor.

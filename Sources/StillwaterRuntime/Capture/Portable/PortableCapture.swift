@@ -12,8 +12,9 @@
   @available(Stillwater 1, *)
   final class PortableCapture: CaptureBackend {
     static let controlsDispatch: Bool = false
+    static let seesInsideSteps: Bool = false
     static let coverageCaveat: String? =
-      "Without interposition, the main actor's waiting work is one step."
+      "Without interposition there are no other points, and the main actor's waiting work is one step."
     static let realWorkAdvice: [String] = [
       """
       Without interposition, a DispatchQueue and Task.sleep are real. Inject `sim.queue(_:)` as a \

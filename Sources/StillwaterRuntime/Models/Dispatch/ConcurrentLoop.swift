@@ -27,6 +27,7 @@ final class ConcurrentLoop {
     guard count > 0, run.scheduler.current != nil else { return }
     startIterations()
     _ = run.parking.wait(in: caller)
+    Signals(in: run).receive(through: block)
   }
 
   private func startIterations() {
@@ -35,6 +36,7 @@ final class ConcurrentLoop {
       let iteration: ClosureWork = ClosureWork(name: "iteration \(index)", place: origin) {
         [self] in
         stillwater_block_call_with_index(block, index)
+        Signals(in: run).send(through: block)
         finishedCount += 1
         if finishedCount == count { run.scheduler.wakeAll(in: caller) } else { startIterations() }
       }

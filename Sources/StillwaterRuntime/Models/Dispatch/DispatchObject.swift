@@ -17,6 +17,7 @@ struct DispatchObject {
   /// It was resumed, activated, cancelled or given a new target.
   func didChange() {
     if let source { source.refresh() } else { run.model(QueueModel.self).refresh(address) }
+    Signals(in: run).noteEffect()
   }
 
   func didSuspend() {

@@ -29,6 +29,7 @@ final class GroupModel: Model {
   /// Returns false on a timeout.
   func wait(for group: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
     run.parking.yield()
+    defer { Signals(in: run).receive(through: group) }
     if stillwater_group_is_empty(group) { return true }
     let deadline: Int64 = run.scheduler.clock.instant(of: time)
     return run.parking.wait(in: lists.list(for: group), until: deadline)
@@ -45,10 +46,16 @@ final class GroupModel: Model {
     releaseIfEmpty(group)
   }
 
+  func didLeave(_ group: UnsafeMutableRawPointer) {
+    Signals(in: run).send(through: group)
+    if releaseIfEmpty(group) { Signals(in: run).point() } else { Signals(in: run).noteEffect() }
+  }
+
   /// Returns whether anything was waiting for the group, and can now go on.
   @discardableResult
   func releaseIfEmpty(_ group: UnsafeMutableRawPointer) -> Bool {
     guard isAwaited(group), stillwater_group_is_empty(group) else { return false }
+    Signals(in: run).receive(through: group)
     if let list: WaitList = lists[group] { run.scheduler.wakeAll(in: list) }
     guard let due: [Notification] = notifications.removeValue(forKey: group) else { return true }
     for (agent, block) in due {

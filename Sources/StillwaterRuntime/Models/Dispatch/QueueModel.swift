@@ -44,6 +44,7 @@ final class QueueModel: Model {
     let work: QueuedBlock = QueuedBlock(
       block, on: lane, in: run, isBarrier: isBarrier, group: group, mayBeLeftOver: lane.isSuspended)
     run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation)
+    pointAfterUse(of: lane, queue: queue)
   }
 
   func async(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, at time: UInt64) {
@@ -76,6 +77,11 @@ final class QueueModel: Model {
 
   func hasBlocksWaiting(on queue: UnsafeMutableRawPointer) -> Bool {
     lanes[Address(queue)]?.waiting.isEmpty == false
+  }
+
+  private func pointAfterUse(of lane: Lane, queue: UnsafeMutableRawPointer) {
+    if run.interest.asksStrategy && belongsToSystem(lane, queue: queue) { return }
+    Signals(in: run).point()
   }
 
   private func belongsToSystem(_ lane: Lane, queue: UnsafeMutableRawPointer) -> Bool {

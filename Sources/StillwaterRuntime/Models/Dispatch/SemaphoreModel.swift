@@ -15,18 +15,22 @@ final class SemaphoreModel: Model {
   /// Returns false on a timeout.
   func wait(for semaphore: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
     run.parking.yield()
+    defer { Signals(in: run).receive(through: semaphore) }
     if takePermit(from: semaphore) { return true }
     let deadline: Int64 = run.scheduler.clock.instant(of: time)
     return run.parking.wait(in: lists.list(for: semaphore), until: deadline)
   }
 
-  /// Returns false if the real semaphore is to get the signal.
+  /// Returns whether that woke a waiter.
   func signal(_ semaphore: UnsafeMutableRawPointer) -> Bool {
-    guard let waiter: Agent = lists[semaphore]?.first else {
-      return !run.ledger.noteReturning(.permit, to: semaphore)
+    Signals(in: run).send(through: semaphore)
+    defer { Signals(in: run).point() }
+    if let waiter: Agent = lists[semaphore]?.first {
+      run.scheduler.wake(waiter)
+      return true
     }
-    run.scheduler.wake(waiter)
-    return true
+    return run.ledger.noteReturning(.permit, to: semaphore)
+      && stillwater_semaphore_signal(semaphore)
   }
 
   func noticeRealThreads() -> Bool {

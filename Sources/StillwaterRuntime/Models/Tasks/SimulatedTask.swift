@@ -138,13 +138,20 @@ final class SimulatedTask: CancellableWork, Reportable {
       phase = .withRuntime
       run.capture.run(address, of: self, on: lane)
     }
-    if phase == .endingYield { phase = .withRuntime }
+    if phase == .endingYield { rejoinParkedJob() }
     guard isWithRuntime, isInOwnStep else { return }
     if stillwater_task_is_finished(address) {
       retire()
     } else if stillwater_task_is_runnable(address) {
       run.capture.noteTaskWentAway(self)
     }
+  }
+
+  /// The yield has ended before the task had suspended, as when it waits for its own status lock under
+  /// a cancellation handler. So it will go on in that same job, whose step is its own again.
+  private func rejoinParkedJob() {
+    phase = .withRuntime
+    agent = run.parking.steps.last { $0.agent.work === self }?.agent ?? agent
   }
 
   /// Lets go of a finished task, and so of its result. That may run the user's code.
@@ -162,6 +169,7 @@ final class SimulatedTask: CancellableWork, Reportable {
       guard !isFinished else { return }
       // A handler may block, and the task may finish in the meantime.
       let task: Unmanaged<AnyObject> = Unmanaged.fromOpaque(address).retain()
+      run.record(.cancel)
       stillwater_cancel_task(address)
       task.release()
     }

@@ -29,6 +29,9 @@ final class IdleWaiters {
     looks = Streak(limit: run.scheduler.rules.lookStreak)
   }
 
+  /// Whether a wait has reached its deadline, and ends as soon as the timeline is idle.
+  var hasDueWaiter: Bool { !settlers.isEmpty || observers.contains(where: \.isDue) }
+
   func noteStep() {
     hasChanged = true
   }

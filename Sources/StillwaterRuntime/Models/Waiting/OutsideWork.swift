@@ -16,6 +16,7 @@ final class OutsideWork {
     self.run = run
   }
 
+  var isEmpty: Bool { calls.isEmpty }
   var hasWaitingTask: Bool { calls.contains { $0.continuation != nil } }
 
   func add(_ call: OutsideCall) {

@@ -1,11 +1,11 @@
-/// Decides at which of its chances each task is cancelled.
+/// Decides at which of its chances something happens to each agent, such as its cancellation.
 ///
-/// A coin toss at every chance would nearly always cancel early. This draws one chance out of as
+/// A coin toss at every chance would nearly always act early. This draws one chance out of as
 /// many as a run has been seen to offer, so that late ones are as likely.
-struct CancellationPlan {
+struct ChancePlan {
   private var chancesSeen: [Int: Int] = [:]
   private var dueChance: [Int: Int] = [:]
-  /// The most chances that each task has had, in the order of their first chance.
+  /// The most chances that each agent has had, in the order of their first chance.
   private var mostChances: [Int] = []
   private var order: [Int] = []
 

@@ -1,0 +1,176 @@
+// Variables, cancellation and yields: the points inside synchronous code, other than locks.
+#include "Internal.h"
+
+#if STILLWATER_INTERPOSED
+
+#include <sched.h>
+#include <signal.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+HOOK_TABLE(StillwaterPointHooks, point)
+
+// MARK: - Variables
+
+enum { ACCESS_IS_WRITE = 1, ACCESS_IS_TRACKED = 0x20 };
+
+/// An entry in the thread's list of accesses that have begun and not ended.
+typedef struct Access {
+  uintptr_t address;
+  void *code;
+  /// The next entry, with this one's `ACCESS_IS_WRITE`.
+  uintptr_t next;
+} Access;
+
+// The compiler calls this for Swift's exclusivity checks, at each use of a class's property, a static,
+// a global or a captured variable.
+void swift_beginAccess(void *address, Access *access, uintptr_t flags, void *code);
+void swift_endAccess(Access *access);
+
+__attribute__((noinline))
+static void begin_captured_access(void *address, Access *access, uintptr_t flags, void *code) {
+  if (IS_AT_POINT) {
+    PAUSE_CAPTURE;
+    StillwaterCallers callers = CALLERS;
+    stillwater_point_hooks.access(run, stillwater_thread.points, (uintptr_t)address,
+                                  flags & ACCESS_IS_WRITE, callers.first, callers.second);
+  }
+  __attribute__((musttail)) return REAL(swift_beginAccess)(address, access, flags, code);
+}
+
+void swift_beginAccess(void *address, Access *access, uintptr_t flags, void *code) {
+  __typeof__(&swift_beginAccess) next =
+      stillwater_thread.run ? begin_captured_access : REAL(swift_beginAccess);
+  __attribute__((musttail)) return next(address, access, flags, code);
+}
+
+uintptr_t stillwater_open_variable_holding(uintptr_t address) {
+  // The size of a variable is not known. This is room for a condition, its mutex and a little more.
+  enum { LARGEST_VARIABLE = 128, DEEPEST = 2 };
+  // An access of our own shows the head of the list.
+  Access own = {0};
+  REAL(swift_beginAccess)(&own, &own, ACCESS_IS_TRACKED, NULL);
+  if (!own.address) return 0;
+  const Access *open = (const Access *)(own.next & ~(uintptr_t)ACCESS_IS_WRITE);
+  swift_endAccess(&own);
+  for (int depth = 0; open && depth < DEEPEST; depth++) {
+    if (open->next & ACCESS_IS_WRITE && address - open->address < LARGEST_VARIABLE) {
+      return open->address;
+    }
+    open = (const Access *)(open->next & ~(uintptr_t)ACCESS_IS_WRITE);
+  }
+  return 0;
+}
+
+// A new object may be where an old one was, and shares nothing with it.
+static void report_allocation(void *address, size_t size) {
+  PAUSE_CAPTURE;
+  stillwater_point_hooks.allocated(run, (uintptr_t)address, size);
+}
+
+void *swift_allocObject(void *type, size_t size, size_t alignment) {
+  if (!stillwater_thread.sees_allocations || !stillwater_thread.run) {
+    return REAL(swift_allocObject)(type, size, alignment);
+  }
+  void *object = REAL(swift_allocObject)(type, size, alignment);
+  report_allocation(object, size);
+  return object;
+}
+
+typedef struct {
+  void *object;
+  void *value;
+} Box;
+
+SWIFT_CALL Box swift_allocBox(void *type) {
+  Box box = REAL(swift_allocBox)(type);
+  if (stillwater_thread.sees_allocations && stillwater_thread.run) report_allocation(box.value, 1);
+  return box;
+}
+
+// MARK: - Cancellation
+
+static void check_cancellation(StillwaterCallers callers) {
+  PAUSE_CAPTURE;
+  stillwater_point_hooks.checkCancellation(run, stillwater_thread.points, &callers);
+}
+
+#define IS_CANCELLED "$sScTss5NeverORszABRs_rlE11isCancelledSbvgZ"
+#define CHECK_CANCELLATION "$sScTss5NeverORszABRs_rlE17checkCancellationyyKFZ"
+#define ERROR_RESULT __attribute__((swift_error_result))
+
+SWIFT_CALL bool task_is_cancelled(void) __asm__(IS_CANCELLED);
+SWIFT_CALL bool task_is_cancelled(void) {
+  if (IS_AT_POINT) check_cancellation(CALLERS);
+  return REAL_SYMBOL(task_is_cancelled, IS_CANCELLED)();
+}
+
+SWIFT_CALL void task_check(SWIFT_CONTEXT void *, ERROR_RESULT void **) __asm__(CHECK_CANCELLATION);
+SWIFT_CALL void task_check(SWIFT_CONTEXT void *unused, ERROR_RESULT void **error) {
+  if (IS_AT_POINT) check_cancellation(CALLERS);
+  REAL_SYMBOL(task_check, CHECK_CANCELLATION)(unused, error);
+}
+
+// Each of these takes a task or group, and then at most three generic arguments.
+#define CANCEL(name, symbol)                                                  \
+  SWIFT_CALL void name(void *, void *, void *, void *) __asm__(symbol);       \
+  SWIFT_CALL void name(void *target, void *first, void *second, void *third) { \
+    REAL_SYMBOL(name, symbol)(target, first, second, third);                  \
+    if (!IS_AT_POINT) return;                                                 \
+    PAUSE_CAPTURE;                                                            \
+    StillwaterCallers callers = CALLERS;                                      \
+    stillwater_point_hooks.cancelled(run, &callers);                          \
+  }
+
+CANCEL(cancel_task, "$sScT6cancelyyF")
+CANCEL(cancel_group, "$sScG9cancelAllyyF")
+CANCEL(cancel_throwing_group, "$sScg9cancelAllyyF")
+CANCEL(cancel_discarding_group, "$ss19DiscardingTaskGroupV9cancelAllyyF")
+CANCEL(cancel_throwing_discarding_group, "$ss27ThrowingDiscardingTaskGroupV9cancelAllyyF")
+
+// MARK: - Loops that wait for an atomic
+
+int sched_yield(void) {
+  if (!IS_AT_POINT) return REAL(sched_yield)();
+  PAUSE_CAPTURE;
+  stillwater_point_hooks.yield(run);
+  return 0;
+}
+
+extern const char __executable_start[], etext[];
+
+// Only in the executable's own code is it certain that the thread holds no lock of the C library's.
+static void handle_preemption(int signal, siginfo_t *info, void *context) {
+#if defined(__x86_64__)
+  uintptr_t code = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+#else
+  uintptr_t code = ((ucontext_t *)context)->uc_mcontext.pc;
+#endif
+  if (!IS_AT_POINT || code < (uintptr_t)__executable_start || code >= (uintptr_t)etext) return;
+  PAUSE_CAPTURE;
+  stillwater_point_hooks.preempted(run, code);
+}
+
+void stillwater_preempt_thread(int32_t thread) {
+  // The handler may park, and start threads, which must not inherit a blocked signal.
+  struct sigaction action = {.sa_sigaction = handle_preemption,
+                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER};
+  sigaction(PREEMPTION_SIGNAL, &action, NULL);
+  tgkill(getpid(), thread, PREEMPTION_SIGNAL);
+}
+
+int64_t stillwater_thread_time(int32_t thread) {
+  // How the kernel numbers a thread's clock. Unlike a `pthread_t`, this is safe once it has ended.
+  struct timespec time = {0};
+  clock_gettime((clockid_t)(~(uint32_t)thread << 3 | 6), &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+#else
+
+uintptr_t stillwater_open_variable_holding(uintptr_t address) { return 0; }
+void stillwater_preempt_thread(int32_t thread) {}
+int64_t stillwater_thread_time(int32_t thread) { return 0; }
+
+#endif

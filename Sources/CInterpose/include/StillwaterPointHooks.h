@@ -1,0 +1,32 @@
+// What the interposed variable accesses and cancellations call.
+#ifndef STILLWATER_POINT_HOOKS_H
+#define STILLWATER_POINT_HOOKS_H
+
+#include "CInterpose.h"
+
+#pragma clang assume_nonnull begin
+
+typedef struct {
+  void (*access)(void *run, void *points, uintptr_t address, bool isWrite, uintptr_t code,
+                 uintptr_t caller);
+  void (*allocated)(void *run, uintptr_t address, uintptr_t size);
+  void (*checkCancellation)(void *run, void *points, const StillwaterCallers *callers);
+  void (*cancelled)(void *run, const StillwaterCallers *callers);
+  void (*yield)(void *run);
+  /// From a signal handler, on a thread that was at `code`. See `stillwater_preempt_thread`.
+  void (*preempted)(void *run, uintptr_t code);
+} StillwaterPointHooks;
+
+void stillwater_install_point_hooks(StillwaterPointHooks hooks);
+
+/// The variable that this thread is in the middle of changing, and that holds `address`, or zero.
+uintptr_t stillwater_open_variable_holding(uintptr_t address);
+
+/// Has a thread call the hook `preempted`, if it is running the executable's own code in a step.
+void stillwater_preempt_thread(int32_t thread);
+/// The processor time that a thread of this process has used, in nanoseconds.
+int64_t stillwater_thread_time(int32_t thread);
+
+#pragma clang assume_nonnull end
+
+#endif

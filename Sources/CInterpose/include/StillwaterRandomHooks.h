@@ -1,0 +1,18 @@
+// What the interposed sources of randomness call.
+#ifndef STILLWATER_RANDOM_HOOKS_H
+#define STILLWATER_RANDOM_HOOKS_H
+
+#include "CInterpose.h"
+
+#pragma clang assume_nonnull begin
+
+typedef struct {
+  bool (*fillRandom)(void *run, void *bytes, intptr_t count);
+  bool (*fillUUID)(void *run, void *sixteenBytes, const StillwaterCallers *callers);
+} StillwaterRandomHooks;
+
+void stillwater_install_random_hooks(StillwaterRandomHooks hooks);
+
+#pragma clang assume_nonnull end
+
+#endif

@@ -1,0 +1,116 @@
+import StillwaterRuntime
+import StillwaterSearch
+
+/// How much of a proof a search that passed is.
+@available(Stillwater 1, *)
+package struct Coverage: Sendable {
+  package enum Extent: Equatable, Sendable {
+    case complete
+    case completeToBound(Int)
+    /// One shard's part of an exhaustive search.
+    case completeShard
+    case sampled
+    /// An exhaustive search that had more schedules than runs.
+    case outOfRuns
+    /// An exhaustive search of a body that does not repeat itself.
+    case unrepeatable
+    /// An exhaustive search that had too many blocked steps to switch at every point.
+    case tooManyBlocked
+    /// An exhaustive search that lost track of some points, or had to give them up.
+    case pointsLeftOut
+    case cancelled
+  }
+
+  package private(set) var extent: Extent = .sampled
+
+  private var isInsideSteps: Bool = false
+  private var hasAlternatives: Bool = false
+  private var hasSkippedYield: Bool = false
+  private var hasDrawnRandomness: Bool = false
+  private var sharingCaveats: [String] = []
+
+  init() {}
+
+  init(of plan: SearchPlan) {
+    isInsideSteps = plan.isInsideSteps
+  }
+
+  /// Whether the search was meant to be exhaustive, and was not.
+  package var fallsShort: Bool {
+    [.outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut].contains(extent)
+  }
+
+  mutating func add(_ run: Run, _ summary: RunSummary) {
+    if summary.decisionCount > 0 || (isInsideSteps && run.hadRivals) { hasAlternatives = true }
+    if run.hasSkippedYield { hasSkippedYield = true }
+    if summary.token.conditions.hasRandomness { hasDrawnRandomness = true }
+  }
+
+  /// `strategy` is `nil` if the search stopped before that had finished.
+  mutating func conclude(
+    _ plan: SearchPlan, finished strategy: (any SearchStrategy)?, sharing: Sharing?,
+    isCancelled: Bool
+  ) {
+    if sharing?.hasLostTrack == true {
+      sharingCaveats.append("A run used locks and variables too often for all to be watched.")
+    }
+    if sharing?.hasBannedPoints == true {
+      sharingCaveats.append(
+        "It gave up some points, where a switch left a loop waiting for an atomic.")
+    }
+    guard let strategy else {
+      extent = isCancelled ? .cancelled : plan.isExhaustive ? .outOfRuns : .sampled
+      return
+    }
+    extent = extent(of: strategy as? Exhaustive, plan)
+  }
+
+  /// What follows `Passed 12 runs`.
+  var verdict: String {
+    let verdict: String =
+      switch extent {
+      case .complete: ". The search is complete: every schedule was run. \(granularity)"
+      case .completeToBound(let bound):
+        ". The search is complete up to a bound of \(counted(bound, "forced choice")). \(granularity)"
+      case .completeShard: ". The search is complete for this shard. \(granularity)"
+      case .sampled: ". The schedules were sampled, so this is no proof."
+      case .outOfRuns:
+        ", but the exhaustive search ran out of runs. Raise `runs:`, or pass a `bound:`."
+          + (isInsideSteps ? " `switching: .atSuspensions` has fewer schedules." : "")
+      case .unrepeatable:
+        ", but the search is not exhaustive: the same schedule gave different runs."
+      case .tooManyBlocked:
+        ", but the search is not exhaustive: too many steps were blocked at once."
+      case .pointsLeftOut: ", but the search is not exhaustive."
+      case .cancelled: " before the search was cancelled."
+      }
+    return ([verdict] + sharingCaveats + (isInsideSteps ? Visibility.caveats : [])).joined(
+      separator: " ")
+  }
+
+  private var granularity: String {
+    let points: String =
+      isInsideSteps
+      ? """
+      It could switch at suspensions, blocking calls, locks and shared variables, but not at atomics, \
+      unsafe pointers or in C.
+      """
+      : "It could switch only at suspensions and blocking calls, not at locks or variables."
+    let randomness: String? = hasDrawnRandomness ? "Random values were not searched." : nil
+    return [points, CaptureSetup.coverageCaveat, randomness].compactMap(\.self).joined(
+      separator: " ")
+  }
+
+  private func extent(of exhaustive: Exhaustive?, _ plan: SearchPlan) -> Extent {
+    if exhaustive == nil && (hasAlternatives || hasDrawnRandomness) { return .sampled }
+    if hasSkippedYield { return .tooManyBlocked }
+    guard let exhaustive else { return .complete }
+    if exhaustive.sawNondeterminism { return .unrepeatable }
+    if !sharingCaveats.isEmpty { return .pointsLeftOut }
+    if plan.shard != .whole { return .completeShard }
+    guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.method else {
+      return .complete
+    }
+    return .completeToBound(bound)
+  }
+}

@@ -1,0 +1,29 @@
+#if INTERPOSED
+  import CInterpose
+
+  extension StillwaterPointHooks {
+    static var all: StillwaterPointHooks {
+      StillwaterPointHooks(
+        access: { run, points, address, isWrite, code, caller in
+          let callers: StillwaterCallers = .init(first: code, second: caller, third: 0, fourth: 0)
+          VariableModel.reach(
+            address, isWrite: isWrite, from: callers, in: run, points: ThreadPoints.at(points))
+        },
+        allocated: { address, start, size in
+          // Anything larger is a buffer, whose elements are no variables.
+          let range: Range<UInt> = start..<start + min(size, 2_048)
+          let run: Run = Run.at(address)
+          guard !run.heartbeat.isSeized else { return }
+          run.conditions.trail?.noteAllocation(at: range)
+          run.pointsIfUsed?.forget(range)
+        },
+        checkCancellation: {
+          CancellationPoints(in: Run.at($0)).willCheck(
+            from: $2.pointee, points: ThreadPoints.at($1))
+        },
+        cancelled: { CancellationPoints(in: Run.at($0)).didCancel(from: $1.pointee) },
+        yield: { run in keepingErrno(Run.at(run).parking.yield) },
+        preempted: { run, code in keepingErrno { StallBreaker.preempt(Run.at(run), at: code) } })
+    }
+  }
+#endif

@@ -1,0 +1,28 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterSearch
+
+/// The points at `Task.isCancelled` and after a `cancel()`. To a search, the first reads and the second
+/// writes one variable that all tasks share.
+@available(Stillwater 1, *)
+struct CancellationPoints {
+  private let run: Run
+
+  init(in run: Run) {
+    self.run = run
+  }
+
+  func willCheck(from callers: StillwaterCallers, points: ThreadPoints.Pointer) {
+    let slot: Int = points.pointee.slot(for: callers)
+    guard points.pointee[slot].role == .point else { return }
+    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .cancellationCheck)
+    keepingErrno { _ = run.points.arrive(visit, using: nil) }
+    run.scheduler.noteUse(of: nil)
+    run.record(.use(address: 0, .shared, visit.point))
+  }
+
+  func didCancel(from callers: StillwaterCallers) {
+    run.record(.cancel)
+    if ThreadPoints.site(of: callers)?.role == .point { Signals(in: run).point() }
+  }
+}

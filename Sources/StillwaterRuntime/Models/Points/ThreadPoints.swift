@@ -1,0 +1,146 @@
+import CInterpose
+import StillwaterSearch
+
+/// What one of our threads knows about the job that it is running: how often that has been to each
+/// site, and which locks it holds.
+///
+/// Nearly every use of a variable or lock is of no interest, and this finds that out without touching
+/// the run. It is a value behind a pointer, because one retain would double the cost.
+@available(Stillwater 1, *)
+struct ThreadPoints {
+  typealias Pointer = UnsafeMutablePointer<ThreadPoints>
+
+  /// What the run wants to hear of.
+  struct Interest {
+    var hasTrail: Bool = false
+    var asksStrategy: Bool = false
+    /// An agent is interrupted at a variable, so any use of one may be a race.
+    var watchesVariables: Bool = false
+    /// An agent waits for a lock, or has kept one past the end of its job.
+    var watchesLocks: Bool = false
+    var spinLimit: Int32 = .max
+  }
+
+  /// One arrival at one of the user's sites.
+  struct Visit {
+    let point: Point
+    /// The job has been here so often that it may be spinning.
+    let mayBeSpinning: Bool
+    /// Nothing has happened since the site's last use of the same variable.
+    let isRepeat: Bool
+    /// The strategy has no interest in the site.
+    let isIgnored: Bool
+    fileprivate let slot: Int
+  }
+
+  private struct Slot {
+    var key: UInt = 0
+    var site: CallSite = CallSite()
+    var ignoredInJob: UInt32 = 0
+    var lastUse: (epoch: UInt32, address: UInt) = (0, 0)
+  }
+
+  private struct Tally {
+    var job: UInt32 = 0
+    var count: Int32 = 0
+    var spinLimit: Int32 = 0
+  }
+
+  private static let bucketBits: Int = 10
+
+  var interest: Interest = Interest()
+  /// Oldest first.
+  var holds: [LockHold] = []
+  /// Counts all visits, to tell a thread that makes none.
+  private(set) var visitCount: UInt32 = 0
+
+  /// One for each chain of callers that the thread has seen, after an empty one.
+  private var slots: [Slot] = [Slot()]
+  private var slotIndices: [UInt: Int] = [:]
+  /// A quicker way into `slots`, which is right nearly every time.
+  private var recentSlots: [Int32] = Array(repeating: 0, count: 1 << bucketBits)
+  /// By `CallSite.index`.
+  private var tallies: [Tally] = []
+  private var job: UInt32 = 1
+  private var epoch: UInt32 = 0
+
+  static var current: Pointer? { stillwater_points().map(at) }
+
+  static func at(_ address: UnsafeMutableRawPointer) -> Pointer {
+    address.assumingMemoryBound(to: ThreadPoints.self)
+  }
+
+  /// For a call that is not counted.
+  static func site(of callers: StillwaterCallers) -> CallSite? {
+    guard let slot: Int = current?.pointee.slot(for: callers) else { return nil }
+    return current?.pointee[slot]
+  }
+
+  mutating func beginJob() {
+    job &+= 1
+    beginEpoch()
+  }
+
+  /// Something has happened that may order the agent's next use of a variable after its last.
+  mutating func beginEpoch() {
+    epoch &+= 1
+  }
+
+  /// Returns the index of the slot for the callers' site.
+  @inline(__always)
+  mutating func slot(for callers: StillwaterCallers, isMutex: Bool = false) -> Int {
+    let key: UInt = callers.key
+    let recent: Int = Int(recentSlots[Self.bucket(of: key)])
+    return slots[recent].key == key ? recent : findSlot(for: callers, isMutex: isMutex)
+  }
+
+  subscript(slot: Int) -> CallSite { slots[slot].site }
+
+  @inline(__always)
+  mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0) -> Visit {
+    let site: CallSite = slots[slot].site
+    var tally: Tally = tallies[Int(site.index)]
+    if tally.job != job { tally = Tally(job: job, spinLimit: interest.spinLimit) }
+    let isRepeat: Bool = slots[slot].lastUse == (epoch, address)
+    slots[slot].lastUse = (epoch, address)
+    tally.count &+= 1
+    tallies[Int(site.index)] = tally
+    visitCount &+= 1
+    return Visit(
+      point: Point(kind, site: site.name, code: site.code, occurrence: tally.count),
+      mayBeSpinning: tally.count == tally.spinLimit, isRepeat: isRepeat,
+      isIgnored: !interest.asksStrategy || slots[slot].ignoredInJob == job, slot: slot)
+  }
+
+  /// For the rest of this job, the strategy is not asked about the visit's site.
+  mutating func ignoreSite(of visit: Visit) {
+    slots[visit.slot].ignoredInJob = job
+  }
+
+  mutating func setSpinLimit(_ limit: Int32, forSiteOf visit: Visit) {
+    tallies[Int(slots[visit.slot].site.index)].spinLimit = limit
+  }
+
+  /// Gives up the locks of a step that is being abandoned. Call it on that step's thread.
+  mutating func releaseLocks() {
+    while let hold: LockHold = holds.popLast() { hold.lock?.release() }
+  }
+
+  private static func bucket(of key: UInt) -> Int {
+    Int(key >> (UInt.bitWidth - bucketBits))
+  }
+
+  @inline(never)
+  private mutating func findSlot(for callers: StillwaterCallers, isMutex: Bool) -> Int {
+    let slot: Int = slotIndices[callers.key] ?? slots.count
+    recentSlots[Self.bucket(of: callers.key)] = Int32(slot)
+    guard slot == slots.count else { return slot }
+    keepingErrno {
+      let site: CallSite = CallSite.of(callers, isMutex: isMutex)
+      slots.append(Slot(key: callers.key, site: site))
+      slotIndices[callers.key] = slot
+      tallies += repeatElement(Tally(), count: max(0, Int(site.index) + 1 - tallies.count))
+    }
+    return slot
+  }
+}

@@ -1,0 +1,69 @@
+/// Whose a function is.
+@available(Stillwater 1, *)
+enum Author: Equatable {
+  /// The test, the code under test, or a package that either uses.
+  case user(function: String)
+  /// Generic library code that was compiled into the user's file, such as `withLock`, or the user's
+  /// extension of a library's type. It acts for its caller.
+  case inlinedLibrary
+  /// `NSLock` and its kin, which act for their caller too.
+  case foundationLock
+  case stillwater
+  /// The language's own bookkeeping, which no program can observe.
+  case runtime
+  case toolchain
+  /// The file has no symbols.
+  case unknown
+
+  private static let ownModules: [String] = [
+    "Stillwater", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
+    "StillwaterRuntime", "StillwaterSearch",
+  ]
+  private static let libraryModules: [String] = [
+    "Dispatch", "Foundation", "FoundationEssentials", "FoundationNetworking", "Observation",
+    "Synchronization", "Testing", "XCTest",
+  ]
+  private static let lockClasses: [String] = [
+    "NSCondition", "NSConditionLock", "NSLock", "NSLocking", "NSRecursiveLock",
+  ]
+
+  /// The author of the call that returns to `address`.
+  init(returningTo address: UInt) {
+    guard let image: Toolchain.Image = Toolchain.image(holding: address - 1) else {
+      self = .runtime
+      return
+    }
+    switch image.isUsers ? nil : image.path.fileName {
+    case nil: self = SymbolTable.name(at: address - 1).map(Author.init) ?? .unknown
+    case "libFoundation.so": self = Self.inFoundation(SymbolTable.name(at: address - 1))
+    case "libswift_Concurrency.so":
+      let isStatusLock: Bool = SymbolTable.name(at: address - 1)?.contains("StatusRecord") == true
+      self = isStatusLock ? .runtime : .toolchain
+    case "libswiftCore.so": self = .runtime
+    default: self = .toolchain
+    }
+  }
+
+  /// A mangled name begins with its module's length and name, unless it is the standard library's.
+  init(ofSymbol name: String) {
+    let begins: (String) -> Bool = { name.hasPrefix("$s\($0.utf8.count)\($0)") }
+    if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_") {
+      self = .stillwater
+    } else if name.hasPrefix("$s") {
+      let isInModule: Bool = name.dropFirst(2).first?.isNumber == true
+      let isUsers: Bool = isInModule && !Self.libraryModules.contains(where: begins)
+      self = isUsers ? .user(function: name) : .inlinedLibrary
+    } else {
+      self = .user(function: name)
+    }
+  }
+
+  /// Functions that the compiler has merged have no name, and the locks' witnesses are among them.
+  private static func inFoundation(_ name: String?) -> Author {
+    guard let name else { return .foundationLock }
+    let isLock: Bool = lockClasses.contains {
+      name.hasPrefix("$s10Foundation\($0.utf8.count)\($0)")
+    }
+    return isLock ? .foundationLock : .toolchain
+  }
+}

@@ -1,0 +1,84 @@
+import CInterpose
+import StillwaterSearch
+import Synchronization
+
+/// The code that made a captured call, as far as its nearest few callers show it.
+@available(Stillwater 1, *)
+struct CallSite {
+  enum Role {
+    /// The user's. Only these are points.
+    case point
+    /// A library's or ours. Other agents may see what is done there, as with a stream's buffer.
+    case effect
+    case bookkeeping
+  }
+
+  private struct Registry {
+    var authors: [UInt: Author] = [:]
+    var sites: [UInt: CallSite] = [:]
+    var indices: [StableID: Int32] = [:]
+  }
+
+  private static let registry: Mutex<Registry> = Mutex(Registry())
+
+  /// A hash of the names of the user's functions. It outlasts a relink, as when a token is pasted
+  /// into a test, and edits to any other function.
+  private(set) var name: StableID = .root
+  /// A hash of their addresses.
+  private(set) var code: StableID = .root
+  /// Numbers the names that this process has seen.
+  private(set) var index: Int32 = 0
+  private(set) var role: Role = .bookkeeping
+  private(set) var mutexCall: StillwaterMutexCall = .unknown
+
+  init() {}
+
+  /// Takes a lock, and the first time microseconds. `ThreadPoints` remembers the answers.
+  static func of(_ callers: StillwaterCallers, isMutex: Bool = false) -> CallSite {
+    registry.withLock { registry in
+      if let site: CallSite = registry.sites[callers.key] { return site }
+      var site: CallSite = CallSite()
+      site.attribute(callers, authors: &registry.authors)
+      if isMutex { site.mutexCall = stillwater_mutex_call_at(callers.first) }
+      site.index = registry.indices[site.name] ?? Int32(registry.indices.count)
+      registry.indices[site.name] = site.index
+      registry.sites[callers.key] = site
+      Visibility.note(site)
+      return site
+    }
+  }
+
+  private mutating func attribute(_ callers: StillwaterCallers, authors: inout [UInt: Author]) {
+    var isInUsersFile: Bool = false
+    for address: UInt in callers.addresses {
+      let author: Author = authors[address] ?? Author(returningTo: address)
+      authors[address] = author
+      switch author {
+      case .user(let function):
+        (role, name) = (.point, name.followed(by: StableID(function)))
+      case .inlinedLibrary:
+        isInUsersFile = true
+      case .foundationLock:
+        if role == .point { return }
+      case .stillwater, .runtime, .toolchain, .unknown:
+        guard role != .point else { return }
+        // With no caller of its own in the file, it is the user's extension of a library's type.
+        let isExtension: Bool = isInUsersFile && author != .stillwater
+        role = isExtension ? .point : author == .runtime ? .bookkeeping : .effect
+        return
+      }
+      code = code.followed(by: Int(bitPattern: address))
+    }
+    if isInUsersFile { role = .point }
+  }
+}
+
+extension StillwaterCallers {
+  /// Tells one chain of calls from another.
+  var key: UInt {
+    first &* 0x9e37_79b9_7f4a_7c15 &+ second &* 0xbf58_476d_1ce4_e5b9
+      &+ third &* 0x94d0_49bb_1331_11eb &+ fourth &* 0xd6e8_feb8_6659_fd93
+  }
+
+  var addresses: [UInt] { [first, second, third, fourth].filter { $0 != 0 } }
+}

@@ -1,0 +1,46 @@
+import CInterpose
+import Synchronization
+
+/// The mangled names of one file's functions and variables, by address.
+@available(Stillwater 1, *)
+final class SymbolTable: @unchecked Sendable {
+  private struct Entry {
+    let start: UInt
+    let size: UInt
+    let name: UnsafePointer<CChar>
+  }
+
+  /// By where each file is loaded.
+  private static let tables: Mutex<[UInt: SymbolTable]> = Mutex([:])
+
+  private var entries: [Entry] = []
+
+  /// The name of what is at `address`. The first call for a file reads its table.
+  static func name(at address: UInt) -> String? {
+    guard let image: Toolchain.Image = Toolchain.image(holding: address) else { return nil }
+    let table: SymbolTable = tables.withLock { tables in
+      let table: SymbolTable = tables[image.base] ?? SymbolTable(of: image)
+      tables[image.base] = table
+      return table
+    }
+    return table.entry(at: address).map { String(cString: $0.name) }
+  }
+
+  private init(of image: Toolchain.Image) {
+    stillwater_read_symbols(image.path, image.base) {
+      entries.append(Entry(start: $0, size: $1, name: $2))
+    }
+    entries.sort { $0.start < $1.start }
+  }
+
+  private func entry(at address: UInt) -> Entry? {
+    var candidates: Range<Int> = entries.indices
+    while candidates.count > 1 {
+      let middle: Int = candidates.lowerBound + candidates.count / 2
+      candidates =
+        entries[middle].start <= address
+        ? middle..<candidates.upperBound : candidates.lowerBound..<middle
+    }
+    return entries[candidates].first { address &- $0.start < $0.size }
+  }
+}

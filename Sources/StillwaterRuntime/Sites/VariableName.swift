@@ -1,0 +1,38 @@
+import CInterpose
+
+/// Finds out what the variable at an address is called. Only a report asks.
+@available(Stillwater 1, *)
+enum VariableName {
+  private static let objectAlignment: UInt = 16
+  private static let largestObject: UInt = 2_048
+  /// Offsets in a class's metadata, where there is no Objective-C.
+  private static let instanceSizeOffset: UInt = 24
+  private static let descriptorOffset: UInt = 40
+
+  /// Such as `Cache.entries`. A captured variable has no name at run time.
+  static func at(_ address: UInt) -> String? {
+    guard let symbol: String = SymbolTable.name(at: address) else { return property(at: address) }
+    let name: String = Toolchain.run(
+      "swift-demangle", ["--simplified", "--compact"], lines: [symbol])
+    return name.split(whereSeparator: \.isWhitespace).last.map(String.init)
+  }
+
+  /// Looks back from the address for the header of the object that it is in.
+  private static func property(at address: UInt) -> String? {
+    let nearest: UInt = address % objectAlignment
+    for offset: UInt in stride(from: nearest, to: largestObject, by: Int(objectAlignment)) {
+      let type: UInt = stillwater_peek(address - offset)
+      guard let metadata: UnsafeRawPointer = UnsafeRawPointer(bitPattern: type),
+        SymbolTable.name(at: stillwater_peek(type &+ descriptorOffset))?.hasSuffix("Mn") == true,
+        stillwater_peek(type) == 0
+      else { continue }
+      let size: UInt32 = UInt32(truncatingIfNeeded: stillwater_peek(type + instanceSizeOffset))
+      guard offset < size, let name = stillwater_property_name(metadata, Int(offset)) else {
+        continue
+      }
+      let property: String = String(cString: name).replacing("$__lazy_storage_$_", with: "")
+      return "\(unsafeBitCast(type, to: Any.Type.self)).\(property)"
+    }
+    return nil
+  }
+}

@@ -1,0 +1,116 @@
+/// Two uses of one variable or lock that could have come in either order, as a target for a run.
+struct Conflict {
+  /// The point at which to hold one side, in the job that got there and in any.
+  let moment: StableID
+  let key: StableID
+  /// Each side's agent, and then the agents that it descends from.
+  let holder: [StableID]
+  let rival: [StableID]
+  /// Whether it is about a variable, and so is a data race if both sides can get there at once.
+  let isRace: Bool
+}
+
+/// What a search has learned about which points matter.
+///
+/// Nearly all variables and locks are used by one agent, or in an order that no schedule can change.
+/// A switch at one of those shows nothing new. This is only a guide to where to look: nothing is
+/// reported because of it, and a token replays without it.
+package final class Sharing {
+  private static let conflictLimit: Int = 2_000
+  private static let longestPause: Int = 64
+
+  /// Whether a run did more than a trail holds, so that points late in it may be unknown.
+  package private(set) var hasLostTrack: Bool = false
+  /// Whether an interruption was seen to stall a run, and so is no longer made.
+  package var hasBannedPoints: Bool { !banned.isEmpty }
+
+  private var keys: Set<StableID> = []
+  private var lastingKeys: Set<StableID> = []
+  private var codes: Set<StableID> = []
+  private var banned: Set<StableID> = []
+  private var conflicts: [(conflict: Conflict, tries: Int)] = []
+  private var conflictKinds: Set<StableID> = []
+  private var untriedRaceCount: Int = 0
+
+  private let watchesEveryRun: Bool
+  private var runsToSkip: Int = 0
+  private var fruitlessCount: Int = 0
+
+  /// Watching a run slows it, so a search that is no proof anyway watches fewer as it learns less.
+  package init(watchesEveryRun: Bool) {
+    self.watchesEveryRun = watchesEveryRun
+  }
+
+  /// Changes whenever the set of points does.
+  var pointCount: Int { keys.count + banned.count }
+  var hasConflicts: Bool { !conflicts.isEmpty }
+  var hasUntriedRace: Bool { untriedRaceCount > 0 }
+
+  package func isShared(_ point: Point) -> Bool {
+    (point.kind == .signal || keys.contains(point.key)) && !banned.contains(point.code)
+  }
+
+  /// Whether any visit to this code may be shared.
+  package func hasSharedPoints(in code: StableID) -> Bool {
+    codes.contains(code)
+  }
+
+  /// Stops offering the points at this code.
+  package func ban(_ code: StableID) {
+    banned.insert(code)
+  }
+
+  /// A trail for the next run to fill, if that run is to be watched.
+  package func makeTrail() -> Trail? {
+    runsToSkip -= 1
+    return runsToSkip < 0 || watchesEveryRun ? Trail() : nil
+  }
+
+  package func learn(from trail: Trail) {
+    let before: Int = keys.count + conflicts.count
+    var analysis: TrailAnalysis = TrailAnalysis(for: self)
+    analysis.read(trail)
+    if trail.isFull { hasLostTrack = true }
+    fruitlessCount = keys.count + conflicts.count > before ? 0 : fruitlessCount + 1
+    let pause: Int = fruitlessCount / 4 + fruitlessCount * trail.events.count / 1_000
+    runsToSkip = min(pause, Self.longestPause)
+    // A run that is frozen is never freed, and it has the trail.
+    trail.clear()
+  }
+
+  /// Whether a schedule switches at a lock or variable that outlives a run, such as a static cache's.
+  /// Another process may pass that point more or less often.
+  package func hasLastingPoint(in choices: [Choice]) -> Bool {
+    choices.contains { $0.pointKey.map(lastingKeys.contains) == true }
+  }
+
+  package func forgetLastingPoints() {
+    keys.subtract(lastingKeys)
+  }
+
+  func add(_ point: Point, isLasting: Bool) {
+    if isLasting { lastingKeys.insert(point.key) }
+    keys.insert(point.key)
+    codes.insert(point.code)
+  }
+
+  /// Keeps one conflict of each kind. A hundred workers that do the same are one target.
+  func add(_ conflict: @autoclosure () -> Conflict, ofKind kind: StableID) {
+    guard conflicts.count < Self.conflictLimit, conflictKinds.insert(kind).inserted else { return }
+    let conflict: Conflict = conflict()
+    conflicts.append((conflict, 0))
+    if conflict.isRace { untriedRaceCount += 1 }
+  }
+
+  /// Returns it with how often it has been taken before. Among equals, a race goes first.
+  func takeLeastTriedConflict() -> (Conflict, tries: Int)? {
+    let rank: (Int) -> Int = { [self] in
+      2 * conflicts[$0].tries + (conflicts[$0].conflict.isRace ? 0 : 1)
+    }
+    guard let index: Int = conflicts.indices.min(by: { rank($0) < rank($1) }) else { return nil }
+    let (conflict, tries) = conflicts[index]
+    conflicts[index].tries += 1
+    if tries == 0 && conflict.isRace { untriedRaceCount -= 1 }
+    return (conflict, tries)
+  }
+}

@@ -1,0 +1,241 @@
+/// Finds the conflicts in one trail: uses of one variable or lock, by two agents, that have no lock or
+/// lane in common and no cause that orders them (O'Callahan and Choi, 2003).
+struct TrailAnalysis {
+  private typealias Hold = (guardian: Guardian, access: Access)
+
+  private enum Guardian: Equatable {
+    case lane(ResourceID)
+    case lock(subject: Int)
+  }
+
+  private struct AgentState {
+    let id: StableID
+    var parent: Int?
+    var job: StableID = .root
+    var stretch: Causality.Stretch = Causality.start
+    var holds: [Hold] = []
+    /// The uses by which it took the locks that it holds, and those that it has given up since its
+    /// last effect.
+    var openLocks: [Int] = []
+    var closedLocks: [Int] = []
+  }
+
+  private struct Use {
+    let subject: Int
+    let agent: Int
+    let job: StableID
+    let stretch: Causality.Stretch
+    let holds: [Hold]
+    let access: Access
+    /// A cancellation has none: the point after it does not depend on sharing.
+    let point: Point?
+    /// The last use of the subject before this one, and the last exclusive one.
+    let previous: Int?
+    let previousExclusive: Int?
+    var isFollowedByEffect: Bool = false
+  }
+
+  /// A variable or lock, from its first use until its memory is reused.
+  private struct Subject {
+    var lastUse: Int?
+    var lastExclusiveUse: Int?
+    var isShared: Bool = false
+    var isLockStorage: Bool = false
+    var isOlderThanRun: Bool = false
+  }
+
+  /// How many earlier uses each is compared with. Other schedules bring other pairs close.
+  private static let lookback: Int = 24
+  /// Allocations begin at multiples of this, so no two objects share a granule.
+  private static let granuleSize: UInt = 16
+  /// Stands for the cancellation of any task.
+  private static let cancellation: Int = 0
+
+  private let sharing: Sharing
+  private var causality: Causality = Causality()
+  private var channels: [StableID: Causality.Stretch] = [:]
+  private var agents: [AgentState] = [AgentState(id: .root)]
+  private var agentIndices: [StableID: Int] = [:]
+  private var current: Int = 0
+  private var uses: [Use] = []
+  private var subjects: [Subject] = [Subject()]
+  private var granules: [UInt: [(address: UInt, isLock: Bool, subject: Int)]] = [:]
+  private var allocatedGranules: Set<UInt> = []
+  private var pairs: [(earlier: Int, later: Int)] = []
+
+  init(for sharing: Sharing) {
+    self.sharing = sharing
+  }
+
+  mutating func read(_ trail: Trail) {
+    var allocations = trail.allocations[...]
+    for (index, event) in trail.events.enumerated() {
+      while let (next, addresses) = allocations.first, next == index {
+        forget(addresses)
+        allocations.removeFirst()
+      }
+      read(event)
+    }
+    // Whether a variable is a lock's storage may show only after its first uses.
+    for use: Use in uses where matters(use) {
+      guard let point: Point = use.point, point.kind != .variable else { continue }
+      let isLasting: Bool = subjects[use.subject].isOlderThanRun
+      sharing.add(point, isLasting: isLasting)
+      if use.isFollowedByEffect { sharing.add(point.unlock, isLasting: isLasting) }
+    }
+    for (earlier, later) in pairs where matters(uses[earlier]) {
+      addConflict(holding: uses[earlier], against: uses[later])
+      addConflict(holding: uses[later], against: uses[earlier])
+    }
+  }
+
+  private mutating func read(_ event: Trail.Event) {
+    switch event {
+    case .run(let agent, let job):
+      current = index(of: agent)
+      if agents[current].job != job { agents[current].closedLocks = [] }
+      agents[current].job = job
+      receive(agent)
+    case .spawn(let child): agents[index(of: child)].parent = current
+    case .send(let channel): send(channel)
+    case .receive(let channel): receive(channel)
+    case .barrier: causality.addBarrier()
+    case .enterLane(let lane, let access): agents[current].holds.append((.lane(lane), access))
+    case .leaveLane(let lane): drop(.lane(lane))
+    case .use(let address, let access, let point): use(address, access, at: point)
+    case .unlock(let address): unlock(subject(at: address, isLock: true))
+    case .cancel: addUse(of: Self.cancellation, .exclusive, at: nil)
+    case .effect:
+      for use: Int in agents[current].closedLocks { uses[use].isFollowedByEffect = true }
+      agents[current].closedLocks = []
+    case .forgetLock(let address):
+      allocatedGranules.insert(address / Self.granuleSize)
+      granules[address / Self.granuleSize]?.removeAll { $0.address == address && $0.isLock }
+    case .lockStorage(let address):
+      subjects[subject(at: address, isLock: false)].isLockStorage = true
+    }
+  }
+
+  // MARK: - Order
+
+  private mutating func index(of agent: StableID) -> Int {
+    if let index: Int = agentIndices[agent] { return index }
+    agentIndices[agent] = agents.count
+    agents.append(AgentState(id: agent))
+    return agents.count - 1
+  }
+
+  private mutating func send(_ channel: StableID) {
+    let sent: Causality.Stretch = agents[current].stretch
+    channels[channel] = causality.newStretch(after: sent, channels[channel] ?? Causality.start)
+    agents[current].stretch = causality.newStretch(after: sent)
+  }
+
+  private mutating func receive(_ channel: StableID) {
+    agents[current].stretch = causality.newStretch(
+      after: agents[current].stretch, channels[channel] ?? Causality.start)
+  }
+
+  // MARK: - Uses
+
+  private mutating func subject(at address: UInt, isLock: Bool) -> Int {
+    let granule: UInt = address / Self.granuleSize
+    let known = granules[granule]?.first { $0.address == address && $0.isLock == isLock }
+    if let known { return known.subject }
+    granules[granule, default: []].append((address, isLock, subjects.count))
+    subjects.append(Subject(isOlderThanRun: !allocatedGranules.contains(granule)))
+    return subjects.count - 1
+  }
+
+  private mutating func forget(_ addresses: Range<UInt>) {
+    let last: UInt = (addresses.upperBound - 1) / Self.granuleSize
+    for granule: UInt in addresses.lowerBound / Self.granuleSize...last {
+      granules[granule] = nil
+      allocatedGranules.insert(granule)
+    }
+  }
+
+  private mutating func use(_ address: UInt, _ access: Access, at point: Point) {
+    guard point.kind != .cancellationCheck else {
+      return addUse(of: Self.cancellation, access, at: point)
+    }
+    // A `Mutex` that was never given up has no address.
+    guard address != 0 else { return }
+    let subject: Int = subject(at: address, isLock: point.kind == .lock)
+    addUse(of: subject, access, at: point)
+    guard point.kind == .lock else { return }
+    agents[current].holds.append((.lock(subject: subject), access))
+    agents[current].openLocks.append(uses.count - 1)
+  }
+
+  private mutating func unlock(_ subject: Int) {
+    drop(.lock(subject: subject))
+    let index: Int? = agents[current].openLocks.lastIndex { uses[$0].subject == subject }
+    guard let index else { return }
+    let use: Int = agents[current].openLocks.remove(at: index)
+    // The point before a later section of a shared lock stands in for the points after earlier ones.
+    if subjects[subject].isShared { agents[current].closedLocks = [] }
+    agents[current].closedLocks.append(use)
+  }
+
+  private mutating func drop(_ guardian: Guardian) {
+    let index: Int? = agents[current].holds.lastIndex { $0.guardian == guardian }
+    if let index { agents[current].holds.remove(at: index) }
+  }
+
+  private mutating func addUse(of subject: Int, _ access: Access, at point: Point?) {
+    let use: Use = Use(
+      subject: subject, agent: current, job: agents[current].job, stretch: agents[current].stretch,
+      holds: agents[current].holds, access: access, point: point,
+      previous: subjects[subject].lastUse, previousExclusive: subjects[subject].lastExclusiveUse)
+    var other: Int? = access == .exclusive ? use.previous : use.previousExclusive
+    for _ in 0..<Self.lookback {
+      guard let index: Int = other else { break }
+      if couldComeInEitherOrder(uses[index], use) {
+        subjects[subject].isShared = true
+        pairs.append((index, uses.count))
+      }
+      other = access == .exclusive ? uses[index].previous : uses[index].previousExclusive
+    }
+    subjects[subject].lastUse = uses.count
+    if access == .exclusive { subjects[subject].lastExclusiveUse = uses.count }
+    uses.append(use)
+  }
+
+  private mutating func couldComeInEitherOrder(_ earlier: Use, _ later: Use) -> Bool {
+    guard earlier.agent != later.agent else { return false }
+    let isGuarded: Bool = earlier.holds.contains { first in
+      later.holds.contains {
+        $0.guardian == first.guardian && $0.access.conflicts(with: first.access)
+      }
+    }
+    return !isGuarded && !causality.does(earlier.stretch, precede: later.stretch)
+  }
+
+  // MARK: - Results
+
+  private func matters(_ use: Use) -> Bool {
+    subjects[use.subject].isShared && !subjects[use.subject].isLockStorage
+  }
+
+  private func addConflict(holding use: Use, against rival: Use) {
+    guard let point: Point = use.point else { return }
+    // The uses of a variable that are guarded, or in order, need no point.
+    if point.kind == .variable {
+      sharing.add(point, isLasting: subjects[use.subject].isOlderThanRun)
+    }
+    for point: Point in use.isFollowedByEffect ? [point, point.unlock] : [point] {
+      // The first few visits to a site often differ in kind, and later ones seldom do.
+      let kind: StableID = point.code.followed(by: Int(min(point.occurrence, 3)))
+      sharing.add(
+        Conflict(
+          moment: point.moment(in: use.job), key: point.key, holder: lineage(of: use.agent),
+          rival: lineage(of: rival.agent), isRace: point.kind == .variable),
+        ofKind: kind.followed(by: rival.point?.code ?? .root))
+    }
+  }
+
+  private func lineage(of agent: Int) -> [StableID] {
+    sequence(first: agent) { agents[$0].parent }.prefix(16).map { agents[$0].id }
+  }
+}

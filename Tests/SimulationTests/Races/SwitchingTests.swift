@@ -1,0 +1,203 @@
+#if INTERPOSED
+  import Foundation
+  import Stillwater
+  import StillwaterSearch
+  import Synchronization
+  import TestSupport
+  import Testing
+
+  @Suite struct SwitchingTests {
+    private final class Flag: Sendable {
+      let value = Atomic(false)
+
+      var isSet: Bool { value.load(ordering: .relaxed) }
+
+      func set() { value.store(true, ordering: .relaxed) }
+    }
+
+    /// An atomic is no point, so only the point after the call can let the other side see it unset.
+    @Test(arguments: [
+      "task", "main task", "child", "block", "queue", "resume", "semaphore", "group", "cancel",
+    ])
+    func readyWorkMayRunBeforeItsCallerGoesOn(means: String) async {
+      let body: @Sendable (Simulation, Log<String>) async -> Void = { sim, log in
+        let flag = Flag()
+        let look: @Sendable () -> Void = { log.add("\(flag.isSet)") }
+        switch means {
+        case "task": Task { look() }
+        case "main task": Task { @MainActor in look() }
+        case "child":
+          async let child: Void = look()
+          flag.set()
+          await child
+        case "block": DispatchQueue.global().async(execute: look)
+        case "queue": sim.queue("queue").dispatch(look)
+        case "resume":
+          let (stream, output) = AsyncStream<Void>.makeStream()
+          Task {
+            for await _ in stream {}
+            look()
+          }
+          await sim.settle()
+          output.finish()
+        case "semaphore":
+          let semaphore = DispatchSemaphore(value: 0)
+          DispatchQueue.global().async {
+            semaphore.wait()
+            look()
+          }
+          await sim.settle()
+          semaphore.signal()
+        case "group":
+          let group = DispatchGroup()
+          group.enter()
+          group.notify(queue: .global(), execute: look)
+          group.leave()
+        default:
+          let task = Task {
+            try? await Task.sleep(for: .seconds(9))
+            look()
+          }
+          await sim.settle()
+          task.cancel()
+        }
+        flag.set()
+      }
+      #expect(await everyLog(of: body).logs == ["false", "true"])
+      #expect(await everyLog(switching: .atSuspensions, of: body).logs == ["true"])
+      #expect(await everyLog(Explorer(.fifo), of: body).logs == ["true"])
+    }
+
+    @Test(arguments: [false, true]) func aCancelCanComeBetweenTwoChecks(isSearchs: Bool) async {
+      let (logs, _) = await everyLog { sim, log in
+        let task = Task { log.add("\(Task.isCancelled) \((try? Task.checkCancellation()) == nil)") }
+        if isSearchs { sim.cancelAnywhere(task) } else { task.cancel() }
+      }
+      #expect(logs == ["false false", "false true", "true true"])
+    }
+
+    @Test func aCancelReachesSectionsThatNoOtherAgentHasTouched() async {
+      let (logs, _) = await everyLog { sim, log in
+        let (lock, text) = (NSLock(), Cell(""))
+        let task = Task {
+          await withTaskCancellationHandler {
+            for letter in ["a", "b"] { lock.withLock { text.value += letter } }
+          } onCancel: {
+            lock.withLock { text.value += "!" }
+          }
+        }
+        sim.cancelAnywhere(task)
+        await sim.settle()
+        log.add(text.value)
+      }
+      #expect(logs.isSuperset(of: ["ab", "!ab", "a!b"]))
+    }
+
+    @Test(arguments: ["lock", "cancellation", "spy"] + (areVariablesSeen ? ["variable"] : []))
+    func aLoopThatSpinsLetsOthersRun(on means: String) async {
+      // Our own code is as the user builds it, and a spy has a `Mutex`.
+      guard means != "spy" || isMutexSeen else { return }
+      let body: @Sendable (Simulation) async -> Void = { _ in
+        let (lock, isDone, spy) = (NSLock(), Cell(false), Spy<Int, Void>())
+        let spinner = Task {
+          switch means {
+          case "lock": while !lock.withLock({ isDone.value }) {}
+          case "variable": while !isDone.value {}
+          case "spy": while spy.calls.isEmpty {}
+          default: while !Task.isCancelled {}
+          }
+        }
+        Task {
+          lock.withLock { isDone.value = true }
+          spy(1)
+          spinner.cancel()
+        }
+        await spinner.value
+      }
+      #expect(await failure(of: body) == nil)
+      let searched = await Explorer(runs: 30).run(body).failure
+      #expect(searched?.kind == (means == "variable" ? .dataRace : nil))
+    }
+
+    @Test func aLongLoopKeepsItsPlaceUnderSimulate() async {
+      await simulate { sim in
+        let (lock, count, seen) = (NSLock(), Cell(0), Cell(0))
+        Task { for _ in 0..<50_000 { lock.withLock { count.value += 1 } } }
+        Task { seen.value = lock.withLock { count.value } }
+        await sim.settle()
+        #expect(seen.value == 50_000)
+      }
+    }
+
+    /// With a bound nothing is skipped, so that search is the oracle.
+    @Test(arguments: 0..<UInt64(12)) func skippingEqualOrdersLosesNoOutcome(seed: UInt64) async {
+      var random = Generator(seed: seed)
+      let scripts = (0..<2).map { _ in (0..<4).map { _ in random.next(below: 3) } }
+      let body: @Sendable (Simulation, Log<String>) -> Void = { _, log in
+        let slots = (0..<3).map { _ in (lock: NSLock(), text: Cell("")) }
+        DispatchQueue.concurrentPerform(iterations: scripts.count) { agent in
+          for index in scripts[agent] {
+            slots[index].lock.withLock { slots[index].text.value += "\(agent)" }
+          }
+        }
+        log.add(slots.map(\.text.value).joined(separator: " "))
+      }
+      let skipping = await everyLog(of: body)
+      let whole = await everyLog(Explorer(.exhaustive(bound: 99), runs: 20_000), of: body)
+      #expect(skipping.outcome.isExhaustive && whole.outcome.isExhaustive)
+      #expect(skipping.logs == whole.logs)
+      #expect(skipping.outcome.runs <= whole.outcome.runs)
+    }
+
+    @Test func sectionsOfDifferentLocksAreNotRunInEveryOrder() async {
+      let body: @Sendable (Simulation, Log<String>) -> Void = { _, _ in
+        let locks = [NSLock(), NSLock()]
+        DispatchQueue.concurrentPerform(iterations: 2) { agent in
+          for index in [agent, agent, agent, agent, 1 - agent] { locks[index].withLock {} }
+        }
+      }
+      let skipping = await everyLog(of: body).outcome.runs
+      let whole = await everyLog(Explorer(.exhaustive(bound: 99), runs: 20_000), of: body).outcome
+        .runs
+      #expect(skipping * 2 < whole)
+    }
+
+    @Test func aCompleteSearchNamesItsGranularity() async {
+      let text = await Explorer(.exhaustive()).run { _ in _ = Int.random(in: 0...9) }.description
+      #expect(text.contains("locks and shared variables, but not at atomics"))
+      #expect(text.contains("Random values were not searched"))
+      #expect(text.contains("In this build a Mutex is not a point") == !isMutexSeen)
+    }
+
+    @Test func oneRunIsNoProofIfANewTaskCouldHaveGoneFirst() async {
+      #expect(await Explorer(.fifo).run { _ in }.isExhaustive)
+      #expect(await !Explorer(.fifo).run { _ in await Task {}.value }.isExhaustive)
+    }
+
+    @Test(arguments: [(true, false), (false, true)])
+    func aTokenSurvivesACacheThatIsWarmOrCold(wasWarm: Bool, isWarm: Bool) async throws {
+      func body(isWarm: Bool) -> @Sendable (Simulation) throws -> Void {
+        { _ in
+          let (lock, count) = (NSLock(), Cell(0))
+          let add: @Sendable () -> Void = {
+            Self.fillCache(isWarm: isWarm)
+            let seen = lock.withLock { count.value }
+            Self.fillCache(isWarm: isWarm)
+            lock.withLock { count.value = seen + 1 }
+          }
+          together(add, add)
+          if count.value != 2 { throw Bug() }
+        }
+      }
+      let token = try #require(await Explorer().run(body(isWarm: wasWarm)).failure?.token)
+      #expect(token.count < 30)
+      #expect(await Explorer(.replay(token)).run(body(isWarm: isWarm)).failure?.kind == .threw)
+    }
+
+    private static let cache = (lock: NSLock(), entries: Cell(0))
+
+    @inline(never) private static func fillCache(isWarm: Bool) {
+      for _ in 0..<(isWarm ? 1 : 7) { cache.lock.withLock { cache.entries.value += 1 } }
+    }
+  }
+#endif
