@@ -147,7 +147,11 @@ bool stillwater_answer_thread_id(uintptr_t *frame, long *result) {
     PAUSE_CAPTURE;
     StillwaterCallers callers = stillwater_callers_of((const uintptr_t *)frame[0]);
     was_told_zero = stillwater_lock_hooks.mutexCall(run, stillwater_thread.points, &callers);
-    if (was_told_zero) *result = 0;
+    if (was_told_zero) {
+      // The shim takes a zero to mean that it has yet to ask, so it can be left to return by itself.
+      *result = 0;
+      return true;
+    }
   }
   ((volatile uintptr_t *)frame)[1] = (uintptr_t)stillwater_leave_shim;
   return true;

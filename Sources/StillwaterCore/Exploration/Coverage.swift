@@ -24,45 +24,26 @@ package struct Coverage: Sendable {
   package private(set) var extent: Extent = .sampled
 
   private var isInsideSteps: Bool = false
-  private var hasAlternatives: Bool = false
-  private var hasSkippedYield: Bool = false
   private var hasDrawnRandomness: Bool = false
   private var sharingCaveats: [String] = []
 
   init() {}
 
-  init(of plan: SearchPlan) {
-    isInsideSteps = plan.isInsideSteps
+  init(of runs: RunSeries, plan: SearchPlan) {
+    (isInsideSteps, hasDrawnRandomness) = (plan.isInsideSteps, runs.hasDrawnRandomness)
+    if runs.sharing?.hasLostTrack == true {
+      sharingCaveats.append("A run used locks and variables too often for all to be watched.")
+    }
+    if runs.sharing?.hasBannedPoints == true {
+      sharingCaveats.append(
+        "It gave up some points, where a switch left a loop waiting for an atomic.")
+    }
+    extent = extent(of: runs, plan)
   }
 
   /// Whether the search was meant to be exhaustive, and was not.
   package var fallsShort: Bool {
     [.outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut].contains(extent)
-  }
-
-  mutating func add(_ run: Run, _ summary: RunSummary) {
-    if summary.decisionCount > 0 || (isInsideSteps && run.hadRivals) { hasAlternatives = true }
-    if run.hasSkippedYield { hasSkippedYield = true }
-    if summary.token.conditions.hasRandomness { hasDrawnRandomness = true }
-  }
-
-  /// `strategy` is `nil` if the search stopped before that had finished.
-  mutating func conclude(
-    _ plan: SearchPlan, finished strategy: (any SearchStrategy)?, sharing: Sharing?,
-    isCancelled: Bool
-  ) {
-    if sharing?.hasLostTrack == true {
-      sharingCaveats.append("A run used locks and variables too often for all to be watched.")
-    }
-    if sharing?.hasBannedPoints == true {
-      sharingCaveats.append(
-        "It gave up some points, where a switch left a loop waiting for an atomic.")
-    }
-    guard let strategy else {
-      extent = isCancelled ? .cancelled : plan.isExhaustive ? .outOfRuns : .sampled
-      return
-    }
-    extent = extent(of: strategy as? Exhaustive, plan)
   }
 
   /// What follows `Passed 12 runs`.
@@ -101,10 +82,15 @@ package struct Coverage: Sendable {
       separator: " ")
   }
 
-  private func extent(of exhaustive: Exhaustive?, _ plan: SearchPlan) -> Extent {
-    if exhaustive == nil && (hasAlternatives || hasDrawnRandomness) { return .sampled }
-    if hasSkippedYield { return .tooManyBlocked }
-    guard let exhaustive else { return .complete }
+  private func extent(of runs: RunSeries, _ plan: SearchPlan) -> Extent {
+    guard runs.isFinished else {
+      return runs.count < plan.budget ? .cancelled : plan.isExhaustive ? .outOfRuns : .sampled
+    }
+    let hadAlternatives: Bool =
+      runs.hasDecided || runs.hasDrawnRandomness || (isInsideSteps && runs.hadRivals)
+    if hadAlternatives && !plan.isExhaustive { return .sampled }
+    if runs.hasSkippedYield { return .tooManyBlocked }
+    guard let exhaustive: Exhaustive = runs.strategy as? Exhaustive else { return .complete }
     if exhaustive.sawNondeterminism { return .unrepeatable }
     if !sharingCaveats.isEmpty { return .pointsLeftOut }
     if plan.shard != .whole { return .completeShard }

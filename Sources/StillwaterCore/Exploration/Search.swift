@@ -46,46 +46,29 @@ package final class Search: @unchecked Sendable {
     if let finding: Finding = await CaptureCheck.finding() {
       return Self.outcome(withoutRunning: finding, at: body.settings.location)
     }
-    var conditions: RunConditions = plan.makeConditions()
-    let sharing: Sharing? = conditions.sharing
-    let strategy: any SearchStrategy = plan.makeStrategy(sharing: sharing)
-    let (budget, purpose) = (plan.budget, plan.purposeOfRuns)
+    let runs: RunSeries = plan.makeRuns(settings: body.settings)
+    let budget: Int = plan.budget
     var progress: Progress? =
       plan.isSingleRun ? nil : Progress(at: body.settings.location, of: budget)
     defer { progress?.finish() }
-    var outcome: Explorer.Outcome = Explorer.Outcome(coverage: Coverage(of: plan))
-    var hasFIFOPassed: Bool = false
+    var failures: [Simulation.Failure] = []
 
-    while strategy.beginRun() {
-      if outcome.runs == budget || (outcome.runs > 0 && Task.isCancelled) {
-        outcome.coverage.conclude(
-          plan, finished: nil, sharing: sharing, isCancelled: outcome.runs < budget)
-        return outcome
-      }
-      conditions.seed = plan.seed(ofRun: outcome.runs)
-      conditions.trail = sharing?.makeTrail()
-      let run: Run = Run(
-        settings: body.settings, strategy: strategy, conditions: conditions, purpose: purpose)
+    while runs.prepare(), runs.count < budget, runs.count == 0 || !Task.isCancelled {
+      let run: Run = runs.makeRun()
       await withUnsafeContinuation { body.start(run, resuming: $0) }
-      let summary: RunSummary = run.summary
-      strategy.endRun()
-      outcome.runs += 1
-      outcome.lastRun = summary
-      outcome.coverage.add(run, summary)
-      if !run.journal.isClean {
-        let finder: String = Self.describe(strategy, seed: plan.seed)
-        let history: String? = plan.isSingleRun ? nil : "Found on run \(outcome.runs) (\(finder))"
-        let diagnosis: Diagnosis = Diagnosis(
-          of: run, body: body, history: history, plan: plan, hasFIFOPassed: hasFIFOPassed)
-        outcome.failures = await diagnosis.failures()
-        return outcome
+      guard runs.add(run) else {
+        let finder: String = Self.describe(runs.strategy, seed: plan.seed)
+        let history: String? = plan.isSingleRun ? nil : "Found on run \(runs.count) (\(finder))"
+        failures = await Diagnosis(
+          of: run, body: body, history: history, plan: plan, hasFIFOPassed: runs.hasFIFOPassed
+        ).failures()
+        break
       }
-      if let trail: Trail = conditions.trail { sharing?.learn(from: trail) }
-      if outcome.runs == 1 { hasFIFOPassed = summary.token == Token(choices: []) }
-      progress?.update(runs: outcome.runs)
+      progress?.update(runs: runs.count)
     }
-    outcome.coverage.conclude(plan, finished: strategy, sharing: sharing, isCancelled: false)
-    return outcome
+    let coverage: Coverage = failures.isEmpty ? Coverage(of: runs, plan: plan) : Coverage()
+    return Explorer.Outcome(
+      failures: failures, coverage: coverage, lastRun: runs.last, runs: runs.count)
   }
 
   private static func describe(_ strategy: any SearchStrategy, seed: UInt64) -> String {

@@ -46,9 +46,18 @@ struct SearchPlan {
     if options.readsEnvironment { try applyEnvironment() }
   }
 
-  /// What all runs of the search have in common.
-  func makeConditions() -> RunConditions {
+  func makeRuns(settings: RunSettings) -> RunSeries {
+    let conditions: RunConditions = makeConditions()
+    // An exhaustive search needs every run to draw the same random numbers.
+    return RunSeries(
+      settings: settings, strategy: makeStrategy(sharing: conditions.sharing),
+      conditions: conditions, purpose: isReplay ? .trace() : isSingleRun ? .simulation : .search,
+      varyingIn: isExhaustive || isSingleRun ? nil : shard)
+  }
+
+  private func makeConditions() -> RunConditions {
     var conditions: RunConditions = RunConditions()
+    conditions.seed = seed
     if isSingleRun { return isReplay ? conditions.replaying(token) : conditions }
     conditions.drift = drift.saturatedNanoseconds
     conditions.isPatient = !isInsideSteps
@@ -56,12 +65,7 @@ struct SearchPlan {
     return conditions
   }
 
-  /// An exhaustive search needs every run to draw the same random numbers.
-  func seed(ofRun run: Int) -> UInt64 {
-    Generator.value(at: isExhaustive || isSingleRun ? 0 : shard.place(ofRun: run), seed: seed)
-  }
-
-  func makeStrategy(sharing: Sharing?) -> any SearchStrategy {
+  private func makeStrategy(sharing: Sharing?) -> any SearchStrategy {
     let sampler: (any StepPicker) -> Sampler = {
       Sampler([$0], attention: sharing == nil ? .none : .shared, seed: seed, shard: shard)
     }
@@ -87,8 +91,6 @@ struct SearchPlan {
   var isReplay: Bool {
     if case .replay = method { true } else { false }
   }
-
-  var purposeOfRuns: Run.Purpose { isReplay ? .trace() : isSingleRun ? .simulation : .search }
 
   /// How many runs this process may make.
   var budget: Int { isSingleRun ? 1 : shard.share(of: runs) }

@@ -44,7 +44,7 @@ package final class Run: @unchecked Sendable {
   let attention: Attention
   var interest: ThreadPoints.Interest
   /// Whether another agent was ready at any such point.
-  package internal(set) var hadRivals: Bool = false
+  var hadRivals: Bool = false
 
   let scheduler: Scheduler
   let parking: Parking
@@ -97,8 +97,6 @@ package final class Run: @unchecked Sendable {
     RunSummary(of: scheduler.chooser, conditions: usedConditions, stepCount: scheduler.stepCount)
   }
 
-  /// Whether a scheduling point was left out, because too many steps were parked.
-  package var hasSkippedYield: Bool { parking.hasSkippedYield }
   /// Whether the watchdog had to end the run.
   package var wasStuck: Bool { heartbeat.isSeized }
 

@@ -5,6 +5,9 @@ import Synchronization
 /// The code that made a captured call, as far as its nearest few callers show it.
 @available(Stillwater 1, *)
 struct CallSite {
+  /// Sites are never freed, so a reference to one needs no counting.
+  typealias Reference = UnsafePointer<CallSite>
+
   enum Role {
     /// The user's. Only these are points.
     case point
@@ -13,14 +16,15 @@ struct CallSite {
     case bookkeeping
   }
 
-  private struct Registry {
+  private struct Registry: @unchecked Sendable {
     var authors: [UInt: Author] = [:]
-    var sites: [UInt: CallSite] = [:]
+    var sites: [UInt: Reference] = [:]
     var indices: [StableID: Int32] = [:]
   }
 
   private static let registry: Mutex<Registry> = Mutex(Registry())
 
+  let callers: StillwaterCallers
   /// A hash of the names of the user's functions. It outlasts a relink, as when a token is pasted
   /// into a test, and edits to any other function.
   private(set) var name: StableID = .root
@@ -31,24 +35,37 @@ struct CallSite {
   private(set) var role: Role = .bookkeeping
   private(set) var mutexCall: StillwaterMutexCall = .unknown
 
-  init() {}
-
   /// Takes a lock, and the first time microseconds. `ThreadPoints` remembers the answers.
-  static func of(_ callers: StillwaterCallers, isMutex: Bool = false) -> CallSite {
+  static func of(_ callers: StillwaterCallers, isMutex: Bool = false) -> Reference {
+    nonisolated(unsafe) var reference: Reference!
     registry.withLock { registry in
-      if let site: CallSite = registry.sites[callers.key] { return site }
-      var site: CallSite = CallSite()
-      site.attribute(callers, authors: &registry.authors)
-      if isMutex { site.mutexCall = stillwater_mutex_call_at(callers.first) }
-      site.index = registry.indices[site.name] ?? Int32(registry.indices.count)
-      registry.indices[site.name] = site.index
-      registry.sites[callers.key] = site
-      Visibility.note(site)
-      return site
+      reference = registry.sites[callers.key] ?? register(callers, isMutex: isMutex, in: &registry)
     }
+    return reference
   }
 
-  private mutating func attribute(_ callers: StillwaterCallers, authors: inout [UInt: Author]) {
+  func point(_ kind: Point.Kind, occurrence: Int32) -> Point {
+    Point(kind, site: name, code: code, occurrence: occurrence)
+  }
+
+  private static func register(
+    _ callers: StillwaterCallers, isMutex: Bool, in registry: inout Registry
+  )
+    -> Reference
+  {
+    var site: CallSite = CallSite(callers: callers)
+    site.attribute(authors: &registry.authors)
+    if isMutex { site.mutexCall = stillwater_mutex_call_at(callers.first) }
+    site.index = registry.indices[site.name] ?? Int32(registry.indices.count)
+    registry.indices[site.name] = site.index
+    Visibility.note(site)
+    let storage: UnsafeMutablePointer<CallSite> = .allocate(capacity: 1)
+    storage.initialize(to: site)
+    registry.sites[callers.key] = Reference(storage)
+    return Reference(storage)
+  }
+
+  private mutating func attribute(authors: inout [UInt: Author]) {
     var isInUsersFile: Bool = false
     for address: UInt in callers.addresses {
       let author: Author = authors[address] ?? Author(returningTo: address)

@@ -9,6 +9,8 @@ enum VariableName {
   private static let instanceSizeOffset: UInt = 24
   private static let descriptorOffset: UInt = 40
 
+  private static let knownClass: UInt = unsafeBitCast(SymbolTable.self as Any.Type, to: UInt.self)
+
   /// Such as `Cache.entries`. A captured variable has no name at run time.
   static func at(_ address: UInt) -> String? {
     guard let symbol: String = SymbolTable.name(at: address) else { return property(at: address) }
@@ -17,14 +19,19 @@ enum VariableName {
     return name.split(whereSeparator: \.isWhitespace).last.map(String.init)
   }
 
+  /// The word before a type's metadata, which is the same for every class.
+  private static func witnesses(of type: UInt) -> UInt {
+    stillwater_peek(type &- UInt(MemoryLayout<UInt>.size))
+  }
+
   /// Looks back from the address for the header of the object that it is in.
   private static func property(at address: UInt) -> String? {
     let nearest: UInt = address % objectAlignment
     for offset: UInt in stride(from: nearest, to: largestObject, by: Int(objectAlignment)) {
       let type: UInt = stillwater_peek(address - offset)
       guard let metadata: UnsafeRawPointer = UnsafeRawPointer(bitPattern: type),
-        SymbolTable.name(at: stillwater_peek(type &+ descriptorOffset))?.hasSuffix("Mn") == true,
-        stillwater_peek(type) == 0
+        SymbolTable.name(at: stillwater_peek(type &+ descriptorOffset))?.hasSuffix("CMn") == true,
+        stillwater_peek(type) == 0, witnesses(of: type) == witnesses(of: knownClass)
       else { continue }
       let size: UInt32 = UInt32(truncatingIfNeeded: stillwater_peek(type + instanceSizeOffset))
       guard offset < size, let name = stillwater_property_name(metadata, Int(offset)) else {

@@ -39,6 +39,7 @@ struct TrailAnalysis {
   private struct Subject {
     var lastUse: Int?
     var lastExclusiveUse: Int?
+    var hasSeveralUsers: Bool = false
     var isShared: Bool = false
     var isLockStorage: Bool = false
     var isOlderThanRun: Bool = false
@@ -188,8 +189,11 @@ struct TrailAnalysis {
       subject: subject, agent: current, job: agents[current].job, stretch: agents[current].stretch,
       holds: agents[current].holds, access: access, point: point,
       previous: subjects[subject].lastUse, previousExclusive: subjects[subject].lastExclusiveUse)
+    if use.previous.map({ uses[$0].agent != current }) == true {
+      subjects[subject].hasSeveralUsers = true
+    }
     var other: Int? = access == .exclusive ? use.previous : use.previousExclusive
-    for _ in 0..<Self.lookback {
+    for _ in 0..<Self.lookback where subjects[subject].hasSeveralUsers {
       guard let index: Int = other else { break }
       if couldComeInEitherOrder(uses[index], use) {
         subjects[subject].isShared = true

@@ -119,7 +119,8 @@ package final class Sampler: SearchStrategy {
   private func nextSeries() -> Series {
     guard let (fine, aimed, sharing) = extra else { return main }
     if runIndex % 2 == 1 && sharing.hasUntriedRace { return aimed }
-    switch runIndex % 6 {
+    // With nothing shared, the only points are those after signals, and their bugs are shallow.
+    switch runIndex % (sharing.hasConflicts || runIndex < 100 ? 6 : 30) {
     case 2: return fine
     case 4 where sharing.hasConflicts: return aimed
     default: return main

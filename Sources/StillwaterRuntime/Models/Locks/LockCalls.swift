@@ -15,58 +15,66 @@ struct LockCalls {
 
   func lock(_ call: UnsafePointer<StillwaterLockCall>) -> StillwaterLockResult {
     let slot: Int = points.pointee.slot(for: call.pointee.callers)
-    guard isUsers(slot) else { return .forward }
-    let visit: ThreadPoints.Visit? =
-      stillwater_is_in_section() ? nil : points.pointee.visit(slot, as: .lock)
-    let lock: RealLock = RealLock(address: call.pointee.address, kind: call.pointee.kind)
-    guard let visit, isRoutine(visit), lock.tryToTake() else {
-      return withModel { $0.take(lock, call: call.pointee, visit: visit) }
+    let site: CallSite.Reference = points.pointee[slot]
+    guard site.pointee.role == .point else {
+      noteLibraryLock(at: slot)
+      return .forward
     }
-    points.pointee.holds.append(
-      LockHold(lock: lock, point: visit.point, callers: call.pointee.callers))
+    let lock: RealLock = RealLock(address: call.pointee.address, kind: call.pointee.kind)
+    guard !stillwater_is_in_section() else {
+      return withModel { $0.take(LockHold(lock: lock, site: site), call: call.pointee, visit: nil) }
+    }
+    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
+    let hold: LockHold = LockHold(lock: lock, site: site, occurrence: visit.occurrence)
+    guard isRoutine(visit), lock.tryToTake() else {
+      return withModel { $0.take(hold, call: call.pointee, visit: visit) }
+    }
+    points.pointee.holds.append(hold)
     return .taken
   }
 
   /// Returns true for an unlock of the user's.
   func mutexCall(from callers: StillwaterCallers) -> Bool {
     let slot: Int = points.pointee.slot(for: callers, isMutex: true)
-    let call: StillwaterMutexCall = points.pointee[slot].mutexCall
-    guard call == .lock else { return call == .unlock && points.pointee[slot].role == .point }
-    guard isUsers(slot) else { return false }
-    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
-    var hold: LockHold = LockHold(point: visit.point, callers: callers)
-    if !isRoutine(visit) { withModel { $0.willTakeMutex(&hold, visit: visit) } }
-    points.pointee.holds.append(hold)
+    let site: CallSite.Reference = points.pointee[slot]
+    switch (site.pointee.mutexCall, site.pointee.role) {
+    case (.unlock, .point):
+      return true
+    case (.lock, .point):
+      let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
+      let hold: LockHold = LockHold(site: site, occurrence: visit.occurrence)
+      let arrived: LockHold =
+        isRoutine(visit) ? hold : withModel { $0.arrive(visit, taking: hold, mayInterrupt: true) }
+      points.pointee.holds.append(arrived)
+    case (.lock, _):
+      noteLibraryLock(at: slot)
+    default:
+      break
+    }
     return false
   }
 
   func unlocked(_ lock: UnsafeMutableRawPointer, isMutex: Bool, mayInterrupt: Bool) {
-    // Calls of `withLock` nest, so a `Mutex` whose address is new is the innermost of its kind.
-    let index: Int? = points.pointee.holds.lastIndex { hold in
-      hold.lock.map { $0.address == lock } ?? isMutex
-    }
-    let hold: LockHold? = index.map { points.pointee.holds.remove(at: $0) }
-    let interest: ThreadPoints.Interest = points.pointee.interest
-    guard interest.watchesLocks || hold?.isShared == true || hold?.trailIndex != nil else { return }
+    let hold: LockHold? = points.pointee.removeHold(of: lock, isMutex: isMutex)
+    guard points.pointee.interest.watchesLocks || hold?.isShared == true || hold?.trailIndex != nil
+    else { return }
     withModel { $0.didUnlock(lock, hold: hold, mayInterrupt: mayInterrupt) }
   }
 
   func renewed(_ lock: UnsafeMutableRawPointer) {
-    points.pointee.holds.removeAll { $0.lock?.address == lock }
+    _ = points.pointee.removeHold(of: lock, isMutex: false)
     let interest: ThreadPoints.Interest = points.pointee.interest
     if interest.hasTrail || interest.watchesLocks { withModel { $0.forget(lock) } }
   }
 
-  private func isUsers(_ slot: Int) -> Bool {
-    let role: CallSite.Role = points.pointee[slot].role
-    guard role == .effect, !stillwater_is_in_section() else { return role == .point }
+  private func noteLibraryLock(at slot: Int) {
+    guard points.pointee[slot].pointee.role == .effect, !stillwater_is_in_section() else { return }
     if points.pointee.interest.hasTrail { Signals(in: Run.at(address)).noteEffect() }
     // A library's lock is no point, but a library may spin on it. `OperationQueue` does.
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
     if visit.mayBeSpinning {
       keepingErrno { Run.at(address).points.giveWay(at: visit, access: nil) }
     }
-    return false
   }
 
   private func isRoutine(_ visit: ThreadPoints.Visit) -> Bool {

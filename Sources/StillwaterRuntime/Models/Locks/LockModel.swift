@@ -23,12 +23,14 @@ final class LockModel: Model {
     waits = run.model(LockWaits.self)
   }
 
-  func take(_ lock: RealLock, call: StillwaterLockCall, visit: ThreadPoints.Visit?)
+  /// There is no visit in a section.
+  func take(_ wanted: LockHold, call: StillwaterLockCall, visit: ThreadPoints.Visit?)
     -> StillwaterLockResult
   {
-    var hold: LockHold = LockHold(lock: lock, point: visit?.point, callers: call.callers)
+    let lock: RealLock = RealLock(address: call.address, kind: call.kind)
     run.model(VariableModel.self).noteLockStorage(lock.address)
-    if let visit { arrive(visit, hold: &hold, mayInterrupt: call.mayInterrupt) }
+    let hold: LockHold =
+      visit.map { arrive($0, taking: wanted, mayInterrupt: call.mayInterrupt) } ?? wanted
     let result: StillwaterLockResult = acquire(lock, until: call.deadline)
     if result == .taken {
       ThreadPoints.current?.pointee.holds.append(hold)
@@ -36,10 +38,6 @@ final class LockModel: Model {
       noteEnd(of: hold, at: lock.address)
     }
     return result
-  }
-
-  func willTakeMutex(_ hold: inout LockHold, visit: ThreadPoints.Visit) {
-    arrive(visit, hold: &hold, mayInterrupt: true)
   }
 
   /// The `Mutex` that the code at `caller` wanted was held. Returns when no agent holds it.
@@ -69,8 +67,8 @@ final class LockModel: Model {
     run.interest.watchesLocks = !waits.isEmpty || !keptLocks.isEmpty
     run.refreshThread()
     noteEnd(of: hold, at: address)
-    guard mayInterrupt, let hold, hold.isShared, let point: Point = hold.point else { return }
-    run.points.arrive(afterUnlockAt: point.unlock)
+    guard mayInterrupt, let hold, hold.isShared else { return }
+    run.points.arrive(afterUnlockAt: hold.point.unlock)
   }
 
   /// A lock was made or destroyed at `address`.
@@ -105,7 +103,10 @@ final class LockModel: Model {
     }
   }
 
-  private func arrive(_ visit: ThreadPoints.Visit, hold: inout LockHold, mayInterrupt: Bool) {
+  /// The point before a lock is taken. Returns the hold, with what its end needs to know.
+  func arrive(_ visit: ThreadPoints.Visit, taking wanted: LockHold, mayInterrupt: Bool) -> LockHold
+  {
+    var hold: LockHold = wanted
     let (lock, points) = (hold.lock, run.points)
     let address: UInt = UInt(bitPattern: lock?.address)
     if mayInterrupt {
@@ -118,6 +119,7 @@ final class LockModel: Model {
     }
     hold.trailIndex = run.record(.use(address: address, lock?.access ?? .exclusive, visit.point))
     ThreadPoints.current?.pointee.beginEpoch()
+    return hold
   }
 
   private func noteEnd(of hold: LockHold?, at lock: UnsafeMutableRawPointer) {

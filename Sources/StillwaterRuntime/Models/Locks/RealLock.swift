@@ -25,12 +25,15 @@ struct OwnerWord {
 }
 
 /// A lock that the user's code has taken.
+@available(Stillwater 1, *)
 struct LockHold {
   /// `nil` for a `Mutex` that was free, whose address shows only when it is given up.
   var lock: RealLock?
-  /// `nil` in a section, where there are no points.
-  let point: Point?
-  let callers: StillwaterCallers
-  var trailIndex: Int?
+  let site: CallSite.Reference
+  var occurrence: Int32 = 0
   var isShared: Bool = false
+  var trailIndex: Int?
+
+  var callers: StillwaterCallers { site.pointee.callers }
+  var point: Point { site.pointee.point(.lock, occurrence: occurrence) }
 }

@@ -23,7 +23,9 @@ struct ThreadPoints {
 
   /// One arrival at one of the user's sites.
   struct Visit {
-    let point: Point
+    let site: CallSite.Reference
+    let occurrence: Int32
+    let kind: Point.Kind
     /// The job has been here so often that it may be spinning.
     let mayBeSpinning: Bool
     /// Nothing has happened since the site's last use of the same variable.
@@ -31,11 +33,13 @@ struct ThreadPoints {
     /// The strategy has no interest in the site.
     let isIgnored: Bool
     fileprivate let slot: Int
+
+    var point: Point { site.pointee.point(kind, occurrence: occurrence) }
   }
 
   private struct Slot {
-    var key: UInt = 0
-    var site: CallSite = CallSite()
+    let key: UInt
+    let site: CallSite.Reference
     var ignoredInJob: UInt32 = 0
     var lastUse: (epoch: UInt32, address: UInt) = (0, 0)
   }
@@ -54,11 +58,11 @@ struct ThreadPoints {
   /// Counts all visits, to tell a thread that makes none.
   private(set) var visitCount: UInt32 = 0
 
-  /// One for each chain of callers that the thread has seen, after an empty one.
-  private var slots: [Slot] = [Slot()]
+  /// One for each chain of callers that the thread has seen.
+  private var slots: [Slot] = []
   private var slotIndices: [UInt: Int] = [:]
   /// A quicker way into `slots`, which is right nearly every time.
-  private var recentSlots: [Int32] = Array(repeating: 0, count: 1 << bucketBits)
+  private var recentSlots: [Int32] = Array(repeating: -1, count: 1 << bucketBits)
   /// By `CallSite.index`.
   private var tallies: [Tally] = []
   private var job: UInt32 = 1
@@ -73,7 +77,7 @@ struct ThreadPoints {
   /// For a call that is not counted.
   static func site(of callers: StillwaterCallers) -> CallSite? {
     guard let slot: Int = current?.pointee.slot(for: callers) else { return nil }
-    return current?.pointee[slot]
+    return current?.pointee[slot].pointee
   }
 
   mutating func beginJob() {
@@ -91,23 +95,25 @@ struct ThreadPoints {
   mutating func slot(for callers: StillwaterCallers, isMutex: Bool = false) -> Int {
     let key: UInt = callers.key
     let recent: Int = Int(recentSlots[Self.bucket(of: key)])
-    return slots[recent].key == key ? recent : findSlot(for: callers, isMutex: isMutex)
+    return recent >= 0 && slots[recent].key == key
+      ? recent : findSlot(for: callers, isMutex: isMutex)
   }
 
-  subscript(slot: Int) -> CallSite { slots[slot].site }
+  subscript(slot: Int) -> CallSite.Reference { slots[slot].site }
 
   @inline(__always)
   mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0) -> Visit {
-    let site: CallSite = slots[slot].site
-    var tally: Tally = tallies[Int(site.index)]
+    let site: CallSite.Reference = slots[slot].site
+    let index: Int = Int(site.pointee.index)
+    var tally: Tally = tallies[index]
     if tally.job != job { tally = Tally(job: job, spinLimit: interest.spinLimit) }
     let isRepeat: Bool = slots[slot].lastUse == (epoch, address)
     slots[slot].lastUse = (epoch, address)
     tally.count &+= 1
-    tallies[Int(site.index)] = tally
+    tallies[index] = tally
     visitCount &+= 1
     return Visit(
-      point: Point(kind, site: site.name, code: site.code, occurrence: tally.count),
+      site: site, occurrence: tally.count, kind: kind,
       mayBeSpinning: tally.count == tally.spinLimit, isRepeat: isRepeat,
       isIgnored: !interest.asksStrategy || slots[slot].ignoredInJob == job, slot: slot)
   }
@@ -118,7 +124,14 @@ struct ThreadPoints {
   }
 
   mutating func setSpinLimit(_ limit: Int32, forSiteOf visit: Visit) {
-    tallies[Int(slots[visit.slot].site.index)].spinLimit = limit
+    tallies[Int(visit.site.pointee.index)].spinLimit = limit
+  }
+
+  /// Calls of `withLock` nest, so a `Mutex` whose address is new is the innermost of its kind.
+  @inline(__always)
+  mutating func removeHold(of lock: UnsafeMutableRawPointer, isMutex: Bool) -> LockHold? {
+    let index: Int? = holds.lastIndex { $0.lock.map { $0.address == lock } ?? isMutex }
+    return index.map { $0 == holds.count - 1 ? holds.removeLast() : holds.remove(at: $0) }
   }
 
   /// Gives up the locks of a step that is being abandoned. Call it on that step's thread.
@@ -136,10 +149,10 @@ struct ThreadPoints {
     recentSlots[Self.bucket(of: callers.key)] = Int32(slot)
     guard slot == slots.count else { return slot }
     keepingErrno {
-      let site: CallSite = CallSite.of(callers, isMutex: isMutex)
+      let site: CallSite.Reference = CallSite.of(callers, isMutex: isMutex)
       slots.append(Slot(key: callers.key, site: site))
       slotIndices[callers.key] = slot
-      tallies += repeatElement(Tally(), count: max(0, Int(site.index) + 1 - tallies.count))
+      tallies += repeatElement(Tally(), count: max(0, Int(site.pointee.index) + 1 - tallies.count))
     }
     return slot
   }
