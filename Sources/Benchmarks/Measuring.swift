@@ -64,7 +64,7 @@ func seconds(each count: Int, _ work: () async -> Void) async -> Double {
 
 func formatSeconds(_ seconds: Double) -> String {
   let units: [(Double, String)] = [(1, "s"), (1e-3, "ms"), (1e-6, "µs")]
-  let (unit, name): (Double, String) = units.first { seconds >= $0.0 } ?? (1e-9, "ns")
+  let (unit, name): (Double, String) = units.first { seconds >= 0.9995 * $0.0 } ?? (1e-9, "ns")
   return String(format: "%.3g ", seconds / unit) + name
 }
 

@@ -97,7 +97,7 @@
           }?.resume()
         }
       }
-      Task { task.cancel() }
+      task.cancel()
       await task.value
     },
     Program("yield after unlocking") { _, isFixed in

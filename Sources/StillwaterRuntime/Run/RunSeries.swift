@@ -48,7 +48,7 @@ package final class RunSeries {
 
   package func makeRun() -> Run {
     conditions.seed = Generator.value(at: shard?.place(ofRun: count) ?? 0, seed: seed)
-    conditions.trail = conditions.sharing?.makeTrail()
+    conditions.trail = conditions.sharing?.makeTrail(for: strategy.attention)
     return Run(settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
   }
 
@@ -63,7 +63,9 @@ package final class RunSeries {
     if run.hadRivals { hadRivals = true }
     if run.parking.hasSkippedYield { hasSkippedYield = true }
     if run.usedConditions.hasRandomness { hasDrawnRandomness = true }
-    if let trail: Trail = conditions.trail { conditions.sharing?.learn(from: trail) }
+    if let trail: Trail = conditions.trail {
+      conditions.sharing?.learn(from: trail, of: run.attention)
+    }
     return true
   }
 }

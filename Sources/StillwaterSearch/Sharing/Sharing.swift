@@ -16,8 +16,13 @@ struct Conflict {
 /// A switch at one of those shows nothing new. This is only a guide to where to look: nothing is
 /// reported because of it, and a token replays without it.
 package final class Sharing {
+  private struct Pace {
+    var runsToSkip: Int = 0
+    var fruitlessCount: Int = 0
+  }
+
   private static let conflictLimit: Int = 2_000
-  private static let longestPause: Int = 64
+  private static let longestPause: Int = 128
 
   /// Whether a run did more than a trail holds, so that points late in it may be unknown.
   package private(set) var hasLostTrack: Bool = false
@@ -33,8 +38,8 @@ package final class Sharing {
   private var untriedRaceCount: Int = 0
 
   private let watchesEveryRun: Bool
-  private var runsToSkip: Int = 0
-  private var fruitlessCount: Int = 0
+  /// Runs that interrupt steps take other paths than those that do not, so each kind has its own.
+  private var paces: [Pace] = Attention.allCases.map { _ in Pace() }
 
   /// Watching a run slows it, so a search that is no proof anyway watches fewer as it learns less.
   package init(watchesEveryRun: Bool) {
@@ -61,19 +66,22 @@ package final class Sharing {
   }
 
   /// A trail for the next run to fill, if that run is to be watched.
-  package func makeTrail() -> Trail? {
-    runsToSkip -= 1
-    return runsToSkip < 0 || watchesEveryRun ? Trail() : nil
+  package func makeTrail(for attention: Attention) -> Trail? {
+    paces[attention.rawValue].runsToSkip -= 1
+    return watchesEveryRun || paces[attention.rawValue].runsToSkip < 0 ? Trail() : nil
   }
 
-  package func learn(from trail: Trail) {
+  package func learn(from trail: Trail, of attention: Attention) {
     let before: Int = keys.count + conflicts.count
     var analysis: TrailAnalysis = TrailAnalysis(for: self)
     analysis.read(trail)
     if trail.isFull { hasLostTrack = true }
-    fruitlessCount = keys.count + conflicts.count > before ? 0 : fruitlessCount + 1
-    let pause: Int = fruitlessCount / 4 + fruitlessCount * trail.events.count / 1_000
-    runsToSkip = min(pause, Self.longestPause)
+    if keys.count + conflicts.count > before { paces = paces.map { _ in Pace() } }
+    var pace: Pace = paces[attention.rawValue]
+    if keys.count + conflicts.count == before { pace.fruitlessCount += 1 }
+    let pause: Int = pace.fruitlessCount / 8 + pace.fruitlessCount * trail.events.count / 300
+    pace.runsToSkip = min(pause, Self.longestPause)
+    paces[attention.rawValue] = pace
     // A run that is frozen is never freed, and it has the trail.
     trail.clear()
   }

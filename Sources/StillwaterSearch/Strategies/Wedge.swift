@@ -49,12 +49,17 @@ final class Wedge: StepPicker {
     case .firstInFirstOut: 0
     case .random: Generator.score(at: option.agent, seed: seed)
     case .holderFirst:
-      target.holder.contains(option.id) ? 2 : target.rival.first == option.id ? 0 : 1
+      Self.rank(of: option, in: target.holder) ?? (target.rival.first == option.id ? 0 : 1)
     }
   }
 
   private func rankInGap(of option: Option, at target: Conflict) -> Int {
     if option.id == held { return 0 }
-    return target.rival.firstIndex(of: option.id).map { Int.max - $0 } ?? 1
+    return Self.rank(of: option, in: target.rival) ?? 1
+  }
+
+  /// An agent goes before all others, and until it exists, those that it will descend from do.
+  private static func rank(of option: Option, in lineage: [StableID]) -> Int? {
+    lineage.firstIndex(of: option.id).map { Int.max - $0 }
   }
 }

@@ -16,7 +16,7 @@ struct LockCalls {
   func lock(_ call: UnsafePointer<StillwaterLockCall>) -> StillwaterLockResult {
     let slot: Int = points.pointee.slot(for: call.pointee.callers)
     let site: CallSite.Reference = points.pointee[slot]
-    guard site.pointee.role == .point else {
+    guard points.pointee.role(of: slot) == .point else {
       noteLibraryLock(at: slot)
       return .forward
     }
@@ -37,7 +37,7 @@ struct LockCalls {
   func mutexCall(from callers: StillwaterCallers) -> Bool {
     let slot: Int = points.pointee.slot(for: callers, isMutex: true)
     let site: CallSite.Reference = points.pointee[slot]
-    switch (site.pointee.mutexCall, site.pointee.role) {
+    switch (site.pointee.mutexCall, points.pointee.role(of: slot)) {
     case (.unlock, .point):
       return true
     case (.lock, .point):
@@ -68,7 +68,7 @@ struct LockCalls {
   }
 
   private func noteLibraryLock(at slot: Int) {
-    guard points.pointee[slot].pointee.role == .effect, !stillwater_is_in_section() else { return }
+    guard points.pointee.role(of: slot) == .effect, !stillwater_is_in_section() else { return }
     if points.pointee.interest.hasTrail { Signals(in: Run.at(address)).noteEffect() }
     // A library's lock is no point, but a library may spin on it. `OperationQueue` does.
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)

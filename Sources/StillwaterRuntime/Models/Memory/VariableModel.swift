@@ -24,7 +24,7 @@ final class VariableModel: Model {
     points: ThreadPoints.Pointer
   ) {
     let slot: Int = points.pointee.slot(for: callers)
-    guard points.pointee[slot].pointee.role == .point else { return }
+    guard points.pointee.role(of: slot) == .point else { return }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .variable, address: address)
     let interest: ThreadPoints.Interest = points.pointee.interest
     let isNews: Bool = interest.hasTrail && !visit.isRepeat

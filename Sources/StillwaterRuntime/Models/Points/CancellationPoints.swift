@@ -14,7 +14,7 @@ struct CancellationPoints {
 
   func willCheck(from callers: StillwaterCallers, points: ThreadPoints.Pointer) {
     let slot: Int = points.pointee.slot(for: callers)
-    guard points.pointee[slot].pointee.role == .point else { return }
+    guard points.pointee.role(of: slot) == .point else { return }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .cancellationCheck)
     keepingErrno { _ = run.points.arrive(visit, using: nil) }
     run.scheduler.noteUse(of: nil)

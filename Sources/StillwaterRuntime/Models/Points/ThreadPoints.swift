@@ -40,6 +40,9 @@ struct ThreadPoints {
   private struct Slot {
     let key: UInt
     let site: CallSite.Reference
+    /// Copies of the site's, which save the common path a load that all the rest would wait for.
+    let tally: Int32
+    let role: CallSite.Role
     var ignoredInJob: UInt32 = 0
     var lastUse: (epoch: UInt32, address: UInt) = (0, 0)
   }
@@ -101,10 +104,12 @@ struct ThreadPoints {
 
   subscript(slot: Int) -> CallSite.Reference { slots[slot].site }
 
+  func role(of slot: Int) -> CallSite.Role { slots[slot].role }
+
   @inline(__always)
   mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0) -> Visit {
     let site: CallSite.Reference = slots[slot].site
-    let index: Int = Int(site.pointee.index)
+    let index: Int = Int(slots[slot].tally)
     var tally: Tally = tallies[index]
     if tally.job != job { tally = Tally(job: job, spinLimit: interest.spinLimit) }
     let isRepeat: Bool = slots[slot].lastUse == (epoch, address)
@@ -150,7 +155,8 @@ struct ThreadPoints {
     guard slot == slots.count else { return slot }
     keepingErrno {
       let site: CallSite.Reference = CallSite.of(callers, isMutex: isMutex)
-      slots.append(Slot(key: callers.key, site: site))
+      slots.append(
+        Slot(key: callers.key, site: site, tally: site.pointee.index, role: site.pointee.role))
       slotIndices[callers.key] = slot
       tallies += repeatElement(Tally(), count: max(0, Int(site.pointee.index) + 1 - tallies.count))
     }
