@@ -19,7 +19,8 @@ func measureCorpus(_ size: Size) async {
     var found: [Int] = []
     for (_, strategy) in strategies {
       found = []
-      for seed: UInt64 in seeds {
+      // A miss takes every run, so a strategy that misses three times in a row is not tried further.
+      for seed: UInt64 in seeds where seed < 3 || !found.isEmpty {
         let outcome: Explorer.Outcome = await program.search(
           strategy, runs: size(1_000), seed: seed)
         if outcome.failure?.kind == program.kind { found.append(outcome.runs) }

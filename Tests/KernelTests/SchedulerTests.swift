@@ -14,7 +14,7 @@ import Testing
     let bench = Bench()
     bench.post("a")
     #expect(bench.drain() == ["a"])
-    #expect(bench.scheduler.chooser.decisionCount == 0)
+    #expect(bench.scheduler.picker.chooser.decisionCount == 0)
   }
 
   @Test func anAgentGoesThroughItsStates() {
@@ -72,6 +72,34 @@ import Testing
       yields += 1
     }
     #expect(yields == ScheduleRules.v1.yieldStreak)
+  }
+
+  @Test(arguments: [(0, "b c"), (1, "b c a"), (2, "c b a")])
+  func aPointLetsAnyReadyAgentGoFirst(pick: Int, order: String) throws {
+    let bench = Bench(picks: [0, pick])
+    for name in ["a", "b", "c"] { bench.post(name) }
+    let agent = try #require(bench.scheduler.next())
+    let point = Point(.lock, site: .root, code: .root, occurrence: 1)
+    if bench.scheduler.picker.pickRival(at: point, of: agent, using: nil) {
+      #expect(bench.scheduler.interrupt(at: point, using: nil, staysFirst: false) === agent)
+    } else {
+      bench.scheduler.endStep(isLast: true)
+    }
+    #expect(bench.drain().joined(separator: " ") == order)
+  }
+
+  @Test func anAgentsNameDoesNotDependOnTheSchedule() {
+    let names = [0, 1].map { pick in
+      let bench = Bench(picks: [pick])
+      for name in ["a", "b"] { bench.post(name) }
+      var children: [String: StableID] = [:]
+      while let parent = bench.scheduler.next() {
+        children[parent.name] = bench.scheduler.spawn(Named("child")).id
+        bench.scheduler.endStep(isLast: true)
+      }
+      return children
+    }
+    #expect(names[0] == names[1] && names[0]["a"] != names[0]["b"])
   }
 
   @Test func theStepLimitNamesWhoWasNext() {

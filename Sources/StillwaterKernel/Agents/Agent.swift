@@ -69,9 +69,8 @@ package final class Agent {
   /// Whether the last wait ended at its deadline.
   package internal(set) var hasTimedOut: Bool = false
 
-  init(_ work: (any Work)?, id: StableID, number: Int, parent: Int, isObserving: Bool) {
+  init(id: StableID, number: Int, parent: Int, isObserving: Bool) {
     (self.id, job, moment) = (id, id, id)
-    self.work = work
     self.number = number
     self.parent = parent
     self.isObserving = isObserving

@@ -1,12 +1,13 @@
 import StillwaterSearch
 
-/// Decides which agent goes next, and is alone in changing an agent's state.
+/// Takes agents through their states, which nothing else changes.
 ///
 /// An agent says what it is about to do, and then `next()` picks. The scheduler runs no work and
 /// has no thread: its caller performs each step, and parks the thread of a step that has to wait.
 package final class Scheduler {
   package let rules: ScheduleRules
   package let clock: VirtualClock = VirtualClock()
+  package let picker: Picker
   package var observer: (any RunObserver)?
   /// Whether the observer hears of every step, and not only of what stops the run.
   package var reportsSteps: Bool = false
@@ -22,29 +23,19 @@ package final class Scheduler {
 
   /// Grows with each interruption, which only cuts one step in two.
   private var stepLimit: Int
-  private var decider: Decider
-  /// Exactly the agents that are ready or approaching.
-  private var ready: ReadyList = ReadyList()
+  private var genealogy: Genealogy = Genealogy()
   private var yields: Streak
-  private var lastNumber: Int = 0
-  /// How many agents have been made between steps, and so have no parent.
-  private var orphanCount: Int = 0
-  /// Names the decisions between two steps.
-  private var gap: StableID = .root
-  /// The agent that an interruption has picked already.
-  private var chosen: Agent?
 
   package init(strategy: any SearchStrategy, rules: ScheduleRules, stepLimit: Int) {
     self.rules = rules
     self.stepLimit = stepLimit
-    decider = Decider(strategy: strategy, version: rules.version)
+    picker = Picker(strategy: strategy, version: rules.version)
     yields = Streak(limit: rules.yieldStreak)
   }
 
-  package var chooser: Chooser { decider.chooser }
   package var currentLane: Lane? { current?.lane }
-  package var readyCount: Int { ready.count }
-  package var readyAgents: [Agent] { Array(ready.agents.elements) }
+  package var readyCount: Int { picker.ready.count }
+  package var readyAgents: [Agent] { Array(picker.ready.agents.elements) }
 
   package func stop() {
     isStopped = true
@@ -61,15 +52,7 @@ package final class Scheduler {
 
   /// Makes an agent for work that cannot exist before its agent does. `assign` must follow.
   package func spawnUnassigned() -> Agent {
-    guard let parent: Agent = current else {
-      orphanCount += 1
-      return makeAgent(id: StableID.root.followed(by: orphanCount))
-    }
-    parent.childCount += 1
-    let id: StableID = parent.id.followed(by: parent.childCount)
-    return introduce(
-      Agent(
-        nil, id: id, number: newNumber(), parent: parent.number, isObserving: parent.isObserving))
+    introduce(genealogy.child(of: current))
   }
 
   package func assign(_ work: any Work, to agent: Agent) {
@@ -78,20 +61,18 @@ package final class Scheduler {
 
   /// Makes a suspended agent that strategies take for `owner`, such as the timer of its sleep.
   package func spawn(_ work: (any Work)?, actingFor owner: Agent) -> Agent {
-    introduce(
-      Agent(
-        work, id: owner.job.followed(by: -2), number: owner.number, parent: owner.parent,
-        isObserving: owner.isObserving))
+    let agent: Agent = genealogy.deputy(of: owner)
+    agent.work = work
+    return introduce(agent)
   }
 
   @discardableResult
   package func newNumber() -> Int {
-    lastNumber += 1
-    return lastNumber
+    genealogy.newNumber()
   }
 
   package func newResourceID() -> ResourceID {
-    decider.newResourceID()
+    picker.decider.newResourceID()
   }
 
   /// Ends an agent whose work has finished outside any step of its own.
@@ -119,7 +100,7 @@ package final class Scheduler {
   package func postFirst(_ agent: Agent, to operation: Operation = .begin()) {
     announce(operation, by: agent)
     move(agent, to: .ready)
-    ready.prepend(agent)
+    picker.ready.prepend(agent)
   }
 
   /// Posts a block, now or when the clock reaches `deadline`.
@@ -142,15 +123,10 @@ package final class Scheduler {
   package func approach(_ agent: Agent, to operation: Operation, leaving source: Lane?) {
     announce(operation, by: agent)
     move(agent, to: .approaching)
-    ready.append(agent)
+    picker.ready.append(agent)
     guard let source else { return }
     completeDeparture(from: source)
     source.departure = (agent, agent.ticket)
-  }
-
-  /// Lets the strategy cancel `work` before any later step.
-  package func allowCancelling(_ work: any CancellableWork) {
-    decider.allowCancelling(work)
   }
 
   // MARK: - Steps
@@ -158,14 +134,16 @@ package final class Scheduler {
   /// Picks an agent and makes it current. Returns `nil` if none is ready, or the run has stopped.
   package func next() -> Agent? {
     check(current == nil, "an agent was picked while another was running")
-    guard !isStopped, let agent: Agent = pick() else { return nil }
+    let picked: Agent? = isStopped ? nil : pick()
+    stopIfDiverged()
+    guard !isStopped, let agent: Agent = picked else { return nil }
     stepCount += 1
     if stepCount > stepLimit {
       stop(with: .outOfSteps(next: agent))
     } else if reportsSteps {
-      observer?.observe(.step(agent, isForced: decider.wasForced))
+      observer?.observe(.step(agent, isForced: picker.decider.wasForced))
     }
-    decider.wasForced = false
+    picker.decider.wasForced = false
     guard !isStopped else { return nil }
     makeCurrent(agent)
     return agent
@@ -182,21 +160,14 @@ package final class Scheduler {
 
   /// Asks the strategy for a number below `count`.
   package func choose(count: Int) -> Int {
-    gap = (current?.moment ?? gap).followed(by: 0)
-    current?.moment = gap
     defer { stopIfDiverged() }
-    return decider.pickValue(count: count, at: gap)
-  }
-
-  /// Asks whether the next timer overtakes the work that is ready, between steps or at `point`.
-  package func pickDrift(at point: Point? = nil) -> Bool {
-    decider.pickDrift(at: point?.moment(in: current?.job ?? .root) ?? gap, point: point)
+    return picker.pickValue(count: count, for: current)
   }
 
   /// Fires the timers that are due at this instant, in the order that they were set.
   package func fireDueTimers() {
     while let timer: any VirtualTimer = clock.popDue() {
-      let isAlone: Bool = ready.count == 0 && !clock.hasDueTimer && !decider.mayCancel
+      let isAlone: Bool = picker.ready.count == 0 && !clock.hasDueTimer && !picker.decider.mayCancel
       timer.fire(inPlace: isAlone && rules.firesLoneTimersInPlace)
     }
   }
@@ -242,7 +213,7 @@ package final class Scheduler {
   }
 
   package func leaveLane() {
-    decider.noteUse(of: nil)
+    picker.decider.noteUse(of: nil)
     guard let lane: Lane = current?.popLane() else { return }
     trail?.leave(lane)
     lane.release()
@@ -288,53 +259,17 @@ package final class Scheduler {
   /// Puts a ready agent behind all the others.
   package func moveToBack(_ agent: Agent) {
     withdraw(agent)
-    ready.append(agent)
+    picker.ready.append(agent)
   }
 
   package func wakeAll(in list: WaitList) {
     while let agent: Agent = list.first { wake(agent) }
   }
 
-  // MARK: - At a point
-  //
-  // A strategy is asked only about some points, and a replay about all. So where the answer is to go
-  // on, nothing may change that a later decision could depend on.
-
-  /// Whether a strategy could do anything but let the current agent go on.
-  package var hasAlternatives: Bool { ready.count > 0 || decider.mayCancel }
-
-  package var mayCancelCurrent: Bool { current.map(decider.mayCancel) == true }
-
-  /// Tells the strategy what shared resource the current agent has used, or with `nil`, that it may
-  /// have used any.
-  package func noteUse(of footprint: Footprint?) {
-    decider.noteUse(of: footprint)
-  }
-
-  /// Asks whether a task is cancelled at `point`. If so, call `interrupt`.
-  package func pickCancellation(at point: Point) -> Bool {
-    guard decider.mayCancel, let agent: Agent = current else { return false }
-    chosen = pickCancellation(at: point.moment(in: agent.job), point: point)
-    return chosen != nil
-  }
-
-  /// Asks whether a ready agent goes ahead of the one at `point`. If so, call `interrupt`.
-  package func pickRival(at point: Point, using footprint: Footprint?) -> Bool {
-    guard ready.count > 0, let agent: Agent = current else { return false }
-    var own: Option = Option(agent)
-    (own.step, own.footprint) = (lastTicket + 1, footprint)
-    let moment: StableID = point.moment(in: agent.job)
-    let pick: Int = ready.withOptions(after: own) {
-      decider.pickAgent(from: $0, at: moment, point: point)
-    }
-    if pick > 0 { chosen = ready.agents[pick - 1] }
-    return pick > 0
-  }
-
   /// Parks the current agent, ready to go on, ahead of the other ready agents or behind them.
   package func interrupt(at point: Point, using footprint: Footprint?, staysFirst: Bool) -> Agent? {
     guard let agent: Agent = current.take() else { return nil }
-    if chosen != nil, stepLimit < .max { stepLimit += 1 }
+    if picker.hasChosen, stepLimit < .max { stepLimit += 1 }
     agent.moment = point.moment(in: agent.job)
     let operation: Operation = .resume(using: footprint)
     if staysFirst { postFirst(agent, to: operation) } else { post(agent, to: operation) }
@@ -346,7 +281,7 @@ package final class Scheduler {
   func offer(_ agent: Agent) {
     move(agent, to: .ready)
     agent.awaitedLane = nil
-    ready.append(agent)
+    picker.ready.append(agent)
   }
 
   func queue(_ agent: Agent, on lane: Lane?) {
@@ -356,10 +291,10 @@ package final class Scheduler {
 
   /// Takes an agent off the ready list. The caller gives it its next state.
   func withdraw(_ agent: Agent) {
-    guard let index: Int = ready.index(of: agent) else {
+    guard let index: Int = picker.ready.index(of: agent) else {
       return check(false, "a \(agent.state) agent was missing from the ready list")
     }
-    _ = ready.remove(at: index)
+    _ = picker.ready.remove(at: index)
   }
 
   func check(_ holds: Bool, _ violation: @autoclosure () -> String) {
@@ -369,61 +304,34 @@ package final class Scheduler {
   // MARK: - Picking
 
   private func pick() -> Agent? {
-    gap = gap.followed(by: 0)
-    if decider.mayCancel && chosen == nil { chosen = pickCancellation(at: gap, point: nil) }
-    // A cancellation is a new agent, which is in no list.
-    if chosen?.state == .suspended { return chosen.take() }
+    if let target: any CancellableWork = picker.takeCancellation() {
+      // Nothing causes a cancellation that the search makes, so the trail has no cause for it.
+      let agent: Agent = genealogy.canceller(of: target.agent)
+      agent.work = target.makeCancellation()
+      return agent
+    }
     // A pick may turn out to have to wait, and then there is another.
-    while let index: Int = pickIndex() {
-      let agent: Agent = ready.remove(at: index)
-      agent.moment = agent.moment.followed(by: 0)
+    while !isStopped, let agent: Agent = picker.takeAgent() {
       guard let lane: Lane = agent.pending.lane else { return agent }
       if agent.state == .approaching {
         if lane.admitAhead(agent) { return agent }
         post(agent, to: agent.pending)
-      } else if lane.isOutranked(agent), decider.pickOvertaking(at: agent.moment) {
+      } else if lane.isOutranked(agent), picker.decider.pickOvertaking(at: agent.moment) {
         lane.overtake(agent)
         if let first: Agent = lane.holder { withdraw(first) }
         return lane.holder
       } else if !lane.stallIfSuspended(agent) {
-        stopIfDiverged()
         return agent
       }
     }
     return nil
   }
 
-  private func pickIndex() -> Int? {
-    if let agent: Agent = chosen.take(), let index: Int = ready.index(of: agent) { return index }
-    var index: Int = 0
-    if ready.count > 1 && !decider.hasDiverged {
-      let moment: StableID = ready.agents[0].moment
-      index = ready.options.withBuffer { decider.pickAgent(from: $0, at: moment) }
-    }
-    stopIfDiverged()
-    return isStopped || ready.count == 0 ? nil : index
-  }
-
-  /// Nothing causes a cancellation that the search makes, so it may come before anything.
-  private func pickCancellation(at moment: StableID, point: Point?) -> Agent? {
-    guard let target: any CancellableWork = decider.pickCancellation(at: moment, point: point)
-    else {
-      return nil
-    }
-    let agent: Agent = makeAgent(id: target.agent.id.followed(by: -3))
-    agent.work = target.makeCancellation()
-    return agent
-  }
-
   private func stopIfDiverged() {
-    if decider.hasDiverged { stop(with: .diverged) }
+    if picker.decider.hasDiverged { stop(with: .diverged) }
   }
 
   // MARK: - Transitions
-
-  private func makeAgent(id: StableID) -> Agent {
-    Agent(nil, id: id, number: newNumber(), parent: 0, isObserving: false)
-  }
 
   private func introduce(_ agent: Agent) -> Agent {
     if trail != nil, current != nil { trail?.append(.spawn(agent.id)) }
@@ -453,8 +361,8 @@ package final class Scheduler {
       agent.job = agent.job.followed(by: 0)
       (agent.moment, agent.signalCount) = (agent.job, 0)
     }
-    gap = agent.moment
-    if agent.pending.kind != .resume { decider.noteUse(of: nil) }
+    picker.gap = agent.moment
+    if agent.pending.kind != .resume { picker.decider.noteUse(of: nil) }
     trail?.append(.run(agent: agent.id, job: agent.job))
     guard let lane: Lane = agent.pending.lane else { return }
     trail?.enter(lane, access: agent.pending.access)
@@ -471,7 +379,7 @@ package final class Scheduler {
 
   private func parkCurrent() -> Agent? {
     defer { current = nil }
-    decider.noteUse(of: nil)
+    picker.decider.noteUse(of: nil)
     return agentToPark()
   }
 

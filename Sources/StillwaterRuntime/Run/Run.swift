@@ -94,7 +94,8 @@ package final class Run: @unchecked Sendable {
   package var timeline: Timeline { Timeline(self) }
 
   package var summary: RunSummary {
-    RunSummary(of: scheduler.chooser, conditions: usedConditions, stepCount: scheduler.stepCount)
+    RunSummary(
+      of: scheduler.picker.chooser, conditions: usedConditions, stepCount: scheduler.stepCount)
   }
 
   /// Whether the watchdog had to end the run.
@@ -191,7 +192,7 @@ package final class Run: @unchecked Sendable {
   /// Called once the scheduler has stopped, on a thread that is in no step.
   func conclude() {
     // A replay that ends before its last choice did not follow its schedule.
-    if scheduler.chooser.isUnfinished, journal.isClean {
+    if scheduler.picker.chooser.isUnfinished, journal.isClean {
       journal.record(.diverged(atStep: scheduler.stepCount + 1))
     }
     parking.abandonAll()

@@ -176,7 +176,7 @@ package struct Timeline: Equatable, Sendable {
     guard let own: SimulatedTask = Capture.findTask(task.address), own.run === run else {
       return stillwater_task_is_finished(task.address)
     }
-    run.scheduler.allowCancelling(own)
+    run.scheduler.picker.allowCancelling(own)
     return true
   }
 

@@ -5,9 +5,11 @@
 package final class POS: StepPicker {
   package let name: String = "POS"
 
+  private static let atPoint: Int = -1
+
   private var generator: Generator = Generator(seed: 0)
   private var priorities: AgentTable = AgentTable()
-  /// One more than the step for which each agent's priority was drawn.
+  /// One more than the step for which each agent's priority was drawn, or `atPoint`.
   private var drawnFor: AgentTable = AgentTable()
 
   package init() {}
@@ -20,8 +22,13 @@ package final class POS: StepPicker {
   package func pick(_ decision: Decision) -> Int {
     let options: Options = decision.options
     for option: Option in options where drawnFor[option.agent] != option.step + 1 {
+      // An agent that lost at a point comes back as a new step, with the same operation.
+      if drawnFor[option.agent] != Self.atPoint { draw(for: option) }
       drawnFor[option.agent] = option.step + 1
-      priorities[option.agent] = generator.next(below: .max)
+    }
+    if decision.kind == .interruption {
+      draw(for: options[0])
+      drawnFor[options[0].agent] = Self.atPoint
     }
     let pick: Int = options.indexOfHighest { priorities[$0.agent] }
     drawnFor[options[pick].agent] = 0
@@ -30,5 +37,9 @@ package final class POS: StepPicker {
       drawnFor[option.agent] = 0
     }
     return pick
+  }
+
+  private func draw(for option: Option) {
+    priorities[option.agent] = generator.next(below: .max)
   }
 }

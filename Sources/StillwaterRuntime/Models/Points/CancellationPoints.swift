@@ -17,7 +17,7 @@ struct CancellationPoints {
     guard points.pointee.role(of: slot) == .point else { return }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .cancellationCheck)
     keepingErrno { _ = run.points.arrive(visit, using: nil) }
-    run.scheduler.noteUse(of: nil)
+    run.scheduler.picker.noteUse(of: nil)
     run.record(.use(address: 0, .shared, visit.point))
   }
 

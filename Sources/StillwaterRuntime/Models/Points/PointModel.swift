@@ -55,7 +55,7 @@ final class PointModel {
       return footprint
     }
     guard point.occurrence > Self.chancesAtPrivateSite else {
-      if access?.isWrite != true && scheduler.mayCancelCurrent { offerCancellation(at: point) }
+      if access?.isWrite != true { offerCancellation(at: point) }
       return nil
     }
     if run.conditions.sharing?.hasSharedPoints(in: point.code) != true {
@@ -95,22 +95,24 @@ final class PointModel {
   }
 
   private func offer(_ point: Point, using footprint: Footprint?, access: PendingAccess?) {
-    guard scheduler.hasAlternatives || run.drift != nil, mayInterrupt() else { return }
+    guard scheduler.picker.hasAlternatives || run.drift != nil, let agent: Agent = interruptible
+    else { return }
     if ThreadPoints.current?.pointee.holds.contains(where: { $0.lock == nil }) == true {
-      scheduler.noteUse(of: nil)
+      scheduler.picker.noteUse(of: nil)
     }
     let (isCancelling, isYielding) = run.heartbeat.holdingOffWatchdog {
-      if scheduler.pickCancellation(at: point) { return (true, false) }
+      if scheduler.picker.pickCancellation(at: point, of: agent) { return (true, false) }
       if run.drift?.pick(at: point) == true { return (false, true) }
-      return (false, scheduler.pickRival(at: point, using: footprint))
+      return (false, scheduler.picker.pickRival(at: point, of: agent, using: footprint))
     }
     guard isCancelling || isYielding else { return }
     interrupt(at: point, using: footprint, access: access, staysFirst: isCancelling)
   }
 
   private func offerCancellation(at point: Point) {
-    guard mayInterrupt(),
-      run.heartbeat.holdingOffWatchdog({ scheduler.pickCancellation(at: point) })
+    guard scheduler.current.map(scheduler.picker.mayCancel) == true,
+      let agent: Agent = interruptible,
+      run.heartbeat.holdingOffWatchdog({ scheduler.picker.pickCancellation(at: point, of: agent) })
     else { return }
     interrupt(at: point, using: nil, access: nil, staysFirst: true)
   }
@@ -131,8 +133,10 @@ final class PointModel {
     interrupt(at: visit.point, using: nil, access: isPatient ? nil : access, staysFirst: false)
   }
 
-  private func mayInterrupt() -> Bool {
-    !isCalm && scheduler.current?.state == .running && run.parking.hasRoomToYield()
+  /// The current agent, unless it has been handed over already, or may not be parked.
+  private var interruptible: Agent? {
+    guard !isCalm, let agent: Agent = scheduler.current, agent.state == .running else { return nil }
+    return run.parking.hasRoomToYield() ? agent : nil
   }
 
   private func interrupt(

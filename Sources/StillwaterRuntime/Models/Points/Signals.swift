@@ -28,7 +28,7 @@ struct Signals {
   func noteEffect() {
     guard run.interest.hasTrail else { return }
     run.record(.effect)
-    run.scheduler.noteUse(of: nil)
+    run.scheduler.picker.noteUse(of: nil)
     ThreadPoints.current?.pointee.beginEpoch()
   }
 

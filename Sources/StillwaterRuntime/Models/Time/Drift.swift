@@ -22,7 +22,7 @@ final class Drift {
 
   /// Asks whether the next timer fires now. If it does at a point, the caller must park.
   func pick(at point: Point?) -> Bool {
-    isDue = mayMoveClock && run.scheduler.pickDrift(at: point)
+    isDue = mayMoveClock && run.scheduler.picker.pickDrift(at: point, of: run.scheduler.current)
     return isDue
   }
 

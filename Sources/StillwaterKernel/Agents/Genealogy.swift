@@ -1,0 +1,39 @@
+import StillwaterSearch
+
+/// Makes a run's agents, and gives each its number and its `StableID`. Tokens depend on both.
+struct Genealogy {
+  private var lastNumber: Int = 0
+  /// How many agents have been made between steps, and so have no parent.
+  private var orphanCount: Int = 0
+
+  mutating func newNumber() -> Int {
+    lastNumber += 1
+    return lastNumber
+  }
+
+  mutating func child(of parent: Agent?) -> Agent {
+    guard let parent else {
+      orphanCount += 1
+      return parentless(id: StableID.root.followed(by: orphanCount))
+    }
+    parent.childCount += 1
+    return Agent(
+      id: parent.id.followed(by: parent.childCount), number: newNumber(), parent: parent.number,
+      isObserving: parent.isObserving)
+  }
+
+  /// It does not count as a child, since whether it is made depends on the schedule.
+  func deputy(of owner: Agent) -> Agent {
+    Agent(
+      id: owner.job.followed(by: -2), number: owner.number, parent: owner.parent,
+      isObserving: owner.isObserving)
+  }
+
+  mutating func canceller(of target: Agent) -> Agent {
+    parentless(id: target.id.followed(by: -3))
+  }
+
+  private mutating func parentless(id: StableID) -> Agent {
+    Agent(id: id, number: newNumber(), parent: 0, isObserving: false)
+  }
+}

@@ -1,0 +1,78 @@
+import StillwaterSearch
+import Testing
+
+@Suite struct SharingTests {
+  private static let (first, second) = (StableID("first"), StableID("second"))
+  private static let (variable, lock): (UInt, UInt) = (0x1000, 0x2000)
+  private static let taking = point(.lock, "lock")
+
+  private static func point(_ kind: Point.Kind, _ name: String) -> Point {
+    Point(kind, site: StableID(name), code: StableID(name), occurrence: 1)
+  }
+
+  /// Whether two agents' uses of a variable are suspect, after `between` and inside `guarding`.
+  private func isSuspect(
+    _ access: Access = .exclusive, between: (Trail) -> Void = { _ in },
+    guarding: (enter: Trail.Event, leave: Trail.Event)? = nil
+  ) -> Bool {
+    let (trail, sharing, use) = (
+      Trail(), Sharing(watchesEveryRun: true), Self.point(.variable, "use")
+    )
+    for agent in [Self.first, Self.second] {
+      trail.append(.run(agent: agent, job: agent))
+      if let guarding { trail.append(guarding.enter) }
+      trail.append(.use(address: Self.variable, access, use))
+      if let guarding { trail.append(guarding.leave) }
+      if agent == Self.first { between(trail) }
+    }
+    sharing.learn(from: trail, of: .none)
+    return sharing.isShared(use)
+  }
+
+  @Test func twoWritesConflictAndTwoReadsDoNot() {
+    #expect(isSuspect(.exclusive) && !isSuspect(.shared))
+  }
+
+  @Test func aCauseOrAnIdleMomentOrdersThem() {
+    #expect(!isSuspect { $0.append(.send(Self.second)) })
+    #expect(!isSuspect { $0.append(.barrier) })
+    #expect(isSuspect { $0.append(.send(StableID("another"))) })
+  }
+
+  @Test(arguments: [Access.exclusive, .shared]) func onlyAnExclusiveHoldGuardsThem(hold: Access) {
+    let locked = (
+      Trail.Event.use(address: Self.lock, hold, Self.taking), Trail.Event.unlock(address: Self.lock)
+    )
+    #expect(isSuspect(guarding: locked) == (hold == .shared))
+    #expect(isSuspect(guarding: (.enterLane(1, hold), .leaveLane(1))) == (hold == .shared))
+  }
+
+  @Test func aNewObjectAndALocksStorageAreNotShared() {
+    #expect(!isSuspect { $0.noteAllocation(at: Self.variable - 16..<Self.variable + 8) })
+    #expect(isSuspect { $0.noteAllocation(at: Self.variable + 16..<Self.variable + 48) })
+    #expect(!isSuspect { $0.append(.lockStorage(address: Self.variable)) })
+  }
+
+  /// Random messages among agents that each write once. Vector clocks are the oracle.
+  @Test(arguments: 0..<UInt64(100)) func orderAgreesWithVectorClocks(seed: UInt64) {
+    var random = Generator(seed: seed)
+    let (trail, sharing, use) = (
+      Trail(), Sharing(watchesEveryRun: true), Self.point(.variable, "use")
+    )
+    let agents = (0..<4).map(StableID.root.followed)
+    var (knowsOfWrite, isSentTo) = ([true, false, false, false], [false, false, false, false])
+    trail.append(.run(agent: agents[0], job: .root))
+    trail.append(.use(address: Self.variable, .exclusive, use))
+    for _ in 0..<6 {
+      let (sender, receiver) = (random.next(below: 4), random.next(below: 4))
+      trail.append(.run(agent: agents[sender], job: .root))
+      trail.append(.send(agents[receiver]))
+      knowsOfWrite[sender] = knowsOfWrite[sender] || isSentTo[sender]
+      isSentTo[receiver] = isSentTo[receiver] || knowsOfWrite[sender]
+    }
+    trail.append(.run(agent: agents[3], job: .root))
+    trail.append(.use(address: Self.variable, .shared, use))
+    sharing.learn(from: trail, of: .none)
+    #expect(sharing.isShared(use) == !isSentTo[3])
+  }
+}
