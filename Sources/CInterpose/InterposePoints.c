@@ -112,6 +112,11 @@ SWIFT_CALL void task_check(SWIFT_CONTEXT void *unused, ERROR_RESULT void **error
   REAL_SYMBOL(task_check, CHECK_CANCELLATION)(unused, error);
 }
 
+intptr_t dispatch_block_testcancel(void *item) {
+  if (IS_AT_POINT) check_cancellation(CALLERS);
+  return REAL(dispatch_block_testcancel)(item);
+}
+
 // Each of these takes a task or group, and then at most three generic arguments.
 #define CANCEL(name, symbol)                                                  \
   SWIFT_CALL void name(void *, void *, void *, void *) __asm__(symbol);       \

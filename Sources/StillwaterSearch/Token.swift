@@ -15,8 +15,8 @@ package struct Token: Equatable, Sendable, CustomStringConvertible {
     package var uuidSeed: UInt64?
     /// Whether a loop that may be spinning goes on for as long as it does under `simulate`.
     package var isPatient: Bool = false
-    /// Whether a timer overtakes ready work.
-    package var drifts: Bool = false
+    /// How late ready work may be, in nanoseconds, if a timer overtook any.
+    package var drift: UInt64?
 
     package init() {}
 
@@ -73,7 +73,7 @@ package struct Token: Equatable, Sendable, CustomStringConvertible {
     }
     let sections: [String?] = [
       entries.isEmpty ? Self.noChoices : entries.joined(separator: "_"),
-      conditions.drifts ? "d" : nil,
+      conditions.drift.map { "d" + String($0, radix: 36) },
       conditions.isPatient ? "p" : nil,
       conditions.randomSeed.map { "r" + String($0, radix: 36) },
       conditions.uuidSeed.map { "u" + String($0, radix: 36) },
@@ -96,7 +96,7 @@ package struct Token: Equatable, Sendable, CustomStringConvertible {
 
   private mutating func decodeCondition(_ text: Substring) throws(DecodingError) {
     switch (text.first, UInt64(text.dropFirst(), radix: 36)) {
-    case ("d", nil): conditions.drifts = true
+    case ("d", let drift?): conditions.drift = drift
     case ("p", nil): conditions.isPatient = true
     case ("r", let seed?): conditions.randomSeed = seed
     case ("u", let seed?): conditions.uuidSeed = seed

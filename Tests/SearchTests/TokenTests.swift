@@ -40,7 +40,7 @@ private func randomToken(using generator: inout Generator) -> Token {
   let choices = randomChoices(using: &generator)
   if Bool.random(using: &generator) { return Token(.one, choices: choices) }
   var conditions = Token.Conditions()
-  conditions.drifts = .random(using: &generator)
+  if Bool.random(using: &generator) { conditions.drift = generator.next() }
   conditions.isPatient = .random(using: &generator)
   if Bool.random(using: &generator) { conditions.randomSeed = generator.next() }
   if Bool.random(using: &generator) { conditions.uuidSeed = generator.next() }

@@ -74,7 +74,7 @@ package struct Coverage: Sendable {
       isInsideSteps
       ? """
       It could switch at suspensions, blocking calls, locks and shared variables, but not at atomics, \
-      unsafe pointers or in C.
+      unsafe pointers, key paths or in C.
       """
       : "It could switch only at suspensions and blocking calls, not at locks or variables."
     let randomness: String? = hasDrawnRandomness ? "Random values were not searched." : nil

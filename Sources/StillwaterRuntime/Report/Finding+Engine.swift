@@ -68,6 +68,16 @@ extension Finding {
           such as one that waits on the main thread for this simulation.
           """
         ])
+    case .userCode where run.hasSpunBeforeTimer.load(ordering: .relaxed):
+      return Finding(
+        .blocked, "Blocked: a loop spun for more than \(limit) of real time, with a timer pending.",
+        parties: parties,
+        advice: [
+          """
+          The clock moves only when nothing can run, so a loop that spins never lets a timer fire. \
+          Sleep in the loop, or search with a `drift:` that reaches the timer.
+          """, raise,
+        ])
     case .userCode, .engine:
       return Finding(
         .blocked, "Blocked: one step held its thread for more than \(limit) of real time.",

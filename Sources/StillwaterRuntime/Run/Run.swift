@@ -35,6 +35,8 @@ package final class Run: @unchecked Sendable {
   /// A copy of the scheduler's clock.
   let elapsed: Atomic<Int64> = Atomic(0)
   let hasInterruptedStep: Atomic<Bool> = Atomic(false)
+  /// Whether a loop has spun while only timers were left.
+  let hasSpunBeforeTimer: Atomic<Bool> = Atomic(false)
 
   package let conditions: RunConditions
   /// Those that made a difference, which the run's token must carry.

@@ -27,8 +27,7 @@ package struct RunConditions {
     conditions.randomSeed = token.conditions.randomSeed
     conditions.uuidSeed = token.conditions.uuidSeed
     conditions.isPatient = token.conditions.isPatient
-    // The token says where a timer overtakes, so it needs no allowance.
-    conditions.drift = token.conditions.drifts ? .max : 0
+    conditions.drift = Int64(clamping: token.conditions.drift ?? 0)
     (conditions.sharing, conditions.trail) = (nil, nil)
     return conditions
   }

@@ -93,23 +93,28 @@
       #expect(logs.isSuperset(of: ["ab", "!ab", "a!b"]))
     }
 
-    @Test(arguments: ["lock", "cancellation", "spy"] + (areVariablesSeen ? ["variable"] : []))
+    @Test(
+      arguments: ["lock", "cancellation", "work item", "spy"]
+        + (areVariablesSeen ? ["variable"] : []))
     func aLoopThatSpinsLetsOthersRun(on means: String) async {
       // Our own code is as the user builds it, and a spy has a `Mutex`.
       guard means != "spy" || isMutexSeen else { return }
       let body: @Sendable (Simulation) async -> Void = { _ in
         let (lock, isDone, spy) = (NSLock(), Cell(false), Spy<Int, Void>())
+        nonisolated(unsafe) let item = DispatchWorkItem {}
         let spinner = Task {
           switch means {
           case "lock": while !lock.withLock({ isDone.value }) {}
           case "variable": while !isDone.value {}
           case "spy": while spy.calls.isEmpty {}
+          case "work item": while !item.isCancelled {}
           default: while !Task.isCancelled {}
           }
         }
         Task {
           lock.withLock { isDone.value = true }
           spy(1)
+          item.cancel()
           spinner.cancel()
         }
         await spinner.value
@@ -117,6 +122,18 @@
       #expect(await failure(of: body) == nil)
       let searched = await Explorer(runs: 30).run(body).failure
       #expect(searched?.kind == (means == "variable" ? .dataRace : nil))
+    }
+
+    @Test func aLoopThatSpinsForATimerNeedsDriftAndSaysSo() async {
+      let body: @Sendable (Simulation) async throws -> Void = { _ in
+        let spinner = Task { while !Task.isCancelled {} }
+        try await Task.sleep(for: .milliseconds(10))
+        spinner.cancel()
+        await spinner.value
+      }
+      #expect(await Explorer(runs: 20).run(drift: .seconds(1), body).failure == nil)
+      let stuck = await Explorer().run(limits: .init(watchdog: .milliseconds(500)), body).failure
+      #expect(stuck?.text.contains("never lets a timer fire") == true)
     }
 
     @Test func aLongLoopKeepsItsPlaceUnderSimulate() async {

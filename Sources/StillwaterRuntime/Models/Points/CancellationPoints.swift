@@ -14,8 +14,12 @@ struct CancellationPoints {
 
   func willCheck(from callers: StillwaterCallers, points: ThreadPoints.Pointer) {
     let slot: Int = points.pointee.slot(for: callers)
-    guard points.pointee.role(of: slot) == .point else { return }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .cancellationCheck)
+    guard points.pointee.role(of: slot) == .point else {
+      // A work item's check comes through Dispatch's overlay, which hides who asked.
+      if visit.mayBeSpinning { keepingErrno { run.points.giveWay(at: visit, access: nil) } }
+      return
+    }
     keepingErrno { _ = run.points.arrive(visit, using: nil) }
     run.scheduler.picker.noteUse(of: nil)
     run.record(.use(address: 0, .shared, visit.point))

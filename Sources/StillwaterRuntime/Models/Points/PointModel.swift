@@ -126,9 +126,13 @@ final class PointModel {
     let limit: Int32 = waitsLonger ? limits.patient : count &+ limits.again
     ThreadPoints.current?.pointee.setSpinLimit(limit, forSiteOf: visit)
     let mayOthersGo: Bool = run.heartbeat.holdingOffWatchdog {
-      scheduler.readyCount > 0 || run.model(LockWaits.self).hasReleasedLock
+      guard !waitsLonger, scheduler.current?.state == .running else { return false }
+      if scheduler.readyCount > 0 || run.model(LockWaits.self).hasReleasedLock { return true }
+      if run.drift?.overtakeSpinner() == true { return true }
+      run.hasSpunBeforeTimer.store(scheduler.clock.hasTimers, ordering: .relaxed)
+      return false
     }
-    guard !waitsLonger, mayOthersGo, scheduler.current?.state == .running else { return }
+    guard mayOthersGo else { return }
     // Only a search that switches at variables reports their races.
     interrupt(at: visit.point, using: nil, access: isPatient ? nil : access, staysFirst: false)
   }

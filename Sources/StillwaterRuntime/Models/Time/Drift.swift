@@ -26,11 +26,18 @@ final class Drift {
     return isDue
   }
 
+  /// A loop that spins with nobody else ready can only be waiting for a timer, so that one need not
+  /// be picked. Returns whether the clock will move, once the caller has parked.
+  func overtakeSpinner() -> Bool {
+    isDue = mayMoveClock
+    return isDue
+  }
+
   /// Call it between steps. Returns whether the clock is to move on to the next timer.
   func takeOvertaking() -> Bool {
     guard isDue || (run.scheduler.readyCount > 0 && pick(at: nil)) else { return false }
     isDue = false
-    run.usedConditions.drifts = true
+    run.usedConditions.drift = UInt64(allowance)
     return true
   }
 
