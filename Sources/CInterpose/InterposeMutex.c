@@ -55,11 +55,23 @@ SWIFT_CALL bool mutex_try_lock_slow(SWIFT_CONTEXT int32_t *owner) {
   return false;
 }
 
+// Swift 6.3.1's optimizer may keep the address of the shim's thread-local across an `await`. The
+// task then locks with its last thread's id, and the real unlock traps. That is no race of the
+// user's, and it must not end the process just because a search has moved the task to another thread.
+static bool release_under_stale_id(int32_t *owner) {
+  int32_t seen = __atomic_load_n(owner, __ATOMIC_RELAXED);
+  if (!stillwater_thread.run || seen != (seen & OWNER_BITS)) return false;
+  return __atomic_compare_exchange_n(owner, &seen, 0, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+}
+
 SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *owner) {
 #if __has_feature(thread_sanitizer)
   __tsan_release(owner);
 #endif
-  if (!was_told_zero) return REAL_SYMBOL(mutex_unlock_slow, UNLOCK_SLOW)(owner);
+  if (!was_told_zero) {
+    if (!release_under_stale_id(owner)) REAL_SYMBOL(mutex_unlock_slow, UNLOCK_SLOW)(owner);
+    return;
+  }
   was_told_zero = false;
   int32_t expected = own_id;
   if (!__atomic_compare_exchange_n(owner, &expected, 0, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {

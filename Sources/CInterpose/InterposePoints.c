@@ -139,8 +139,8 @@ CANCEL(cancel_throwing_discarding_group, "$ss27ThrowingDiscardingTaskGroupV9canc
 int sched_yield(void) {
   if (!IS_AT_POINT) return REAL(sched_yield)();
   PAUSE_CAPTURE;
-  stillwater_point_hooks.yield(run);
-  return 0;
+  StillwaterCallers callers = CALLERS;
+  return stillwater_point_hooks.yield(run, &callers) ? 0 : REAL(sched_yield)();
 }
 
 extern const char __executable_start[], etext[];

@@ -5,7 +5,9 @@
   let dataRacePrograms: [Program] = [
     Program("unguarded counter", fails: .dataRace) { _, isFixed in
       let (count, lock) = (Plain(0), NSLock())
-      let add: Block = { isFixed ? lock.withLock { count.value += 1 } : (count.value += 1) }
+      let add: Block = {
+        if isFixed { lock.withLock { count.value += 1 } } else { count.value += 1 }
+      }
       try runOnThreads([add, add])
     },
     Program("lazy property", fails: .dataRace) { _, isFixed in
@@ -49,7 +51,7 @@
       let (request, lock) = (Plain<Int?>(nil), NSLock())
       let task = Task {
         await withTaskCancellationHandler {
-          isFixed ? lock.withLock { request.value = 1 } : (request.value = 1)
+          if isFixed { lock.withLock { request.value = 1 } } else { request.value = 1 }
           await Task.yield()
         } onCancel: {
           _ = isFixed ? lock.withLock { request.value } : request.value

@@ -105,7 +105,7 @@ void stillwater_set_context(int64_t elapsed, void *_Nullable executor);
 /// Sets whether this thread's captured calls include those at points, and allocations.
 void stillwater_set_watch(bool seesPoints, bool seesAllocations);
 /// What the hooks at points are given as `points`. Only our own threads have one.
-void stillwater_set_points(void *points);
+void stillwater_set_points(void *_Nullable points);
 void *_Nullable stillwater_points(void);
 /// Captures this thread's calls for `run`, or with null, stops. Returns the run that it replaces.
 void *_Nullable stillwater_swap_run(void *_Nullable run);

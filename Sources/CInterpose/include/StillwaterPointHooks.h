@@ -12,7 +12,7 @@ typedef struct {
   void (*allocated)(void *run, uintptr_t address, uintptr_t size);
   void (*checkCancellation)(void *run, void *points, const StillwaterCallers *callers);
   void (*cancelled)(void *run, const StillwaterCallers *callers);
-  void (*yield)(void *run);
+  bool (*yield)(void *run, const StillwaterCallers *callers);
   /// From a signal handler, on a thread that was at `code`. See `stillwater_preempt_thread`.
   void (*preempted)(void *run, uintptr_t code);
 } StillwaterPointHooks;

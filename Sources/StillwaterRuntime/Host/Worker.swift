@@ -90,6 +90,7 @@ final class Worker: @unchecked Sendable {
     threadID = stillwater_thread_id()
     stillwater_allow_frame_requests()
     stillwater_set_points(points)
+    defer { stillwater_set_points(nil) }
     // After an abandoned step the runtime's per-thread state is stale, so the thread is not reused.
     _ = stillwater_call_abandonable(
       { Unmanaged<Worker>.fromOpaque($0).takeUnretainedValue().serve() },

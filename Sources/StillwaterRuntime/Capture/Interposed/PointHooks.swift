@@ -22,7 +22,12 @@
             from: $2.pointee, points: ThreadPoints.at($1))
         },
         cancelled: { CancellationPoints(in: Run.at($0)).didCancel(from: $1.pointee) },
-        yield: { run in keepingErrno(Run.at(run).parking.yield) },
+        yield: { run, callers in
+          // A library yields when a real thread is in its way, which no replay could repeat.
+          guard ThreadPoints.site(of: callers.pointee)?.role == .point else { return false }
+          keepingErrno(Run.at(run).parking.yield)
+          return true
+        },
         preempted: { run, code in keepingErrno { StallBreaker.preempt(Run.at(run), at: code) } })
     }
   }
