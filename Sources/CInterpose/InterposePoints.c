@@ -5,6 +5,7 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -43,6 +44,19 @@ void swift_beginAccess(void *address, Access *access, uintptr_t flags, void *cod
   __typeof__(&swift_beginAccess) next =
       stillwater_thread.run ? begin_captured_access : REAL(swift_beginAccess);
   __attribute__((musttail)) return next(address, access, flags, code);
+}
+
+// The call's last argument is null, and only the optimizer makes that with this instruction.
+bool stillwater_is_optimized_access(uintptr_t code) {
+#if defined(__x86_64__)
+  const uint8_t clear[] = {0x31, 0xc9};  // xor %ecx, %ecx
+  enum { CALL_LENGTH = 5 };
+#else
+  const uint32_t clear[] = {0xaa1f03e3};  // mov x3, xzr
+  enum { CALL_LENGTH = 4 };
+#endif
+  enum { REACH = 20 };
+  return memmem((const char *)code - CALL_LENGTH - REACH, REACH, clear, sizeof clear) != NULL;
 }
 
 uintptr_t stillwater_open_variable_holding(uintptr_t address) {
@@ -174,6 +188,7 @@ int64_t stillwater_thread_time(int32_t thread) {
 
 #else
 
+bool stillwater_is_optimized_access(uintptr_t code) { return false; }
 uintptr_t stillwater_open_variable_holding(uintptr_t address) { return 0; }
 void stillwater_preempt_thread(int32_t thread) {}
 int64_t stillwater_thread_time(int32_t thread) { return 0; }

@@ -10,6 +10,8 @@
 // The real one is variadic, and passes on six words whatever it was given.
 long any_syscall(long, long, long, long, long, long, long) __asm__("syscall");
 
+// Threads call these as they end, when a sanitizer has let go of them already.
+__attribute__((disable_sanitizer_instrumentation))
 static bool is_mutex_of_abandoned_step(long number, long operation, long result) {
   if (number != SYS_futex || result == 0 || errno != ESRCH) return false;
   int command = (int)operation & FUTEX_CMD_MASK;

@@ -22,12 +22,14 @@ import Stillwater
       }
     }
     if Timeline.controlsDispatch {
-      await stop("A data race, with no await in sight", fails: true) {
-        await Explorer().run { _ in
-          let thumbnails: Thumbnails = Thumbnails()
-          DispatchQueue.concurrentPerform(iterations: 2) { _ = thumbnails.thumbnail(for: $0) }
+      #if DEBUG
+        await stop("A data race, with no await in sight", fails: true) {
+          await Explorer().run { _ in
+            let thumbnails: Thumbnails = Thumbnails()
+            DispatchQueue.concurrentPerform(iterations: 2) { _ = thumbnails.thumbnail(for: $0) }
+          }
         }
-      }
+      #endif
       await stop("A debounce of 300 ms") { await Explorer(.fifo).run(debounce) }
       await stop("A day of exponential backoff") { await Explorer(.fifo).run(backOff) }
       await stop("A deadlock between two queues", fails: true) {

@@ -19,6 +19,9 @@ typedef struct {
 
 void stillwater_install_point_hooks(StillwaterPointHooks hooks);
 
+/// Whether the call of `swift_beginAccess` that returns to `code` was compiled with optimization.
+bool stillwater_is_optimized_access(uintptr_t code);
+
 /// The variable that this thread is in the middle of changing, and that holds `address`, or zero.
 uintptr_t stillwater_open_variable_holding(uintptr_t address);
 

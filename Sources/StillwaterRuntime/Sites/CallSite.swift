@@ -8,6 +8,13 @@ struct CallSite {
   /// Sites are never freed, so a reference to one needs no counting.
   typealias Reference = UnsafePointer<CallSite>
 
+  /// The calls whose machine code has more to tell.
+  enum Call {
+    case access
+    case mutex
+    case other
+  }
+
   enum Role {
     /// The user's. Only these are points.
     case point
@@ -36,10 +43,10 @@ struct CallSite {
   private(set) var mutexCall: StillwaterMutexCall = .unknown
 
   /// Takes a lock, and the first time microseconds. `ThreadPoints` remembers the answers.
-  static func of(_ callers: StillwaterCallers, isMutex: Bool = false) -> Reference {
+  static func of(_ callers: StillwaterCallers, as call: Call = .other) -> Reference {
     nonisolated(unsafe) var reference: Reference!
     registry.withLock { registry in
-      reference = registry.sites[callers.key] ?? register(callers, isMutex: isMutex, in: &registry)
+      reference = registry.sites[callers.key] ?? register(callers, as: call, in: &registry)
     }
     return reference
   }
@@ -49,13 +56,19 @@ struct CallSite {
   }
 
   private static func register(
-    _ callers: StillwaterCallers, isMutex: Bool, in registry: inout Registry
+    _ callers: StillwaterCallers, as call: Call, in registry: inout Registry
   )
     -> Reference
   {
     var site: CallSite = CallSite(callers: callers)
     site.attribute(authors: &registry.authors)
-    if isMutex { site.mutexCall = stillwater_mutex_call_at(callers.first) }
+    if call == .mutex { site.mutexCall = stillwater_mutex_call_at(callers.first) }
+    // The optimizer moves an exclusivity check away from its access, even out of a lock's section.
+    // A race between two such checks would be a false alarm.
+    if call == .access, site.role == .point, stillwater_is_optimized_access(callers.first) {
+      site.role = .bookkeeping
+      Visibility.noteOptimizedCode(at: callers.first)
+    }
     site.index = registry.indices[site.name] ?? Int32(registry.indices.count)
     registry.indices[site.name] = site.index
     Visibility.note(site)

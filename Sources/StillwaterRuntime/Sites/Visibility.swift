@@ -6,7 +6,7 @@ package enum Visibility {
   private static let hasSeenOwnSymbols: Atomic<Bool> = Atomic(false)
   private static let hasSeenMutexLock: Atomic<Bool> = Atomic(false)
   private static let hasSeenMutexUnlock: Atomic<Bool> = Atomic(false)
-  private static let hasSeenOptimizedMutex: Atomic<Bool> = Atomic(false)
+  private static let hasSeenOptimizedCode: Atomic<Bool> = Atomic(false)
 
   /// What a search that switches anywhere must add. The start-up check must have used a `Mutex`.
   package static var caveats: [String] {
@@ -14,9 +14,11 @@ package enum Visibility {
       return ["This program has no symbols, so its locks and variables are not points."]
     }
     guard hasSeenMutexLock.load(ordering: .relaxed), hasSeenMutexUnlock.load(ordering: .relaxed)
-    else { return ["In this build a Mutex is not a point."] }
-    return hasSeenOptimizedMutex.load(ordering: .relaxed)
-      ? ["Some optimized code in this process uses a Mutex, which is not a point there."] : []
+    else {
+      return ["In this build a Mutex is not a point, and in optimized code neither is a variable."]
+    }
+    return hasSeenOptimizedCode.load(ordering: .relaxed)
+      ? ["Some code in this process is optimized. A Mutex or variable is not a point there."] : []
   }
 
   /// Whether `code`, which is ours, can be told from the user's.
@@ -29,8 +31,8 @@ package enum Visibility {
     if site.mutexCall == .unlock { hasSeenMutexUnlock.store(true, ordering: .relaxed) }
   }
 
-  static func noteOptimizedMutex(at code: UInt) {
+  static func noteOptimizedCode(at code: UInt) {
     guard case .user = Author(returningTo: code) else { return }
-    hasSeenOptimizedMutex.store(true, ordering: .relaxed)
+    hasSeenOptimizedCode.store(true, ordering: .relaxed)
   }
 }

@@ -24,7 +24,7 @@
     #endif
   }
 
-  /// The optimizer removes most exclusivity checks, and with them the points at variables.
+  /// A variable is no point in optimized code.
   var areVariablesSeen: Bool {
     #if DEBUG
       true

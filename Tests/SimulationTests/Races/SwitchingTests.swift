@@ -191,7 +191,7 @@
       #expect(await !Explorer(.fifo).run { _ in await Task {}.value }.isExhaustive)
     }
 
-    @Test(arguments: [(true, false), (false, true)])
+    @Test(.enabled(if: areVariablesSeen), arguments: [(true, false), (false, true)])
     func aTokenSurvivesACacheThatIsWarmOrCold(wasWarm: Bool, isWarm: Bool) async throws {
       func body(isWarm: Bool) -> @Sendable (Simulation) throws -> Void {
         { _ in

@@ -9,7 +9,7 @@
         renewed: { LockCalls(in: $0, points: $1).renewed($2) },
         mutexCall: { LockCalls(in: $0, points: $1).mutexCall(from: $2.pointee) },
         mutexMissed: { Run.at($0).model(LockModel.self).mutexMissed($1, by: $2, waits: $3) },
-        optimizedMutex: { Visibility.noteOptimizedMutex(at: $0) },
+        optimizedMutex: { Visibility.noteOptimizedCode(at: $0) },
         waitForLock: {
           Run.at($0).model(LockWaits.self).waitForLock(OwnerWord(address: $1), until: $2)
         },

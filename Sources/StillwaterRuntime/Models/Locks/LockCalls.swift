@@ -35,7 +35,7 @@ struct LockCalls {
 
   /// Returns true for an unlock of the user's.
   func mutexCall(from callers: StillwaterCallers) -> Bool {
-    let slot: Int = points.pointee.slot(for: callers, isMutex: true)
+    let slot: Int = points.pointee.slot(for: callers, as: .mutex)
     let site: CallSite.Reference = points.pointee[slot]
     switch (site.pointee.mutexCall, points.pointee.role(of: slot)) {
     case (.unlock, .point):

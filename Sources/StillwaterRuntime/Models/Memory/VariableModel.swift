@@ -23,7 +23,7 @@ final class VariableModel: Model {
     _ address: UInt, isWrite: Bool, from callers: StillwaterCallers, in run: Run.Address,
     points: ThreadPoints.Pointer
   ) {
-    let slot: Int = points.pointee.slot(for: callers)
+    let slot: Int = points.pointee.slot(for: callers, as: .access)
     guard points.pointee.role(of: slot) == .point else { return }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .variable, address: address)
     let interest: ThreadPoints.Interest = points.pointee.interest

@@ -95,11 +95,11 @@ struct ThreadPoints {
 
   /// Returns the index of the slot for the callers' site.
   @inline(__always)
-  mutating func slot(for callers: StillwaterCallers, isMutex: Bool = false) -> Int {
+  mutating func slot(for callers: StillwaterCallers, as call: CallSite.Call = .other) -> Int {
     let key: UInt = callers.key
     let recent: Int = Int(recentSlots[Self.bucket(of: key)])
     return recent >= 0 && slots[recent].key == key
-      ? recent : findSlot(for: callers, isMutex: isMutex)
+      ? recent : findSlot(for: callers, as: call)
   }
 
   subscript(slot: Int) -> CallSite.Reference { slots[slot].site }
@@ -149,12 +149,12 @@ struct ThreadPoints {
   }
 
   @inline(never)
-  private mutating func findSlot(for callers: StillwaterCallers, isMutex: Bool) -> Int {
+  private mutating func findSlot(for callers: StillwaterCallers, as call: CallSite.Call) -> Int {
     let slot: Int = slotIndices[callers.key] ?? slots.count
     recentSlots[Self.bucket(of: callers.key)] = Int32(slot)
     guard slot == slots.count else { return slot }
     keepingErrno {
-      let site: CallSite.Reference = CallSite.of(callers, isMutex: isMutex)
+      let site: CallSite.Reference = CallSite.of(callers, as: call)
       slots.append(
         Slot(key: callers.key, site: site, tally: site.pointee.index, role: site.pointee.role))
       slotIndices[callers.key] = slot
