@@ -46,17 +46,19 @@ void swift_beginAccess(void *address, Access *access, uintptr_t flags, void *cod
   __attribute__((musttail)) return next(address, access, flags, code);
 }
 
-// The call's last argument is null, and only the optimizer makes that with this instruction.
+// Only the optimizer makes the call's constant arguments with these instructions.
 bool stillwater_is_optimized_access(uintptr_t code) {
 #if defined(__x86_64__)
+  enum { CALL_LENGTH = 5, REACH = 20 };
   const uint8_t clear[] = {0x31, 0xc9};  // xor %ecx, %ecx
-  enum { CALL_LENGTH = 5 };
-#else
-  const uint32_t clear[] = {0xaa1f03e3};  // mov x3, xzr
-  enum { CALL_LENGTH = 4 };
-#endif
-  enum { REACH = 20 };
   return memmem((const char *)code - CALL_LENGTH - REACH, REACH, clear, sizeof clear) != NULL;
+#else
+  for (const uint32_t *word = (const uint32_t *)code - 6; word < (const uint32_t *)code; word++) {
+    // mov w2, #flags, or mov x2, xzr
+    if ((*word & 0xffe0001f) == 0x52800002 || *word == 0xaa1f03e2) return true;
+  }
+  return false;
+#endif
 }
 
 uintptr_t stillwater_open_variable_holding(uintptr_t address) {

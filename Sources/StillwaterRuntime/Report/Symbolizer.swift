@@ -26,7 +26,7 @@ struct Symbolizer {
     symbols = Self.cache.withLock { (cache: inout [UInt: Symbol?]) in
       let missing: [UInt] = addresses.filter { (address: UInt) in cache[address] == nil }
       if !missing.isEmpty { cache.merge(Self.lookUp(missing)) { $1 } }
-      return cache
+      return cache.filter { addresses.contains($0.key) }
     }
   }
 
@@ -87,7 +87,9 @@ struct Symbolizer {
   private static func addMissingLines(to found: inout [(address: UInt, symbol: Symbol)]) {
     let distances: [UInt] = [1, 5, 9, 13, 21, 33, 49]
     let questions: [(index: Int, address: UInt)] = found.indices
-      .filter { found[$0].symbol.line.isEmpty }
+      .filter {
+        found[$0].symbol.line.isEmpty && CallSite.isAccess(returningTo: found[$0].address + 1)
+      }
       .flatMap { index in distances.map { (index, found[index].address + $0) } }
     for ((index, _), next) in zip(questions, userFrames(at: questions.map(\.address)) ?? []) {
       guard let next, found[index].symbol == Symbol(function: next.function) else { continue }

@@ -143,6 +143,12 @@ package final class Run: @unchecked Sendable {
     return conditions.trail?.append(event())
   }
 
+  /// See `Picker.noteUse`. Only a strategy that is asked at points has a use for it.
+  func noteUse(of footprint: Footprint?) {
+    guard interest.asksStrategy else { return }
+    heartbeat.holdingOffWatchdog { scheduler.picker.noteUse(of: footprint) }
+  }
+
   // MARK: - The user's code
 
   /// The one way from our code into the user's: captures this thread's calls while `body` runs.

@@ -26,6 +26,7 @@ struct CallSite {
   private struct Registry: @unchecked Sendable {
     var authors: [UInt: Author] = [:]
     var sites: [UInt: Reference] = [:]
+    var accesses: Set<UInt> = []
     var indices: [StableID: Int32] = [:]
   }
 
@@ -49,6 +50,11 @@ struct CallSite {
       reference = registry.sites[callers.key] ?? register(callers, as: call, in: &registry)
     }
     return reference
+  }
+
+  /// Whether the call that returns to `address` is known to begin an access to a variable.
+  static func isAccess(returningTo address: UInt) -> Bool {
+    registry.withLock { $0.accesses.contains(address) }
   }
 
   func point(_ kind: Point.Kind, occurrence: Int32) -> Point {
@@ -75,6 +81,7 @@ struct CallSite {
     let storage: UnsafeMutablePointer<CallSite> = .allocate(capacity: 1)
     storage.initialize(to: site)
     registry.sites[callers.key] = Reference(storage)
+    if call == .access { registry.accesses.insert(callers.first) }
     return Reference(storage)
   }
 

@@ -113,7 +113,7 @@ final class LockModel: Model {
       let footprint: Footprint? = points.arrive(
         visit, using: lock.map { points.footprint(of: address, $0.access) } ?? .unknownLock)
       hold.isShared = footprint != nil
-      if lock != nil, let footprint { run.scheduler.picker.noteUse(of: footprint) }
+      if lock != nil, let footprint { run.noteUse(of: footprint) }
     } else {
       hold.isShared = run.interest.asksStrategy
     }
@@ -126,7 +126,7 @@ final class LockModel: Model {
     guard let hold else { return }
     let address: UInt = UInt(bitPattern: lock)
     if hold.isShared {
-      run.scheduler.picker.noteUse(
+      run.noteUse(
         of: run.points.footprint(of: address, hold.lock?.access ?? .exclusive))
     }
     guard let index: Int = hold.trailIndex else { return }

@@ -59,7 +59,7 @@ final class VariableModel: Model {
       if run.interest.watchesVariables { run.model(VariableModel.self).checkForRace(with: access) }
       let footprint: Footprint? = run.points.arrive(
         visit, using: run.points.footprint(of: access.address, mode), access: access)
-      if let footprint { run.scheduler.picker.noteUse(of: footprint) }
+      if let footprint { run.noteUse(of: footprint) }
       if !visit.isRepeat { run.record(.use(address: access.address, mode, visit.point)) }
     }
   }

@@ -21,7 +21,7 @@ struct CancellationPoints {
       return
     }
     keepingErrno { _ = run.points.arrive(visit, using: nil) }
-    run.scheduler.picker.noteUse(of: nil)
+    run.noteUse(of: nil)
     run.record(.use(address: 0, .shared, visit.point))
   }
 

@@ -98,7 +98,7 @@ final class PointModel {
     guard scheduler.picker.hasAlternatives || run.drift != nil, let agent: Agent = interruptible
     else { return }
     if ThreadPoints.current?.pointee.holds.contains(where: { $0.lock == nil }) == true {
-      scheduler.picker.noteUse(of: nil)
+      run.noteUse(of: nil)
     }
     let (isCancelling, isYielding) = run.heartbeat.holdingOffWatchdog {
       if scheduler.picker.pickCancellation(at: point, of: agent) { return (true, false) }
@@ -121,11 +121,11 @@ final class PointModel {
   func giveWay(at visit: ThreadPoints.Visit, access: PendingAccess?) {
     let (limits, count) = (scheduler.rules.spinStreak, visit.point.occurrence)
     let isPatient: Bool = run.conditions.isPatient
-    if isPatient { run.usedConditions.isPatient = true }
     let waitsLonger: Bool = isPatient && count < limits.patient
     let limit: Int32 = waitsLonger ? limits.patient : count &+ limits.again
     ThreadPoints.current?.pointee.setSpinLimit(limit, forSiteOf: visit)
     let mayOthersGo: Bool = run.heartbeat.holdingOffWatchdog {
+      if isPatient { run.usedConditions.isPatient = true }
       guard !waitsLonger, scheduler.current?.state == .running else { return false }
       if scheduler.readyCount > 0 || run.model(LockWaits.self).hasReleasedLock { return true }
       if run.drift?.overtakeSpinner() == true { return true }

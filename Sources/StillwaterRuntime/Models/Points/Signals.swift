@@ -28,7 +28,7 @@ struct Signals {
   func noteEffect() {
     guard run.interest.hasTrail else { return }
     run.record(.effect)
-    run.scheduler.picker.noteUse(of: nil)
+    run.noteUse(of: nil)
     ThreadPoints.current?.pointee.beginEpoch()
   }
 
