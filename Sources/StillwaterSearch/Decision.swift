@@ -48,6 +48,8 @@ package struct Decision {
   /// The one shared resource that was used since the last decision. It is `nil` if there were more,
   /// or if code ran that could have used any.
   package var lastFootprint: Footprint?
+  /// Whether the step that the last decision let go did nothing whose order is seen to matter.
+  package var wasLastStepQuiet: Bool = false
   package var newestResource: ResourceID = 0
   /// How many decisions the run has made before this one.
   var position: Int = 0

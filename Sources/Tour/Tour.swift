@@ -17,7 +17,7 @@ import Stillwater
       }
     }
     await stop("The fixed version, under every schedule") {
-      await Explorer(.exhaustive(), runs: 100_000).run(switching: .atSuspensions) { _ in
+      await Explorer(.exhaustive(), runs: 100_000).run { _ in
         try await withdrawTwice { await $0.withdrawSafely(60) }
       }
     }

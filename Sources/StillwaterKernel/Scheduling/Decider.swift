@@ -16,6 +16,8 @@ struct Decider {
   private(set) var hasDiverged: Bool = false
   private(set) var newestResource: ResourceID = 0
 
+  /// Whether the step that the last decision let go has had no effect, and whether it has ended.
+  private var lastStep: (isQuiet: Bool, hasEnded: Bool) = (false, true)
   private var cancellable: [any CancellableWork] = []
   private var usage: Usage = .anything
 
@@ -46,6 +48,15 @@ struct Decider {
     case (.only(let known), let footprint?) where known == footprint: break
     default: usage = .anything
     }
+  }
+
+  mutating func noteEffect() {
+    usage = .anything
+    if !lastStep.hasEnded { lastStep.isQuiet = false }
+  }
+
+  mutating func noteEndOfStep() {
+    lastStep.hasEnded = true
   }
 
   /// One decision for each task that may still be cancelled, until one is.
@@ -89,7 +100,8 @@ struct Decider {
     var decision: Decision = Decision(kind, count: count, options: options, at: moment)
     (decision.point, decision.newestResource) = (point, newestResource)
     if case .only(let footprint) = usage { decision.lastFootprint = footprint }
-    usage = .nothing
+    decision.wasLastStepQuiet = lastStep.isQuiet
+    (usage, lastStep) = (.nothing, (true, false))
     let pick: Int? = chooser.pick(&decision)
     if pick == nil { hasDiverged = true }
     if pick != 0 { wasForced = true }

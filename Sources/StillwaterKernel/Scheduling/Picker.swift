@@ -39,6 +39,11 @@ package final class Picker {
     decider.noteUse(of: footprint)
   }
 
+  /// Tells the strategy that the current agent has done something whose order others can see.
+  package func noteEffect() {
+    decider.noteEffect()
+  }
+
   // MARK: - At a point
   //
   // Where the answer is yes, the caller must have the scheduler `interrupt` the agent.

@@ -87,7 +87,9 @@ package final class Scheduler {
   /// Puts an agent in the order of its operation's lane, or makes it ready if there is none.
   package func post(_ agent: Agent, to operation: Operation) {
     announce(operation, by: agent)
-    if let lane: Lane = operation.lane { lane.submit(agent) } else { offer(agent) }
+    guard let lane: Lane = operation.lane else { return offer(agent) }
+    if lane.kind != .globalQueue { picker.decider.noteEffect() }
+    lane.submit(agent)
   }
 
   /// Makes an agent ready to begin a step on no lane.
@@ -110,6 +112,8 @@ package final class Scheduler {
       lane.blockNumber = agent.number
     }
     guard deadline > clock.now else { return post(agent, to: operation) }
+    // Blocks that are due together keep the order in which they were posted.
+    picker.decider.noteEffect()
     clock.add(DelayedPost(of: agent, to: operation, in: self), at: deadline)
   }
 
@@ -153,6 +157,7 @@ package final class Scheduler {
   package func endStep(isLast: Bool) {
     guard let agent: Agent = current else { return check(false, "no step was there to end") }
     leaveLane()
+    picker.decider.noteEndOfStep()
     current = nil
     guard agent.state == .running else { return }
     if isLast { finish(agent) } else { move(agent, to: .suspended) }
@@ -379,7 +384,7 @@ package final class Scheduler {
 
   private func parkCurrent() -> Agent? {
     defer { current = nil }
-    picker.decider.noteUse(of: nil)
+    picker.decider.noteEffect()
     return agentToPark()
   }
 

@@ -37,8 +37,9 @@ enum Author: Equatable {
     case nil: self = SymbolTable.name(at: address - 1).map(Author.init) ?? .unknown
     case "libFoundation.so": self = Self.inFoundation(SymbolTable.name(at: address - 1))
     case "libswift_Concurrency.so":
-      let isStatusLock: Bool = SymbolTable.name(at: address - 1)?.contains("StatusRecord") == true
-      self = isStatusLock ? .runtime : .toolchain
+      let name: String = SymbolTable.name(at: address - 1) ?? ""
+      self =
+        name.contains("StatusRecord") || name.contains("taskGroup_wait") ? .runtime : .toolchain
     case "libswiftCore.so": self = .runtime
     default: self = .toolchain
     }

@@ -18,12 +18,15 @@ package final class Exhaustive: SearchStrategy {
     var asleep: [Int] = []
     /// Whether the decision is there only because of what this search has learned.
     var isLearned: Bool = false
+    /// Whether it is just after a signal, and nothing that is seen to matter followed in that step.
+    var isQuiet: Bool = false
   }
 
   /// A run. Its children each add one departure, at a decision after its own last.
   private struct Node {
     var picks: [Pick] = []
     var departureCount: Int = 0
+    var hasQuietDeparture: Bool = false
     /// The decisions from `start` on, by position.
     var start: Int = 0
     var widths: [Int32] = []
@@ -32,6 +35,10 @@ package final class Exhaustive: SearchStrategy {
     var offset: Int = 0
     var childCount: Int = 0
   }
+
+  /// An interruption at a quiet decision can matter only to code that is not seen, such as an atomic.
+  /// Each multiplies the schedules, so it is tried only in those with at most this many departures.
+  private static let mostDeparturesIfQuiet: Int = 4
 
   package let attention: Attention
   /// Whether the bound kept any schedule from running.
@@ -53,6 +60,7 @@ package final class Exhaustive: SearchStrategy {
   private var sleepSet: SleepSet = SleepSet()
   /// The agent that was picked last, until the next decision tells what it did.
   private var lastPicked: (agent: StableID, newestResource: ResourceID)?
+  private var wasLastAtSignal: Bool = false
   /// Whether every option was asleep, so that the rest of this run has been seen.
   private var isRedundant: Bool = false
 
@@ -66,6 +74,7 @@ package final class Exhaustive: SearchStrategy {
 
   package func beginRun() -> Bool {
     (picksMade, lastPicked, isRedundant) = (0, nil, false)
+    wasLastAtSignal = false
     guard knownPointCount != sharing?.pointCount ?? 0 else { return prepareChild() }
     knownPointCount = sharing?.pointCount ?? 0
     (run, level, nextLevel, sleepSet) = (Node(), [], [], SleepSet())
@@ -80,12 +89,14 @@ package final class Exhaustive: SearchStrategy {
     // With a bound, the run that a sleeper would repeat may be one that the bound cuts off.
     let maySleep: Bool = decision.isAmongAgents && bound == nil
     lastPicked = maySleep ? (decision.options[index].id, decision.newestResource) : nil
+    wasLastAtSignal = maySleep && index == 0 && decision.point?.kind == .signal
     return index
   }
 
   package func endRun() {
     if picksMade < run.picks.count { sawNondeterminism = true }
-    guard !run.widths.isEmpty else { return }
+    let isLast: Bool = run.hasQuietDeparture && run.departureCount == Self.mostDeparturesIfQuiet
+    guard !run.widths.isEmpty, !isLast else { return }
     if run.departureCount == bound { wasCutByBound = true } else { nextLevel.append(run) }
   }
 
@@ -119,6 +130,9 @@ package final class Exhaustive: SearchStrategy {
 
   /// Puts the agent that was picked last to sleep for the runs that will pick another there.
   private func noteWhatWasDone(before decision: Decision) {
+    if wasLastAtSignal && decision.wasLastStepQuiet {
+      run.details[decision.position - 1, default: Detail()].isQuiet = true
+    }
     sleepSet.wake(by: decision.lastFootprint)
     guard let (agent, newest) = lastPicked, let footprint: Footprint = decision.lastFootprint
     else { return }
@@ -146,9 +160,12 @@ package final class Exhaustive: SearchStrategy {
         rootChildCount += 1
         guard (rootChildCount - 1) % shard.count == shard.index else { continue }
       }
+      let isQuiet: Bool = level[last].hasQuietDeparture || detail.isQuiet
+      if isQuiet && level[last].departureCount >= Self.mostDeparturesIfQuiet { continue }
       run = Node(
         picks: level[last].picks.prefix { $0.position < departure.position } + [departure],
-        departureCount: level[last].departureCount + 1, start: departure.position + 1)
+        departureCount: level[last].departureCount + 1, hasQuietDeparture: isQuiet,
+        start: departure.position + 1)
       sleepSet = detail.sleepSet
       return true
     }

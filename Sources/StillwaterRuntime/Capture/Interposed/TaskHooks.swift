@@ -42,12 +42,12 @@
     guard let task: SimulatedTask = SimulatedTask.of(address) else {
       guard let caller, stillwater_task_is_new(address) else { return false }
       caller.tasks.adopt(address).post(job, isOnMain: isOnMain)
-      Signals(in: caller).point()
+      Signals(in: caller).point(hasEffect: false)
       return true
     }
     if task.run === caller {
       task.post(job, isOnMain: isOnMain)
-      if isWokenByUser(task) { Signals(in: task.run).point() }
+      if isWokenByUser(task) { Signals(in: task.run).point(hasEffect: false) }
     } else {
       // With an actor but no task current, the task is leaving a real actor's mailbox.
       let isBack: Bool =
@@ -82,7 +82,7 @@
     if task.agent.state == .suspended && stillwater_task_is_new(task.address) {
       task.hasUsedOwnExecutor = true
     }
-    if isOnActor { Signals(in: task.run).point() }
+    if isOnActor { Signals(in: task.run).point(hasEffect: false) }
   }
 
   /// Takes an isolated deinit that must wait for a global actor.

@@ -81,7 +81,7 @@ final class QueueModel: Model {
 
   private func pointAfterUse(of lane: Lane, queue: UnsafeMutableRawPointer) {
     if run.interest.asksStrategy && belongsToSystem(lane, queue: queue) { return }
-    Signals(in: run).point()
+    Signals(in: run).point(hasEffect: false)
   }
 
   private func belongsToSystem(_ lane: Lane, queue: UnsafeMutableRawPointer) -> Bool {

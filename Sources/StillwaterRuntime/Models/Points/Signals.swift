@@ -14,21 +14,23 @@ struct Signals {
   /// The point after work is made ready: a new task, a block, a resume, a signal or a cancel.
   ///
   /// Call it last in a hook. Other agents may run, and free what the call was given.
-  func point() {
+  /// Making work ready is no effect, since it can be picked later. The scheduler notes a lane's order.
+  func point(hasEffect: Bool = true) {
     guard run.seesPoints,
       run.scheduler.readyCount > 0 || run.interest.hasTrail || run.interest.asksStrategy,
       !stillwater_is_in_section()
     else { return }
     if run.scheduler.readyCount > 0 && run.scheduler.current != nil { run.hadRivals = true }
-    noteEffect()
+    noteEffect(isOrdered: hasEffect)
     if run.interest.asksStrategy { keepingErrno(run.points.arriveAfterSignal) }
   }
 
   /// Something that other agents can see, and that has no point of its own.
-  func noteEffect() {
+  func noteEffect(isOrdered: Bool = true) {
     guard run.interest.hasTrail else { return }
     run.record(.effect)
     run.noteUse(of: nil)
+    if isOrdered { run.heartbeat.holdingOffWatchdog(run.scheduler.picker.noteEffect) }
     ThreadPoints.current?.pointee.beginEpoch()
   }
 
