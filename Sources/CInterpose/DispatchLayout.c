@@ -8,7 +8,7 @@ static const uint64_t SUSPENDED_OR_INACTIVE = 0xff80000000000000;
 
 extern char _dispatch_main_q, _dispatch_queue_attr_concurrent;
 extern const char _dispatch_source_type_timer, _dispatch_source_type_data_add,
-    _dispatch_source_type_data_or, _dispatch_source_type_data_replace;
+    _dispatch_source_type_data_or, _dispatch_source_type_data_replace, _dispatch_source_type_signal;
 void *_Block_copy(const void *block);
 void _Block_release(const void *block);
 void *_os_object_retain_internal(void *object);
@@ -66,7 +66,27 @@ StillwaterSourceKind stillwater_source_kind(const void *type) {
   if (type == &_dispatch_source_type_data_add) return StillwaterSourceKindAdd;
   if (type == &_dispatch_source_type_data_or) return StillwaterSourceKindOr;
   if (type == &_dispatch_source_type_data_replace) return StillwaterSourceKindReplace;
+  if (type == &_dispatch_source_type_signal) return StillwaterSourceKindSignal;
   return StillwaterSourceKindInputOutput;
+}
+
+void dispatch_after(uint64_t when, void *queue, void *block);
+uint64_t dispatch_time(uint64_t when, int64_t delta);
+void dispatch_source_set_timer(void *source, uint64_t start, uint64_t interval, uint64_t leeway);
+void dispatch_source_set_event_handler(void *source, void *block);
+void dispatch_source_set_cancel_handler(void *source, void *block);
+
+void stillwater_queue_after(void *queue, int64_t delay, void *block) {
+  dispatch_after(dispatch_time(0, delay), queue, block);
+}
+
+void stillwater_source_set_handlers(void *source, void *event, void *cancel) {
+  dispatch_source_set_event_handler(source, event);
+  dispatch_source_set_cancel_handler(source, cancel);
+}
+
+void stillwater_source_set_timer(void *source, int64_t delay, int64_t interval) {
+  dispatch_source_set_timer(source, dispatch_time(0, delay), (uint64_t)interval, 0);
 }
 
 typedef struct {

@@ -25,6 +25,10 @@ typedef struct {
   uintptr_t stack_top;
   /// See `InterposeSections.c`.
   int section_depth;
+  StillwaterEpoch epoch;
+  /// How many statics the thread is initializing outside any run.
+  int initializer_depth;
+  bool belongs_to_process;
   bool sees_points;
   bool sees_allocations;
 } ThreadState;
@@ -36,7 +40,14 @@ extern int stillwater_live_runs;
 /// Releases the locks of the sections that this thread is in, before their frames are dropped.
 void stillwater_leave_sections(void);
 
+/// The frames that `stillwater_abandon_stack` would return to are gone.
+void stillwater_forget_exits(void);
+
 SWIFT_CALL void *swift_task_getCurrent(void);
+
+/// A task's reserved word is a `SimulatedTask`, or with `MARK_EARLY` the id of the task that made it.
+enum { JOB_RESERVED = 48, MARK_PROCESS = 1, MARK_EARLY = 2, MARK_CREATOR_SHIFT = 2 };
+#define MARK(task) (&FIELD(uintptr_t, task, JOB_RESERVED))
 
 /// The frame of the caller of `frame`, or null if that keeps no frame pointer.
 __attribute__((no_sanitize("address", "thread")))
@@ -87,6 +98,16 @@ struct timespec;
 int64_t stillwater_deadline_of(const struct timespec *time);
 
 extern bool stillwater_has_abandoned_a_step;
+
+/// Whether what the caller starts outside a run belongs to the process.
+bool stillwater_starts_process_work(void);
+/// Notes that a condition was signalled outside a run.
+void stillwater_note_real_signal(void);
+
+/// Marks a task that is made outside a run as the caller's. Returns false if it has a mark.
+bool stillwater_mark_early_task(void *task);
+/// Counts such a task as waiting for its first job, and returns what is to run in place of `run_job`.
+StillwaterFunction stillwater_count_first_job(void *task, StillwaterFunction run_job);
 
 void *stillwater_find_real(const char *name);
 

@@ -145,10 +145,16 @@ void dispatch_group_notify(void *group, void *queue, void *block) {
 
 // MARK: - Sources
 
+extern const char _dispatch_source_type_data_add;
+
 void *dispatch_source_create(const void *type, uintptr_t handle, uintptr_t mask, void *queue) {
   CAPTURE_OR_FORWARD(dispatch_source_create, type, handle, mask, queue);
-  void *source = REAL(dispatch_source_create)(type, handle, mask, queue);
-  if (source) stillwater_dispatch_hooks.sourceCreated(run, source, type);
+  // A real signal source would take its signal over for the whole process, and for good.
+  bool isStandIn = stillwater_source_kind(type) == StillwaterSourceKindSignal &&
+                   !stillwater_dispatch_hooks.startsProcessWork(run);
+  void *source = isStandIn ? REAL(dispatch_source_create)(&_dispatch_source_type_data_add, 0, 0, queue)
+                           : REAL(dispatch_source_create)(type, handle, mask, queue);
+  if (source) stillwater_dispatch_hooks.sourceCreated(run, source, type, handle);
   return source;
 }
 

@@ -169,6 +169,7 @@ int pthread_cond_clockwait(pthread_cond_t *restrict condition, pthread_mutex_t *
 
 #define SIGNAL(name, wakesAll)                                                 \
   int name(pthread_cond_t *condition) {                                        \
+    if (!stillwater_thread.run) stillwater_note_real_signal();                 \
     CAPTURE_OR_FORWARD(name, condition);                                       \
     int result = REAL(name)(condition);                                        \
     StillwaterCallers callers = CALLERS;                                       \

@@ -30,15 +30,28 @@ static void wait_for_lock(int32_t *owner) {
   stillwater_lock_hooks.waitForLock(run, owner, INT64_MAX);
 }
 
+static void note_initializer(int change) {
+  PAUSE_CAPTURE;
+  stillwater_thread_hooks.countInitializers(run, change);
+}
+
 void swift_once(Once *once, void (*initialize)(void *), void *context) {
-  if (!stillwater_thread.run || __atomic_load_n(&once->flag, __ATOMIC_RELAXED) < 0) {
+  if (__atomic_load_n(&once->flag, __ATOMIC_RELAXED) < 0) {
     return REAL(swift_once)(once, initialize, context);
+  }
+  if (!stillwater_thread.run) {
+    stillwater_thread.initializer_depth++;
+    REAL(swift_once)(once, initialize, context);
+    stillwater_thread.initializer_depth--;
+    return;
   }
   wait_for_lock(&once->owner);
   Initializer initializer = {once, innermost_initializer};
   innermost_initializer = &initializer;
   stillwater_thread.section_depth++;
+  note_initializer(1);
   REAL(swift_once)(once, initialize, context);
+  note_initializer(-1);
   stillwater_thread.section_depth--;
   innermost_initializer = initializer.outer;
 }

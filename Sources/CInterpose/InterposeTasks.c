@@ -14,7 +14,26 @@ HOOK_TABLE(StillwaterTaskHooks, task)
 /// The function with which the runtime hands a job to Dispatch. The first captured call shows it.
 static StillwaterFunction run_job;
 
+typedef enum { ORIGIN_NONE, ORIGIN_EARLY, ORIGIN_PROCESS } Origin;
+
+/// Set while a task is made outside any run. It may be enqueued, and begin, before that returns.
+static _Thread_local Origin origin_of_new_task;
+
+/// Returns whether it is an early task that had no mark yet.
+static bool note_origin(void *task, Origin origin) {
+  if (origin == ORIGIN_PROCESS) stillwater_give_task_to_process(task);
+  return origin == ORIGIN_EARLY && stillwater_mark_early_task(task);
+}
+
 void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
+  Origin origin = origin_of_new_task;
+  if (origin != ORIGIN_NONE) {
+    origin_of_new_task = ORIGIN_NONE;
+    if (stillwater_job_task(context) == context && stillwater_task_is_new(context)) {
+      if (note_origin(context, origin)) function = stillwater_count_first_job(context, function);
+      return REAL(dispatch_async_f)(queue, context, function);
+    }
+  }
   StillwaterFunction known = __atomic_load_n(&run_job, __ATOMIC_ACQUIRE);
   if (!known && stillwater_thread.run) {
     __atomic_store_n(&run_job, function, __ATOMIC_RELEASE);
@@ -99,19 +118,28 @@ typedef struct {
   void *context;
 } CreatedTask;
 
-enum { OPTION_INITIAL_EXECUTOR = 0, OPTION_NAME = 7, CREATE_AND_ENQUEUE = 1 << 12 };
+enum { OPTION_INITIAL_EXECUTOR = 0, OPTION_GROUP = 1, OPTION_NAME = 7, CREATE_AND_ENQUEUE = 1 << 12 };
 
 SWIFT_CALL CreatedTask swift_task_create(uintptr_t flags, TaskOption *options, void *resultType,
                                          void *entry, void *closure) {
-  if (!stillwater_thread.run) {
-    return REAL(swift_task_create)(flags, options, resultType, entry, closure);
-  }
-
   StillwaterExecutor executor = {NULL, 0};
   const char *name = NULL;
+  bool isInGroup = false;
   for (TaskOption *option = options; option; option = option->next) {
+    if ((uint8_t)option->flags == OPTION_GROUP) isInGroup = true;
     if ((uint8_t)option->flags == OPTION_INITIAL_EXECUTOR) executor = option->executor;
     if ((uint8_t)option->flags == OPTION_NAME) name = option->name;
+  }
+  if (!stillwater_thread.run) {
+    bool isEarly = !isInGroup && !stillwater_thread.points;
+    Origin origin = stillwater_starts_process_work() ? ORIGIN_PROCESS
+                    : isEarly                        ? ORIGIN_EARLY
+                                                     : ORIGIN_NONE;
+    origin_of_new_task = origin;
+    CreatedTask created = REAL(swift_task_create)(flags, options, resultType, entry, closure);
+    origin_of_new_task = ORIGIN_NONE;
+    note_origin(created.task, origin);
+    return created;
   }
   // The hook starts the task, so that it never enters a real actor's mailbox.
   CreatedTask created =

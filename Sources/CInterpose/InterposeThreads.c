@@ -1,46 +1,65 @@
-// Threads and run loops, which stay outside a run.
+// Threads, and signals that the process sends itself.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
 
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
 
 const char *dispatch_queue_get_label(void *queue);
 
 HOOK_TABLE(StillwaterThreadHooks, thread)
 
-int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
-                   void *(*start)(void *), void *restrict context) {
-  CAPTURE_OR_FORWARD(pthread_create, thread, attributes, start, context);
-  // Dispatch may grow its pool at any time, to free an object.
+/// Dispatch may grow its pool at any time, even to free an object.
+static bool is_pool_thread(void *(*start)(void *)) {
   uintptr_t caller = 0, dispatch = 0;
   stillwater_image_of((uintptr_t)start, &caller);
   stillwater_image_of((uintptr_t)dispatch_queue_get_label, &dispatch);
-  if (caller != dispatch) stillwater_thread_hooks.escape(run, StillwaterEscapeThread);
-  return REAL(pthread_create)(thread, attributes, start, context);
+  return caller == dispatch;
 }
 
-void CFRunLoopAddTimer(void *loop, void *timer, void *mode) {
-  CAPTURE_OR_FORWARD(CFRunLoopAddTimer, loop, timer, mode);
-  stillwater_thread_hooks.escape(run, StillwaterEscapeTimer);
+// A sanitizer starts threads of its own before it is ready for ours.
+__attribute__((disable_sanitizer_instrumentation))
+int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
+                   void *(*start)(void *), void *restrict context) {
+  if (!stillwater_thread.run && stillwater_starts_process_work() && !is_pool_thread(start)) {
+    return stillwater_start_process_thread(thread, attributes, start, context);
+  }
+  CAPTURE_OR_FORWARD(pthread_create, thread, attributes, start, context);
+  if (is_pool_thread(start)) return REAL(pthread_create)(thread, attributes, start, context);
+  StillwaterThreadRequest request = {thread, attributes, start, context};
+  return stillwater_thread_hooks.startThread(run, request);
 }
 
-// A `NotificationQueue` waits for its run loop with one of these.
-void CFRunLoopAddObserver(void *loop, void *observer, void *mode) {
-  CAPTURE_OR_FORWARD(CFRunLoopAddObserver, loop, observer, mode);
-  stillwater_thread_hooks.escape(run, StillwaterEscapeRunLoop);
+void pthread_exit(void *result) {
+  stillwater_forget_exits();
+  REAL(pthread_exit)(result);
+  __builtin_unreachable();
 }
 
-void CFRunLoopPerformBlock(void *loop, void *mode, void *block) {
-  CAPTURE_OR_FORWARD(CFRunLoopPerformBlock, loop, mode, block);
-  stillwater_thread_hooks.escape(run, StillwaterEscapeRunLoop);
+#define JOIN(name, deadline, timeout, parameters, ...)                              \
+  int name parameters {                                                             \
+    CAPTURE_OR_FORWARD(name, __VA_ARGS__);                                          \
+    if (!stillwater_thread_hooks.joinThread(run, thread, deadline)) return timeout; \
+    return REAL(pthread_join)(thread, result);                                      \
+  }
+
+JOIN(pthread_join, INT64_MAX, EDEADLK, (pthread_t thread, void **result), thread, result)
+JOIN(pthread_tryjoin_np, -1, EBUSY, (pthread_t thread, void **result), thread, result)
+JOIN(pthread_timedjoin_np, time ? stillwater_deadline_of(time) : INT64_MAX, ETIMEDOUT,
+     (pthread_t thread, void **result, const struct timespec *time), thread, result, time)
+
+int kill(pid_t process, int signal) {
+  CAPTURE_OR_FORWARD(kill, process, signal);
+  if (process == getpid() && stillwater_thread_hooks.raiseSignal(run, signal)) return 0;
+  return REAL(kill)(process, signal);
 }
 
-// Every way of running a `RunLoop` asks this first.
-bool _CFRunLoopFinished(void *loop, void *mode) {
-  CAPTURE_OR_FORWARD(_CFRunLoopFinished, loop, mode);
-  stillwater_thread_hooks.escape(run, StillwaterEscapeRunLoop);
-  return true;
+int raise(int signal) {
+  CAPTURE_OR_FORWARD(raise, signal);
+  return stillwater_thread_hooks.raiseSignal(run, signal) ? 0 : REAL(raise)(signal);
 }
 
 #endif

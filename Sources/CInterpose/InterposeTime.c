@@ -3,6 +3,7 @@
 
 #if STILLWATER_INTERPOSED
 
+#include <sys/param.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
@@ -22,13 +23,13 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
   switch (clock) {
   case CLOCK_REALTIME:
   case CLOCK_REALTIME_COARSE:
-    *time = virtual_time(stillwater_wall_time_at_start);
+    *time = virtual_time(stillwater_thread.epoch.wall_time);
     return 0;
   case CLOCK_MONOTONIC:
   case CLOCK_MONOTONIC_COARSE:
   case CLOCK_MONOTONIC_RAW:
   case CLOCK_BOOTTIME:
-    *time = virtual_time(stillwater_uptime_at_start);
+    *time = virtual_time(stillwater_thread.epoch.uptime);
     return 0;
   default:
     return REAL(clock_gettime)(clock, time);
@@ -37,14 +38,14 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
 
 int gettimeofday(struct timeval *restrict time, void *restrict zone) {
   if (!stillwater_thread.run) return REAL(gettimeofday)(time, zone);
-  struct timespec now = virtual_time(stillwater_wall_time_at_start);
+  struct timespec now = virtual_time(stillwater_thread.epoch.wall_time);
   *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
   return 0;
 }
 
 time_t time(time_t *copy) {
   if (!stillwater_thread.run) return REAL(time)(copy);
-  time_t now = virtual_time(stillwater_wall_time_at_start).tv_sec;
+  time_t now = virtual_time(stillwater_thread.epoch.wall_time).tv_sec;
   if (copy) *copy = now;
   return now;
 }
@@ -53,8 +54,9 @@ int64_t stillwater_deadline_of(const struct timespec *time) {
   if (time->tv_sec < 0) return -1;
   if (time->tv_sec >= INT64_MAX / SECOND) return INT64_MAX;
   int64_t instant = time->tv_sec * SECOND + time->tv_nsec;
-  bool isWallTime = instant > stillwater_wall_time_at_start / 2;
-  return instant - (isWallTime ? stillwater_wall_time_at_start : stillwater_uptime_at_start);
+  StillwaterEpoch epoch = stillwater_thread.epoch;
+  int64_t earlier = MIN(epoch.uptime, epoch.wall_time), later = MAX(epoch.uptime, epoch.wall_time);
+  return instant - (instant > earlier / 2 + later / 2 ? later : earlier);
 }
 
 static int sleep_in_run(void *run, int64_t nanoseconds, void *caller) {

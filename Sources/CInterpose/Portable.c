@@ -3,8 +3,6 @@
 
 #if !STILLWATER_INTERPOSED
 
-#include <dlfcn.h>
-
 typedef SWIFT_CALL void (*Enqueue)(void *job);
 typedef SWIFT_CALL void (*EnqueueHook)(void *job, Enqueue original);
 
@@ -21,7 +19,7 @@ static SWIFT_CALL void enqueue_global(void *job, Enqueue original) {
 }
 
 bool stillwater_hook_global_executor(bool (*take)(void *)) {
-  EnqueueHook *hook = dlsym(RTLD_DEFAULT, "swift_task_enqueueGlobal_hook");
+  EnqueueHook *hook = (EnqueueHook *)stillwater_enqueue_hook();
   if (!hook) return false;
   take_job = take;
   previous_hook = *hook;
@@ -46,10 +44,6 @@ void *stillwater_task_local_value(void *task, void *key) {
   }
   return NULL;
 }
-
-SWIFT_CALL uint64_t swift_task_getJobTaskId(void *job);
-
-uint64_t stillwater_task_id(void *task) { return swift_task_getJobTaskId(task); }
 
 void *stillwater_drain_job_actor(void *job) {
   return FIELD(uint8_t, job, JOB_KIND) == KIND_DRAIN ? FIELD(void *, job, DRAIN_JOB_ACTOR) : NULL;

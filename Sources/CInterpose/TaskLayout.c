@@ -1,9 +1,10 @@
 // What we read from the Swift runtime's jobs and tasks. `CaptureCheck` proves each offset.
 #include "Internal.h"
 
+#include <dlfcn.h>
+
 enum {
   JOB_FLAGS = 32,
-  JOB_RESERVED = 48,
   JOB_RESUME_FUNCTION = 56,
   TASK_RESUME_CONTEXT = 64,
   YIELD_JOB_TASK = 72,
@@ -36,6 +37,16 @@ void stillwater_run_job(void *job, StillwaterExecutor executor) {
   swift_job_run(job, executor.identity, executor.implementation);
 }
 
+SWIFT_CALL void swift_task_enqueue(void *job, void *identity, uintptr_t implementation);
+
+void stillwater_enqueue_job(void *job, StillwaterExecutor executor) {
+  swift_task_enqueue(job, executor.identity, executor.implementation);
+}
+
+uintptr_t *stillwater_enqueue_hook(void) {
+  return dlsym(RTLD_DEFAULT, "swift_task_enqueueGlobal_hook");
+}
+
 void *stillwater_job_task(void *job) {
   switch (FIELD(uint8_t, job, JOB_FLAGS)) {
   case KIND_TASK: return job;
@@ -47,12 +58,18 @@ void *stillwater_job_task(void *job) {
 uint8_t stillwater_job_priority(void *job) { return FIELD(uint8_t, job, JOB_FLAGS + 1); }
 
 void *stillwater_task_mark(void *task) {
-  return __atomic_load_n(&FIELD(void *, task, JOB_RESERVED), __ATOMIC_ACQUIRE);
+  uintptr_t mark = __atomic_load_n(MARK(task), __ATOMIC_ACQUIRE);
+  return mark & MARK_EARLY ? NULL : (void *)(mark & ~(uintptr_t)MARK_PROCESS);
 }
 
 void stillwater_set_task_mark(void *task, void *mark) {
-  __atomic_store_n(&FIELD(void *, task, JOB_RESERVED), mark, __ATOMIC_RELEASE);
+  uintptr_t kept = __atomic_load_n(MARK(task), __ATOMIC_RELAXED) & MARK_PROCESS;
+  __atomic_store_n(MARK(task), (uintptr_t)mark | kept, __ATOMIC_RELEASE);
 }
+
+SWIFT_CALL uint64_t swift_task_getJobTaskId(void *job);
+
+uint64_t stillwater_task_id(void *task) { return swift_task_getJobTaskId(task); }
 
 bool stillwater_task_is_new(void *task) {
   return FIELD(void *, task, JOB_RESUME_FUNCTION) == _swift_concurrency_debug_future_adapter;

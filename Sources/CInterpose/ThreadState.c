@@ -15,6 +15,10 @@ void stillwater_set_context(int64_t elapsed, void *executor) {
   stillwater_thread.executor = executor;
 }
 
+StillwaterEpoch stillwater_epoch(void) { return stillwater_thread.epoch; }
+void stillwater_set_epoch(StillwaterEpoch epoch) { stillwater_thread.epoch = epoch; }
+void stillwater_set_lead(int64_t nanoseconds) { stillwater_thread.lead = nanoseconds; }
+
 void stillwater_set_watch(bool seesPoints, bool seesAllocations) {
   stillwater_thread.sees_points = seesPoints;
   stillwater_thread.sees_allocations = seesAllocations;
@@ -60,6 +64,8 @@ bool stillwater_call_abandonable(void (*work)(void *), void *context) {
   return true;
 }
 
+void stillwater_forget_exits(void) { innermost_exit = NULL; }
+
 #if defined(__linux__)
 SWIFT_CALL void swift_task_exitThreadLocalContext(void *state);
 #endif
@@ -75,5 +81,7 @@ void stillwater_abandon_stack(void) {
   void *accesses[2] = {NULL, NULL};
   swift_task_exitThreadLocalContext(accesses);
 #endif
+  // A thread that is ending already has only its thread-local values' destructors on its stack.
+  if (!innermost_exit) pthread_exit(NULL);
   _longjmp(*innermost_exit, 1);
 }

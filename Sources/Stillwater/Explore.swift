@@ -1,3 +1,5 @@
+import Foundation
+
 /// Runs `body` under many schedules, and fails the running test with the shortest that fails.
 ///
 /// The body runs up to `runs` times, so it must make its own state each time. The variables
@@ -10,6 +12,7 @@
 ///   - seed: Decides which schedules a sampling strategy tries, and the runs' random numbers.
 ///   - leftovers: What becomes of work that is unfinished when the body returns.
 ///   - limits: When to give up on a run.
+///   - start: What `Date()` is as each run begins.
 ///   - drift: How late ready work may be, so that a timer can overtake it.
 ///   - switching: Where the search may switch from one agent to another.
 ///   - isolation: The caller's actor, which the body shares. Leave it out.
@@ -23,15 +26,40 @@
 public func explore<Seed: BinaryInteger>(
   _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0),
   leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+  startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
   drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
   isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
-  _ body: @escaping (Simulation) async throws -> Void
+  @_implicitSelfCapture _ body: @escaping (Simulation) async throws -> Void
 ) async -> Explorer.Outcome {
   let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
-  let session: Session = Session(.explore, leftovers, limits, at: location, body: body)
-  return await session.perform(
-    Explorer(strategy, runs: runs, seed: seed), drift: drift, switching: switching)
+  let options: RunOptions = RunOptions(
+    leftovers: leftovers, limits: limits, start: start, drift: drift, switching: switching)
+  let explorer: Explorer = Explorer(strategy, runs: runs, seed: seed)
+  return await Session(.explore(explorer), options, at: location).perform(body)
+}
+
+/// Runs a synchronous `body` under many schedules, and blocks until the search has ended.
+///
+/// Called on the main thread, the body is on each run's main thread. The arguments mean what they
+/// do for the form with `await`.
+@available(Stillwater 1, *)
+@available(*, noasync)
+@_disfavoredOverload
+@discardableResult
+public func explore<Seed: BinaryInteger>(
+  _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0),
+  leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+  startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
+  drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
+  fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+  @_implicitSelfCapture _ body: @escaping (Simulation) throws -> Void
+) -> Explorer.Outcome {
+  let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+  let options: RunOptions = RunOptions(
+    leftovers: leftovers, limits: limits, start: start, drift: drift, switching: switching)
+  let explorer: Explorer = Explorer(strategy, runs: runs, seed: seed)
+  return BlockingSession(Session(.explore(explorer), options, at: location), code: body).perform()
 }
 
 @available(Stillwater 1, *)
@@ -42,13 +70,31 @@ extension Explorer {
   /// body becomes the outcome's failure. XCTest always shows a failed `XCTAssert`.
   public func run(
     leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+    startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
     drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
     isolation: isolated (any Actor)? = #isolation,
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
-    _ body: @escaping (Simulation) async throws -> Void
+    @_implicitSelfCapture _ body: @escaping (Simulation) async throws -> Void
   ) async -> Outcome {
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
-    return await Session(.silent, leftovers, limits, at: location, body: body).perform(
-      self, drift: drift, switching: switching)
+    let options: RunOptions = RunOptions(
+      leftovers: leftovers, limits: limits, start: start, drift: drift, switching: switching)
+    return await Session(.silent(self), options, at: location).perform(body)
+  }
+
+  /// Searches a synchronous `body`'s schedules, and blocks until it has the outcome.
+  @available(*, noasync)
+  @_disfavoredOverload
+  public func run(
+    leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
+    startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
+    drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+    @_implicitSelfCapture _ body: @escaping (Simulation) throws -> Void
+  ) -> Outcome {
+    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let options: RunOptions = RunOptions(
+      leftovers: leftovers, limits: limits, start: start, drift: drift, switching: switching)
+    return BlockingSession(Session(.silent(self), options, at: location), code: body).perform()
   }
 }

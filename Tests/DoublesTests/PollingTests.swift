@@ -222,9 +222,13 @@ import Testing
     await expectIssue("within 0s", linesBelow: 0) { await eventually(within: .zero) { false } }
   }
 
-  @Test func aBlockingFormInASimulationIsAMisuse() async {
-    await expectFailure("Call it with `await`", kind: .misuse, linesBelow: 1) { sim in
-      sim.after(0) { eventually(within: .seconds(1)) { true } }
+  @Test func aBlockingFormWaitsInVirtualTime() {
+    simulate { sim in
+      let log = Log<Int>()
+      sim.after(600) { log.add(1) }
+      never(for: .seconds(599)) { !log.entries.isEmpty }
+      eventually(within: .seconds(3_600), equals: [1]) { log.entries }
+      #expect(sim.elapsed == .seconds(600))
     }
   }
 

@@ -43,7 +43,7 @@ import Testing
     #expect(child.lines(containing: "after its test or run had ended").count == 1)
     #expect(child.lines(containing: "testIsABystander' passed").count == 1)
     #if INTERPOSED
-      #expect(child.output.contains("Use an AsyncExpectation"))
+      #expect(child.output.contains("Exceeded timeout of 0.01 seconds"))
     #endif
   }
 

@@ -67,6 +67,7 @@ void *_Nullable stillwater_current_task(void);
 StillwaterExecutor stillwater_current_executor(void);
 bool stillwater_is_default_actor(StillwaterExecutor executor);
 void stillwater_run_job(void *job, StillwaterExecutor executor);
+void stillwater_enqueue_job(void *job, StillwaterExecutor executor);
 void stillwater_cancel_task(void *task);
 
 typedef STILLWATER_ENUM {
@@ -86,6 +87,8 @@ uint8_t stillwater_job_priority(void *job);
 /// A word of each task that the runtime leaves alone.
 void *_Nullable stillwater_task_mark(void *task);
 void stillwater_set_task_mark(void *task, void *_Nullable mark);
+/// Counts up through the process, as tasks are created.
+uint64_t stillwater_task_id(void *task);
 bool stillwater_task_is_new(void *task);
 bool stillwater_task_is_child(void *task);
 bool stillwater_task_is_async_let(void *task);
@@ -95,6 +98,9 @@ bool stillwater_task_is_runnable(void *task);
 bool stillwater_task_has_executor_preference(void *task);
 /// The function at which a suspended task will go on.
 uintptr_t stillwater_task_resume_address(void *task);
+
+/// The variable that `withMainSerialExecutor` and its kin set, or null if the runtime has none.
+uintptr_t *_Nullable stillwater_enqueue_hook(void);
 
 // MARK: - This thread
 
@@ -125,14 +131,22 @@ _Noreturn void stillwater_abandon_stack(void);
 
 // MARK: - Virtual clocks
 
-/// What the uptime clocks read when a run begins. Zero would mean "now" to Dispatch.
-static const int64_t stillwater_uptime_at_start = 100000000000000;
-/// What the wall clock reads when a run begins: the first instant of 2001, in UTC.
-static const int64_t stillwater_wall_time_at_start = 978307200000000000;
+/// What the clocks read when a run begins, in nanoseconds.
+typedef struct {
+  int64_t uptime;
+  int64_t wall_time;
+} StillwaterEpoch;
+
+/// That of the run whose steps this thread performs.
+StillwaterEpoch stillwater_epoch(void);
+void stillwater_set_epoch(StillwaterEpoch epoch);
+/// Adds to this thread's next reading of a clock, once.
+void stillwater_set_lead(int64_t nanoseconds);
 
 #pragma clang assume_nonnull end
 
 #include "StillwaterDispatchObjects.h"
+#include "StillwaterOutsiders.h"
 
 // With interposition, each model has a table of hooks. A hook runs with capture paused. One that
 // returns a `bool` says whether it took the call, unless it is a wait.
@@ -140,6 +154,7 @@ static const int64_t stillwater_wall_time_at_start = 978307200000000000;
 #include "StillwaterLockHooks.h"
 #include "StillwaterPointHooks.h"
 #include "StillwaterRandomHooks.h"
+#include "StillwaterRunLoopHooks.h"
 #include "StillwaterTaskHooks.h"
 #include "StillwaterThreadHooks.h"
 #include "StillwaterTimeHooks.h"

@@ -31,7 +31,8 @@ typedef struct {
   void (*notifyGroup)(void *run, void *group, void *queue, void *block);
   void (*groupLeft)(void *run, void *group);
 
-  void (*sourceCreated)(void *run, void *source, const void *type);
+  bool (*startsProcessWork)(void *run);
+  void (*sourceCreated)(void *run, void *source, const void *type, uintptr_t handle);
   void (*setTimer)(void *run, void *source, uint64_t start, uint64_t interval);
   bool (*setHandler)(void *run, void *source, StillwaterHandler kind, void *_Nullable block);
   bool (*setSleepHandler)(void *run, void *source, StillwaterFunction function);

@@ -17,6 +17,7 @@ typedef STILLWATER_ENUM {
   StillwaterSourceKindAdd,
   StillwaterSourceKindOr,
   StillwaterSourceKindReplace,
+  StillwaterSourceKindSignal,
   StillwaterSourceKindInputOutput,
 } StillwaterSourceKind;
 
@@ -31,6 +32,7 @@ void stillwater_object_retain(void *object);
 void stillwater_object_release(void *object);
 bool stillwater_queue_is_serial(void *queue);
 const char *stillwater_queue_label(void *queue);
+void stillwater_queue_after(void *queue, int64_t delay, void *block);
 /// Calls `work` while the real queue is held. Returns false if the stack was abandoned in it.
 bool stillwater_with_queue_held(void *queue, bool isBarrier, void (*work)(void *), void *context);
 void stillwater_object_resume(void *object);
@@ -42,6 +44,8 @@ void stillwater_group_enter(void *group);
 void stillwater_group_leave(void *group);
 StillwaterSourceKind stillwater_source_kind(const void *type);
 bool stillwater_source_is_cancelled(void *source);
+void stillwater_source_set_handlers(void *source, void *_Nullable event, void *_Nullable cancel);
+void stillwater_source_set_timer(void *source, int64_t delay, int64_t interval);
 
 void *stillwater_block_copy(void *block);
 void stillwater_block_release(void *block);

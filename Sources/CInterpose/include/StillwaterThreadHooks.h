@@ -1,4 +1,4 @@
-// What the interposed threads and run loops call, and Foundation's questions about them.
+// What the interposed threads and signals call, and Foundation's questions about threads.
 #ifndef STILLWATER_THREAD_HOOKS_H
 #define STILLWATER_THREAD_HOOKS_H
 
@@ -7,22 +7,32 @@
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
-  StillwaterEscapeThread,
-  StillwaterEscapeTimer,
-  StillwaterEscapeRunLoop,
-} StillwaterEscape;
-
-typedef STILLWATER_ENUM {
   StillwaterGetterMainOperationQueue,
   StillwaterGetterCurrentOperationQueue,
   StillwaterGetterCurrentThread,
 } StillwaterGetter;
 
+/// The arguments of `pthread_create`.
+typedef struct {
+  void *thread;
+  const void *_Nullable attributes;
+  StillwaterThreadStart start;
+  void *_Nullable context;
+} StillwaterThreadRequest;
+
 typedef struct {
   bool (*isOnMain)(void *run);
   /// Returns a retained object.
-  void *_Nullable (*_Nonnull answerGetter)(void *run, StillwaterGetter getter);
-  void (*escape)(void *run, StillwaterEscape kind);
+  void *_Nullable (*_Nonnull answerGetter)(void *run, StillwaterGetter getter, uintptr_t caller);
+  /// Foundation's own values for each thread.
+  bool (*readSpecific)(void *run, uint32_t key, void *_Nullable *_Nonnull value);
+  bool (*writeSpecific)(void *run, uint32_t key, void *_Nullable value);
+  int (*startThread)(void *run, StillwaterThreadRequest request);
+  /// Returns false if `deadline` came first. The real thread is then joined.
+  bool (*joinThread)(void *run, uintptr_t thread, int64_t deadline);
+  bool (*raiseSignal)(void *run, int signal);
+  /// The caller has begun a static's initializer, or with -1, ended one.
+  void (*countInitializers)(void *run, int change);
 } StillwaterThreadHooks;
 
 void stillwater_install_thread_hooks(StillwaterThreadHooks hooks);

@@ -10,6 +10,10 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
     var times: [Duration] = []
     var endTime: Duration?
     var error: (any Error)?
+    /// How many values `next()` has returned.
+    var takenCount: Int = 0
+    /// The calls of `next()` that wait for more.
+    var waiters: [Signal] = []
   }
 
   /// What the task shares with the recorder, which it must not keep alive.
@@ -24,6 +28,7 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
         recording.times.append(time)
       }
       trace("recorded \(describe(value))")
+      wakeWaiters()
     }
 
     func end(throwing error: (any Error)?) {
@@ -35,6 +40,15 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
         recording.error = error
       }
       trace("recorded \(error.map { (error: any Error) in "the error \(error)" } ?? "the end")")
+      wakeWaiters()
+    }
+
+    private func wakeWaiters() {
+      let waiters: [Signal] = recording.withLock { recording in
+        defer { recording.waiters = [] }
+        return recording.waiters
+      }
+      for waiter: Signal in waiters { waiter.send() }
     }
   }
 
@@ -97,6 +111,46 @@ public final class SequenceRecorder<Element: Sendable>: Sendable {
   /// What the sequence threw, if anything.
   public var error: (any Error)? {
     recording.error
+  }
+
+  /// Returns the oldest value that no call of this has returned, and waits for it if need be.
+  ///
+  /// If the sequence has thrown, so does this. If it ends, or no value comes within `timeout`, this
+  /// fails the test and throws. By default that is a day of virtual time, or ten real seconds.
+  public func next(
+    timeout: Duration? = nil, isolation: isolated (any Actor)? = #isolation,
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
+  ) async throws -> Element {
+    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let timeout: Duration = timeout ?? .seconds(Timeline.current == nil ? 10 : 86_400)
+    guard isValid(timeout: timeout, at: location) else { throw WaitFailure(location: location) }
+    let (stopwatch, caller) = (Stopwatch(), Blame.callerSince(.current))
+    while true {
+      let (signal, isLastLook) = (Signal(), stopwatch.elapsed >= timeout || task.isCancelled)
+      let hadEnded: Bool = isFinished
+      let value: Element? = tape.recording.withLock { recording in
+        guard recording.takenCount < recording.values.count else {
+          if recording.endTime == nil { recording.waiters.append(signal) } else { signal.send() }
+          return nil
+        }
+        recording.takenCount += 1
+        return .some(recording.values[recording.takenCount - 1])
+      }
+      if let value { return value }
+      if hadEnded, let error { throw error }
+      try Task.checkCancellation()
+      guard !hadEnded && !isLastLook else {
+        let cause: String =
+          hadEnded
+          ? "the sequence has ended"
+          : task.isCancelled
+            ? "the recorder has been stopped" : "none came within \(format(timeout))"
+        reportFailure(
+          .assertion, "Expected another value, but \(cause).", at: location, blaming: caller)
+        throw WaitFailure(location: location)
+      }
+      await signal.wait(timeout: timeout - stopwatch.elapsed)
+    }
   }
 
   /// Cancels the reading. What has been recorded stays.

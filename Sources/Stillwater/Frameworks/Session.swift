@@ -1,3 +1,4 @@
+import Foundation
 import StillwaterRuntime
 import Testing
 import XCTest
@@ -5,69 +6,113 @@ import XCTest
 /// Joins one search to the test framework: assertions go in, and failures come out.
 @available(Stillwater 1, *)
 final class Session: @unchecked Sendable {
+  typealias Code = (Simulation) async throws -> Void
+
   enum Mode {
     case simulate
-    case explore
+    case explore(Explorer)
     /// `Explorer.run`, which reports nothing.
-    case silent
+    case silent(Explorer)
   }
 
-  private let mode: Mode
-  private let body: Body
+  let mode: Mode
+  let options: RunOptions
+  let settings: RunSettings
+  private let test: Test? = Test.current
+  private let testCase: Test.Case? = Test.Case.current
 
+  /// `name` tells an XCTest test from others, for its random numbers.
   init(
-    _ mode: Mode, _ leftovers: Simulation.Leftovers, _ limits: Simulation.Limits,
-    at location: SourceLine, body: @escaping (Simulation) async throws -> Void
+    _ mode: Mode, _ options: RunOptions, at location: SourceLine, isWholeTest: Bool = false,
+    name: String? = nil
   ) {
     self.mode = mode
+    self.options = options
     let owner: TestIdentity = .current
-    let settings: RunSettings = RunSettings(
-      location: location, leftovers: leftovers.policy, stepLimit: limits.steps,
-      watchdogLimit: limits.watchdog
+    settings = RunSettings(
+      location: location, leftovers: options.leftovers.policy, stepLimit: options.limits.steps,
+      watchdogLimit: options.limits.watchdog
     ) { misuse in
       reportFailure(
         misuse.kind, misuse.message, at: misuse.location ?? location, blaming: .callerSince(owner))
     }
-    self.body = Body(settings: settings) { sim in
+    settings.nameTest = { [test, testCase] in
+      name ?? Self.name(of: test, testCase) ?? "\(location.fileID):\(location.line)"
+    }
+    if isWholeTest {
+      settings.scope = .test(isExplored: isSearch)
+    } else {
+      settings.creator = Creator()
+    }
+  }
+
+  var isSearch: Bool {
+    if case .simulate = mode { false } else { true }
+  }
+
+  var isSilent: Bool {
+    if case .silent = mode { true } else { false }
+  }
+
+  nonisolated(nonsending) func perform(_ code: @escaping Code) async -> Explorer.Outcome {
+    if let timeline: Timeline = Timeline.current {
+      return await NestedCall(self, in: timeline).perform(code)
+    }
+    // The caller waits, and the body hops to the caller's actor by itself.
+    nonisolated(unsafe) let code: Code = code
+    return await searchAndReport(code)
+  }
+
+  @concurrent private func searchAndReport(_ code: @escaping Code) async -> Explorer.Outcome {
+    let outcome: Explorer.Outcome = await search(code)
+    if !isSilent { await report(outcome) }
+    return outcome
+  }
+
+  private func search(_ code: @escaping Code) async -> Explorer.Outcome {
+    if let mistake: String = applyStart() {
+      return Search.outcome(
+        withoutRunning: Finding(.misuse, mistake, at: nil), at: settings.location)
+    }
+    let body: Body = Body(settings: settings) { [location = settings.location] sim in
       do {
-        try await body(sim)
+        try await code(sim)
       } catch {
         try Self.handleSkip(error, at: location)
       }
     }
+    let explorer: Explorer =
+      switch mode {
+      case .simulate: Explorer(.fifo)
+      case .explore(let explorer), .silent(let explorer): explorer
+      }
+    let search: Search = Search(
+      explorer, of: body,
+      options: SearchOptions(
+        drift: options.drift, switching: options.switching, readsEnvironment: isSearch))
+    guard let test else { return await search.perform() }
+    return await IssueCapture(for: settings).during(search, in: test)
+  }
+
+  /// Returns what is wrong with `startingAt`, if anything.
+  private func applyStart() -> String? {
+    guard options.start != Epoch.standard.date else { return nil }
+    guard Timeline.controlsDispatch else {
+      return "Without interposition, `Date()` is real. Leave `startingAt` out, and inject the date."
+    }
+    guard let epoch: Epoch = Epoch(options.start) else {
+      return "The system's clocks cannot start at \(options.start). Pass a date from 1970 to 2099."
+    }
+    settings.epoch = epoch
+    return nil
   }
 
   /// Translates each framework's way of skipping a test, and rethrows any other error.
   private static func handleSkip(_ error: any Error, at location: SourceLine) throws {
-    // `Test.cancel` has done its work by the time it throws. Its error's type is not public.
-    if String(reflecting: type(of: error)) == "Testing.SkipInfo" { throw BodySkipped() }
+    if error.cancelsTest { throw BodySkipped() }
     guard error is XCTSkip else { throw error }
     reportFailure(
       .misuse, "A body cannot skip its test. Throw XCTSkip before this call.", at: location)
-  }
-
-  @concurrent func perform(
-    _ explorer: Explorer, drift: Duration = .zero, switching: Explorer.Switching = .anywhere
-  ) async -> Explorer.Outcome {
-    if let refusal: Explorer.Outcome = Search.refuseNesting(at: body.settings.location) {
-      return refusal
-    }
-    let test: Test? = Test.current
-    body.settings.nameTest = { [testCase = Test.Case.current, location = body.settings.location] in
-      Self.name(of: test, testCase) ?? "\(location.fileID):\(location.line)"
-    }
-    let options: SearchOptions = SearchOptions(
-      drift: drift, switching: switching, readsEnvironment: mode != .simulate)
-    let search: Search = Search(explorer, of: body, options: options)
-
-    let outcome: Explorer.Outcome
-    if let test {
-      outcome = await IssueCapture(for: body.settings).during(search, in: test)
-    } else {
-      outcome = await search.perform()
-    }
-    if mode != .silent { await report(outcome) }
-    return outcome
   }
 
   /// The same in every process, and wherever in its file the test is moved to.
@@ -80,13 +125,18 @@ final class Session: @unchecked Sendable {
   }
 
   private func report(_ outcome: Explorer.Outcome) async {
-    for failure: Simulation.Failure in outcome.failures.prefix(mode == .simulate ? .max : 1) {
+    for failure: Simulation.Failure in outcome.failures.prefix(isSearch ? 1 : .max) {
       await TestReporter.report(failure.report)
     }
     if outcome.failure == nil && outcome.coverage.fallsShort {
-      TestReporter.warn(outcome.description, at: body.settings.location)
+      TestReporter.warn(outcome.description, at: settings.location)
     }
   }
+}
+
+extension Error {
+  /// `Test.cancel` has done its work by the time it throws. Its error's type is not public.
+  var cancelsTest: Bool { String(reflecting: type(of: self)) == "Testing.SkipInfo" }
 }
 
 /// A failed `#require` throws this, after it has recorded its issue.

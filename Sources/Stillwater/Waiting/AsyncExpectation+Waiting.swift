@@ -53,7 +53,7 @@ extension AsyncExpectation {
     let wait: ExpectationWait = ExpectationWait(
       for: expectations, inOrder: inOrder, timeout: timeout, at: location)
     guard wait.begin() else { return }
-    block(for: timeout) { (_: Bool) in wait.signal.wasSent }
+    wait.signal.waitBlocking(timeout: timeout)
     wait.end(isCutShort: false)
   }
 }

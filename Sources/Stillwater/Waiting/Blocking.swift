@@ -4,12 +4,11 @@ import StillwaterRuntime
 /// Returns whether the caller may block its thread, and reports a misuse if not.
 @available(Stillwater 1, *)
 func mayBlock(at location: SourceLine) -> Bool {
-  let isSimulated: Bool = Timeline.current != nil
-  guard isSimulated || isInMainActorTask else { return true }
-  let victim: String = isSimulated ? "the simulation" : "the main actor"
+  if let timeline: Timeline = Timeline.current { return timeline.allowsBlocking(at: location) }
+  guard isInMainActorTask else { return true }
   let message: String = """
-    This wait blocks its thread, which would stop \(victim). Call it with `await`, from an async \
-    function.
+    This wait blocks its thread, which would stop the main actor. Call it with `await`, from an \
+    async function.
     """
   reportFailure(.misuse, message, at: location)
   return false
@@ -22,7 +21,7 @@ private var isInMainActorTask: Bool {
   return isInTask && isOnMainQueue
 }
 
-/// Blocks until `isDone`, which is asked once more when time is up. Keeps the run loop running,
+/// Blocks in real time until `isDone`, which is asked once more when time is up. Keeps the run loop running,
 /// which on the main thread serves the main queue.
 @available(Stillwater 1, *)
 func block(for timeout: Duration, until isDone: (_ isLastLook: Bool) -> Bool) {

@@ -37,7 +37,7 @@ final class Callback<Value: Sendable>: Sendable {
 
   func blockForValue() throws -> Value {
     guard mayBlock(at: location) else { throw WaitFailure(location: location) }
-    block(for: timeout) { (_: Bool) in signal.wasSent }
+    signal.waitBlocking(timeout: timeout)
     return try conclude(isCutShort: false)
   }
 

@@ -56,13 +56,20 @@ struct Poll {
 
   func performBlocking(_ look: () throws -> Look) {
     guard mayBlock(at: location), isValid(timeout: duration, at: location) else { return }
-    block(for: duration) { (isLast: Bool) in
+    func isOver(isLast: Bool) -> Bool {
       do {
         return conclude(from: try look(), isLast: isLast)
       } catch {
         return conclude(from: .threw(error), isLast: isLast)
       }
     }
+    guard let timeline: Timeline = Timeline.current else {
+      return block(for: duration, until: isOver)
+    }
+    let wasObserving: Bool = timeline.setObserving(true)
+    defer { _ = timeline.setObserving(wasObserving) }
+    var pace: Pace = Pace(in: timeline, timeout: duration)
+    while !isOver(isLast: pace.isTimeUp) { pace.blockUntilNextLook() }
   }
 
   /// Returns whether the poll is over, and reports it if it has failed.
@@ -133,6 +140,12 @@ private struct Pace {
     } else {
       try? await pause(for: backoff.nextPause())
     }
+    hasWaited = true
+  }
+
+  mutating func blockUntilNextLook() {
+    guard let timeline else { return }
+    timeline.block { timeline.whenIdle(by: hasWaited ? deadline : timeline.elapsed, $0) }
     hasWaited = true
   }
 }

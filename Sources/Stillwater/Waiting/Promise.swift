@@ -1,11 +1,11 @@
 import Synchronization
 
-/// A value that any thread may set, once, and that one task waits for.
+/// A value that any thread may set, once, and that one caller waits for.
 @available(Stillwater 1, *)
 final class Promise<Value: Sendable>: Sendable {
   private struct State {
     var value: Value?
-    var continuation: UnsafeContinuation<Value, Never>?
+    var waiter: (@Sendable (Value) -> Void)?
   }
 
   private let state: Mutex<State> = Mutex(State())
@@ -17,12 +17,21 @@ final class Promise<Value: Sendable>: Sendable {
 
   /// Sets the value, unless it has been set before.
   func resolve(_ value: Value) {
-    let waiter: UnsafeContinuation<Value, Never>? = state.withLock { (state: inout State) in
+    let waiter: (@Sendable (Value) -> Void)? = state.withLock { (state: inout State) in
       guard state.value == nil else { return nil }
       state.value = value
-      return state.continuation.take()
+      return state.waiter.take()
     }
-    waiter?.resume(returning: value)
+    waiter?(value)
+  }
+
+  /// Calls `waiter` with the value, now or when it is set.
+  func whenResolved(_ waiter: @escaping @Sendable (Value) -> Void) {
+    let value: Value? = state.withLock { (state: inout State) in
+      if state.value == nil { state.waiter = waiter }
+      return state.value
+    }
+    if let value { waiter(value) }
   }
 
   /// Waits for the value. `onCancel` must see to it that there is one.
@@ -31,11 +40,7 @@ final class Promise<Value: Sendable>: Sendable {
   ) async -> Value {
     await withTaskCancellationHandler {
       await withUnsafeContinuation { (continuation: UnsafeContinuation<Value, Never>) in
-        let value: Value? = state.withLock { (state: inout State) in
-          if state.value == nil { state.continuation = continuation }
-          return state.value
-        }
-        if let value { continuation.resume(returning: value) }
+        whenResolved { continuation.resume(returning: $0) }
       }
     } onCancel: {
       onCancel()

@@ -9,7 +9,7 @@ struct Signal: Sendable {
 
   private let cause: Promise<Cause> = Promise()
 
-  var wasSent: Bool {
+  private var wasSent: Bool {
     cause.current == .sent
   }
 
@@ -32,5 +32,18 @@ struct Signal: Sendable {
     if ending == .timeUp, let timeline, timeline.isCurrent {
       await timeline.nextIdle(by: timeline.elapsed)
     }
+  }
+
+  /// The same, for a caller that `mayBlock`.
+  func waitBlocking(timeout: Duration) {
+    guard let timeline: Timeline = Timeline.current else {
+      return block(for: timeout) { (_: Bool) in wasSent }
+    }
+    if cause.current != nil { return }
+    let timer: ScheduledWork = timeline.schedule(after: timeout) { [cause] in cause.resolve(.timeUp)
+    }
+    timeline.block { wake in cause.whenResolved { _ in wake() } }
+    timer.cancel()
+    if !wasSent { timeline.block { timeline.whenIdle(by: timeline.elapsed, $0) } }
   }
 }

@@ -29,6 +29,7 @@ package final class Body: @unchecked Sendable {
         try await code(Simulation(on: run.timeline))
       } catch {
         run.journal.noteBodyFailed()
+        if error is BodySkipped { run.journal.noteSkipped() }
         let isNews: Bool = !error.isAlreadyReported || run.journal.isClean
         if isNews && !(error is BodySkipped) { run.journal.record(.threw(error)) }
       }

@@ -35,6 +35,7 @@ enum CaptureCheck {
     let settings: RunSettings = RunSettings(
       location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
       stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
+    settings.scope = .probe
     let run: Run = await Body(settings: settings, code: probe)
       .run(under: Replay(), RunConditions(), for: .search)
     return run.journal.findings.first?.message

@@ -6,6 +6,10 @@ import StillwaterSearch
 struct Diagnosis {
   /// These take real time or depend on it, so that a re-run is slow or proves nothing.
   private static let unrepeatableKinds: [Finding.Kind] = [.blocked, .escaped, .misuse]
+  private static let wentDifferently: String = """
+    A replay took other steps, so there is no trace. Look for a static or a fixture that outlives a \
+    run. \(Finding.fixtureCure)
+    """
 
   private let run: Run
   private let body: Body
@@ -32,12 +36,17 @@ struct Diagnosis {
       return [failure(first, in: run, history: "\(history).")]
     }
 
-    let token: Token = await Reduction(of: run, failingWith: first, body: body).shortestToken()
+    let shortest: Run = await Reduction(of: run, failingWith: first, body: body).shortestRun()
+    let token: Token = shortest.token
     let (found, reduced) = (run.token.choices, token.choices)
     let confirming: Run = await replay(token, for: .trace())
     guard let confirmed: Finding = confirming.journal.findings.first,
       first.isRepeated(by: confirmed)
     else { return [failure(first.unrepeated, in: run, history: "\(history).")] }
+
+    guard confirming.course == shortest.course else {
+      return [failure(first, in: run, history: "\(history). \(Self.wentDifferently)")]
+    }
 
     var story: String = history
     if reduced.count < found.count {
@@ -46,6 +55,7 @@ struct Diagnosis {
     story += " and replayed to confirm."
     if token == Token(choices: []) && hasFIFOPassed {
       story += " The same schedule passed on run 1, so look for state that outlives a run."
+      if body.settings.scope == .closure { story += " \(Finding.fixtureCure)" }
     }
     return [failure(confirmed, in: confirming, history: story)]
   }
@@ -69,7 +79,12 @@ struct Diagnosis {
   ) async -> Simulation.Failure {
     var report: Report = failure(finding, in: run, history: "\(history).").report
     if let step: Int = finding.step {
-      report.takeTrace(from: await replay(run.token, for: .trace(lastStep: step)))
+      let again: Run = await replay(run.token, for: .trace(lastStep: step))
+      if again.course == finding.course && again.journal.isClean {
+        report.takeTrace(from: again)
+      } else {
+        report.history = "\(history). \(Self.wentDifferently)"
+      }
     }
     return Simulation.Failure(report: report, token: report.token ?? "")
   }

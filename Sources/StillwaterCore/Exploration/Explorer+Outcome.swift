@@ -14,6 +14,9 @@ extension Explorer {
     /// The runs searched, the failing one included. Runs spent reducing it do not count.
     public internal(set) var runs: Int = 0
 
+    /// That of a body which joined the run of its test.
+    package static let ofJoinedRun: Outcome = Outcome(runs: 1)
+
     /// The failure, if any run failed.
     public var failure: Simulation.Failure? { failures.first }
 

@@ -11,35 +11,36 @@ final class Reduction {
   private let finding: Finding
   private let body: Body
   private var conditions: RunConditions
-  private var best: Token
+  private var best: Run
   /// For all runs together, so that a failure by spinning stays quick.
   private var stepsLeft: Int = 500_000
 
   init(of run: Run, failingWith finding: Finding, body: Body) {
     self.finding = finding
     self.body = body
-    best = run.summary.token
+    best = run
     conditions = run.conditions
-    (conditions.uuidSeed, conditions.trail) = (best.conditions.uuidSeed, nil)
+    (conditions.uuidSeed, conditions.trail) = (run.summary.token.conditions.uuidSeed, nil)
   }
 
-  func shortestToken() async -> Token {
+  func shortestRun() async -> Run {
     await resetChoices()
-    if best.choices.count > 1 { await searchSchedules(upTo: best.choices.count - 1) }
-    if let sharing: Sharing = conditions.sharing, sharing.hasLastingPoint(in: best.choices) {
+    if choices.count > 1 { await searchSchedules(upTo: choices.count - 1) }
+    if let sharing: Sharing = conditions.sharing, sharing.hasLastingPoint(in: choices) {
       sharing.forgetLastingPoints()
-      await searchSchedules(upTo: best.choices.count)
+      await searchSchedules(upTo: choices.count)
     }
     return best
   }
 
+  private var choices: [Choice] { best.summary.token.choices }
   private var mayGoOn: Bool { stepsLeft > 0 && !Task.isCancelled }
 
   private func resetChoices() async {
-    var reducer: Reducer = Reducer(failing: best.choices, attempts: Self.attempts)
+    var reducer: Reducer = Reducer(failing: choices, attempts: Self.attempts)
     while mayGoOn, let candidate: [Choice] = reducer.nextCandidate() {
-      guard let token: Token = await tokenIfFailing(under: LooseReplay(candidate)) else { continue }
-      if reducer.failedAgain(with: token.choices) { best = token }
+      guard let run: Run = await runIfFailing(under: LooseReplay(candidate)) else { continue }
+      if reducer.failedAgain(with: run.summary.token.choices) { best = run }
     }
   }
 
@@ -47,17 +48,17 @@ final class Reduction {
     let search: Exhaustive = Exhaustive(bound: choiceCount, sharing: conditions.sharing)
     for _ in 0..<Self.shortSearchRuns {
       guard mayGoOn, search.beginRun() else { return }
-      if let token: Token = await tokenIfFailing(under: search) {
-        best = token
+      if let run: Run = await runIfFailing(under: search) {
+        best = run
         return
       }
       search.endRun()
     }
   }
 
-  private func tokenIfFailing(under strategy: any SearchStrategy) async -> Token? {
+  private func runIfFailing(under strategy: any SearchStrategy) async -> Run? {
     let run: Run = await body.run(under: strategy, conditions, for: .reduction)
     stepsLeft = run.wasStuck ? 0 : stepsLeft - run.summary.stepCount
-    return finding.isSameBug(as: run.journal.findings.first) ? run.summary.token : nil
+    return finding.isSameBug(as: run.journal.findings.first) ? run : nil
   }
 }

@@ -4,6 +4,8 @@ import StillwaterSearch
 /// One call of `simulate`, `explore` or `Explorer.run`: its runs, from the first to the report.
 @available(Stillwater 1, *)
 package final class Search: @unchecked Sendable {
+  private static let patienceWithEarlyTasks: Duration = .milliseconds(250)
+
   private let explorer: Explorer
   private let body: Body
   private let options: SearchOptions
@@ -14,16 +16,6 @@ package final class Search: @unchecked Sendable {
     self.options = options
   }
 
-  /// The failure for a search that begins inside a run, which that run fails with too.
-  package static func refuseNesting(at location: SourceLine) -> Explorer.Outcome? {
-    guard let outer: Timeline = Timeline.current else { return nil }
-    let finding: Finding = Finding(
-      .misuse, "Simulations cannot nest. Use the outer `sim`, or move this call out of the body.",
-      at: location)
-    outer.fail(finding)
-    return outcome(withoutRunning: finding, at: location)
-  }
-
   @concurrent package func perform() async -> Explorer.Outcome {
     let plan: SearchPlan
     do {
@@ -32,10 +24,20 @@ package final class Search: @unchecked Sendable {
       return Self.outcome(
         withoutRunning: Finding(.misuse, error.message, at: nil), at: body.settings.location)
     }
+    await awaitEarlyTasks()
     return await withTaskExecutorPreference(RunQueue.shared) { await search(plan) }
   }
 
-  private static func outcome(
+  /// Lets the tasks of a fixture that is older than the runs get to where they wait.
+  private func awaitEarlyTasks() async {
+    guard let creator: Creator = body.settings.creator, creator.hasStartingTasks else { return }
+    let limit: ContinuousClock.Instant = .now + Self.patienceWithEarlyTasks
+    while creator.hasStartingTasks && .now < limit && !Task.isCancelled {
+      try? await Task.sleep(for: .microseconds(50))
+    }
+  }
+
+  package static func outcome(
     withoutRunning finding: Finding, at location: SourceLine
   ) -> Explorer.Outcome {
     let report: Report = Report(finding, callSite: location)
@@ -64,6 +66,7 @@ package final class Search: @unchecked Sendable {
         ).failures()
         break
       }
+      if run.journal.isSkipped { break }
       progress?.update(runs: runs.count)
     }
     let coverage: Coverage = failures.isEmpty ? Coverage(of: runs, plan: plan) : Coverage()

@@ -6,15 +6,16 @@ import StillwaterRuntime
 /// `simulate` and `explore` pass one to each run of the body. It is of no use after that run.
 @available(Stillwater 1, *)
 public final class Simulation: Sendable {
-  let timeline: Timeline
+  package let timeline: Timeline
 
-  init(on timeline: Timeline) {
+  package init(on timeline: Timeline) {
     self.timeline = timeline
   }
 
   /// The virtual time since the run began.
   public var elapsed: Duration {
-    .nanoseconds(timeline.elapsed)
+    if timeline.isNone { _ = timeline.allows("sim.elapsed", at: timeline.settings.location) }
+    return .nanoseconds(timeline.elapsed)
   }
 
   /// A clock that reads and sleeps on this timeline, for code that takes its clock as a parameter.
@@ -40,13 +41,52 @@ public final class Simulation: Sendable {
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) async {
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
-    guard timeline.allows("sim.advance(by:)", at: location) else { return }
-    guard duration >= .zero else {
-      let message: String = "Time cannot go back: pass zero or more to advance, not \(duration)."
-      timeline.fail(Finding(.misuse, message, at: location))
+    guard mayAdvance(by: duration, at: location) else { return }
+    await timeline.settle(at: timeline.deadline(after: duration))
+  }
+
+  /// Blocks until nothing else can run at this instant. The main actor is free meanwhile.
+  @available(*, noasync)
+  @_disfavoredOverload
+  public func settle(fileID: String = #fileID, filePath: String = #filePath, line: Int = #line) {
+    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    guard timeline.allows("sim.settle()", at: location), timeline.allowsBlocking(at: location)
+    else { return }
+    timeline.block { timeline.whenSettled(at: timeline.elapsed, $0) }
+  }
+
+  /// Blocks while everything runs that is due up to and including `duration` from now. The main
+  /// actor is free meanwhile.
+  @available(*, noasync)
+  @_disfavoredOverload
+  public func advance(
+    by duration: Duration, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
+  ) {
+    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    guard mayAdvance(by: duration, at: location), timeline.allowsBlocking(at: location) else {
       return
     }
-    await timeline.settle(at: timeline.deadline(after: duration))
+    timeline.block { timeline.whenSettled(at: timeline.deadline(after: duration), $0) }
+  }
+
+  /// Starts a task that is cancelled when the body returns, and is no leak.
+  @discardableResult
+  public func background<Success: Sendable>(
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+    @_inheritActorContext @_implicitSelfCapture _ operation:
+      sending @escaping @isolated(any) () async -> Success
+  ) -> Task<Success, Never> {
+    keep(Task(operation: operation), at: SourceLine(fileID: fileID, filePath: filePath, line: line))
+  }
+
+  /// Starts a task that may throw, is cancelled when the body returns, and is no leak.
+  @discardableResult
+  public func background<Success: Sendable>(
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+    @_inheritActorContext @_implicitSelfCapture _ operation:
+      sending @escaping @isolated(any) () async throws -> Success
+  ) -> Task<Success, any Error> {
+    keep(Task(operation: operation), at: SourceLine(fileID: fileID, filePath: filePath, line: line))
   }
 
   /// Makes a serial queue on this timeline. Reports name it by `label`.
@@ -111,5 +151,24 @@ public final class Simulation: Sendable {
       return try await work()
     }
     return try await timeline.runOutside(work)
+  }
+
+  private func mayAdvance(by duration: Duration, at location: SourceLine) -> Bool {
+    guard timeline.allows("sim.advance(by:)", at: location) else { return false }
+    if duration >= .zero { return true }
+    let message: String = "Time cannot go back: pass zero or more to advance, not \(duration)."
+    timeline.fail(Finding(.misuse, message, at: location))
+    return false
+  }
+
+  private func keep<Success, Failure>(
+    _ task: Task<Success, Failure>, at location: SourceLine
+  ) -> Task<Success, Failure> {
+    if timeline.allows("sim.background", at: location) {
+      timeline.keepInBackground(task)
+    } else {
+      task.cancel()
+    }
+    return task
   }
 }

@@ -17,14 +17,25 @@ extension Timeline {
   }
 
   /// Returns when nothing else can run at this instant, after the clock has reached `deadline`.
-  func settle(at deadline: Int64, isolation: isolated (any Actor)? = #isolation) async {
-    await withUnsafeContinuation { resume($0, whenSettledAt: deadline) }
+  package func settle(at deadline: Int64, isolation: isolated (any Actor)? = #isolation) async {
+    await withUnsafeContinuation { whenSettled(at: deadline, $0.resume) }
   }
 
   /// Returns the next time that the timeline is idle after other work has run, and at the latest
   /// when it is idle at `deadline`.
   package func nextIdle(by deadline: Int64, isolation: isolated (any Actor)? = #isolation) async {
-    await withUnsafeContinuation { resume($0, whenIdleBy: deadline) }
+    await withUnsafeContinuation { whenIdle(by: deadline, $0.resume) }
+  }
+
+  /// Returns whether the caller can be blocked, and fails the run if not.
+  package func allowsBlocking(at location: SourceLine) -> Bool {
+    if canBlock { return true }
+    let message: String = """
+      Without interposition, a wait cannot block the main actor. Call it with `await`, from an async \
+      function.
+      """
+    fail(Finding(.misuse, message, at: location))
+    return false
   }
 
   /// Runs `work` for real, and suspends the simulated caller until the timeline takes it back.

@@ -1,6 +1,6 @@
 import StillwaterSearch
 
-/// A task, a block or a timer's callback: something that takes steps, one agent at a time.
+/// A task, a block, a thread or a timer's callback: something that takes steps, one agent at a time.
 ///
 /// Only the scheduler changes an agent.
 package final class Agent {
@@ -57,6 +57,10 @@ package final class Agent {
   package internal(set) var ticket: Int = 0
   /// Whether the agent only evaluates a polled condition, and so gives no reason to poll again.
   package var isObserving: Bool
+  /// Whether a static's initializer started the agent or an ancestor. The run only borrows it.
+  package internal(set) var belongsToProcess: Bool = false
+  /// How many statics the agent is in the middle of initializing.
+  package var initializerDepth: Int = 0
 
   /// The lane in whose line the agent stands: its own, or one that its own targets.
   package internal(set) var awaitedLane: Lane?
@@ -86,6 +90,8 @@ package final class Agent {
   package var isParked: Bool {
     pending.kind != .begin && (state == .blocked || state == .queued || state == .ready)
   }
+
+  package var startsProcessWork: Bool { belongsToProcess || initializerDepth > 0 }
 
   package var hasDeadline: Bool { timeout != nil }
 

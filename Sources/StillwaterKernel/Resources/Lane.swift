@@ -26,6 +26,9 @@ package final class Lane: Resource {
   package private(set) var target: Lane?
   package private(set) var isSuspended: Bool = false
 
+  /// Called each time that an agent has to wait here.
+  package var onQueue: (() -> Void)?
+
   /// An agent that left this lane for another, with the ticket of that hop. See `Scheduler.approach`.
   var departure: (agent: Agent, ticket: Int)?
   var dueTimers: DueTimers?
@@ -53,6 +56,8 @@ package final class Lane: Resource {
 
   /// The agents that wait here, oldest first.
   package var waiting: [Agent] { stalled + line.elements }
+
+  package var hasWaiting: Bool { !line.isEmpty }
 
   /// This lane, and then each that it targets.
   package var chain: some Sequence<Lane> { sequence(first: self, next: \.target) }
@@ -88,6 +93,7 @@ package final class Lane: Resource {
       line.append(agent)
     }
     admitWaiting(keepingPlace: atFront)
+    onQueue?()
   }
 
   /// Ends one agent's hold on this lane and its targets.

@@ -11,6 +11,10 @@ package struct ScheduleRules: Sendable {
   package var seesInsideSteps: Bool = false
   /// Whether random numbers and UUIDs come from the run's seeds.
   package var controlsRandomness: Bool = false
+  /// Whether what a static's initializer starts belongs to the process, and not to the run.
+  package var borrowsProcessWork: Bool = false
+  /// Whether a `sync` on one of XCTest's own queues is a scheduling point.
+  package var switchesInsideXCTest: Bool = true
   /// The blocks of a serial queue all go by the number of the first, although each takes a new one.
   package var sharesNumbersOnSerialQueues: Bool
   /// A timer source takes a number each time that it is armed, although its timer is no agent.
@@ -46,6 +50,7 @@ package struct ScheduleRules: Sendable {
   package static let v2: ScheduleRules = {
     var rules: ScheduleRules = .v1
     (rules.version, rules.seesInsideSteps, rules.controlsRandomness) = (.two, true, true)
+    (rules.borrowsProcessWork, rules.switchesInsideXCTest) = (true, false)
     rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
     return rules
   }()

@@ -17,6 +17,8 @@ package final class Scheduler {
   /// The agent whose code is executing. It is `nil` between steps, and while that agent is parked.
   package private(set) var current: Agent?
   package private(set) var stepCount: Int = 0
+  /// A hash of who has taken those steps, which tells whether two runs went the same way.
+  package private(set) var course: StableID = .root
   package private(set) var isStopped: Bool = false
   /// The newest `Agent.ticket`.
   package private(set) var lastTicket: Int = 0
@@ -34,6 +36,7 @@ package final class Scheduler {
   }
 
   package var currentLane: Lane? { current?.lane }
+  package var hasGuests: Bool { genealogy.guestCount > 0 }
   package var readyCount: Int { picker.ready.count }
   package var readyAgents: [Agent] { Array(picker.ready.agents.elements) }
 
@@ -44,8 +47,8 @@ package final class Scheduler {
   // MARK: - New agents and resources
 
   /// Makes a suspended agent, as a child of the current one.
-  package func spawn(_ work: any Work) -> Agent {
-    let agent: Agent = spawnUnassigned()
+  package func spawn(_ work: any Work, forProcess: Bool = false) -> Agent {
+    let agent: Agent = forProcess ? spawnGuest() : spawnUnassigned()
     assign(work, to: agent)
     return agent
   }
@@ -53,6 +56,11 @@ package final class Scheduler {
   /// Makes an agent for work that cannot exist before its agent does. `assign` must follow.
   package func spawnUnassigned() -> Agent {
     introduce(genealogy.child(of: current))
+  }
+
+  /// The same, for work that belongs to the process and that the run has woken.
+  package func spawnGuest() -> Agent {
+    introduce(genealogy.guest())
   }
 
   package func assign(_ work: any Work, to agent: Agent) {
@@ -96,6 +104,11 @@ package final class Scheduler {
   package func post(_ agent: Agent) {
     announce(.begin(), by: agent)
     offer(agent)
+  }
+
+  /// Makes a new agent ready that has a thread of its own, and so is parked from the start.
+  package func postThread(_ agent: Agent) {
+    post(agent, to: .proceed)
   }
 
   /// Makes an agent the default pick, because it continues what has just run.
@@ -142,6 +155,7 @@ package final class Scheduler {
     stopIfDiverged()
     guard !isStopped, let agent: Agent = picked else { return nil }
     stepCount += 1
+    course = course.followed(by: agent.id)
     if stepCount > stepLimit {
       stop(with: .outOfSteps(next: agent))
     } else if reportsSteps {

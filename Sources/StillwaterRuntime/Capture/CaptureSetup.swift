@@ -18,6 +18,7 @@ package enum CaptureSetup {
       stillwater_task_is_runnable(task), stillwater_task_has_executor_preference(task)
     else { return "the runtime's tasks are not laid out as expected." }
     if let problem: String = Capture.install() { return problem }
+    EnqueueHookModel.watch(ownsHook: !Capture.controlsDispatch)
     CrashReporter.install()
     return nil
   }

@@ -47,7 +47,7 @@ final class MainQueueLease: @unchecked Sendable {
   private static func onMain(
     when isDone: @escaping @Sendable () -> Bool, _ work: @escaping @Sendable () -> Void
   ) {
-    DispatchQueue.main.async {
+    MainThread.perform {
       if isDone() { work() } else { onMain(when: isDone, work) }
     }
   }

@@ -13,8 +13,8 @@ final class Parking {
   struct ParkedStep {
     let agent: Agent
     let worker: Worker
-    /// The frame in which that thread waits.
-    let frame: UnsafeRawPointer
+    /// The frame in which that thread waits, unless it has yet to begin.
+    let frame: UnsafeRawPointer?
   }
 
   static let threadLimit: Int = 1_024
@@ -66,6 +66,22 @@ final class Parking {
     returnToHook()
   }
 
+  /// Lets others have the main lane during `wait`, and then those that are waiting for it, if the
+  /// caller is on that lane.
+  func lendingMainLane(during wait: () -> Void) {
+    guard scheduler.currentLane?.kind == .main,
+      let lease: MainQueueLease = run.baton?.mainQueueLease
+    else { return wait() }
+    lease.endStep()
+    scheduler.leaveLane()
+    wait()
+    park { scheduler.enter(run.mainLane, access: .exclusive) }
+    run.heartbeat.enter(.realCounterpart)
+    lease.beginStep()
+    if run.heartbeat.isSeized { lease.release() }
+    returnToHook()
+  }
+
   /// Stops the run, and leaves the caller's step for good. Between steps, this returns.
   func halt(with finding: Finding) {
     run.stop(with: finding)
@@ -76,9 +92,11 @@ final class Parking {
   ///
   /// Unwinding a stack takes longer than a switch, so a thread does it only when a report asks.
   func place(of agent: Agent) -> Place? {
-    guard let step: ParkedStep = step(of: agent) else { return nil }
+    guard let step: ParkedStep = step(of: agent), let frame: UnsafeRawPointer = step.frame else {
+      return nil
+    }
     var place: Place?
-    let unwind: () -> Void = { place = .frames(stillwater_frames_from(step.frame)) }
+    let unwind: () -> Void = { place = .frames(stillwater_frames_from(frame)) }
     if step.worker === worker { unwind() } else { step.worker.performWhileParked(unwind) }
     return place
   }
@@ -109,8 +127,7 @@ final class Parking {
       for model: any Model in run.models { model.stepWillPark() }
     }
     guard let agent: Agent = announce() else { return nil }
-    steps.append(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
-    if steps.count > Self.threadLimit { run.stop(with: StallReport(of: run).outOfThreads) }
+    add(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
 
     let next: Agent? = StepLoop(of: run).nextAgent()
     if next !== agent {
@@ -122,8 +139,17 @@ final class Parking {
       own.sleepInStep()
       worker = own
     }
-    if let index: Int = steps.lastIndex(where: { $0.agent === agent }) { steps.remove(at: index) }
+    remove(agent)
     return agent
+  }
+
+  func add(_ step: ParkedStep) {
+    steps.append(step)
+    if steps.count > Self.threadLimit { run.stop(with: StallReport(of: run).outOfThreads) }
+  }
+
+  func remove(_ agent: Agent) {
+    if let index: Int = steps.lastIndex(where: { $0.agent === agent }) { steps.remove(at: index) }
   }
 
   private func returnToHook() {

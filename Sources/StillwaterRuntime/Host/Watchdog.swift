@@ -22,8 +22,15 @@ final class Watchdog: Sendable {
 
   private let watches: Mutex<[Watch]> = Mutex([])
   private let pendingProbes: Atomic<Int> = Atomic(0)
+  private let hasStarted: Atomic<Bool> = Atomic(false)
 
-  private init() {
+  func watch(_ baton: Baton) {
+    watches.withLock { (watches: inout [Watch]) in watches.append(Watch(baton: baton)) }
+    // A thread that a static's initializer starts would be taken for a singleton's.
+    if !hasStarted.exchange(true, ordering: .relaxed) { start() }
+  }
+
+  private func start() {
     let thread: Thread = Thread { [self] in
       while true {
         Thread.sleep(forTimeInterval: Double(Self.tickInMilliseconds) / 1_000)
@@ -32,10 +39,6 @@ final class Watchdog: Sendable {
     }
     thread.name = "stillwater-watch"
     thread.start()
-  }
-
-  func watch(_ baton: Baton) {
-    watches.withLock { (watches: inout [Watch]) in watches.append(Watch(baton: baton)) }
   }
 
   func forget(_ baton: Baton) {

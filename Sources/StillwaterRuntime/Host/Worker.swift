@@ -2,7 +2,8 @@ import CInterpose
 import Foundation
 import Synchronization
 
-/// One of our threads. A run needs one, and one more for each step that is parked.
+/// A thread that can hold the baton. A run needs one, and one more for each step that is parked. A
+/// thread that the user starts is one too, but performs only its own code.
 @available(Stillwater 1, *)
 final class Worker: @unchecked Sendable {
   /// How many threads stay around with nothing to do: while runs follow each other, and after that.
@@ -17,7 +18,7 @@ final class Worker: @unchecked Sendable {
   private var baton: Baton?
   private var errand: (() -> Void)?
 
-  private init() {
+  init() {
     points.initialize(to: ThreadPoints())
   }
 
@@ -86,16 +87,26 @@ final class Worker: @unchecked Sendable {
     performWhileParked { Self.abandonStep() }
   }
 
-  private func main() {
+  /// Makes the calling thread this worker's.
+  func attach() {
     threadID = stillwater_thread_id()
     stillwater_allow_frame_requests()
     stillwater_set_points(points)
+  }
+
+  /// Tells `abandon()` that the thread holds nothing any more.
+  func noteStackIsEmpty() {
+    hasAnswered.signal()
+  }
+
+  private func main() {
+    attach()
     defer { stillwater_set_points(nil) }
     // After an abandoned step the runtime's per-thread state is stale, so the thread is not reused.
     _ = stillwater_call_abandonable(
       { Unmanaged<Worker>.fromOpaque($0).takeUnretainedValue().serve() },
       Unmanaged.passUnretained(self).toOpaque())
-    hasAnswered.signal()
+    noteStackIsEmpty()
   }
 
   private func serve() {

@@ -18,6 +18,12 @@ protocol Model: AnyObject {
   /// Before the current step parks, and the scheduler looks for a cycle of waits.
   func stepWillPark()
 
+  /// After the last step, however the run has ended.
+  func runDidEnd()
+
+  /// Gives the real runtime whatever belongs to the process, for it to go on there.
+  func handBackProcessWork()
+
   /// A chance to give back what other tests may need, when the run ends with unfinished work.
   func runWillFreeze()
 
@@ -31,6 +37,8 @@ extension Model {
   var stallAdvice: String? { nil }
   func reviewParkedSteps() {}
   func stepWillPark() {}
+  func runDidEnd() {}
+  func handBackProcessWork() {}
   func runWillFreeze() {}
   func noticeRealThreads() -> Bool { false }
 }

@@ -1,3 +1,5 @@
+import StillwaterSearch
+
 /// Something wrong with a run, as found. `Report` turns it into text.
 @available(Stillwater 1, *)
 package struct Finding: Sendable {
@@ -5,6 +7,11 @@ package struct Finding: Sendable {
   package enum Kind: String, Sendable {
     case threw, assertion, dataRace, deadlock, leak, stepLimit, blocked, escaped, diverged, misuse
   }
+
+  package static let fixtureCure: String = """
+    To make fixtures afresh for each run, and on its timeline, add `.simulated` or `.explored` to \
+    the suite, or subclass `SimulatedTestCase` or `ExploredTestCase`.
+    """
 
   package let kind: Kind
   package let message: String
@@ -18,6 +25,8 @@ package struct Finding: Sendable {
   package var isAlreadyShown: Bool = false
   /// The number of the step that failed, if the failure came from one.
   package internal(set) var step: Int?
+  /// See `Scheduler.course`. It is set along with `step`.
+  package internal(set) var course: StableID?
   /// The type of the error that was thrown.
   private var errorType: String?
 
@@ -33,11 +42,11 @@ package struct Finding: Sendable {
     self.advice = advice
   }
 
-  package static func threw(_ error: any Error) -> Finding {
+  package static func threw(_ error: any Error, at location: SourceLine? = nil) -> Finding {
     let typeName: String = "\(type(of: error))"
     let text: String = "\(error)"
     let named: String = text.hasPrefix(typeName) ? text : "\(typeName): \(text)"
-    var finding: Finding = Finding(.threw, "The body threw \(named)")
+    var finding: Finding = Finding(.threw, "The body threw \(named)", at: location)
     finding.errorType = typeName
     return finding
   }
@@ -51,10 +60,10 @@ package struct Finding: Sendable {
     finding.parties = parties
     finding.advice = [
       """
-      The body depends on something other than the schedule. The usual cause is a static that \
-      outlives a run. A Set or Dictionary, a UUID or a random number can be too, if it is hashed by \
+      The body depends on something other than the schedule. The usual cause is a static or a \
+      fixture that outlives a run. A Set or Dictionary, a UUID or a random number can be too, if it is hashed by \
       address, was made outside the run, or there is no interposition.
-      """
+      """, Self.fixtureCure,
     ]
     return finding
   }

@@ -34,6 +34,7 @@ package struct Journal: ~Copyable, Sendable {
   private let state: Mutex<State> = Mutex(State())
   private let closed: Atomic<Bool> = Atomic(false)
   private let hasFindings: Atomic<Bool> = Atomic(false)
+  private let skipped: Atomic<Bool> = Atomic(false)
   private let bodyFailed: Atomic<Bool> = Atomic(false)
 
   var isClosed: Bool { closed.load(ordering: .acquiring) }
@@ -50,6 +51,13 @@ package struct Journal: ~Copyable, Sendable {
     state.withLock { state in (state.rows, state.droppedRowCount) }
   }
 
+  /// Whether the body has skipped its test, which ends the search.
+  package var isSkipped: Bool { skipped.load(ordering: .relaxed) }
+
+  package func noteSkipped() {
+    skipped.store(true, ordering: .relaxed)
+  }
+
   package func noteBodyFailed() {
     bodyFailed.store(true, ordering: .relaxed)
   }
@@ -62,6 +70,14 @@ package struct Journal: ~Copyable, Sendable {
       state.findings.append(finding)
       hasFindings.store(true, ordering: .releasing)
       return true
+    }
+  }
+
+  /// Records the finding that explains all the others, as the first.
+  func recordCause(_ finding: Finding) {
+    state.withLock { state in
+      state.findings = [finding] + state.findings.filter { $0.kind != .deadlock }
+      hasFindings.store(true, ordering: .releasing)
     }
   }
 

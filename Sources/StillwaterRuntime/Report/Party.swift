@@ -22,6 +22,7 @@ extension Agent: Reportable {
   var name: String? { (work as? any Reportable)?.name }
   var place: Place { (work as? any Reportable)?.place ?? .unknown }
   var isTask: Bool { (work as? any Reportable)?.isTask == true }
+  var isThread: Bool { work is SimulatedThread }
 }
 
 /// A task, block or timer that a finding is about.

@@ -1,6 +1,9 @@
 /// A line of the user's code, as a call's default arguments captured it.
 @available(Stillwater 1, *)
 package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
+  /// For XCTest's tests, which do not know where they are.
+  package static let unknown: SourceLine = SourceLine(fileID: "", filePath: "<unknown>", line: 0)
+
   package let fileID: String
   package let filePath: String
   package let line: Int

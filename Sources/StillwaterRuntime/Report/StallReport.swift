@@ -18,7 +18,7 @@ struct StallReport {
       $0.state == .queued || locks.lock(wantedBy: $0) != nil
     }
     let outside: String = """
-      If it waits for real work (a thread, a file, the network), wrap that work in \
+      If it waits for real work (a file, the network), wrap that work in \
       `try await sim.outside { … }`. Otherwise, look for a continuation that is never resumed, a \
       stream that is never finished, or tasks that wait for each other.
       """
@@ -30,18 +30,19 @@ struct StallReport {
 
   /// `nil` if what is left is no failure.
   var leak: Finding? {
-    let isCancelling: Bool = run.settings.leftovers == .cancel
-    if run.settings.leftovers == .abandon || (isCancelling && run.tasks.isEmpty) { return nil }
+    let isCancelling: Bool = run.leftovers == .cancel
+    let tasks: [SimulatedTask] = run.tasks.all.filter { !$0.isBackground }
+    if run.leftovers == .abandon || (isCancelling && tasks.isEmpty) { return nil }
     if let endlessLockWait { return endlessLockWait }
-    let parties: [Party] = isCancelling ? run.tasks.all.map(party) : unfinished
+    let parties: [Party] = tasks.map(party) + (isCancelling ? [] : unfinishedBesidesTasks)
     guard !parties.isEmpty else { return nil }
     let advice: String =
       isCancelling
       ? "These tasks ignored their cancellation. To leave them behind, pass `leftovers: .abandon`."
       : """
       Any assertion in that work has not run. Await it, or let time pass with \
-      `sim.advance(by:)`. If it is meant to go on for ever, pass `leftovers: .cancel`. If a \
-      static started it, give each run an instance of its own: a task cannot outlive its run.
+      `sim.advance(by:)`. If it is meant to go on for ever, pass `leftovers: .cancel`, or start it \
+      with `sim.background`.
       """
     return Finding(
       .leak, "Leak at \(time): the body returned, but work is unfinished.", parties: parties,
@@ -96,6 +97,9 @@ struct StallReport {
       advice: [advice, "If the work is really this long, raise `limits: .init(steps:)`."])
   }
 
+  /// The tasks besides the caller's.
+  var otherTasks: [Party] { run.tasks.all.filter { !$0.isInOwnStep }.map(party) }
+
   private var time: String { formatTime(run.scheduler.clock.now) }
 
   /// Only the owner of a lock or condition could say who will release it, so this is no deadlock.
@@ -118,15 +122,16 @@ struct StallReport {
     run.stallNotes.compactMap { describe in describe() } + run.models.compactMap(\.stallAdvice)
   }
 
-  private var unfinished: [Party] {
+  private var unfinished: [Party] { run.tasks.all.map(party) + unfinishedBesidesTasks }
+
+  private var unfinishedBesidesTasks: [Party] {
     let blocks: [Agent] = run.parking.steps.map(\.agent).filter { !$0.isTask }
     let timers: [Party] = run.scheduler.clock.liveTimers.compactMap { timer, deadline in
       let subject: (any Reportable)? = (timer as? DelayedPost)?.agent ?? timer as? any Reportable
       guard let subject, subject.name != nil, !subject.isTask else { return nil }
       return Party(subject, "is due at \(formatTime(deadline))")
     }
-    return run.tasks.all.map(party) + blocks.map(party(parked:)) + timers
-      + run.models.flatMap(\.neverRan) + locks.takings
+    return blocks.map(party(parked:)) + timers + run.models.flatMap(\.neverRan) + locks.takings
   }
 
   /// The task that an agent is, or whose timer it is.
@@ -153,6 +158,6 @@ struct StallReport {
       agent.heldLanes.filter { $0.kind != .globalQueue }.map(\.name) + locks.locks(heldBy: agent)
     return Party(
       agent, held.isEmpty ? wait : "holds \(held.joined(separator: ", ")), \(wait)",
-      run.parking.place(of: agent) ?? .here)
+      run.parking.place(of: agent) ?? (agent.isThread ? agent.place : .here))
   }
 }

@@ -22,7 +22,7 @@ enum Toolchain {
   }()
 
   private static let executable: String = Bundle.main.executablePath ?? CommandLine.arguments[0]
-  private static let foundationAddresses: Mutex<[UInt: Bool]> = Mutex([:])
+  private static let libraryNames: Mutex<[UInt: String]> = Mutex([:])
 
   /// The file that holds `address`.
   static func image(holding address: UInt) -> Image? {
@@ -40,18 +40,17 @@ enum Toolchain {
     libraryName(holding: address) == "libXCTest.so"
   }
 
-  /// Remembers its answers, since looking an address up takes microseconds.
   static func isInFoundation(_ address: UInt) -> Bool {
-    foundationAddresses.withLock { answers in
-      if let answer: Bool = answers[address] { return answer }
-      let answer: Bool = libraryName(holding: address) == "libFoundation.so"
-      answers[address] = answer
-      return answer
-    }
+    libraryName(holding: address) == "libFoundation.so"
   }
 
-  private static func libraryName(holding address: UInt) -> String? {
-    image(holding: address)?.path.fileName
+  /// Remembers its answers, since looking an address up takes microseconds.
+  private static func libraryName(holding address: UInt) -> String {
+    libraryNames.withLock { names in
+      let name: String = names[address] ?? image(holding: address)?.path.fileName ?? ""
+      names[address] = name
+      return name
+    }
   }
 
   /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.

@@ -48,6 +48,7 @@ package final class Run: @unchecked Sendable {
   /// Whether another agent was ready at any such point.
   var hadRivals: Bool = false
 
+  let epoch: StillwaterEpoch
   let scheduler: Scheduler
   let parking: Parking
   let capture: Capture = Capture()
@@ -63,6 +64,8 @@ package final class Run: @unchecked Sendable {
   /// The models that the run has used, in order of first use.
   private(set) var models: [any Model] = []
 
+  /// That of the settings, unless a `simulate` that joined the run allows more.
+  var leftovers: RunSettings.LeftoverPolicy
   var baton: Baton?
   var endChecks: [() -> Void] = []
   /// Each may have a sentence to add to the report of a deadlock or leak.
@@ -75,6 +78,8 @@ package final class Run: @unchecked Sendable {
   ) {
     self.settings = settings
     self.purpose = purpose
+    leftovers = settings.leftovers
+    epoch = settings.epoch.clocks
     number = settings.newRunNumber()
     self.conditions = conditions
     let rules: ScheduleRules = conditions.version == .one ? .v1 : .v2
@@ -99,6 +104,8 @@ package final class Run: @unchecked Sendable {
     RunSummary(
       of: scheduler.picker.chooser, conditions: usedConditions, stepCount: scheduler.stepCount)
   }
+
+  package var course: StableID { scheduler.course }
 
   /// Whether the watchdog had to end the run.
   package var wasStuck: Bool { heartbeat.isSeized }
@@ -130,10 +137,15 @@ package final class Run: @unchecked Sendable {
 
   /// The run's model of one family of primitives, which is made when it is first used.
   func model<Family: Model>(_ family: Family.Type) -> Family {
-    for case let model as Family in models { return model }
+    if let model: Family = modelIfUsed(family) { return model }
     let model: Family = Family(run: self)
     models.append(model)
     return model
+  }
+
+  func modelIfUsed<Family: Model>(_ family: Family.Type) -> Family? {
+    for case let model as Family in models { return model }
+    return nil
   }
 
   /// Adds what the current agent does to the trail, if there is one. Returns the event's index.
@@ -164,6 +176,7 @@ package final class Run: @unchecked Sendable {
   /// Tells C what to answer without asking, after the clock, the lane or `interest` has changed.
   func refreshThread() {
     stillwater_set_context(scheduler.clock.now, scheduler.currentLane?.executor.identity)
+    stillwater_set_epoch(epoch)
     stillwater_set_watch(seesPoints, interest.hasTrail)
     ThreadPoints.current?.pointee.interest = interest
   }
@@ -186,6 +199,7 @@ package final class Run: @unchecked Sendable {
   package func noteBodyReturned() {
     if capture.isCurrent {
       hasBodyReturned = true
+      if tasks.hasBackground { withoutCapture(tasks.cancelBackground) }
     } else {
       journal.record(.escaped(.wake("the body"), place: .unknown))
     }
@@ -204,6 +218,8 @@ package final class Run: @unchecked Sendable {
       journal.record(.diverged(atStep: scheduler.stepCount + 1))
     }
     parking.abandonAll()
+    ProcessWork(of: self).handBack()
+    for model: any Model in models { model.runDidEnd() }
     for check: () -> Void in endChecks where hasBodyReturned {
       check()
     }
@@ -219,6 +235,7 @@ package final class Run: @unchecked Sendable {
   func conclude(stuckWith finding: Finding) {
     journal.record(finding)
     parking.abandonAll()
+    for model: any Model in models { model.runDidEnd() }
     freeze()
   }
 

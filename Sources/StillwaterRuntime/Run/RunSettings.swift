@@ -5,10 +5,21 @@ import Synchronization
 @available(Stillwater 1, *)
 package final class RunSettings: @unchecked Sendable {
   /// See `Simulation.Leftovers`.
-  package enum LeftoverPolicy: Sendable {
+  package enum LeftoverPolicy: Comparable, Sendable {
     case fail
     case cancel
     case abandon
+  }
+
+  /// What the body is.
+  package enum Scope: Equatable, Sendable {
+    case closure
+    /// A whole test, with its fixtures.
+    case test(isExplored: Bool)
+    /// Our own start-up check.
+    case probe
+    /// There is no body, and no run.
+    case nothing
   }
 
   package let location: SourceLine
@@ -17,6 +28,10 @@ package final class RunSettings: @unchecked Sendable {
   package let watchdogLimit: Duration
   /// Tells the test about a `sim` that is used when there is no run left to fail.
   let reportLateUse: @Sendable (Finding) -> Void
+  package var scope: Scope = .closure
+  package var epoch: Epoch = .standard
+  /// The task that began the search, and so made any fixture that is older than its runs.
+  package var creator: Creator?
   /// A value that detached tasks and queue blocks read as if they had inherited it.
   package var lentTaskLocal: LentTaskLocal?
   /// Only a run that draws a random number calls this, so it may be slow.

@@ -37,18 +37,23 @@ struct StepLoop {
       }
       worker.points.pointee.beginJob()
       Step.perform(work, holding: agent.lane, access: agent.pending.access, in: run)
-      if !worker.points.pointee.holds.isEmpty {
-        run.model(LockModel.self).keep(worker.points.pointee.holds, for: agent)
-        worker.points.pointee.holds = []
-      }
-      scheduler.endStep(isLast: work.isFinished)
+      endStep(of: agent, on: worker, isLast: work.isFinished)
     }
     return true
+  }
+
+  func endStep(of agent: Agent, on worker: Worker, isLast: Bool) {
+    if !worker.points.pointee.holds.isEmpty {
+      run.model(LockModel.self).keep(worker.points.pointee.holds, for: agent)
+      worker.points.pointee.holds = []
+    }
+    scheduler.endStep(isLast: isLast)
   }
 
   /// Returns the agent that goes next, moving the clock if need be, or `nil` when the run is over.
   func nextAgent() -> Agent? {
     guard !scheduler.isStopped else { return nil }
+    if EnqueueHookModel.isHookReplaced { _ = run.model(EnqueueHookModel.self) }
     if !run.parking.steps.isEmpty {
       for model: any Model in run.models { model.reviewParkedSteps() }
     }
@@ -77,6 +82,7 @@ struct StepLoop {
       if run.hasBodyReturned && outside.hasWaitingTask && unfinished.leaveOutsideWork() { return }
       if outside.wait() { return }
     }
+    if run.capture.holdsEarlyTasks && run.model(EarlyTaskModel.self).stopIfNeeded() { return }
     if run.idleIfUsed?.wake() == true { return }
     scheduler.clock.discardDeadTimers()
     if scheduler.readyCount > 0 { return }

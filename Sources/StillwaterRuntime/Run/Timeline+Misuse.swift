@@ -1,12 +1,35 @@
 import CInterpose
+import StillwaterSearch
 
 // What happens when `sim` is used where or when it has no meaning.
 @available(Stillwater 1, *)
 extension Timeline {
+  /// Stands in for a run where there is none. Each use of it is a misuse, which goes to `report`.
+  package static func none(reportingTo report: @escaping @Sendable (Finding) -> Void) -> Timeline {
+    let settings: RunSettings = RunSettings(
+      location: .unknown, leftovers: .fail, stepLimit: 1, watchdogLimit: .zero,
+      reportLateUse: report)
+    settings.scope = .nothing
+    let run: Run = Run(
+      settings: settings, strategy: Replay(), conditions: RunConditions(), purpose: .search)
+    run.journal.close()
+    return run.timeline
+  }
+
+  package var isNone: Bool { settings.scope == .nothing }
+
   /// Returns whether a call may go ahead here, and reports a misuse if not.
   package func allows(_ call: String, at location: SourceLine, fromAnyThread: Bool = false) -> Bool
   {
     if isCurrent { return true }
+    if isNone {
+      let message: String = """
+        \(call) was used outside any run. Add `.simulated` to the test, subclass \
+        `SimulatedTestCase`, or call it inside `simulate`.
+        """
+      reportMisuse(Finding(.misuse, message, at: location))
+      return false
+    }
     if hasEnded {
       // Without interposition, a task that the run left on the real main actor goes on a little.
       if stillwater_current_task().flatMap(SimulatedTask.of)?.run === run { return false }

@@ -48,6 +48,8 @@ package struct Timeline: Equatable, Sendable {
   package static var isTraceWanted: Bool { current?.wantsTrace == true }
 
   package var isCurrent: Bool { run.capture.isCurrent }
+  /// Without interposition, code on the main actor is on the real main thread, which cannot be parked.
+  package var canBlock: Bool { stillwater_current_run() == run.address }
   package var hasEnded: Bool { run.journal.isClosed }
   package var settings: RunSettings { run.settings }
   /// Counts the runs of one search.
@@ -72,8 +74,15 @@ package struct Timeline: Equatable, Sendable {
   package func fail(_ finding: Finding) -> Bool {
     var finding: Finding = finding
     // Without interposition the caller may be on the real main thread, which is in no step.
-    if stillwater_current_run() == run.address { finding.step = run.scheduler.stepCount }
+    if stillwater_current_run() == run.address {
+      (finding.step, finding.course) = (run.scheduler.stepCount, run.scheduler.course)
+    }
     return run.journal.record(finding)
+  }
+
+  /// The body has thrown, so that what it leaves unfinished is no second failure.
+  package func noteBodyFailed() {
+    run.journal.noteBodyFailed()
   }
 
   /// Adds a row to the trace.
@@ -148,23 +157,46 @@ package struct Timeline: Equatable, Sendable {
     run.idle.add(check: check)
   }
 
-  /// Resumes `continuation` when nothing else can run, after the clock has reached `deadline`.
-  package func resume(
-    _ continuation: UnsafeContinuation<Void, Never>, whenSettledAt deadline: Int64
-  ) {
-    run.idle.add(settler: continuation, at: deadline)
+  /// Calls `resume` when nothing else can run, after the clock has reached `deadline`.
+  package func whenSettled(at deadline: Int64, _ resume: @escaping () -> Void) {
+    run.idle.add(settler: resume, at: deadline)
   }
 
-  /// Resumes `continuation` the next time that the timeline is idle after other work has run, and at
-  /// the latest when it is idle at `deadline`. If the task is cancelled, that counts as other work.
-  package func resume(_ continuation: UnsafeContinuation<Void, Never>, whenIdleBy deadline: Int64) {
-    run.idle.add(observer: continuation, by: deadline)
+  /// Calls `resume` the next time that the timeline is idle after other work has run, and at the
+  /// latest when it is idle at `deadline`. If a task is cancelled, that counts as other work.
+  package func whenIdle(by deadline: Int64, _ resume: @escaping () -> Void) {
+    run.idle.add(observer: resume, by: deadline)
   }
 
-  /// Marks the calling task as only looking, so that its steps wake no other observer.
+  /// Blocks the caller until the function that `begin` is given has been called, on any thread.
+  /// Meanwhile the main actor is free, even if the caller is on it.
+  package func block(_ begin: (_ wake: @escaping @Sendable () -> Void) -> Void) {
+    let call: BlockedCall = BlockedCall(in: run)
+    begin { perform(call.wake) }
+    call.wait()
+  }
+
+  /// Runs `body` as the main thread's own code: while it waits in the run loop, the main actor is
+  /// free. If Dispatch is controlled, call it on the main actor.
+  package func asMainThread(_ body: () -> Void) {
+    run.capture.performAsMainThread(body)
+  }
+
+  /// For a `simulate` that joins the run.
+  package func allow(leftovers: RunSettings.LeftoverPolicy) {
+    run.leftovers = max(run.leftovers, leftovers)
+  }
+
+  /// Has a task cancelled when the body returns, and keeps it from being a leak.
+  package func keepInBackground<Success, Failure>(_ task: Task<Success, Failure>) {
+    guard let own: SimulatedTask = Capture.findTask(task.address) else { return }
+    withoutCapture { run.tasks.keepInBackground(own) }
+  }
+
+  /// Marks the caller as only looking, so that its steps wake no other observer.
   /// Returns the previous setting, for the caller to restore.
   package func setObserving(_ isObserving: Bool) -> Bool {
-    guard let agent: Agent = SimulatedTask.current?.agent else { return false }
+    guard let agent: Agent = callingAgent else { return false }
     defer { agent.isObserving = isObserving }
     // What the task does after it stops looking may be what another waits for.
     if !isObserving { run.idle.noteProgress() }

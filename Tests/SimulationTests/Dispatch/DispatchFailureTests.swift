@@ -243,15 +243,6 @@
     let run: @Sendable () -> Void
 
     static let all: [Self] = [
-      Self(testDescription: "A Thread") { Thread.detachNewThread {} },
-      Self(testDescription: "A Timer") {
-        _ = Timer.scheduledTimer(withTimeInterval: 1, repeats: false) { _ in }
-      },
-      Self(testDescription: "A run loop") { RunLoop.current.run(until: Date() + 1) },
-      Self(testDescription: "run loop was used") {
-        let queue = NotificationQueue(notificationCenter: NotificationCenter())
-        queue.enqueue(Notification(name: .init("later")), postingStyle: .asap)
-      },
       Self(testDescription: "file or socket") {
         let source = DispatchSource.makeReadSource(
           fileDescriptor: Pipe().fileHandleForReading.fileDescriptor)

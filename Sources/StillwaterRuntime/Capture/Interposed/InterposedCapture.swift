@@ -10,6 +10,7 @@
     static let realWorkAdvice: [String] = []
 
     unowned(unsafe) var run: Run!
+    var holdsEarlyTasks: Bool = false
     /// Tasks that the runtime has put in a real actor's mailbox.
     private var awayTasks: [SimulatedTask] = []
 
@@ -17,11 +18,13 @@
       guard stillwater_dispatch_layout_holds() else {
         return "Dispatch's objects are not laid out as expected."
       }
+      guard Callouts.areFound else { return "a run loop's timers are not laid out as expected." }
       stillwater_install_task_hooks(.all)
       stillwater_install_dispatch_hooks(.all)
       stillwater_install_lock_hooks(.all)
       stillwater_install_point_hooks(.all)
       stillwater_install_random_hooks(.all)
+      stillwater_install_run_loop_hooks(.all)
       stillwater_install_time_hooks(.all)
       stillwater_install_thread_hooks(.all)
       Visibility.checkSymbols(at: stillwater_nearest_frames().addresses.0)
@@ -55,6 +58,10 @@
       work.perform()
     }
 
+    func performAsMainThread(_ body: () -> Void) {
+      run.model(RunLoopModel.self).main.asOwnCode(body)
+    }
+
     func run(_ job: UnsafeMutableRawPointer, of task: SimulatedTask, on lane: Lane?) {
       stillwater_run_job(job, lane?.executor ?? .generic)
     }
@@ -70,6 +77,7 @@
     /// use, the task runs on a real thread until it is back in the user's code, whose first hop sends
     /// it to the inbox. No other step runs meanwhile, so the task has still run alone.
     func catchUp() {
+      if run.scheduler.stepCount == 0 { ProcessWork(of: run).awaitRest() }
       guard !awayTasks.isEmpty else { return }
       // The actor, or a lock of the runtime's, may be held by a step of ours that must go on first.
       if run.hasInterruptedStep.load(ordering: .relaxed) { return }
@@ -83,8 +91,11 @@
       run.outside.deliver(arrivals)
     }
 
-    /// Nothing that is ours runs unseen, so an idle timeline really is idle.
-    func flush() -> Bool { false }
+    /// Nothing that is ours runs unseen. What belongs to the process may, and may wake our work.
+    func flush() -> Bool {
+      ProcessWork(of: run).awaitRest()
+      return stillwater_has_process_threads() && run.outside.noticeRealThreads()
+    }
 
     func awaitLateWake() -> Bool {
       guard run.outside.noticeRealThreads() else { return false }

@@ -19,12 +19,16 @@
       return queue
     }()
 
+    /// XCTest keeps its stack of waits in the thread. The real one's has the waits of real tests, and
+    /// must not keep that of a run which ends half way.
+    private lazy var mainThreadOfXCTest: Thread = Thread()
+
     init(run: Run) {
       self.run = run
     }
 
     /// Capture is paused, so the getters that this calls are the real ones.
-    func answer(_ getter: StillwaterGetter) -> AnyObject? {
+    func answer(_ getter: StillwaterGetter, for caller: UInt) -> AnyObject? {
       let isOnMain: Bool = QueueIdentity(in: run).isOnMain
       switch getter {
       case .mainOperationQueue:
@@ -33,7 +37,8 @@
         let current: OperationQueue? = OperationQueue.current
         return isOnMain && current !== OperationQueue.main ? mainOperationQueue : current
       case .currentThread:
-        return isOnMain ? Thread.mainThread : Thread.current
+        guard isOnMain else { return Thread.current }
+        return Toolchain.isInXCTest(caller) ? mainThreadOfXCTest : Thread.mainThread
       }
     }
   }

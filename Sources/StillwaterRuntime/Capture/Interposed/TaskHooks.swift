@@ -39,8 +39,15 @@
       postDeinit(on: caller.mainLane, in: caller) { stillwater_run_job(job, .main) }
       return true
     }
+    let belongsToProcess: Bool = stillwater_task_belongs_to_process(address)
+    if belongsToProcess && caller == nil {
+      return ProcessWork.deliver(job, of: address, isOnMain: isOnMain)
+    }
     guard let task: SimulatedTask = SimulatedTask.of(address) else {
-      guard let caller, stillwater_task_is_new(address) else { return false }
+      guard let caller else { return false }
+      guard belongsToProcess || stillwater_task_is_new(address) else {
+        return EarlyTaskModel.take(job, isOnMain: isOnMain, in: caller)
+      }
       caller.tasks.adopt(address).post(job, isOnMain: isOnMain)
       Signals(in: caller).point(hasEffect: false)
       return true
@@ -53,8 +60,9 @@
       let isBack: Bool =
         stillwater_current_task() == nil
         && stillwater_is_default_actor(stillwater_current_executor())
+      let isExpected: Bool = isBack || belongsToProcess || stillwater_caller_belongs_to_process()
       task.run.inbox.post(
-        Arrival(cause: isBack ? .expected : .realThread, task: task) {
+        Arrival(cause: isExpected ? .expected : .realThread, task: task) {
           task.post(job, isOnMain: isOnMain)
         })
     }

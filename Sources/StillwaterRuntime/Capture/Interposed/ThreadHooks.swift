@@ -5,25 +5,20 @@
     static var all: StillwaterThreadHooks {
       StillwaterThreadHooks(
         isOnMain: { QueueIdentity(in: Run.at($0)).isOnMain },
-        answerGetter: { run, getter in
-          let answer: AnyObject? = Run.at(run).model(MainThreadModel.self).answer(getter)
-          return answer.map { Unmanaged.passRetained($0).toOpaque() }
+        answerGetter: { run, getter, caller in
+          Run.at(run).model(MainThreadModel.self).answer(getter, for: caller)
+            .map { Unmanaged.passRetained($0).toOpaque() }
         },
-        escape: { report($1, in: Run.at($0)) })
-    }
-  }
-
-  private func report(_ escape: StillwaterEscape, in run: Run) {
-    let place: Place = .here
-    switch escape {
-    case .thread where place.addresses.contains(where: Toolchain.isInXCTest):
-      // That thread would time out during a later test, and XCTest would trap.
-      run.parking.halt(with: .escaped(.xctestWait, place: place))
-    case .runLoop:
-      // A run loop waits for a clock that is standing still, so its caller would spin for ever.
-      run.parking.halt(with: .escaped(.runLoop, place: place))
-    case .thread: run.stop(with: .escaped(.thread, place: place))
-    case .timer: run.stop(with: .escaped(.timer, place: place))
+        readSpecific: { Run.at($0).model(ThreadLocalModel.self).read($1, into: $2) },
+        writeSpecific: { Run.at($0).model(ThreadLocalModel.self).write($2, for: $1) },
+        startThread: { Run.at($0).model(ThreadModel.self).start($1) },
+        joinThread: { Run.at($0).model(ThreadModel.self).join($1, until: $2) },
+        raiseSignal: { Run.at($0).model(SourceModel.self).raise($1) },
+        countInitializers: { address, change in
+          let run: Run = Run.at(address)
+          guard run.scheduler.rules.borrowsProcessWork, !run.heartbeat.isSeized else { return }
+          run.scheduler.current?.initializerDepth += Int(change)
+        })
     }
   }
 #endif

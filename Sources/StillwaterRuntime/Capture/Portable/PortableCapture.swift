@@ -24,6 +24,7 @@
     private static let lateWakeLimit: DispatchTimeInterval = .milliseconds(100)
 
     unowned(unsafe) var run: Run!
+    var holdsEarlyTasks: Bool = false
     /// Whether the run's own thread is waiting, so that its code may execute on a real one.
     private let isMainQueueRunning: Atomic<Bool> = Atomic(false)
     /// Tasks that have gone to the main actor, or to a real actor's mailbox.
@@ -84,6 +85,10 @@
     /// A task has its membership already, and a block needs one for the tasks that it starts.
     func perform(_ work: any Work) {
       if work is SimulatedTask { work.perform() } else { adoptTasks(startedBy: work.perform) }
+    }
+
+    func performAsMainThread(_ body: () -> Void) {
+      RealRunLoopWaits(in: run).watch(during: body)
     }
 
     func run(_ job: UnsafeMutableRawPointer, of task: SimulatedTask, on lane: Lane?) {

@@ -51,6 +51,11 @@ final class QueueModel: Model {
     let deadline: Int64 = run.scheduler.clock.instant(of: time)
     // Dispatch drops a block that is due at no time.
     guard deadline != VirtualClock.never else { return }
+    if XCTestWait.isWaiterQueue(labelled: stillwater_queue_label(queue)) {
+      let wait: XCTestWait = XCTestWait(watchdog: block, dueAt: deadline, in: run)
+      run.model(RunLoopModel.self).callersLoop.begin(wait)
+      if wait.deadline == VirtualClock.never { return }
+    }
     let work: QueuedBlock = QueuedBlock(block, on: lane(of: queue), in: run)
     run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation, at: deadline)
   }
@@ -87,7 +92,9 @@ final class QueueModel: Model {
   private func belongsToSystem(_ lane: Lane, queue: UnsafeMutableRawPointer) -> Bool {
     if let answer: Bool = isSystemQueue[lane.id] { return answer }
     let label: String = String(cString: stillwater_queue_label(queue))
-    let answer: Bool = Self.systemLabelPrefixes.contains(where: label.hasPrefix)
+    let answer: Bool =
+      Self.systemLabelPrefixes.contains(where: label.hasPrefix)
+      || (label.hasPrefix("org.swift.XCTest") && !run.scheduler.rules.switchesInsideXCTest)
     isSystemQueue[lane.id] = answer
     return answer
   }
@@ -123,6 +130,6 @@ final class QueueModel: Model {
     // These labels hold an address or a count, which would differ from one process to the next.
     if label.hasPrefix("NSOperationQueue 0x") { return "an OperationQueue" }
     if label.hasPrefix("URLSession<") || label.hasPrefix("org.swift.URL") { return "a URLSession" }
-    return "\"\(label)\""
+    return label.hasPrefix("org.swift.XCTest") ? "XCTest's queue" : "\"\(label)\""
   }
 }

@@ -10,6 +10,7 @@ final class QueuedBlock: Work, Reportable {
   private let isBarrier: Bool
   private let group: UnsafeMutableRawPointer?
   private let origin: StillwaterFrames
+  private var isHandedBack: Bool = false
 
   /// A block that may well be left over is worth the cost of finding exactly who queued it.
   init(
@@ -34,6 +35,7 @@ final class QueuedBlock: Work, Reportable {
 
   /// A cancelled work item still counts if something waits for it to be done with.
   var isWanted: Bool {
+    if isHandedBack { return false }
     guard stillwater_work_item_is_cancelled(block),
       let group: UnsafeMutableRawPointer = stillwater_work_item_group(block)
     else { return true }
@@ -48,8 +50,17 @@ final class QueuedBlock: Work, Reportable {
     stillwater_object_release(group)
   }
 
+  /// Leaves the block to the real queue.
+  func handBack(after delay: Int64) {
+    guard let queue: UnsafeMutableRawPointer = lane.counterpart else { return }
+    stillwater_queue_after(queue, delay, block)
+    stillwater_block_release(block)
+    isHandedBack = true
+  }
+
   /// Releasing the block may run the user's code, so it takes a step.
   func discard() {
+    guard !isHandedBack else { return }
     let release: ClosureWork = ClosureWork(name: nil) { [block] in stillwater_block_release(block) }
     run.scheduler.post(run.scheduler.spawn(release))
   }

@@ -1,10 +1,13 @@
 import CInterpose
 import StillwaterKernel
 
-/// A timer or data source. The real one is activated and cancelled, but never gets a timer or a
+/// A timer, data or signal source. The real one is activated and cancelled, but never gets a timer or a
 /// handler, so it does nothing.
 @available(Stillwater 1, *)
 final class Source {
+  let belongsToProcess: Bool
+  private(set) var hasBeenActivated: Bool = false
+
   private unowned(unsafe) let run: Run
   private let real: UnsafeMutableRawPointer
   private let kind: StillwaterSourceKind
@@ -26,6 +29,7 @@ final class Source {
     self.real = real
     self.kind = kind
     self.run = run
+    belongsToProcess = run.scheduler.current?.startsProcessWork == true
     origin = .queued(stillwater_calling_frames())
   }
 
@@ -49,7 +53,7 @@ final class Source {
 
   func merge(_ value: UInt) {
     switch kind {
-    case .add: pendingData &+= value
+    case .add, .signal: pendingData &+= value
     case .or: pendingData |= value
     case .replace, .timer, .inputOutput: pendingData = value
     }
@@ -60,6 +64,7 @@ final class Source {
   func refresh() {
     if stillwater_source_is_cancelled(real) { isCancelled = true }
     let isRunning: Bool = !stillwater_object_is_suspended(real)
+    if isRunning { hasBeenActivated = true }
     if let sleepHandler { return isRunning ? startSleep(with: sleepHandler) : () }
     lane = isRunning ? stillwater_object_target(real).map(run.model(QueueModel.self).lane) : nil
     arm()
@@ -76,6 +81,16 @@ final class Source {
       release(block)
     }
     handlers = [:]
+  }
+
+  /// Gives the real source the handlers and the timer, for it to go on by itself.
+  func handBack() {
+    guard !isCancelled, sleepHandler == nil else { return }
+    stillwater_source_set_handlers(real, handlers[.event], handlers[.cancel])
+    if nextFiring <= VirtualClock.endOfTime {
+      stillwater_source_set_timer(real, max(0, nextFiring - run.scheduler.clock.now), interval)
+    }
+    stop()
   }
 
   private func startSleep(with handler: StillwaterFunction) {
@@ -140,7 +155,8 @@ final class Source {
   private func post(_ work: @escaping () -> Void) {
     guard let lane else { return }
     let event: ClosureWork = ClosureWork(name: "source on \(lane.name)", place: origin, work)
-    run.scheduler.postBlock(run.scheduler.spawn(event), to: .begin(on: lane))
+    let agent: Agent = run.scheduler.spawn(event, forProcess: belongsToProcess)
+    run.scheduler.postBlock(agent, to: .begin(on: lane))
   }
 
   /// Releasing a handler may run the user's code, which must be captured.

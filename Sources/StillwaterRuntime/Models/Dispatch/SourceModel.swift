@@ -1,11 +1,13 @@
 import CInterpose
 import StillwaterKernel
 
-/// The timer and data sources that a run has made.
+/// The timer, data and signal sources that a run has made.
 @available(Stillwater 1, *)
 final class SourceModel: Model {
   private unowned(unsafe) let run: Run
   private var sources: [UnsafeMutableRawPointer: Source] = [:]
+  /// By signal, oldest first.
+  private var listeners: [Int32: [Source]] = [:]
 
   init(run: Run) {
     self.run = run
@@ -13,9 +15,26 @@ final class SourceModel: Model {
 
   subscript(source: UnsafeMutableRawPointer) -> Source? { sources[source] }
 
-  func add(_ source: UnsafeMutableRawPointer, kind: StillwaterSourceKind) {
+  func add(_ source: UnsafeMutableRawPointer, kind: StillwaterSourceKind, handle: UInt) {
     guard kind != .inputOutput else { return run.stop(with: .escaped(.inputOutput, place: .here)) }
-    sources[source] = Source(source, kind: kind, in: run)
+    let new: Source = Source(source, kind: kind, in: run)
+    sources[source] = new
+    if kind == .signal { listeners[Int32(truncatingIfNeeded: handle), default: []].append(new) }
+  }
+
+  /// Returns false if the run has never had a source for `signal`, so that it is to be sent for real.
+  func raise(_ signal: Int32) -> Bool {
+    guard let listeners: [Source] = listeners[signal] else { return false }
+    for source: Source in listeners where source.hasBeenActivated { source.merge(1) }
+    Signals(in: run).point()
+    return true
+  }
+
+  func handBackProcessWork() {
+    for (address, source) in sources where source.belongsToProcess {
+      source.handBack()
+      sources[address] = nil
+    }
   }
 
   func setTimer(of source: UnsafeMutableRawPointer, start: UInt64, interval: UInt64) {

@@ -8,16 +8,18 @@ final class ConditionModel: Model {
   private var lists: WaitLists
   /// The conditions that the run has signalled.
   private var ownConditions: Set<Address> = []
+  private var processSignalCount: UInt64 = stillwater_process_signal_count()
 
   init(run: Run) {
     self.run = run
     lists = WaitLists(named: "a condition", in: run.scheduler)
   }
 
-  /// Whether a step waits, with no deadline, for what may be a real thread's to signal.
+  /// Whether a task or block waits, with no deadline, for what may be a real thread's to signal.
   var hasUnexplainedWait: Bool {
     lists.awaited.contains { condition, list in
-      !ownConditions.contains(Address(condition)) && list.waiting.contains { !$0.hasDeadline }
+      !ownConditions.contains(Address(condition))
+        && list.waiting.contains { !$0.hasDeadline && !$0.isThread }
     }
   }
 
@@ -47,6 +49,16 @@ final class ConditionModel: Model {
     }
     if wakesAll { run.scheduler.wakeAll(in: list) } else { run.scheduler.wake(first) }
     if isUsers { Signals(in: run).point() }
+  }
+
+  /// Which condition a static's thread has signalled is not known, but a wait may always end early.
+  func noticeRealThreads() -> Bool {
+    let count: UInt64 = stillwater_process_signal_count()
+    guard count != processSignalCount else { return false }
+    processSignalCount = count
+    let awaited: [WaitList] = lists.awaited.map(\.list)
+    for list: WaitList in awaited { run.scheduler.wakeAll(in: list) }
+    return !awaited.isEmpty
   }
 
   private func isUsers(_ condition: UnsafeRawPointer, _ callers: StillwaterCallers) -> Bool {

@@ -30,7 +30,7 @@ final class SimulatedTask: CancellableWork, Reportable {
   let address: UnsafeMutableRawPointer
   /// Strong, so that the run lives for as long as anything can still wake the task.
   let run: Run
-  /// Counts the run's tasks, from zero.
+  /// Counts the run's tasks, from zero. Those of the process count down.
   let number: Int
   let isChild: Bool
   /// An `async let` task lives in its parent's memory, so it cannot be retained.
@@ -43,12 +43,15 @@ final class SimulatedTask: CancellableWork, Reportable {
   /// Whether the task has been on an executor that the user wrote.
   var hasUsedOwnExecutor: Bool = false
   var wasCancelledAsLeftover: Bool = false
+  /// Whether it is a task of `sim.background`, or a child of one.
+  var isBackground: Bool = false
 
   private let givenName: String?
   private let origin: Place
   private var phase: Phase = .withRuntime
 
-  init(_ address: UnsafeMutableRawPointer, number: Int, name: String?, in run: Run) {
+  init(_ address: UnsafeMutableRawPointer, as agent: Agent, number: Int, name: String?, in run: Run)
+  {
     self.address = address
     self.run = run
     self.number = number
@@ -56,7 +59,7 @@ final class SimulatedTask: CancellableWork, Reportable {
     isAsyncLet = stillwater_task_is_async_let(address)
     givenName = name
     origin = run.isTracing ? .start(stillwater_calling_frames()) : .unknown
-    agent = run.scheduler.spawnUnassigned()
+    self.agent = agent
     run.scheduler.assign(self, to: agent)
     if !isAsyncLet { _ = Unmanaged<AnyObject>.fromOpaque(address).retain() }
     stillwater_set_task_mark(address, Unmanaged.passRetained(self).toOpaque())
@@ -156,10 +159,23 @@ final class SimulatedTask: CancellableWork, Reportable {
 
   /// Lets go of a finished task, and so of its result. That may run the user's code.
   func retire() {
+    stillwater_set_task_mark(address, nil)
+    leaveRun()
+  }
+
+  /// Lets a task of the process go on for real. Its mark has been cleared.
+  func handBack() {
+    sleep.handBack(at: run.scheduler.clock.now)
+    if case .handedOver(let job) = phase {
+      stillwater_enqueue_job(job, agent.pending.lane?.executor ?? .generic)
+    }
+    leaveRun()
+  }
+
+  private func leaveRun() {
     phase = .retired
     run.tasks.remove(self)
     if agent.state == .suspended { run.scheduler.finish(agent) }
-    stillwater_set_task_mark(address, nil)
     if !isAsyncLet { Unmanaged<AnyObject>.fromOpaque(address).release() }
     Unmanaged.passUnretained(self).release()
   }
@@ -181,6 +197,7 @@ final class SimulatedTask: CancellableWork, Reportable {
 
   var name: String? {
     if number == 0 { return "body" }
+    if agent.belongsToProcess && givenName == nil { return "a static's task" }
     return givenName.map { "task \"\($0)\"" } ?? "task \(number)"
   }
 

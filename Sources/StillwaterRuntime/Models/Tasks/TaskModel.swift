@@ -14,6 +14,8 @@ final class TaskModel {
   /// In no order. Each task knows its index.
   private var unfinished: [SimulatedTask] = []
   private var adoptedCount: Int = 0
+  private var borrowedCount: Int = 0
+  private(set) var hasBackground: Bool = false
   private var actors: [Address: VisitedActor] = [:]
 
   init() {
@@ -27,8 +29,19 @@ final class TaskModel {
 
   /// Makes a task part of the run. The first is the body.
   func adopt(_ address: UnsafeMutableRawPointer, named name: String? = nil) -> SimulatedTask {
-    let task: SimulatedTask = SimulatedTask(address, number: adoptedCount, name: name, in: run)
-    adoptedCount += 1
+    let isBorrowed: Bool = stillwater_task_belongs_to_process(address)
+    let agent: Agent = isBorrowed ? run.scheduler.spawnGuest() : run.scheduler.spawnUnassigned()
+    if agent.belongsToProcess {
+      stillwater_give_task_to_process(address)
+      borrowedCount += 1
+    } else {
+      adoptedCount += 1
+    }
+    let number: Int = agent.belongsToProcess ? -borrowedCount : adoptedCount - 1
+    let task: SimulatedTask = SimulatedTask(address, as: agent, number: number, name: name, in: run)
+    if hasBackground && task.isChild {
+      task.isBackground = (run.scheduler.current?.work as? SimulatedTask)?.isBackground == true
+    }
     task.index = unfinished.count
     unfinished.append(task)
     return task
@@ -70,7 +83,20 @@ final class TaskModel {
 
   /// Posts a cancellation for each task. Returns false if all have had theirs.
   func cancelLeftovers() -> Bool {
-    let live: [SimulatedTask] = all.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
+    cancel(all.filter { !$0.agent.belongsToProcess })
+  }
+
+  func keepInBackground(_ task: SimulatedTask) {
+    (task.isBackground, hasBackground) = (true, true)
+    if run.hasBodyReturned { cancelBackground() }
+  }
+
+  func cancelBackground() {
+    _ = cancel(all.filter(\.isBackground))
+  }
+
+  private func cancel(_ tasks: [SimulatedTask]) -> Bool {
+    let live: [SimulatedTask] = tasks.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
     for task: SimulatedTask in live {
       task.wasCancelledAsLeftover = true
       run.scheduler.post(run.scheduler.spawn(task.makeCancellation()))

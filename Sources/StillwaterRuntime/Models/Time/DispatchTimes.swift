@@ -12,9 +12,9 @@ extension VirtualClock {
     if time == 0 || time == wallTimeNow { return now }
     let instant: Int64 =
       switch time >> 62 {
-      case 0b11: -Int64(bitPattern: time) - stillwater_wall_time_at_start
-      case 0b10: Int64(bitPattern: time & valueBits) - stillwater_uptime_at_start
-      default: Int64(bitPattern: time) - stillwater_uptime_at_start
+      case 0b11: -Int64(bitPattern: time) - stillwater_epoch().wall_time
+      case 0b10: Int64(bitPattern: time & valueBits) - stillwater_epoch().uptime
+      default: Int64(bitPattern: time) - stillwater_epoch().uptime
       }
     return instant > Self.endOfTime ? Self.never : instant
   }

@@ -1,4 +1,5 @@
 import CInterpose
+import Dispatch
 import StillwaterKernel
 
 /// The timer of a `Task.sleep`. It holds the runtime's job, which resumes the sleeping task.
@@ -63,6 +64,17 @@ final class TaskSleep: VirtualTimer, Work, Reportable {
     Self.run(job, through: handler)
   }
 
+  /// Leaves the rest of the sleep to the real clock.
+  fileprivate func handBack(at now: Int64) {
+    isLive = false
+    guard deadline <= VirtualClock.endOfTime else { return }
+    nonisolated(unsafe) let job = job
+    DispatchQueue.global().asyncAfter(deadline: .now() + .nanoseconds(Int(deadline - now))) {
+      [handler] in
+      Self.run(job, through: handler)
+    }
+  }
+
   private static func run(_ job: UnsafeMutableRawPointer, through handler: StillwaterFunction?) {
     if let handler { handler(job) } else { stillwater_run_job(job, .generic) }
   }
@@ -86,6 +98,11 @@ struct TaskSleepState {
     guard let timer: TaskSleep = timer.take() else { return }
     timer.isLive = false
     if !timer.hasFired { cancelledTimer = timer }
+  }
+
+  mutating func handBack(at now: Int64) {
+    timer.take()?.handBack(at: now)
+    freeCancelledTimer()
   }
 
   /// The job of a cancelled sleep must run too, since that is what frees it.

@@ -3,19 +3,19 @@ import StillwaterKernel
 /// Those who wait for the timeline to go idle: `settle()`, `advance(by:)` and polls.
 @available(Stillwater 1, *)
 final class IdleWaiters {
-  /// One wait of a task that polls a condition.
+  /// One wait of an agent that polls a condition.
   private final class Observer {
-    let continuation: UnsafeContinuation<Void, Never>
+    let resume: () -> Void
     var timeout: Alarm?
     var isDue: Bool = false
 
-    init(_ continuation: UnsafeContinuation<Void, Never>) {
-      self.continuation = continuation
+    init(_ resume: @escaping () -> Void) {
+      self.resume = resume
     }
   }
 
   private unowned(unsafe) let run: Run
-  private var settlers: [UnsafeContinuation<Void, Never>] = []
+  private var settlers: [() -> Void] = []
   private var observers: [Observer] = []
   /// Checks of state that changes with no call to the run. Each returns whether it is still needed.
   private var checks: [() -> Bool] = []
@@ -46,12 +46,12 @@ final class IdleWaiters {
     checks.append(check)
   }
 
-  func add(settler: UnsafeContinuation<Void, Never>, at deadline: Int64) {
+  func add(settler: @escaping () -> Void, at deadline: Int64) {
     run.scheduler.clock.add(Alarm { self.settlers.append(settler) }, at: deadline)
   }
 
-  func add(observer continuation: UnsafeContinuation<Void, Never>, by deadline: Int64) {
-    let observer: Observer = Observer(continuation)
+  func add(observer resume: @escaping () -> Void, by deadline: Int64) {
+    let observer: Observer = Observer(resume)
     let timeout: Alarm = Alarm { observer.isDue = true }
     observer.timeout = timeout
     observers.append(observer)
@@ -81,18 +81,18 @@ final class IdleWaiters {
     for observer: Observer in woken {
       if observer.isDue { looks.reset() }
       observer.timeout?.cancel()
-      run.asUserCode { observer.continuation.resume() }
+      run.asUserCode(observer.resume)
     }
     return !woken.isEmpty
   }
 
   private func wakeSettlers() -> Bool {
     guard !settlers.isEmpty else { return false }
-    let woken: [UnsafeContinuation<Void, Never>] = settlers
+    let woken: [() -> Void] = settlers
     settlers = []
     looks.reset()
     run.asUserCode {
-      for settler: UnsafeContinuation<Void, Never> in woken { settler.resume() }
+      for resume: () -> Void in woken { resume() }
     }
     return true
   }

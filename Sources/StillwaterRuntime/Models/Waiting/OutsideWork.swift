@@ -71,6 +71,7 @@ final class OutsideWork {
 
   private func wait(for awaited: [OutsideCall], until limit: DispatchTime) -> Bool {
     guard !awaited.isEmpty, let baton: Baton = run.baton else { return false }
+    run.modelIfUsed(EarlyTaskModel.self)?.release()
     for call: OutsideCall in awaited {
       call.start.take()?()
     }

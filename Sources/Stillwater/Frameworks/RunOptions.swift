@@ -1,0 +1,11 @@
+import Foundation
+
+/// The arguments that every way of starting a simulation has.
+@available(Stillwater 1, *)
+struct RunOptions: Sendable {
+  let leftovers: Simulation.Leftovers
+  let limits: Simulation.Limits
+  let start: Date
+  var drift: Duration = .zero
+  var switching: Explorer.Switching = .anywhere
+}

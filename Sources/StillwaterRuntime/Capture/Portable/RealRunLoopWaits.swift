@@ -1,0 +1,52 @@
+#if !INTERPOSED
+  internal import CoreFoundation
+  import Dispatch
+
+  /// Lets the timeline go on while a step waits in its thread's real run loop, as XCTest's waits do.
+  ///
+  /// The loop's own timers and timeouts stay on the real clock.
+  @available(Stillwater 1, *)
+  final class RealRunLoopWaits {
+    private let run: Run
+    private var lastProgress: ContinuousClock.Instant = .now
+
+    init(in run: Run) {
+      self.run = run
+    }
+
+    func watch(during body: () -> Void) {
+      let activity: CFOptionFlags = CFRunLoopActivity.beforeWaiting.rawValue
+      let observer: CFRunLoopObserver = CFRunLoopObserverCreateWithHandler(nil, activity, true, 0) {
+        _, _ in self.letOthersRun()
+      }
+      // An empty loop would return at once, and tell no observer.
+      let timer: CFRunLoopTimer = CFRunLoopTimerCreateWithHandler(nil, .infinity, 0, 0, 0) { _ in }
+      CFRunLoopAddObserver(CFRunLoopGetCurrent(), observer, kCFRunLoopDefaultMode)
+      CFRunLoopAddTimer(CFRunLoopGetCurrent(), timer, kCFRunLoopDefaultMode)
+      body()
+      CFRunLoopObserverInvalidate(observer)
+      CFRunLoopTimerInvalidate(timer)
+    }
+
+    private func letOthersRun() {
+      let (timeline, stepCount) = (run.timeline, run.scheduler.stepCount)
+      let hasOthersRun: () -> Bool = { timeline.stepCount > stepCount + 1 }
+      timeline.block { timeline.whenSettled(at: timeline.elapsed, $0) }
+      if !hasOthersRun(), let next: Int64 = run.scheduler.clock.nextLiveDeadline {
+        timeline.block { timeline.whenSettled(at: min(next, Timeline.endOfTime), $0) }
+      }
+      if hasOthersRun() {
+        lastProgress = .now
+        return CFRunLoopWakeUp(CFRunLoopGetCurrent())
+      }
+      guard lastProgress.duration(to: .now) > run.settings.watchdogLimit else { return }
+      timeline.halt(
+        with: Finding(
+          .blocked,
+          "Blocked: a wait has taken \(run.settings.watchdogLimit) of real time, with nothing to run.",
+          parties: [Party(run.scheduler.current, "waits", .here)] + StallReport(of: run).otherTasks,
+          advice: ["Without interposition, XCTest's timeouts and a Timer are on the real clock."]
+            + Capture.realWorkAdvice))
+    }
+  }
+#endif

@@ -1,0 +1,23 @@
+import StillwaterKernel
+import StillwaterSearch
+
+/// The thread that the caller would be on for real.
+@available(Stillwater 1, *)
+enum ThreadIdentity: Hashable {
+  case main
+  /// One that the user started.
+  case thread(ObjectIdentifier)
+  /// One of the pool's. Each task or block may have a different one, and so is given one.
+  case pool(StableID?)
+
+  init(ofCallerIn run: Run) {
+    let agent: Agent? = run.scheduler.current
+    if QueueIdentity(in: run).isOnMain {
+      self = .main
+    } else if let thread: SimulatedThread = agent?.work as? SimulatedThread {
+      self = .thread(ObjectIdentifier(thread))
+    } else {
+      self = .pool(agent?.id)
+    }
+  }
+}
