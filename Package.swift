@@ -10,7 +10,7 @@ let settings: [SwiftSetting] = [
   .enableExperimentalFeature("AvailabilityMacro=Stillwater 1:\(testingFloors)")
 ]
 
-// Only the capture layer and the tests may ask how work is captured.
+// Only the capture layer, one stand-in for XCTest and the tests may ask how work is captured.
 let knowingCapture: [SwiftSetting] = settings + [.define("INTERPOSED", whenInterposed)]
 
 // Tests are built in debug, and so are their dependencies. These modules are synchronous, so
@@ -60,7 +60,7 @@ let package: Package = Package(
       dependencies: [
         "StillwaterCore", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
       ],
-      swiftSettings: settings),
+      swiftSettings: knowingCapture),
     .target(
       name: "StillwaterHTTP", dependencies: ["Stillwater", "StillwaterRuntime"],
       swiftSettings: settings),

@@ -11,6 +11,30 @@ import Testing
     let failure = await failure { _ in _ = recorder.values }
     #expect(failure?.kind == (isStopped ? nil : .misuse))
   }
+
+  @Test func nextTakesEachValueOnceAndThenTheError() async {
+    await explore(runs: 50) { sim in
+      let (stream, source) = AsyncThrowingStream<Int?, any Error>.makeStream()
+      let recorder = SequenceRecorder(stream)
+      source.yield(nil)
+      sim.after(2) { source.yield(2) }
+      sim.after(5) { source.finish(throwing: Bug()) }
+      let taken = [try await recorder.next(), try await recorder.next()]
+      #expect(taken == [nil, 2])
+      #expect(sim.elapsed == .seconds(2))
+      await #expect(throws: Bug()) { try await recorder.next() }
+      #expect(recorder.values == [nil, 2])
+    }
+  }
+
+  @Test(arguments: [false, true]) func nextFailsIfNoValueComes(hasEnded: Bool) async {
+    let (stream, source) = AsyncStream<Int>.makeStream()
+    if hasEnded { source.finish() }
+    await expectFailure(hasEnded ? "the sequence has ended" : "none came", linesBelow: 1) { _ in
+      _ = try await SequenceRecorder(stream).next()
+    }
+  }
+
   @Test func recordsValuesWithTheirTimesAndTheEnd() async {
     await simulate { sim in
       await sim.advance(by: .seconds(100))

@@ -9,6 +9,9 @@ import XCTest
       dispatchMain()
     }
     let arguments = [CommandLine.arguments[0]] + CommandLine.arguments.dropFirst(2)
-    exit(XCTMain(simulationCases + echoCases + doublesCases + httpCases, arguments: arguments))
+    exit(
+      XCTMain(
+        simulationCases + echoCases + doublesCases + httpCases + wholeTestCases,
+        arguments: arguments))
   }
 }

@@ -42,7 +42,7 @@ struct NestedCall {
     }
     let finding: Finding = Finding(.misuse, mistake, at: session.settings.location)
     timeline.fail(finding)
-    return Search.outcome(withoutRunning: finding, at: session.settings.location)
+    return Search.outcome(withoutRunning: finding, of: session.settings)
   }
 
   private var mistake: String? {

@@ -72,7 +72,7 @@ final class Session: @unchecked Sendable {
   private func search(_ code: @escaping Code) async -> Explorer.Outcome {
     if let mistake: String = applyStart() {
       return Search.outcome(
-        withoutRunning: Finding(.misuse, mistake, at: nil), at: settings.location)
+        withoutRunning: Finding(.misuse, mistake, at: nil), of: settings)
     }
     let body: Body = Body(settings: settings) { [location = settings.location] sim in
       do {
@@ -101,7 +101,7 @@ final class Session: @unchecked Sendable {
       return "Without interposition, `Date()` is real. Leave `startingAt` out, and inject the date."
     }
     guard let epoch: Epoch = Epoch(options.start) else {
-      return "The system's clocks cannot start at \(options.start). Pass a date from 1970 to 2099."
+      return "The system's clocks cannot read that `startingAt`. Pass a date from 1970 to 2099."
     }
     settings.epoch = epoch
     return nil

@@ -68,35 +68,11 @@ open class SimulatedTestCase: XCTestCase {
     let instance: SimulatedTestCase = Self(name: methodName, testClosure: method)
     instance.origin = (Timeline.Weak(sim.timeline), self)
     instance.invokeTest()
-    Expectations(of: instance).failIfNotWaitedFor()
+    TestCaseInternals(of: instance).failIfNotWaitedFor()
+    if let location: SourceLine = TestCaseInternals(of: instance).measurement {
+      let message: String = "Virtual time measures nothing. Move this test to a plain XCTestCase."
+      reportFailure(.misuse, message, at: location)
+    }
     if testRun?.hasBeenSkipped == true { throw BodySkipped() }
-  }
-}
-
-// These take the place of XCTest's own, which cannot be overridden.
-@available(Stillwater 1, *)
-extension SimulatedTestCase {
-  /// Fails the test, since virtual time measures nothing.
-  public func measure(file: StaticString = #filePath, line: UInt = #line, block: () -> Void) {
-    measureMetrics([], automaticallyStartMeasuring: true, file: file, line: line, for: block)
-  }
-
-  /// Fails the test, since virtual time measures nothing.
-  public func measureMetrics(
-    _ metrics: [XCTPerformanceMetric], automaticallyStartMeasuring: Bool,
-    file: StaticString = #filePath, line: UInt = #line, for block: () -> Void
-  ) {
-    reportFailure(
-      .misuse, "Virtual time measures nothing. Move this test to a plain XCTestCase.",
-      at: SourceLine(fileID: "\(file)", filePath: "\(file)", line: Int(line)))
-  }
-
-  /// Waits for every expectation that the test has made, as XCTest's own does.
-  @preconcurrency @MainActor
-  public func waitForExpectations(
-    timeout: TimeInterval, file: StaticString = #filePath, line: UInt = #line,
-    handler: XCWaitCompletionHandler? = nil
-  ) {
-    Expectations(of: self).wait(timeout: timeout, file: file, line: Int(line), handler: handler)
   }
 }

@@ -64,7 +64,7 @@ struct Diagnosis {
   private func failuresOfGivenRun(_ findings: [Finding]) -> [Simulation.Failure] {
     let token: String = (plan.isReplay ? plan.token : run.token).description
     return findings.enumerated().map { (index: Int, finding: Finding) in
-      var report: Report = Report(finding, callSite: run.settings.location)
+      var report: Report = Report(finding, of: run.settings)
       if index == 0 { report.takeTrace(from: run) }
       if (plan.isReplay && finding.kind != .diverged) || run.token.conditions.uuidSeed != nil {
         report.token = token
@@ -96,7 +96,7 @@ struct Diagnosis {
 
   private func failure(_ finding: Finding, in run: Run, history: String) -> Simulation.Failure {
     let token: String = run.token.description
-    var report: Report = Report(finding, callSite: run.settings.location)
+    var report: Report = Report(finding, of: run.settings)
     report.takeTrace(from: run)
     report.history = history
     report.token = token

@@ -22,7 +22,7 @@ package final class Search: @unchecked Sendable {
       plan = try SearchPlan(explorer, settings: body.settings, options: options)
     } catch {
       return Self.outcome(
-        withoutRunning: Finding(.misuse, error.message, at: nil), at: body.settings.location)
+        withoutRunning: Finding(.misuse, error.message, at: nil), of: body.settings)
     }
     await awaitEarlyTasks()
     return await withTaskExecutorPreference(RunQueue.shared) { await search(plan) }
@@ -38,15 +38,15 @@ package final class Search: @unchecked Sendable {
   }
 
   package static func outcome(
-    withoutRunning finding: Finding, at location: SourceLine
+    withoutRunning finding: Finding, of settings: RunSettings
   ) -> Explorer.Outcome {
-    let report: Report = Report(finding, callSite: location)
+    let report: Report = Report(finding, of: settings)
     return Explorer.Outcome(failures: [Simulation.Failure(report: report, token: "")])
   }
 
   private func search(_ plan: SearchPlan) async -> Explorer.Outcome {
     if let finding: Finding = await CaptureCheck.finding() {
-      return Self.outcome(withoutRunning: finding, at: body.settings.location)
+      return Self.outcome(withoutRunning: finding, of: body.settings)
     }
     let runs: RunSeries = plan.makeRuns(settings: body.settings)
     let budget: Int = plan.budget

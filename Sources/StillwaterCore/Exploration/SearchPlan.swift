@@ -18,6 +18,7 @@ struct SearchPlan {
   private(set) var token: Token = Token(choices: [])
   let isInsideSteps: Bool
   private let drift: Duration
+  private let isWholeTest: Bool
 
   init(_ explorer: Explorer, settings: RunSettings, options: SearchOptions) throws(Mistake) {
     method = explorer.strategy.method
@@ -25,6 +26,7 @@ struct SearchPlan {
     seed = explorer.seed
     isInsideSteps = options.switching.isInsideSteps && CaptureSetup.seesInsideSteps
     drift = options.drift
+    isWholeTest = settings.scope != .closure
     try Self.require(
       drift >= .zero, "`drift` cannot be negative. Pass zero or more, not \(options.drift).")
     try Self.require(runs > 0, "`runs` must be at least 1, not \(runs).")
@@ -43,6 +45,7 @@ struct SearchPlan {
       token = try Self.decode(text, from: "The replay token")
     default: break
     }
+    if options.readsEnvironment || isWholeTest { try applyReplayVariable() }
     if options.readsEnvironment { try applyEnvironment() }
   }
 
@@ -58,6 +61,8 @@ struct SearchPlan {
   private func makeConditions() -> RunConditions {
     var conditions: RunConditions = RunConditions()
     conditions.seed = seed
+    // A test that was written for real threads counts on no order.
+    conditions.isPatient = !isWholeTest
     if isSingleRun { return isReplay ? conditions.replaying(token) : conditions }
     conditions.drift = drift.saturatedNanoseconds
     conditions.isPatient = !isInsideSteps
@@ -95,11 +100,13 @@ struct SearchPlan {
   /// How many runs this process may make.
   var budget: Int { isSingleRun ? 1 : shard.share(of: runs) }
 
+  private mutating func applyReplayVariable() throws(Mistake) {
+    guard let text: String = Self.variable("STILLWATER_REPLAY") else { return }
+    let decoded: Token = try Self.decode(text, from: "STILLWATER_REPLAY")
+    if !isReplay { (method, token) = (.replay(text), decoded) }
+  }
+
   private mutating func applyEnvironment() throws(Mistake) {
-    if let text: String = Self.variable("STILLWATER_REPLAY") {
-      let decoded: Token = try Self.decode(text, from: "STILLWATER_REPLAY")
-      if !isReplay { (method, token) = (.replay(text), decoded) }
-    }
     if let text: String = Self.variable("STILLWATER_SEED") {
       guard let value: UInt64 = text == "random" ? Self.randomSeed : UInt64(text) else {
         throw Mistake(message: "STILLWATER_SEED must be a whole number or `random`, not `\(text)`.")

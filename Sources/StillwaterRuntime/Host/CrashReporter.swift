@@ -40,7 +40,7 @@ enum CrashReporter {
         """
 
         \(run.settings.location): This schedule crashed the process.
-        \(replayLine(for: token.description))
+        \(replayLine(for: token.description, isOfWholeTest: run.settings.scope != .closure))
 
         """)
     }

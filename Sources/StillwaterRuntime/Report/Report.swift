@@ -10,12 +10,14 @@ package struct Report: Sendable {
   package var token: String?
   /// The line of the `simulate` or `explore` call, for a finding that has none of its own.
   private let callSite: SourceLine
+  private let isOfWholeTest: Bool
   private var rows: [TraceRow] = []
   private var droppedRowCount: Int = 0
 
-  package init(_ finding: Finding, callSite: SourceLine) {
+  package init(_ finding: Finding, of settings: RunSettings) {
     self.finding = finding
-    self.callSite = callSite
+    callSite = settings.location
+    isOfWholeTest = settings.scope != .closure
   }
 
   /// Takes the trace of `run`. If that is a re-run which stopped at the failing step, the notes that
@@ -26,7 +28,17 @@ package struct Report: Sendable {
     rows += notes
   }
 
-  package var location: SourceLine { finding.location ?? callSite }
+  package var location: SourceLine {
+    if let own: SourceLine = finding.location { return own }
+    guard callSite == .unknown else { return callSite }
+    let places: [Place] = finding.parties.prefix(Self.partyLimit).map(\.place)
+    var found: SourceLine?
+    withoutCapture {
+      let symbolizer: Symbolizer = Symbolizer(places: places)
+      found = places.compactMap { symbolizer.symbol(for: $0)?.source }.first
+    }
+    return found ?? callSite
+  }
 
   /// The whole report, beginning with its file and line.
   package var text: String {
@@ -60,7 +72,7 @@ package struct Report: Sendable {
     ).lines
     if !trace.isEmpty { lines += [""] + trace }
     if let token {
-      lines += [""] + wrapped(replayLine(for: token))
+      lines += [""] + wrapped(replayLine(for: token, isOfWholeTest: isOfWholeTest))
     }
     return lines
   }
@@ -91,6 +103,7 @@ package struct Report: Sendable {
 }
 
 @available(Stillwater 1, *)
-func replayLine(for token: String) -> String {
-  "Replay with explore(.replay(\"\(token)\")) or STILLWATER_REPLAY=\(token)"
+func replayLine(for token: String, isOfWholeTest: Bool) -> String {
+  if isOfWholeTest { return "Replay by running this test with STILLWATER_REPLAY=\(token)" }
+  return "Replay with explore(.replay(\"\(token)\")) or STILLWATER_REPLAY=\(token)"
 }

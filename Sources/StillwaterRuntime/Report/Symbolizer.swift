@@ -8,6 +8,14 @@ struct Symbol: Equatable, Sendable {
   var function: String = ""
   /// `File.swift:12`, or empty without debug information.
   var line: String = ""
+  /// The whole path of that file.
+  var path: String = ""
+
+  var source: SourceLine? {
+    guard !path.isEmpty, let number: Int = line.split(separator: ":").last.flatMap({ Int($0) })
+    else { return nil }
+    return SourceLine(fileID: path, filePath: path, line: number)
+  }
 }
 
 /// Finds the user's code among a place's addresses, with the toolchain's `llvm-symbolizer`.
@@ -78,7 +86,8 @@ struct Symbolizer {
     ).split(separator: "\n")
     for (index, (address, symbol)) in found.enumerated() {
       let name: String = names.count == found.count ? String(names[index]) : symbol.function
-      result[address] = .some(shortened(name).map { Symbol(function: $0, line: symbol.line) })
+      result[address] = .some(
+        shortened(name).map { Symbol(function: $0, line: symbol.line, path: symbol.path) })
     }
     return result
   }
@@ -111,8 +120,11 @@ struct Symbolizer {
     let lines: [Substring] = answer.split(separator: "\n")
     for index: Int in stride(from: 0, to: lines.count - 1, by: 2) {
       let name: Substring = lines[index]
-      let symbol: Symbol = Symbol(
+      var symbol: Symbol = Symbol(
         function: String(name), line: line(from: lines[index + 1].fileName))
+      if !symbol.line.isEmpty {
+        symbol.path = lines[index + 1].split(separator: ":").dropLast(2).joined(separator: ":")
+      }
       // The user's extension of a library's type is named for that library, but has a line.
       let isExtension: Bool = !symbol.line.isEmpty && !name.contains("Stillwater")
       if isUsers(name) || isExtension { return symbol }

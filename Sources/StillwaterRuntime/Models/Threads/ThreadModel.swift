@@ -32,8 +32,9 @@ final class ThreadModel: Model {
     }
     let origin: Place = .start(stillwater_calling_frames())
     guard !Self.servesProcess(request, startedAt: origin) else {
-      run.stop(with: .escaped(.thread, place: .here))
-      let attributes = request.attributes?.assumingMemoryBound(to: pthread_attr_t.self)
+      if !run.scheduler.isStopped { run.stop(with: .escaped(.thread, place: .here)) }
+      let attributes: UnsafePointer<pthread_attr_t>? = request.attributes?.assumingMemoryBound(
+        to: pthread_attr_t.self)
       return pthread_create(handle, attributes, request.start, request.context)
     }
     let thread: SimulatedThread = SimulatedThread(

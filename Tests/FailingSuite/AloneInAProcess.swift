@@ -1,0 +1,56 @@
+#if INTERPOSED
+  import Foundation
+  import Stillwater
+  import TestSupport
+  import Testing
+  import XCTest
+
+  // These change the whole process, or need it to themselves.
+
+  @Test func startsAProcess() async {
+    await simulate { _ in _ = try Process.run(URL(filePath: "/bin/true"), arguments: []) }
+  }
+
+  @Test func replacesTheEnqueueHook() async {
+    typealias Original = @convention(thin) (UnownedJob) -> Void
+    typealias Hook = @convention(thin) (UnownedJob, Original) -> Void
+    func hook() -> UnsafeMutablePointer<Hook?> {
+      dlsym(dlopen(nil, RTLD_NOW), "swift_task_enqueueGlobal_hook").assumingMemoryBound(
+        to: Hook?.self)
+    }
+    await explore { _ in
+      hook().pointee = { job, _ in MainActor.shared.enqueue(job) }
+      await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in }
+    }
+    let isPutBack = hook().pointee == nil
+    #expect(isPutBack)
+  }
+
+  @Test func manyWaits() async throws {
+    func search(runs: Int) async throws -> Int {
+      await explore(runs: runs) { _ in
+        let done = XCTestExpectation()
+        Task { done.fulfill() }
+        _ = await XCTWaiter.fulfillment(of: [done], timeout: 1)
+      }
+      return try FileManager.default.contentsOfDirectory(atPath: "/proc/self/fd").count
+    }
+    let (few, many) = (try await search(runs: 10), try await search(runs: 500))
+    #expect(many < few + 100)
+  }
+
+  @Test(arguments: [false, true]) func earlyFixtures(isAwaited: Bool) async {
+    for _ in 0..<100 {
+      let (jobs, inbox) = AsyncStream<CheckedContinuation<Void, Never>?>.makeStream()
+      Task { for await job in jobs { job?.resume() } }
+      let failure = await failure { sim in
+        if isAwaited { await withCheckedContinuation { inbox.yield($0) } } else { inbox.yield(nil) }
+        await sim.settle()
+      }
+      inbox.finish()
+      #expect(failure?.kind == .escaped)
+      #expect(failure?.text.contains("as by a fixture") == true)
+      #expect(failure?.text.contains("`.simulated`") == true)
+    }
+  }
+#endif
