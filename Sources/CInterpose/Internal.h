@@ -10,6 +10,7 @@
 #pragma clang diagnostic ignored "-Wnullability-completeness"
 
 #define SWIFT_CALL __attribute__((swiftcall))
+#define SWIFT_ASYNC_CALL __attribute__((swiftasynccall))
 #define SWIFT_CONTEXT __attribute__((swift_context))
 #define FIELD(type, object, offset) (*(type *)((char *)(object) + (offset)))
 

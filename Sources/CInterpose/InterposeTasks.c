@@ -3,7 +3,6 @@
 
 #if STILLWATER_INTERPOSED
 
-#define SWIFT_ASYNC_CALL __attribute__((swiftasynccall))
 #define ASYNC_CONTEXT __attribute__((swift_async_context))
 #define INDIRECT_RESULT __attribute__((swift_indirect_result))
 

@@ -11,7 +11,7 @@ enum {
   TASK_STATUS = 96,
 };
 
-enum { KIND_TASK = 0, KIND_YIELD = 195 };
+enum { KIND_TASK = 0, KIND_PLAIN = 192, KIND_YIELD = 195 };
 enum { FLAG_CHILD = 1 << 24, FLAG_ASYNC_LET = 1 << 28 };
 enum {
   STATUS_RUNNING = 0x800,
@@ -35,6 +35,20 @@ bool stillwater_is_default_actor(StillwaterExecutor executor) {
 
 void stillwater_run_job(void *job, StillwaterExecutor executor) {
   swift_job_run(job, executor.identity, executor.implementation);
+}
+
+typedef struct {
+  _Alignas(16) char header[JOB_RESUME_FUNCTION];
+  void *function;
+  void (^work)(void);
+} PlainJob;
+
+static SWIFT_ASYNC_CALL void perform_plain_job(PlainJob *job) { job->work(); }
+
+void stillwater_call_as_executor(StillwaterExecutor executor,
+                                 void (^__attribute__((noescape)) work)(void)) {
+  PlainJob job = {.header[JOB_FLAGS] = (char)KIND_PLAIN, .function = perform_plain_job, .work = work};
+  stillwater_run_job(&job, executor);
 }
 
 SWIFT_CALL void swift_task_enqueue(void *job, void *identity, uintptr_t implementation);

@@ -67,6 +67,9 @@ void *_Nullable stillwater_current_task(void);
 StillwaterExecutor stillwater_current_executor(void);
 bool stillwater_is_default_actor(StillwaterExecutor executor);
 void stillwater_run_job(void *job, StillwaterExecutor executor);
+/// Calls `work` with `executor` as the current one, so that checks of isolation pass. It takes no lock.
+void stillwater_call_as_executor(StillwaterExecutor executor,
+                                 void (^__attribute__((noescape)) work)(void));
 void stillwater_enqueue_job(void *job, StillwaterExecutor executor);
 void stillwater_cancel_task(void *task);
 

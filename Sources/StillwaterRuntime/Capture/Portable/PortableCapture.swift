@@ -87,8 +87,9 @@
       if work is SimulatedTask { work.perform() } else { adoptTasks(startedBy: work.perform) }
     }
 
+    /// The run holds the real main queue, so the body has the main actor to itself.
     func performAsMainThread(_ body: () -> Void) {
-      RealRunLoopWaits(in: run).watch(during: body)
+      stillwater_call_as_executor(.main) { RealRunLoopWaits(in: run).watch(during: body) }
     }
 
     func run(_ job: UnsafeMutableRawPointer, of task: SimulatedTask, on lane: Lane?) {
