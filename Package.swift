@@ -77,6 +77,9 @@ let package: Package = Package(
       name: "FailingSuite",
       dependencies: ["BugCorpus", "Stillwater", "StillwaterHTTP", "TestSupport"],
       path: "Tests/FailingSuite", swiftSettings: knowingCapture),
+    .executableTarget(
+      name: "GeneratedPrograms", dependencies: ["Stillwater", "StillwaterSearch", "TestSupport"],
+      path: "Tests/GeneratedPrograms", swiftSettings: settings),
     .target(
       name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
       swiftSettings: knowingCapture),

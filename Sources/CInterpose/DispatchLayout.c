@@ -30,7 +30,10 @@ intptr_t dispatch_source_testcancel(void *source);
 void *dispatch_block_create(unsigned long flags, void (^block)(void));
 intptr_t dispatch_block_testcancel(void *block);
 
+void *dispatch_get_global_queue(intptr_t priority, uintptr_t flags);
+
 void *stillwater_main_queue(void) { return &_dispatch_main_q; }
+void *stillwater_global_queue(void) { return dispatch_get_global_queue(0, 0); }
 void *stillwater_object_target(void *object) { return FIELD(void *, object, OBJECT_TARGET); }
 void *stillwater_object_context(void *object) { return dispatch_get_context(object); }
 // The internal count, because a source's queue may have no other reference left.

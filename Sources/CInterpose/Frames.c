@@ -2,24 +2,30 @@
 #include "Internal.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <pthread.h>
-#include <signal.h>
-#include <unistd.h>
+#include <unwind.h>
+
+#if defined(__linux__)
+
+Stack stillwater_find_stack(void) {
+  pthread_attr_t attributes;
+  Stack stack = {0};
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return stack;
+  pthread_attr_getstack(&attributes, (void **)&stack.bottom, &stack.size);
+  pthread_attr_destroy(&attributes);
+  return stack;
+}
 
 static uintptr_t find_stack_top(void) {
-#if defined(__linux__)
-  pthread_attr_t attributes;
-  void *bottom = NULL;
-  size_t size = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
-  pthread_attr_getstack(&attributes, &bottom, &size);
-  pthread_attr_destroy(&attributes);
-  return (uintptr_t)bottom + size;
-#else
-  return (uintptr_t)pthread_get_stackaddr_np(pthread_self());
-#endif
+  Stack stack = stillwater_find_stack();
+  return (uintptr_t)stack.bottom + stack.size;
 }
+
+#else
+
+static uintptr_t find_stack_top(void) { return (uintptr_t)pthread_get_stackaddr_np(pthread_self()); }
+
+#endif
 
 /// Follows frame pointers from `frame`, and writes up to `limit` addresses.
 __attribute__((no_sanitize("address", "thread")))
@@ -41,21 +47,33 @@ __attribute__((noinline)) const void *stillwater_current_frame(void) {
   return *(void **)__builtin_frame_address(0);
 }
 
-StillwaterFrames stillwater_frames_from(const void *frame) {
-  void *stack[3 * STILLWATER_FRAME_COUNT];
-  void *run = stillwater_swap_run(NULL);
-  int depth = backtrace(stack, 3 * STILLWATER_FRAME_COUNT);
-  stillwater_swap_run(run);
+typedef struct {
+  /// The return address at which to begin.
+  uintptr_t first;
+  StillwaterFrames frames;
+  int count;
+} Unwinding;
 
-  int next = 0, count = 0;
-  while (next < depth && stack[next] != ((void *const *)frame)[1]) next++;
-  StillwaterFrames frames = {{0}};
-  while (next < depth && count < STILLWATER_FRAME_COUNT) {
-    frames.addresses[count++] = (uintptr_t)stack[next++] - 1;
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *state) {
+  Unwinding *unwinding = state;
+  uintptr_t code = _Unwind_GetIP(frame);
+  if (code && (unwinding->count > 0 || code == unwinding->first)) {
+    unwinding->frames.addresses[unwinding->count++] = code - 1;
   }
+  // The unwinder would crash on the frame pointer that an async function has saved.
+  bool isPastAsync = (_Unwind_GetGR(frame, FRAME_REGISTER) & ~FRAME_ADDRESS_BITS) == ASYNC_FRAME_BIT;
+  return isPastAsync || unwinding->count == STILLWATER_FRAME_COUNT ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
+StillwaterFrames stillwater_frames_from(const void *frame) {
+  Unwinding unwinding = {((const uintptr_t *)frame)[1]};
+  void *run = stillwater_swap_run(NULL);
+  _Unwind_Backtrace(note_frame, &unwinding);
+  stillwater_swap_run(run);
   // The unwinder stops at a function without tables, as some of Foundation's are.
-  walk_frames(frame, frames.addresses + count, STILLWATER_FRAME_COUNT - count);
-  return frames;
+  walk_frames(frame, unwinding.frames.addresses + unwinding.count,
+              STILLWATER_FRAME_COUNT - unwinding.count);
+  return unwinding.frames;
 }
 
 StillwaterFrames stillwater_calling_frames(void) {
@@ -64,40 +82,7 @@ StillwaterFrames stillwater_calling_frames(void) {
   return frames;
 }
 
-#if defined(__linux__)
-
-static StillwaterFrames answer;
-static bool has_answered;
-
-static void answer_with_frames(int signal) {
-  answer = stillwater_calling_frames();
-  __atomic_store_n(&has_answered, true, __ATOMIC_RELEASE);
-}
-
-void stillwater_allow_frame_requests(void) {
-  stillwater_thread.stack_top = find_stack_top();  // This allocates, which the handler must not.
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGURG);
-  sigaddset(&signals, PREEMPTION_SIGNAL);
-  pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-}
-
-// Only the watchdog calls this, so one answer at a time is enough.
-StillwaterFrames stillwater_frames_of_thread(int32_t thread) {
-  stillwater_calling_frames();  // The first call loads the unwinder, which a handler must not do.
-  struct sigaction ask = {.sa_handler = answer_with_frames, .sa_flags = SA_RESTART}, previous;
-  __atomic_store_n(&has_answered, false, __ATOMIC_RELEASE);
-  sigaction(SIGURG, &ask, &previous);
-  tgkill(getpid(), thread, SIGURG);
-  for (int wait = 0; wait < 500 && !__atomic_load_n(&has_answered, __ATOMIC_ACQUIRE); wait++) {
-    usleep(1000);
-  }
-  sigaction(SIGURG, &previous, NULL);
-  return __atomic_load_n(&has_answered, __ATOMIC_ACQUIRE) ? answer : (StillwaterFrames){{0}};
-}
-
-#else
+#if !defined(__linux__)
 
 void stillwater_allow_frame_requests(void) {}
 StillwaterFrames stillwater_frames_of_thread(int32_t thread) { return (StillwaterFrames){{0}}; }

@@ -29,6 +29,12 @@ typedef struct {
   StillwaterEpoch epoch;
   /// How many statics the thread is initializing outside any run.
   int initializer_depth;
+  /// See `InterposeMessages.c`.
+  int withheld_count;
+  /// See `stillwater_limit_hops`.
+  int hops_left;
+  /// The function of Dispatch's that a captured call has gone on to.
+  const char *dispatch_call;
   bool belongs_to_process;
   bool sees_points;
   bool sees_allocations;
@@ -46,15 +52,28 @@ void stillwater_forget_exits(void);
 
 SWIFT_CALL void *swift_task_getCurrent(void);
 
+/// Reads memory that may not be mapped. Returns false if it is not.
+bool stillwater_read(void *copy, uintptr_t address, size_t size);
+
 /// A task's reserved word is a `SimulatedTask`, or with `MARK_EARLY` the id of the task that made it.
 enum { JOB_RESERVED = 48, MARK_PROCESS = 1, MARK_EARLY = 2, MARK_CREATOR_SHIFT = 2 };
 #define MARK(task) (&FIELD(uintptr_t, task, JOB_RESERVED))
 
+/// Swift sets a high bit in the frame pointer that an async function saves.
+#define ASYNC_FRAME_BIT ((uintptr_t)1 << 60)
+#define FRAME_ADDRESS_BITS (((uintptr_t)1 << 56) - 1)
+
+/// The unwinder's number for the frame pointer.
+#if defined(__x86_64__)
+enum { FRAME_REGISTER = 6 };
+#else
+enum { FRAME_REGISTER = 29 };
+#endif
+
 /// The frame of the caller of `frame`, or null if that keeps no frame pointer.
 __attribute__((no_sanitize("address", "thread")))
 static inline const uintptr_t *stillwater_frame_above(const uintptr_t *frame) {
-  // Swift sets a high bit in the frame pointer that an async function saves.
-  uintptr_t caller = frame[0] & (((uintptr_t)1 << 56) - 1);
+  uintptr_t caller = frame[0] & FRAME_ADDRESS_BITS;
   bool isValid = caller > (uintptr_t)frame && caller + 16 <= stillwater_thread.stack_top;
   return isValid && caller % 8 == 0 ? (const uintptr_t *)caller : NULL;
 }
@@ -72,6 +91,32 @@ static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame) {
 
 #define CALLERS stillwater_callers_of(__builtin_frame_address(0))
 
+#if defined(__linux__)
+
+typedef enum {
+  IMAGE_EXECUTABLE, IMAGE_LIBC, IMAGE_SWIFT_CORE, IMAGE_CONCURRENCY, IMAGE_DISPATCH, IMAGE_COUNT,
+} Image;
+
+bool stillwater_is_in(Image image, uintptr_t code);
+
+typedef struct {
+  char *bottom;
+  size_t size;
+} Stack;
+
+Stack stillwater_find_stack(void);
+
+typedef struct {
+  uintptr_t code, stack, frame;
+} Registers;
+
+/// Where a signal has interrupted its thread. `context` is the handler's third argument.
+Registers stillwater_registers_of(const void *context);
+/// The calls that a signal has interrupted. Call it from the handler.
+StillwaterFrames stillwater_frames_of_context(const void *context);
+
+#endif
+
 /// The signal of `stillwater_preempt_thread`, from the end that programs seldom use.
 #define PREEMPTION_SIGNAL (SIGRTMAX - 3)
 
@@ -82,6 +127,7 @@ static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame) {
   Type stillwater_##model##_hooks; \
   void stillwater_install_##model##_hooks(Type hooks) { stillwater_##model##_hooks = hooks; }
 
+extern StillwaterDispatchHooks stillwater_dispatch_hooks;
 extern StillwaterLockHooks stillwater_lock_hooks;
 extern StillwaterThreadHooks stillwater_thread_hooks;
 
@@ -99,6 +145,18 @@ struct timespec;
 int64_t stillwater_deadline_of(const struct timespec *time);
 
 extern bool stillwater_has_abandoned_a_step;
+
+/// Whether a captured call has been given a function that is neither Dispatch's nor the runtime's.
+bool stillwater_is_users_function(void *function);
+
+bool stillwater_is_debugged(void);
+/// What the runtime has written in this step.
+const char *stillwater_withheld_messages(void);
+
+typedef enum { OVERFLOW_NONE, OVERFLOW_IS_ON_ITS_WAY, OVERFLOW_HAS_ARRIVED } Overflow;
+
+/// Whether a signal is that of a stack overflow. See `StackGuard.c`.
+Overflow stillwater_follow_overflow(int signal, void *address, void *context);
 
 /// Whether what the caller starts outside a run belongs to the process.
 bool stillwater_starts_process_work(void);

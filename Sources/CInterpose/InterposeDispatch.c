@@ -65,10 +65,16 @@ void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int pr
 
 // MARK: - State that the real object keeps
 
+/// Makes the real call, in which Dispatch traps if the user has misused the object.
+#define CALL_CHECKED(name, ...)            \
+  stillwater_thread.dispatch_call = #name; \
+  REAL(name)(__VA_ARGS__);                 \
+  stillwater_thread.dispatch_call = NULL
+
 #define OBSERVE(name, hook)                      \
   void name(void *object) {                      \
     CAPTURE_OR_FORWARD(name, object);            \
-    REAL(name)(object);                          \
+    CALL_CHECKED(name, object);                  \
     stillwater_dispatch_hooks.hook(run, object); \
   }
 
@@ -80,13 +86,13 @@ OBSERVE(dispatch_group_leave, groupLeft)
 void dispatch_resume(void *object) {
   CAPTURE_OR_FORWARD(dispatch_resume, object);
   if (stillwater_dispatch_hooks.objectResuming(run, object)) return;
-  REAL(dispatch_resume)(object);
+  CALL_CHECKED(dispatch_resume, object);
   stillwater_dispatch_hooks.objectChanged(run, object);
 }
 
 void dispatch_set_target_queue(void *object, void *queue) {
   CAPTURE_OR_FORWARD(dispatch_set_target_queue, object, queue);
-  REAL(dispatch_set_target_queue)(object, queue);
+  CALL_CHECKED(dispatch_set_target_queue, object, queue);
   stillwater_dispatch_hooks.objectChanged(run, object);
 }
 
@@ -94,7 +100,7 @@ void dispatch_release(void *object) {
   CAPTURE_OR_FORWARD(dispatch_release, object);
   int others = __atomic_load_n(&FIELD(int, object, OBJECT_EXTRA_REFERENCES), __ATOMIC_RELAXED);
   if (others == 0 && stillwater_dispatch_hooks.objectReleased(run, object)) return;
-  REAL(dispatch_release)(object);
+  CALL_CHECKED(dispatch_release, object);
 }
 
 // MARK: - Which queue is this?
@@ -173,12 +179,6 @@ void dispatch_source_set_timer(void *source, uint64_t start, uint64_t interval, 
 SET_HANDLER(dispatch_source_set_event_handler, StillwaterHandlerEvent)
 SET_HANDLER(dispatch_source_set_cancel_handler, StillwaterHandlerCancel)
 SET_HANDLER(dispatch_source_set_registration_handler, StillwaterHandlerRegistration)
-
-void dispatch_source_set_event_handler_f(void *source, StillwaterFunction function) {
-  CAPTURE_OR_FORWARD(dispatch_source_set_event_handler_f, source, function);
-  if (function && stillwater_dispatch_hooks.setSleepHandler(run, source, function)) return;
-  REAL(dispatch_source_set_event_handler_f)(source, function);
-}
 
 void dispatch_source_merge_data(void *source, uintptr_t value) {
   CAPTURE_OR_FORWARD(dispatch_source_merge_data, source, value);

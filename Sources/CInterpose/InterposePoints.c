@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <string.h>
 #include <time.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 HOOK_TABLE(StillwaterPointHooks, point)
@@ -159,16 +158,10 @@ int sched_yield(void) {
   return stillwater_point_hooks.yield(run, &callers) ? 0 : REAL(sched_yield)();
 }
 
-extern const char __executable_start[], etext[];
-
 // Only in the executable's own code is it certain that the thread holds no lock of the C library's.
 static void handle_preemption(int signal, siginfo_t *info, void *context) {
-#if defined(__x86_64__)
-  uintptr_t code = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-#else
-  uintptr_t code = ((ucontext_t *)context)->uc_mcontext.pc;
-#endif
-  if (!IS_AT_POINT || code < (uintptr_t)__executable_start || code >= (uintptr_t)etext) return;
+  uintptr_t code = stillwater_registers_of(context).code;
+  if (!IS_AT_POINT || !stillwater_is_in(IMAGE_EXECUTABLE, code)) return;
   PAUSE_CAPTURE;
   stillwater_point_hooks.preempted(run, code);
 }

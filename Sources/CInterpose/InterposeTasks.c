@@ -24,7 +24,13 @@ static bool note_origin(void *task, Origin origin) {
   return origin == ORIGIN_EARLY && stillwater_mark_early_task(task);
 }
 
+void dispatch_async(void *queue, void *block);
+void dispatch_after(uint64_t when, void *queue, void *block);
+
 void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
+  if (stillwater_is_users_function(function)) {
+    return dispatch_async(queue, (void *)^{ function(context); });
+  }
   Origin origin = origin_of_new_task;
   if (origin != ORIGIN_NONE) {
     origin_of_new_task = ORIGIN_NONE;
@@ -49,10 +55,34 @@ void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
 }
 
 void dispatch_after_f(uint64_t when, void *queue, void *context, StillwaterFunction function) {
+  if (stillwater_is_users_function(function)) {
+    return dispatch_after(when, queue, (void *)^{ function(context); });
+  }
   CAPTURE_OR_FORWARD(dispatch_after_f, when, queue, context, function);
   if (function != run_job) return REAL(dispatch_after_f)(when, queue, context, function);
   stillwater_task_hooks.enqueueSleep(run, when, context);
 }
+
+// MARK: - Executors that the user wrote
+
+static void run_captured_job(void *job, void (^__attribute__((noescape)) perform)(void)) {
+  void *task = stillwater_job_task(job);
+  if (!task && !stillwater_drain_job_actor(job)) return perform();
+  PAUSE_CAPTURE;
+  // An actor's mailbox may have other tests' jobs, so it is drained as a real thread would do it.
+  if (task) stillwater_task_hooks.runJob(run, task, perform); else perform();
+}
+
+#define RUN_JOB(name, parameters, ...)                            \
+  SWIFT_CALL void name parameters {                               \
+    if (!stillwater_thread.run) return REAL(name)(__VA_ARGS__);   \
+    run_captured_job(job, ^{ REAL(name)(__VA_ARGS__); });         \
+  }
+
+RUN_JOB(swift_job_run, (void *job, void *a, uintptr_t b), job, a, b)
+RUN_JOB(swift_job_run_on_task_executor, (void *job, void *a, uintptr_t b), job, a, b)
+RUN_JOB(swift_job_run_on_serial_and_task_executor,
+        (void *job, void *a, uintptr_t b, void *c, uintptr_t d), job, a, b, c, d)
 
 // MARK: - Hops
 
@@ -72,9 +102,13 @@ static Switch *real_switch;
 
 static SWIFT_ASYNC_CALL void look_at_hop(ASYNC_CONTEXT void *context, ResumeFunction resume,
                                          void *identity, uintptr_t implementation) {
-  // Most hops lead from no actor to no actor. Outside a run, only a hop to an actor is looked at:
-  // that is where a simulated task turns up after a wait in a real actor's mailbox.
-  if (identity || (stillwater_thread.run && stillwater_thread.executor)) {
+  if (stillwater_thread.hops_left && stillwater_thread.run && --stillwater_thread.hops_left == 0) {
+    PAUSE_CAPTURE;
+    stillwater_task_hooks.outOfHops(run);
+  }
+  // Most hops lead from no actor to no actor. Outside a run, any may be where a simulated task turns
+  // up after a wait in a real actor's mailbox.
+  if (identity || !stillwater_thread.run || stillwater_thread.executor) {
     switch (route_hop(identity, implementation)) {
     case StillwaterHopRouteStay:
       return resume(context);
@@ -154,6 +188,30 @@ void *swift_retain(void *object);
 void stillwater_start_task(void *task, StillwaterExecutor executor) {
   swift_retain(task);  // The task releases itself when it finishes.
   swift_task_enqueueTaskOnExecutor(task, executor.identity, executor.implementation);
+}
+
+// MARK: - Continuations
+
+// A task that has yet to suspend is not enqueued by a resume, so no other hook sees a second one.
+static void check_resume(void *task) {
+  if (!stillwater_thread.run || !stillwater_task_is_resumed_early(task)) return;
+  PAUSE_CAPTURE;
+  stillwater_task_hooks.resumedTwice(run, task);
+}
+
+SWIFT_CALL void swift_continuation_resume(void *task) {
+  check_resume(task);
+  REAL(swift_continuation_resume)(task);
+}
+
+SWIFT_CALL void swift_continuation_throwingResume(void *task) {
+  check_resume(task);
+  REAL(swift_continuation_throwingResume)(task);
+}
+
+SWIFT_CALL void swift_continuation_throwingResumeWithError(void *task, void *error) {
+  check_resume(task);
+  REAL(swift_continuation_throwingResumeWithError)(task, error);
 }
 
 // MARK: - Isolated deinit

@@ -3,6 +3,7 @@
 
 #if STILLWATER_INTERPOSED
 
+#include <errno.h>
 #include <sys/param.h>
 #include <sys/time.h>
 #include <time.h>
@@ -59,6 +60,11 @@ int64_t stillwater_deadline_of(const struct timespec *time) {
   return instant - (instant > earlier / 2 + later / 2 ? later : earlier);
 }
 
+static int64_t length_of(const struct timespec *duration) {
+  bool isEndless = duration->tv_sec >= INT64_MAX / SECOND;
+  return isEndless ? INT64_MAX : MAX(0, duration->tv_sec) * SECOND + duration->tv_nsec;
+}
+
 static int sleep_in_run(void *run, int64_t nanoseconds, void *caller) {
   stillwater_thread.lead = stillwater_time_hooks.sleep(run, nanoseconds, (uintptr_t)caller);
   return 0;
@@ -66,9 +72,18 @@ static int sleep_in_run(void *run, int64_t nanoseconds, void *caller) {
 
 int nanosleep(const struct timespec *duration, struct timespec *remaining) {
   CAPTURE_OR_FORWARD(nanosleep, duration, remaining);
-  bool isEndless = duration->tv_sec >= INT64_MAX / SECOND;
-  int64_t nanoseconds = isEndless ? INT64_MAX : duration->tv_sec * SECOND + duration->tv_nsec;
-  return sleep_in_run(run, nanoseconds, __builtin_return_address(0));
+  return sleep_in_run(run, length_of(duration), __builtin_return_address(0));
+}
+
+int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
+                    struct timespec *remaining) {
+  CAPTURE_OR_FORWARD(clock_nanosleep, clock, flags, time, remaining);
+  if (time->tv_nsec < 0 || time->tv_nsec >= SECOND) return EINVAL;
+  int64_t length = length_of(time);
+  if (flags & TIMER_ABSTIME && length != INT64_MAX) {
+    length = MAX(0, stillwater_deadline_of(time) - stillwater_thread.elapsed);
+  }
+  return sleep_in_run(run, length, __builtin_return_address(0));
 }
 
 int usleep(useconds_t microseconds) {

@@ -6,8 +6,7 @@
 typedef SWIFT_CALL void (*Enqueue)(void *job);
 typedef SWIFT_CALL void (*EnqueueHook)(void *job, Enqueue original);
 
-enum { JOB_NEXT = 16, JOB_KIND = 32, DRAIN_JOB_ACTOR = 64 };
-enum { KIND_DRAIN = 193, ACTOR_NEWEST_JOB = 40, TASK_LOCALS = 136 };
+enum { JOB_NEXT = 16, ACTOR_NEWEST_JOB = 40, TASK_LOCALS = 136 };
 
 static bool (*take_job)(void *job);
 static EnqueueHook previous_hook;
@@ -43,10 +42,6 @@ void *stillwater_task_local_value(void *task, void *key) {
     if ((item->next & STOPS_LOOKUP) == STOPS_LOOKUP) break;
   }
   return NULL;
-}
-
-void *stillwater_drain_job_actor(void *job) {
-  return FIELD(uint8_t, job, JOB_KIND) == KIND_DRAIN ? FIELD(void *, job, DRAIN_JOB_ACTOR) : NULL;
 }
 
 void *stillwater_mailbox_newest(void *actor) {

@@ -59,11 +59,9 @@ void stillwater_read_symbols(const char *path, uintptr_t base,
   }
 }
 
-uintptr_t stillwater_peek(uintptr_t address) {
-  uintptr_t word = 0;
-  struct iovec to = {&word, sizeof word}, from = {(void *)address, sizeof word};
-  process_vm_readv(gettid(), &to, 1, &from, 1, 0);
-  return word;
+bool stillwater_read(void *copy, uintptr_t address, size_t size) {
+  struct iovec to = {copy, size}, from = {(void *)address, size};
+  return process_vm_readv(gettid(), &to, 1, &from, 1, 0) == (ssize_t)size;
 }
 
 #else
@@ -71,6 +69,12 @@ uintptr_t stillwater_peek(uintptr_t address) {
 void stillwater_read_symbols(const char *path, uintptr_t base,
                              void (^__attribute__((noescape)) visit)(uintptr_t, uintptr_t,
                                                                      const char *)) {}
-uintptr_t stillwater_peek(uintptr_t address) { return 0; }
+bool stillwater_read(void *copy, uintptr_t address, size_t size) { return false; }
 
 #endif
+
+uintptr_t stillwater_peek(uintptr_t address) {
+  uintptr_t word = 0;
+  stillwater_read(&word, address, sizeof word);
+  return word;
+}

@@ -7,11 +7,13 @@ enum {
   JOB_FLAGS = 32,
   JOB_RESUME_FUNCTION = 56,
   TASK_RESUME_CONTEXT = 64,
+  DRAIN_JOB_ACTOR = 64,
   YIELD_JOB_TASK = 72,
   TASK_STATUS = 96,
+  TASK_INNERMOST_RECORD = 104,
 };
 
-enum { KIND_TASK = 0, KIND_PLAIN = 192, KIND_YIELD = 195 };
+enum { KIND_TASK = 0, KIND_PLAIN = 192, KIND_DRAIN = 193, KIND_YIELD = 195 };
 enum { FLAG_CHILD = 1 << 24, FLAG_ASYNC_LET = 1 << 28 };
 enum {
   STATUS_RUNNING = 0x800,
@@ -34,7 +36,11 @@ bool stillwater_is_default_actor(StillwaterExecutor executor) {
 }
 
 void stillwater_run_job(void *job, StillwaterExecutor executor) {
+#if STILLWATER_INTERPOSED
+  REAL(swift_job_run)(job, executor.identity, executor.implementation);
+#else
   swift_job_run(job, executor.identity, executor.implementation);
+#endif
 }
 
 typedef struct {
@@ -67,6 +73,10 @@ void *stillwater_job_task(void *job) {
   case KIND_YIELD: return FIELD(void *, job, YIELD_JOB_TASK);
   default: return NULL;
   }
+}
+
+void *stillwater_drain_job_actor(void *job) {
+  return FIELD(uint8_t, job, JOB_FLAGS) == KIND_DRAIN ? FIELD(void *, job, DRAIN_JOB_ACTOR) : NULL;
 }
 
 uint8_t stillwater_job_priority(void *job) { return FIELD(uint8_t, job, JOB_FLAGS + 1); }
@@ -103,6 +113,51 @@ bool stillwater_task_has_executor_preference(void *task) { return STATUS(task) &
 bool stillwater_task_is_runnable(void *task) {
   uint32_t status = STATUS(task);
   return (status & (STATUS_RUNNING | STATUS_ENQUEUED)) && !(status & STATUS_COMPLETE);
+}
+
+bool stillwater_task_is_resumed_early(void *task) {
+  enum { CONTINUATION_STATE = 24, STATE_RESUMED = 2 };
+  void *context = FIELD(void *, task, TASK_RESUME_CONTEXT);
+  return __atomic_load_n(&FIELD(uintptr_t, context, CONTINUATION_STATE), __ATOMIC_RELAXED) ==
+         STATE_RESUMED;
+}
+
+/// The record that a task has while it is suspended or enqueued.
+typedef struct {
+  uintptr_t flags;
+  void *outer;
+  StillwaterExecutor subject;
+  enum { AWAITS_TASK = 1, AWAITS_EXECUTOR = 4 } kind;
+} Dependency;
+
+static uintptr_t dependency_address(void *task) {
+  if (STATUS(task) & (STATUS_RUNNING | STATUS_COMPLETE)) return 0;
+  return __atomic_load_n(&FIELD(uintptr_t, task, TASK_INNERMOST_RECORD), __ATOMIC_ACQUIRE);
+}
+
+// A real thread may begin to run the task meanwhile, and so free the record.
+static Dependency dependency_of(void *task) {
+  uintptr_t record = dependency_address(task);
+  Dependency copy;
+  bool isRead = record && stillwater_read(&copy, record, sizeof copy);
+  return isRead && dependency_address(task) == record ? copy : (Dependency){0};
+}
+
+bool stillwater_awaited_executor(void *task, StillwaterExecutor *executor) {
+  Dependency dependency = dependency_of(task);
+  *executor = dependency.subject;
+  return dependency.kind == AWAITS_EXECUTOR;
+}
+
+bool stillwater_actor_awaits_drain(void *actor) {
+  enum { ACTOR_STATUS = 32, STATE_BITS = 7, STATE_SCHEDULED = 1 };
+  uint32_t status = __atomic_load_n(&FIELD(uint32_t, actor, ACTOR_STATUS), __ATOMIC_RELAXED);
+  return (status & STATE_BITS) == STATE_SCHEDULED;
+}
+
+void *stillwater_awaited_task(void *task) {
+  Dependency dependency = dependency_of(task);
+  return dependency.kind == AWAITS_TASK ? dependency.subject.identity : NULL;
 }
 
 uintptr_t stillwater_task_resume_address(void *task) {

@@ -30,9 +30,6 @@ func expectIssue(
   }
 }
 
-/// Long enough for a real wait that should pass, on a machine that is very busy.
-let generous = Duration.seconds(120)
-
 extension Simulation {
   /// Runs `work` after `seconds` of virtual time.
   @discardableResult

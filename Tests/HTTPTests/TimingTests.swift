@@ -173,9 +173,9 @@ import Testing
       let server = AsyncSpy<StubRequest, StubResponse>()
       http.stub(.get("/t/:id")) { try await server($0) }
       async let first = http.session.fetch("/t/1")
-      let firstCall = try await server.nextCall()
+      let firstCall = try await server.nextCall(timeout: generous)
       async let second = http.session.fetch("/t/2")
-      let secondCall = try await server.nextCall()
+      let secondCall = try await server.nextCall(timeout: generous)
       #expect(secondCall.arguments.pathParameters == ["id": "2"])
       secondCall.resume(returning: .text("two"))
       #expect(await second == "200 two")

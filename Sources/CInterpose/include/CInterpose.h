@@ -86,6 +86,10 @@ StillwaterLockedCall stillwater_with_actor_locked(void *actor, void (*work)(void
 
 /// The task that a job runs or resumes. Null for an actor's drain job or an isolated deinit.
 void *_Nullable stillwater_job_task(void *job);
+/// The actor that a drain job is for, or null for any other job.
+void *_Nullable stillwater_drain_job_actor(void *job);
+/// Whether an actor has jobs in its mailbox, and no thread has begun on them.
+bool stillwater_actor_awaits_drain(void *actor);
 uint8_t stillwater_job_priority(void *job);
 /// A word of each task that the runtime leaves alone.
 void *_Nullable stillwater_task_mark(void *task);
@@ -99,6 +103,12 @@ bool stillwater_task_is_finished(void *task);
 /// Whether the task is running or waits for an executor, as opposed to suspended or finished.
 bool stillwater_task_is_runnable(void *task);
 bool stillwater_task_has_executor_preference(void *task);
+/// Whether the continuation that a task is in has been resumed before the task could suspend.
+bool stillwater_task_is_resumed_early(void *task);
+/// The task whose result a suspended task waits for, or null.
+void *_Nullable stillwater_awaited_task(void *task);
+/// Gives the executor on which a task has been enqueued, or returns false if it is on none.
+bool stillwater_awaited_executor(void *task, StillwaterExecutor *executor);
 /// The function at which a suspended task will go on.
 uintptr_t stillwater_task_resume_address(void *task);
 
@@ -127,6 +137,9 @@ int32_t stillwater_thread_id(void);
 /// While no run is in progress anywhere, a hop to an actor is forwarded without a look.
 void stillwater_count_live_runs(int change);
 
+/// Has the hook `outOfHops` called when this thread has begun `count` more hops. Zero is no limit.
+void stillwater_limit_hops(int count);
+
 /// Calls `work`, and returns false if that ended in `stillwater_abandon_stack`.
 bool stillwater_call_abandonable(void (*work)(void *), void *context);
 /// Drops every frame above the innermost `stillwater_call_abandonable`.
@@ -150,6 +163,7 @@ void stillwater_set_lead(int64_t nanoseconds);
 
 #include "StillwaterDispatchObjects.h"
 #include "StillwaterOutsiders.h"
+#include "StillwaterTraps.h"
 
 // With interposition, each model has a table of hooks. A hook runs with capture paused. One that
 // returns a `bool` says whether it took the call, unless it is a wait.

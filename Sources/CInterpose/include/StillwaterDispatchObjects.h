@@ -22,6 +22,7 @@ typedef STILLWATER_ENUM {
 } StillwaterSourceKind;
 
 void *stillwater_main_queue(void);
+void *stillwater_global_queue(void);
 /// Null for a global queue.
 void *_Nullable stillwater_object_target(void *object);
 void *_Nullable stillwater_object_context(void *object);

@@ -12,8 +12,6 @@ bool stillwater_hook_global_executor(bool (*take)(void *job));
 /// The address of a task's value for a task-local, or null. The task need not be the current one.
 void *_Nullable stillwater_task_local_value(void *task, void *key);
 
-/// The actor that a drain job is for, or null for any other job.
-void *_Nullable stillwater_drain_job_actor(void *job);
 /// The job that came last into the mailbox of an actor that nothing is draining.
 void *_Nullable stillwater_mailbox_newest(void *actor);
 void *_Nullable stillwater_mailbox_older(void *job);

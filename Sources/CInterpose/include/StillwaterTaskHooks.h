@@ -20,6 +20,11 @@ typedef struct {
   void (*taskCreated)(void *run, void *task, bool isToStart, StillwaterExecutor executor,
                       const char *_Nullable name);
   bool (*deinitOnActor)(void *run, void *object, void *work, StillwaterExecutor executor);
+  /// An executor of the user's runs a job of a task. The hook must call `perform`.
+  void (*runJob)(void *run, void *task, void (^__attribute__((noescape)) perform)(void));
+  void (*outOfHops)(void *run);
+  /// A continuation of a task that is still running has been resumed for the second time.
+  void (*resumedTwice)(void *run, void *task);
   bool (*lendTaskLocal)(void *run, void *key, void *result);
 } StillwaterTaskHooks;
 

@@ -32,14 +32,20 @@ final class BlockingSession: @unchecked Sendable {
       TestReporter.warn(message, at: session.settings.location)
     }
     Creator.noteCallerWillBlock()
-    Task(executorPreference: RunQueue.shared) { [self] in
+    let search: Task<Void, Never> = Task(executorPreference: RunQueue.shared) { [self] in
       let result: Explorer.Outcome = await session.perform(runBody)
       outcome.withLock { $0 = result }
       if isOnMain { MainThread.perform {} } else { hasEnded.signal() }
     }
+    // Synchronous code can have no cancellation handler, so it looks now and then.
+    let isDone: () -> Bool = { [self] in
+      if Task.isCancelled { search.cancel() }
+      return outcome.withLock { $0 != nil }
+    }
+    if isOnMain { MainThread.serve(until: isDone) }
     while true {
-      if let result: Explorer.Outcome = outcome.withLock({ $0 }) { return result }
-      if isOnMain { MainThread.serve { outcome.withLock { $0 != nil } } } else { hasEnded.wait() }
+      if isDone(), let result: Explorer.Outcome = outcome.withLock({ $0 }) { return result }
+      _ = hasEnded.wait(timeout: .now() + MainThread.timeBetweenLooks)
     }
   }
 

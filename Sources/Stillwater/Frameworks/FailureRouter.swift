@@ -74,7 +74,7 @@ enum FailureRouter {
   private static func caller(failing kind: Finding.Kind) -> Destination {
     guard let timeline: Timeline = Timeline.enclosing else { return .runningTest }
     // An issue gets to the run as an `#expect` does, unless a `withKnownIssue` in the body takes it.
-    let isIssue: Bool = kind == .assertion && Test.current != nil && !timeline.hasEnded
+    let isIssue: Bool = kind == .assertion && Test.running != nil && !timeline.hasEnded
     return isIssue ? .runningTest : .run(timeline)
   }
 

@@ -57,7 +57,7 @@ final class IssueCapture: Sendable {
     if let wasTaken { return wasTaken ? nil : issue }
     // An issue with no test of its own is sent to every handler in the process.
     guard let timeline: Timeline = callingTimeline else { return nil }
-    if issue.isFailure { return fail(with: issue) ? nil : issue }
+    if issue.isFailure || timeline.isWindingDown { return fail(with: issue) ? nil : issue }
     return passedThrough.withLock { (firstRuns: inout [SourceLocation?: Int]) in
       let firstRun: Int = firstRuns[issue.sourceLocation] ?? timeline.runNumber
       firstRuns[issue.sourceLocation] = firstRun

@@ -18,7 +18,7 @@ final class Session: @unchecked Sendable {
   let mode: Mode
   let options: RunOptions
   let settings: RunSettings
-  private let test: Test? = Test.current
+  private let test: Test? = .running
   private let testCase: Test.Case? = Test.Case.current
 
   /// `name` tells an XCTest test from others, for its random numbers.
@@ -39,6 +39,9 @@ final class Session: @unchecked Sendable {
     settings.nameTest = { [test, testCase] in
       name ?? Self.name(of: test, testCase) ?? "\(location.fileID):\(location.line)"
     }
+    settings.survivesTraps = !Test.isInExitTest
+    if test == nil { settings.setMuted = XCTestBridge.setMuted }
+    if let name: String = name ?? Test.current?.name { settings.testName = name }
     if isWholeTest {
       settings.scope = .test(isExplored: isSearch)
     } else {

@@ -5,7 +5,7 @@ import Testing
 @available(Stillwater 1, *)
 enum TestReporter {
   static func fail(_ message: String, at location: SourceLine) {
-    if Test.current != nil {
+    if Test.running != nil {
       Issue.record(Comment(rawValue: message), sourceLocation: SourceLocation(location))
     } else if !XCTestBridge.shared.fail(message, at: location) {
       // Swift Testing may be running all the same: a detached task does not know its test.
@@ -15,7 +15,7 @@ enum TestReporter {
   }
 
   static func warn(_ message: String, at location: SourceLine) {
-    guard Test.current != nil else {
+    guard Test.running != nil else {
       return writeToStandardError("\(location.filePath):\(location.line): warning: \(message)\n")
     }
     Issue.record(
@@ -33,7 +33,7 @@ enum TestReporter {
       if !details.isEmpty {
         fail("How this assertion came to fail:\n\(details)", at: report.location)
       }
-    } else if let original: Issue = report.finding.original as? Issue, let test: Test = Test.current
+    } else if let original: Issue = report.finding.original as? Issue, let test: Test = Test.running
     {
       await record(original, with: report, in: test)
     } else {

@@ -19,6 +19,18 @@ final class XCTestBridge: NSObject, XCTestObservation, Sendable {
   /// XCTest keeps a pointer to each file name, so each is made once and never freed.
   private let fileNames: Mutex<[String: StaticString]> = Mutex([:])
 
+  /// XCTest's own variable for the test that is running. Its assertions do nothing while that is empty.
+  nonisolated(unsafe) private static let currentCase: UnsafeMutablePointer<XCTestCase?>? =
+    SymbolTable.address(of: "$s6XCTest18XCTCurrentTestCaseAA0aD0CSgvp", beside: XCTestCase.self)?
+    .assumingMemoryBound(to: XCTestCase?.self)
+  nonisolated(unsafe) private static var mutedCase: XCTestCase?
+
+  /// XCTest runs one test at a time, and shows a failure before any observer hears of it.
+  static func setMuted(_ isMuted: Bool) {
+    guard let currentCase, isMuted == (mutedCase == nil) else { return }
+    swap(&currentCase.pointee, &mutedCase)
+  }
+
   /// Differs for each test, since XCTest runs one at a time.
   var testNumber: Int {
     testEvents.load(ordering: .relaxed)

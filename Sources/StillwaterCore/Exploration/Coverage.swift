@@ -27,7 +27,11 @@ package struct Coverage: Sendable {
   private var hasDrawnRandomness: Bool = false
   private var sharingCaveats: [String] = []
 
-  init() {}
+  static let cancelled: Coverage = Coverage(extent: .cancelled)
+
+  init(extent: Extent = .sampled) {
+    self.extent = extent
+  }
 
   init(of runs: RunSeries, plan: SearchPlan) {
     (isInsideSteps, hasDrawnRandomness) = (plan.isInsideSteps, runs.hasDrawnRandomness)

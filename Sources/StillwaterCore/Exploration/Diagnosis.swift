@@ -31,8 +31,10 @@ struct Diagnosis {
     let findings: [Finding] = run.journal.findings
     guard let history else { return failuresOfGivenRun(findings) }
     let first: Finding = findings[0]
-    if first.isAlreadyShown { return [await failureTracedUpToItsStep(first, history: history)] }
-    if Self.unrepeatableKinds.contains(first.kind) {
+    if first.isAlreadyShown || first.followsShownFailure {
+      return [await failureTracedUpToItsStep(first, history: history)]
+    }
+    if Self.unrepeatableKinds.contains(first.kind) || run.wasCancelled {
       return [failure(first, in: run, history: "\(history).")]
     }
 

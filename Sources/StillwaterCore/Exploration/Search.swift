@@ -25,7 +25,11 @@ package final class Search: @unchecked Sendable {
         withoutRunning: Finding(.misuse, error.message, at: nil), of: body.settings)
     }
     await awaitEarlyTasks()
-    return await withTaskExecutorPreference(RunQueue.shared) { await search(plan) }
+    return await withTaskCancellationHandler {
+      await withTaskExecutorPreference(RunQueue.shared) { await search(plan) }
+    } onCancel: { [settings = body.settings] in
+      settings.cancel()
+    }
   }
 
   /// Lets the tasks of a fixture that is older than the runs get to where they wait.
@@ -54,6 +58,7 @@ package final class Search: @unchecked Sendable {
       plan.isSingleRun ? nil : Progress(at: body.settings.location, of: budget)
     defer { progress?.finish() }
     var failures: [Simulation.Failure] = []
+    var wasCancelled: Bool = false
 
     while runs.prepare(), runs.count < budget, runs.count == 0 || !Task.isCancelled {
       let run: Run = runs.makeRun()
@@ -66,10 +71,12 @@ package final class Search: @unchecked Sendable {
         ).failures()
         break
       }
-      if run.journal.isSkipped { break }
+      wasCancelled = run.wasCancelled
+      if run.journal.isSkipped || wasCancelled { break }
       progress?.update(runs: runs.count)
     }
-    let coverage: Coverage = failures.isEmpty ? Coverage(of: runs, plan: plan) : Coverage()
+    let coverage: Coverage =
+      wasCancelled ? .cancelled : failures.isEmpty ? Coverage(of: runs, plan: plan) : Coverage()
     return Explorer.Outcome(
       failures: failures, coverage: coverage, lastRun: runs.last, runs: runs.count)
   }

@@ -17,6 +17,8 @@ extension Simulation {
       public static let threw: Kind = Kind(.threw)
       /// An assertion, a spy's check or a wait failed.
       public static let assertion: Kind = Kind(.assertion)
+      /// A step did what would end a process, such as failing a precondition.
+      public static let trapped: Kind = Kind(.trapped)
       /// Two agents could use a variable at once, and one of them writes it.
       public static let dataRace: Kind = Kind(.dataRace)
       /// The body is waiting, and nothing can wake it.

@@ -65,6 +65,7 @@ extension Timeline {
       for await _ in gate {}
       let result: Result<Value, any Error>
       do {
+        if isWindingDown { throw CancellationError() }
         result = .success(try await Self.served.withValue(self, operation: work))
       } catch {
         result = .failure(error)

@@ -26,8 +26,8 @@ package final class Agent {
         (.suspended, .running), (.suspended, .finished):
         true
       case (.approaching, .queued), (.approaching, .ready), (.approaching, .running): true
-      case (.queued, .queued), (.queued, .ready): true
-      case (.ready, .queued), (.ready, .running): true
+      case (.queued, .queued), (.queued, .ready), (.queued, .finished): true
+      case (.ready, .queued), (.ready, .running), (.ready, .finished): true
       case (.running, _): next != .running
       case (.blocked, .ready): true
       default: false

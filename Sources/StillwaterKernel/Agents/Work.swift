@@ -9,7 +9,7 @@ package protocol Work: AnyObject {
   /// Whether work that waits for a deadline is still a reason to move the clock. True by default.
   var isWanted: Bool { get }
 
-  /// Called in place of `perform` when delayed work is dropped because it is no longer wanted.
+  /// Called in place of `perform` when work that has not begun is dropped.
   func discard()
 }
 

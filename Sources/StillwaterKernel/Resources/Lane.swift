@@ -57,6 +57,8 @@ package final class Lane: Resource {
   /// The agents that wait here, oldest first.
   package var waiting: [Agent] { stalled + line.elements }
 
+  /// Whether blocks that are due at this instant have yet to get here.
+  package var hasDueBlocks: Bool { dueTimers != nil }
   package var hasWaiting: Bool { !line.isEmpty }
 
   /// This lane, and then each that it targets.
@@ -98,6 +100,12 @@ package final class Lane: Resource {
 
   /// Ends one agent's hold on this lane and its targets.
   func release() {
+    let heldTarget: Lane? = target
+    releaseOwnHold()
+    heldTarget?.release()
+  }
+
+  private func releaseOwnHold() {
     if kind == .globalQueue { return }
     scheduler.check(holderCount > 0, "a lane that nobody holds was released")
     holderCount -= 1
@@ -106,7 +114,6 @@ package final class Lane: Resource {
     if let nextTarget { retarget(to: nextTarget) }
     // A real queue keeps its place on its target until it is empty.
     admitWaiting(keepingPlace: heldTarget === target)
-    heldTarget?.release()
   }
 
   /// Admits an approaching agent ahead of those that were posted after it set out.
@@ -146,6 +153,22 @@ package final class Lane: Resource {
     scheduler.queue(agent, on: nil)
     stalled.append(agent)
     return true
+  }
+
+  /// Takes out an agent that has not begun here, however far along the chain of targets it has got.
+  func remove(_ agent: Agent) {
+    guard takeWaiting(where: { $0 === agent }).isEmpty else { return }
+    target?.remove(agent)
+    releaseOwnHold()
+  }
+
+  func takeWaiting(where isTaken: (Agent) -> Bool) -> [Agent] {
+    let taken: [Agent] = waiting.filter(isTaken)
+    stalled.removeAll(where: isTaken)
+    for index: Int in (0..<line.count).reversed() where isTaken(line[index]) {
+      line.remove(at: index)
+    }
+    return taken
   }
 
   func transferHold(from old: Agent, to new: Agent) {

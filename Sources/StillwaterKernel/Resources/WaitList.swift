@@ -10,4 +10,9 @@ package final class WaitList: Resource {
 
   package var first: Agent? { line.first }
   package var waiting: ArraySlice<Agent> { line.elements }
+
+  func remove(_ agent: Agent) {
+    let index: Int? = first === agent ? 0 : line.lastIndex { $0 === agent }
+    if let index { line.remove(at: index) }
+  }
 }

@@ -36,6 +36,11 @@ struct Decider {
     cancellable.append(work)
   }
 
+  mutating func fallBackToDefaults() {
+    chooser = Chooser(strategy: Replay(), version: chooser.version)
+    (hasDiverged, cancellable) = (false, [])
+  }
+
   mutating func newResourceID() -> ResourceID {
     newestResource += 1
     return newestResource

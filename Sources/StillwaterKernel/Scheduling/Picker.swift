@@ -74,6 +74,11 @@ package final class Picker {
 
   // MARK: - For the scheduler
 
+  func fallBackToDefaults() {
+    decider.fallBackToDefaults()
+    (chosenAgent, chosenCancellation) = (nil, nil)
+  }
+
   func pickValue(count: Int, for agent: Agent?) -> Int {
     gap = (agent?.moment ?? gap).followed(by: 0)
     agent?.moment = gap

@@ -15,6 +15,16 @@ package struct ScheduleRules: Sendable {
   package var borrowsProcessWork: Bool = false
   /// Whether a `sync` on one of XCTest's own queues is a scheduling point.
   package var switchesInsideXCTest: Bool = true
+  /// Whether a hop to an executor of the user's is a scheduling point, and its jobs are watched.
+  package var followsOwnExecutors: Bool = false
+  /// Whether an actor knows five classes of priority, as the runtime's does, and not 256.
+  package var sortsByPriorityClass: Bool = false
+  /// Whether a strategy is asked how each race inside Dispatch and the kernel goes: a timeout or a
+  /// timer against what is due with it, a late waiter against one that was woken.
+  package var asksAboutSystemRaces: Bool = false
+  /// Whether the caller of `concurrentPerform` may perform iterations itself.
+  package var loopsOnCaller: Bool = false
+
   /// The blocks of a serial queue all go by the number of the first, although each takes a new one.
   package var sharesNumbersOnSerialQueues: Bool
   /// A timer source takes a number each time that it is armed, although its timer is no agent.
@@ -51,6 +61,8 @@ package struct ScheduleRules: Sendable {
     var rules: ScheduleRules = .v1
     (rules.version, rules.seesInsideSteps, rules.controlsRandomness) = (.two, true, true)
     (rules.borrowsProcessWork, rules.switchesInsideXCTest) = (true, false)
+    (rules.followsOwnExecutors, rules.sortsByPriorityClass) = (true, true)
+    (rules.asksAboutSystemRaces, rules.loopsOnCaller) = (true, true)
     rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
     return rules
   }()

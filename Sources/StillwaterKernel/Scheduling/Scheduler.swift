@@ -44,6 +44,13 @@ package final class Scheduler {
     isStopped = true
   }
 
+  /// Goes on after a stop, first in first out and unobserved, for at most `steps` more.
+  package func restart(forSteps steps: Int) {
+    picker.fallBackToDefaults()
+    (isStopped, stepLimit) = (false, stepCount + steps)
+    (trail, observer, reportsSteps) = (nil, nil, false)
+  }
+
   // MARK: - New agents and resources
 
   /// Makes a suspended agent, as a child of the current one.
@@ -86,7 +93,7 @@ package final class Scheduler {
   /// Ends an agent whose work has finished outside any step of its own.
   package func finish(_ agent: Agent) {
     move(agent, to: .finished)
-    agent.work = nil
+    (agent.work, agent.awaitedLane) = (nil, nil)
     agent.pending = .begin()
   }
 
@@ -153,7 +160,8 @@ package final class Scheduler {
     check(current == nil, "an agent was picked while another was running")
     let picked: Agent? = isStopped ? nil : pick()
     stopIfDiverged()
-    guard !isStopped, let agent: Agent = picked else { return nil }
+    guard let agent: Agent = picked else { return nil }
+    guard !isStopped else { return putBack(agent) }
     stepCount += 1
     course = course.followed(by: agent.id)
     if stepCount > stepLimit {
@@ -162,7 +170,7 @@ package final class Scheduler {
       observer?.observe(.step(agent, isForced: picker.decider.wasForced))
     }
     picker.decider.wasForced = false
-    guard !isStopped else { return nil }
+    guard !isStopped else { return putBack(agent) }
     makeCurrent(agent)
     return agent
   }
@@ -265,10 +273,7 @@ package final class Scheduler {
   /// Ends a wait for a lock, which in another schedule the blocked agent may take first.
   package func unblock(_ agent: Agent) {
     guard agent.state == .blocked else { return check(false, "a \(agent.state) agent was woken") }
-    if let list: WaitList = agent.pending.waitList {
-      let index: Int? = list.first === agent ? 0 : list.line.lastIndex { $0 === agent }
-      if let index { list.line.remove(at: index) }
-    }
+    agent.pending.waitList?.remove(agent)
     agent.timeout.take()?.cancel()
     lastTicket += 1
     agent.ticket = lastTicket
@@ -293,6 +298,24 @@ package final class Scheduler {
     let operation: Operation = .resume(using: footprint)
     if staysFirst { postFirst(agent, to: operation) } else { post(agent, to: operation) }
     return agent
+  }
+
+  /// Ends an agent that is not running and never will, and frees the lanes that it holds.
+  package func abandon(_ agent: Agent) {
+    if agent.state == .blocked { unblock(agent) }
+    if agent.state == .ready { withdraw(agent) }
+    // A `sync` that has been admitted holds its lane before its step does.
+    if agent.pending.kind == .enter { agent.pending.lane?.remove(agent) }
+    while let lane: Lane = agent.popLane() { lane.release() }
+    finish(agent)
+  }
+
+  /// Drops the blocks that wait on a lane. None of them has begun.
+  package func discardWaiting(on lane: Lane, where isDropped: (Agent) -> Bool) {
+    for agent: Agent in lane.takeWaiting(where: isDropped) {
+      agent.work?.discard()
+      finish(agent)
+    }
   }
 
   // MARK: - For lanes
@@ -343,6 +366,13 @@ package final class Scheduler {
         return agent
       }
     }
+    return nil
+  }
+
+  /// The run has stopped between a pick and its step, which a `restart` is to take.
+  private func putBack(_ agent: Agent) -> Agent? {
+    if agent.state != .ready { move(agent, to: .ready) }
+    picker.ready.prepend(agent)
     return nil
   }
 

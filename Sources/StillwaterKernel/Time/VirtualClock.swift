@@ -9,6 +9,7 @@ package final class VirtualClock {
   private var timers: TimerHeap<any VirtualTimer> = TimerHeap()
 
   /// Timers that are no longer live count too, until they are the next.
+  package var timerCount: Int { timers.count }
   package var hasTimers: Bool { timers.count > 0 }
 
   package var liveTimers: [(element: any VirtualTimer, deadline: Int64)] {
@@ -39,6 +40,10 @@ package final class VirtualClock {
   /// Drops the next timers if they are no longer live, so that they never move the clock.
   package func discardDeadTimers() {
     while timers.first?.isLive == false { timers.popFirst()?.discard() }
+  }
+
+  package func discardAllTimers() {
+    while let timer: any VirtualTimer = timers.popFirst() { timer.discard() }
   }
 
   /// Moves to the next deadline. Returns false if there is none that time will reach.

@@ -7,7 +7,7 @@ package protocol VirtualTimer: AnyObject {
   /// posted a step of its own may do that step's work at once.
   func fire(inPlace: Bool)
 
-  /// Called in place of `fire` on a timer that is no longer live.
+  /// Called in place of `fire` on a timer that is no longer live, or whose run has ended.
   func discard()
 }
 
@@ -31,5 +31,9 @@ package final class Alarm: VirtualTimer {
 
   package func fire(inPlace: Bool) {
     action.take()?()
+  }
+
+  package func discard() {
+    cancel()
   }
 }

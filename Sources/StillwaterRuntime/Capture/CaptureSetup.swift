@@ -19,7 +19,7 @@ package enum CaptureSetup {
     else { return "the runtime's tasks are not laid out as expected." }
     if let problem: String = Capture.install() { return problem }
     EnqueueHookModel.watch(ownsHook: !Capture.controlsDispatch)
-    CrashReporter.install()
+    stillwater_install_trap_hooks(.all)
     return nil
   }
 }

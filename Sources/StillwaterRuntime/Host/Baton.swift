@@ -38,8 +38,9 @@ final class Baton: @unchecked Sendable {
     while true {
       if let run {
         guard StepLoop(of: run).drive(on: worker) else { return }
+        if RunEnding(of: run).goesOn() { continue }
         setRun(nil)
-        run.conclude()
+        RunEnding(of: run).conclude()
         mainQueueLease.endRun()
       }
       switch RunQueue.shared.next(for: self) {

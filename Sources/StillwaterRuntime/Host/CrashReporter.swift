@@ -1,50 +1,60 @@
 import CInterpose
 import Foundation
-import StillwaterSearch
+import StillwaterKernel
+import Synchronization
 
-/// Prints the token of a schedule that crashes the process, and then lets Swift print its backtrace.
+/// Says what is known of the run that a crash came from, before Swift prints its backtrace.
+///
+/// The thread that crashed may be inside the allocator, so the watchdog's thread does the work.
 @available(Stillwater 1, *)
 enum CrashReporter {
-  private static let signals: [Int32] = [SIGILL, SIGTRAP, SIGABRT, SIGSEGV, SIGBUS, SIGFPE]
-  nonisolated(unsafe) private static var previousActions: [Int32: sigaction] = [:]
-
-  /// Call once, before the first run.
-  static func install() {
-    for signal: Int32 in signals {
-      var previous: sigaction = sigaction()
-      sigaction(signal, nil, &previous)
-      previousActions[signal] = previous
-    }
-    var action: sigaction = sigaction()
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK
-    #if canImport(Darwin)
-      action.__sigaction_u.__sa_sigaction = { signal, _, _ in CrashReporter.handle(signal) }
-    #else
-      action.__sigaction_handler.sa_sigaction = { signal, _, _ in CrashReporter.handle(signal) }
-    #endif
-    for signal: Int32 in signals {
-      sigaction(signal, &action, nil)
-    }
+  private struct Crash: @unchecked Sendable {
+    let trap: StillwaterTrap
+    let run: Run?
+    let isOnTimeline: Bool
   }
 
-  /// A signal handler should not allocate, but the process is lost anyway, and a trap in the user's
-  /// code does not happen inside the allocator.
-  private static func handle(_ signal: Int32) {
-    var previous: sigaction = previousActions[signal] ?? sigaction()
-    sigaction(signal, &previous, nil)
-    // Dispatch traps in calls that are forwarded to it, with capture paused.
-    if let run: Run = stillwater_driven_run().map(Run.at) ?? Capture.currentRun {
-      stillwater_swap_run(nil)
-      let token: Token = run.summary.token
-      writeToStandardError(
-        """
+  /// In milliseconds. That thread may need a lock which the crashed one holds.
+  private static let patience: Int = 20_000
+  private static let pending: Mutex<Crash?> = Mutex(nil)
+  private static let isDone: Atomic<Bool> = Atomic(false)
 
-        \(run.settings.location): This schedule crashed the process.
-        \(replayLine(for: token.description, isOfWholeTest: run.settings.scope != .closure))
+  /// From the signal handler.
+  static func report(_ trap: StillwaterTrap) {
+    let driven: Run? = stillwater_driven_run().map(Run.at)
+    let run: Run? =
+      driven ?? Timeline.served.get()?.run
+      ?? stillwater_current_task().flatMap(SimulatedTask.of)?.run
+    pending.withLock { $0 = $0 ?? Crash(trap: trap, run: run, isOnTimeline: driven != nil) }
+    for _ in 0..<patience where !isDone.load(ordering: .acquiring) { usleep(1_000) }
+  }
 
-        """)
+  /// From the watchdog. `waiting` gives the runs that wait for real work.
+  static func printPending(suspecting waiting: () -> [Run]) {
+    guard !isDone.load(ordering: .relaxed), let crash: Crash = pending.withLock({ $0 }) else {
+      return
     }
-    // A fault happens again when this returns. Any other signal must be sent again.
-    if signal == SIGABRT || signal == SIGTRAP { raise(signal) }
+    defer { isDone.store(true, ordering: .releasing) }
+    guard let run: Run = crash.run else {
+      for run: Run in waiting() {
+        printToken(of: run, "This schedule was waiting for real work when the process crashed.")
+      }
+      return
+    }
+    printToken(of: run, "This schedule crashed the process.")
+    let finding: Finding = .trapped(
+      crash.trap, in: crash.isOnTimeline ? run.scheduler.current : nil)
+    var report: Report = Report(finding.following(run.journal.findings), of: run.settings)
+    report.takeTrace(from: run)
+    let time: String = formatTime(run.timeline.elapsed)
+    report.history =
+      "It was run \(run.number), after \(counted(run.summary.stepCount, "step")), at \(time)."
+    writeToStandardError(report.details.joined(separator: "\n") + "\n")
+  }
+
+  private static func printToken(of run: Run, _ headline: String) {
+    let replay: String = replayLine(
+      for: run.summary.token.description, isOfWholeTest: run.settings.scope != .closure)
+    writeToStandardError("\(run.settings.location): \(headline)\n\(replay)\n")
   }
 }

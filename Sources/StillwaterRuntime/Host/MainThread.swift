@@ -13,6 +13,8 @@ package enum MainThread {
     var doorbell: DispatchSemaphore?
   }
 
+  /// How often a caller that is blocked looks whether it has been cancelled.
+  package static let timeBetweenLooks: DispatchTimeInterval = .milliseconds(50)
   private static let state: Mutex<State> = Mutex(State())
 
   /// Whether the caller is on the main thread or the main queue.
@@ -43,7 +45,7 @@ package enum MainThread {
     state.withLock { $0.doorbell = doorbell }
     defer { state.withLock { $0.doorbell = nil } }
     while !isDone() {
-      if !performNext() { doorbell.wait() }
+      if !performNext() { _ = doorbell.wait(timeout: .now() + timeBetweenLooks) }
     }
   }
 

@@ -27,6 +27,8 @@ final class Parking {
   private(set) var steps: [ParkedStep] = []
   /// Whether a scheduling point was left out, because too many steps were parked.
   private(set) var hasSkippedYield: Bool = false
+  /// The threads whose steps must never go on.
+  private(set) var halted: [Worker] = []
   unowned(unsafe) var run: Run!
   private let scheduler: Scheduler
 
@@ -85,7 +87,21 @@ final class Parking {
   /// Stops the run, and leaves the caller's step for good. Between steps, this returns.
   func halt(with finding: Finding) {
     run.stop(with: finding)
-    sleep(until: VirtualClock.never)
+    if scheduler.current != nil { abandonCaller() }
+  }
+
+  /// Stops the run, and leaves the caller's code for good, in a step or not.
+  func abandonCaller() -> Never {
+    scheduler.stop()
+    if let own: Worker = worker {
+      halted.append(own)
+      sleep(until: VirtualClock.never)
+      // It was between two steps, and so in the middle of our own work.
+      run.isIntact = false
+      run.baton.map(Worker.start)
+      own.sleepInStep()
+    }
+    Worker.abandonStep()
   }
 
   /// The user's blocking call, if the agent is parked.
@@ -108,9 +124,23 @@ final class Parking {
 
   /// Ends the threads of steps that will never go on, which frees the real queues that they hold.
   func abandonAll() {
-    for step: ParkedStep in steps where step.worker !== worker {
+    let others: [Worker] = halted.filter { step(on: $0) == nil } + steps.map(\.worker)
+    for other: Worker in others where other !== worker { other.abandon() }
+  }
+
+  /// The same for some steps, in a run that goes on without them. Call it from no step.
+  func abandon(where isHopeless: (ParkedStep) -> Bool) {
+    for step: ParkedStep in steps.filter(isHopeless) {
+      remove(step.agent)
+      halted.removeAll { $0 === step.worker }
       step.worker.abandon()
+      (step.agent.work as? any AbandonedWork)?.wasAbandoned()
+      scheduler.abandon(step.agent)
     }
+  }
+
+  private func step(on worker: Worker) -> ParkedStep? {
+    steps.last { $0.worker === worker }
   }
 
   private func step(of agent: Agent) -> ParkedStep? {
@@ -157,4 +187,10 @@ final class Parking {
     ThreadPoints.current?.pointee.beginEpoch()
     run.heartbeat.enter(.userCode)
   }
+}
+
+/// Work that has something to let go of when its step is dropped half way.
+@available(Stillwater 1, *)
+protocol AbandonedWork {
+  func wasAbandoned()
 }

@@ -42,6 +42,7 @@ struct Step {
     run.heartbeat.enter(.userCode)
     run.asUserCode { run.capture.perform(work) }
     run.heartbeat.enter(.engine)
+    stillwater_release_messages(!run.journal.isSealed)
   }
 }
 

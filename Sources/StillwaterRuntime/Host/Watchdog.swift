@@ -21,7 +21,7 @@ final class Watchdog: Sendable {
   private static let queueHoldLimit: Duration = .seconds(1)
 
   private let watches: Mutex<[Watch]> = Mutex([])
-  private let pendingProbes: Atomic<Int> = Atomic(0)
+  private let probe: PoolProbe = PoolProbe()
   private let hasStarted: Atomic<Bool> = Atomic(false)
 
   func watch(_ baton: Baton) {
@@ -34,6 +34,7 @@ final class Watchdog: Sendable {
     let thread: Thread = Thread { [self] in
       while true {
         Thread.sleep(forTimeInterval: Double(Self.tickInMilliseconds) / 1_000)
+        CrashReporter.printPending(suspecting: runsWaitingForRealWork)
         tick()
       }
     }
@@ -47,9 +48,14 @@ final class Watchdog: Sendable {
     }
   }
 
+  private func runsWaitingForRealWork() -> [Run] {
+    watches.withLock { $0.compactMap(\.baton.watchedRun.run) }
+      .filter { Heartbeat.phase(of: $0.heartbeat.reading) == .outsideWork }
+  }
+
   private func tick() {
     var stalled: [(Watch, Run)] = []
-    let isPoolBusy: Bool = pendingProbes.load(ordering: .relaxed) > 0
+    let isPoolBusy: Bool = probe.isPoolBusy
     watches.withLock { (watches: inout [Watch]) in
       for index: Int in watches.indices {
         let watched: Baton.Watched = watches[index].baton.watchedRun
@@ -80,20 +86,10 @@ final class Watchdog: Sendable {
     return isHeldUp ? tick / Self.patienceWithOthers : tick
   }
 
-  /// Starts tasks, so that the next tick can see whether the pool has got round to them.
-  private func probePool() {
-    guard pendingProbes.load(ordering: .relaxed) == 0 else { return }
-    // Each priority has threads of its own.
-    for priority: TaskPriority in [.high, .medium, .low] {
-      pendingProbes.add(1, ordering: .relaxed)
-      Task.detached(priority: priority) { self.pendingProbes.subtract(1, ordering: .relaxed) }
-    }
-  }
-
   private func handleStall(of run: Run, watch: Watch) {
     let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
     guard phase != .engine else { return }
-    if phase == .outsideWork { probePool() }
+    if phase == .outsideWork { probe.send() }
     if phase == .userCode && run.hasInterruptedStep.load(ordering: .relaxed) {
       watch.baton.preemptIfBusy()
     }
@@ -104,11 +100,13 @@ final class Watchdog: Sendable {
     if watch.stalledFor >= Self.queueHoldLimit { RunQueue.shared.revoke(watch.baton) }
 
     let patience: Int = phase == .realCounterpart ? Self.patienceWithOthers : 1
-    guard watch.stalledFor / patience >= run.settings.watchdogLimit,
+    let isEnding: Bool = run.journal.isSealed || run.isCancelled
+    let limit: Duration = run.settings.watchdogLimit
+    guard watch.stalledFor / patience >= (isEnding ? min(limit, WindDown.patience) : limit),
       run.heartbeat.seize(at: watch.reading)
     else { return }
     RunQueue.shared.revoke(watch.baton)
     watch.baton.retire()
-    run.conclude(stuckWith: .stuck(run, in: phase))
+    RunEnding(of: run).conclude(stuckWith: .stuck(run, in: phase))
   }
 }

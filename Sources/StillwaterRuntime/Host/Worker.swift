@@ -57,7 +57,7 @@ final class Worker: @unchecked Sendable {
   /// unlock, and then calls this again. The last jump lands in `main()`, and the thread ends.
   static func abandonStep() -> Never {
     stillwater_swap_run(nil)
-    ThreadPoints.current?.pointee.releaseLocks()
+    ThreadPoints.current?.pointee.abandon()
     stillwater_abandon_stack()
   }
 
@@ -91,6 +91,7 @@ final class Worker: @unchecked Sendable {
   func attach() {
     threadID = stillwater_thread_id()
     stillwater_allow_frame_requests()
+    stillwater_guard_stack()
     stillwater_set_points(points)
   }
 

@@ -18,6 +18,10 @@ protocol Model: AnyObject {
   /// Before the current step parks, and the scheduler looks for a cycle of waits.
   func stepWillPark()
 
+  /// Before the verdict: a last chance to add to it.
+  func reviewVerdict()
+  /// In a step after the verdict: lets go of the user's work that has not begun, without running it.
+  func dropPendingWork()
   /// After the last step, however the run has ended.
   func runDidEnd()
 
@@ -37,6 +41,8 @@ extension Model {
   var stallAdvice: String? { nil }
   func reviewParkedSteps() {}
   func stepWillPark() {}
+  func reviewVerdict() {}
+  func dropPendingWork() {}
   func runDidEnd() {}
   func handBackProcessWork() {}
   func runWillFreeze() {}

@@ -5,7 +5,8 @@ import StillwaterSearch
 package struct Finding: Sendable {
   /// See `Simulation.Failure.Kind`.
   package enum Kind: String, Sendable {
-    case threw, assertion, dataRace, deadlock, leak, stepLimit, blocked, escaped, diverged, misuse
+    case threw, assertion, trapped, dataRace, deadlock, leak, stepLimit, blocked, escaped, diverged,
+      misuse
   }
 
   package static let fixtureCure: String = """
@@ -27,8 +28,12 @@ package struct Finding: Sendable {
   package internal(set) var step: Int?
   /// See `Scheduler.course`. It is set along with `step`.
   package internal(set) var course: StableID?
-  /// The type of the error that was thrown.
-  private var errorType: String?
+  /// Whether a re-run would first come to a failure that is shown at once. `step` is then that one's.
+  package internal(set) var followsShownFailure: Bool = false
+  /// The code of a trap that has no message. Only the debug information says what it checks.
+  var failedCheck: UInt?
+  /// What tells this from others of its kind: the type of a thrown error, or the code that trapped.
+  var signature: String?
 
   package init(_ kind: Kind, _ message: String, at location: SourceLine?) {
     self.kind = kind
@@ -47,7 +52,7 @@ package struct Finding: Sendable {
     let text: String = "\(error)"
     let named: String = text.hasPrefix(typeName) ? text : "\(typeName): \(text)"
     var finding: Finding = Finding(.threw, "The body threw \(named)", at: location)
-    finding.errorType = typeName
+    finding.signature = typeName
     return finding
   }
 
@@ -57,7 +62,7 @@ package struct Finding: Sendable {
       .diverged,
       "Diverged: this failure did not repeat when its schedule was replayed.\n\(message)",
       at: location)
-    finding.parties = parties
+    (finding.parties, finding.failedCheck) = (parties, failedCheck)
     finding.advice = [
       """
       The body depends on something other than the schedule. The usual cause is a static or a \
@@ -70,7 +75,7 @@ package struct Finding: Sendable {
 
   /// Whether a replay of the same schedule failed as this run did.
   package func isRepeated(by other: Finding?) -> Bool {
-    kind == other?.kind && location == other?.location && errorType == other?.errorType
+    kind == other?.kind && location == other?.location && signature == other?.signature
   }
 
   /// Whether another schedule shows the same bug, so that the reducer may take it for this one.
@@ -79,7 +84,7 @@ package struct Finding: Sendable {
   /// schedule may give other numbers, and leave more or fewer bystanders stuck.
   package func isSameBug(as other: Finding?) -> Bool {
     guard let other, isRepeated(by: other) else { return false }
-    if location != nil { return true }
+    if location != nil || kind == .trapped { return true }
     let (own, others) = (culprits, other.culprits)
     return wording == other.wording && (own.isSubset(of: others) || others.isSubset(of: own))
   }

@@ -33,11 +33,14 @@ package struct Journal: ~Copyable, Sendable {
 
   private let state: Mutex<State> = Mutex(State())
   private let closed: Atomic<Bool> = Atomic(false)
+  private let sealed: Atomic<Bool> = Atomic(false)
   private let hasFindings: Atomic<Bool> = Atomic(false)
   private let skipped: Atomic<Bool> = Atomic(false)
   private let bodyFailed: Atomic<Bool> = Atomic(false)
 
   var isClosed: Bool { closed.load(ordering: .acquiring) }
+  /// Whether the verdict is in. What fails from then on is dropped in silence.
+  var isSealed: Bool { sealed.load(ordering: .acquiring) }
   package var isClean: Bool { !hasFindings.load(ordering: .acquiring) }
 
   /// Whether the body ended by throwing.
@@ -67,22 +70,31 @@ package struct Journal: ~Copyable, Sendable {
   package func record(_ finding: Finding) -> Bool {
     state.withLock { state in
       guard !isClosed else { return false }
+      guard !isSealed else { return true }
       state.findings.append(finding)
       hasFindings.store(true, ordering: .releasing)
       return true
     }
   }
 
+  /// A trap takes the place of the failed checks that led up to it, and tells of them.
+  func record(trap: Finding) {
+    let isCause: (Finding) -> Bool = { $0.kind == .assertion || $0.kind == .threw }
+    let earlier: [Finding] = findings
+    guard earlier.allSatisfy(isCause) else {
+      _ = record(trap)
+      return
+    }
+    replaceFindings { _ in [trap.following(earlier)] }
+  }
+
   /// Records the finding that explains all the others, as the first.
   func recordCause(_ finding: Finding) {
-    state.withLock { state in
-      state.findings = [finding] + state.findings.filter { $0.kind != .deadlock }
-      hasFindings.store(true, ordering: .releasing)
-    }
+    replaceFindings { [finding] + $0.filter { $0.kind != .deadlock } }
   }
 
   func add(_ row: TraceRow) {
-    guard isClean else { return }
+    guard isClean && !isSealed else { return }
     state.withLock { state in
       if state.rows.count == Self.rowLimit {
         state.rows.removeSubrange(Self.rowLimit / 2..<Self.rowLimit * 3 / 4)
@@ -92,7 +104,19 @@ package struct Journal: ~Copyable, Sendable {
     }
   }
 
+  func seal() {
+    state.withLock { _ in sealed.store(true, ordering: .releasing) }
+  }
+
   func close() {
     state.withLock { _ in closed.store(true, ordering: .releasing) }
+  }
+
+  private func replaceFindings(_ replace: ([Finding]) -> [Finding]) {
+    state.withLock { state in
+      guard !isSealed && !isClosed else { return }
+      state.findings = replace(state.findings)
+      hasFindings.store(true, ordering: .releasing)
+    }
   }
 }

@@ -30,7 +30,7 @@ package struct Report: Sendable {
 
   package var location: SourceLine {
     if let own: SourceLine = finding.location { return own }
-    guard callSite == .unknown else { return callSite }
+    guard callSite == .unknown || finding.kind == .trapped else { return callSite }
     let places: [Place] = finding.parties.prefix(Self.partyLimit).map(\.place)
     var found: SourceLine?
     withoutCapture {
@@ -42,12 +42,12 @@ package struct Report: Sendable {
 
   /// The whole report, beginning with its file and line.
   package var text: String {
-    (wrapped("\(location): \(finding.message)") + details).joined(separator: "\n")
+    (wrapped("\(location): \(verdict)") + details).joined(separator: "\n")
   }
 
   /// The report for a test framework, which prints the file and line itself.
   package var textWithoutLocation: String {
-    (wrapped(finding.message) + details).joined(separator: "\n")
+    (wrapped(verdict) + details).joined(separator: "\n")
   }
 
   /// Everything after the verdict.
@@ -56,6 +56,13 @@ package struct Report: Sendable {
     // A report may be read inside a later run, and it starts real processes.
     withoutCapture { lines = makeDetails() }
     return lines
+  }
+
+  private var verdict: String {
+    guard let code: UInt = finding.failedCheck else { return finding.message }
+    var check: String?
+    withoutCapture { check = Symbolizer.failedCheck(at: code) }
+    return "\(finding.message) \(check ?? "a check failed, such as for an overflow")."
   }
 
   private func makeDetails() -> [String] {

@@ -119,7 +119,9 @@ struct StallReport {
   }
 
   private var explanations: [String] {
-    run.stallNotes.compactMap { describe in describe() } + run.models.compactMap(\.stallAdvice)
+    _ = run.model(StuckWork.self)
+    return run.stallNotes.compactMap { describe in describe() }
+      + run.models.compactMap(\.stallAdvice)
   }
 
   private var unfinished: [Party] { run.tasks.all.map(party) + unfinishedBesidesTasks }

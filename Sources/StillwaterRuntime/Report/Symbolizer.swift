@@ -26,6 +26,8 @@ struct Symbolizer {
   /// The user's frame at each address, or `nil` if the code there is a library's or ours.
   private static let cache: Mutex<[UInt: Symbol?]> = Mutex([:])
 
+  private static let checks: Mutex<[UInt: String]> = Mutex([:])
+
   private let symbols: [UInt: Symbol?]
 
   init(places: [Place]) {
@@ -63,6 +65,17 @@ struct Symbolizer {
       zip(own, other).enumerated().first { $1.0 != $1.1 }?.offset
     }
     return depths.min().map { own[$0] }
+  }
+
+  /// What the compiler checks with the trap at `address`, such as `arithmetic overflow`.
+  static func failedCheck(at address: UInt) -> String? {
+    let prefix: String = "Swift runtime failure: "
+    return checks.withLock { known in
+      let name: String? =
+        known[address] ?? ask(about: [address]).split(separator: "\n").first.map(String.init)
+      known[address] = name
+      return name.flatMap { $0.hasPrefix(prefix) ? String($0.dropFirst(prefix.count)) : nil }
+    }
   }
 
   private func calls(at place: Place) -> [Symbol] {
@@ -107,12 +120,16 @@ struct Symbolizer {
   }
 
   private static func userFrames(at addresses: [UInt]) -> [Symbol?]? {
+    let output: String = ask(about: addresses)
+    return output.isEmpty ? nil : output.components(separatedBy: "\n\n").map(userFrame)
+  }
+
+  private static func ask(about addresses: [UInt]) -> String {
     let questions: [String] = addresses.map { address in
       let image: Toolchain.Image? = Toolchain.image(holding: address)
       return "\"\(image?.path ?? "")\" 0x\(String(address - (image?.base ?? 0), radix: 16))"
     }
-    let output: String = Toolchain.run("llvm-symbolizer", ["--no-demangle"], lines: questions)
-    return output.isEmpty ? nil : output.components(separatedBy: "\n\n").map(userFrame)
+    return Toolchain.run("llvm-symbolizer", ["--no-demangle"], lines: questions)
   }
 
   /// An answer is a function and a `path:line:column` for each inlined frame, innermost first.

@@ -71,6 +71,14 @@ package final class Run: @unchecked Sendable {
   /// Each may have a sentence to add to the report of a deadlock or leak.
   var stallNotes: [() -> String?] = []
   private(set) var hasBodyReturned: Bool = false
+  /// False if its state, or the runtime's, cannot be trusted for another step.
+  var isIntact: Bool = true
+  /// A re-run that explains a failure is not, since it must go as the first did.
+  var isCancellable: Bool = false
+  package internal(set) var wasCancelled: Bool = false
+  /// Set if the run goes on after its verdict.
+  var windDown: WindDown?
+  var atVerdict: (summary: RunSummary, course: StableID)?
   private var onEnd: UnsafeContinuation<Void, Never>?
 
   package init(
@@ -101,14 +109,15 @@ package final class Run: @unchecked Sendable {
   package var timeline: Timeline { Timeline(self) }
 
   package var summary: RunSummary {
-    RunSummary(
-      of: scheduler.picker.chooser, conditions: usedConditions, stepCount: scheduler.stepCount)
+    atVerdict?.summary
+      ?? RunSummary(
+        of: scheduler.picker.chooser, conditions: usedConditions, stepCount: scheduler.stepCount)
   }
 
-  package var course: StableID { scheduler.course }
+  package var course: StableID { atVerdict?.course ?? scheduler.course }
 
   /// Whether the watchdog had to end the run.
-  package var wasStuck: Bool { heartbeat.isSeized }
+  package var wasStuck: Bool { heartbeat.isSeized && atVerdict == nil }
 
   var isTracing: Bool { scheduler.reportsSteps }
   var address: Address { Unmanaged.passUnretained(self).toOpaque() }
@@ -177,6 +186,7 @@ package final class Run: @unchecked Sendable {
   func refreshThread() {
     stillwater_set_context(scheduler.clock.now, scheduler.currentLane?.executor.identity)
     stillwater_set_epoch(epoch)
+    stillwater_limit_hops(windDown == nil ? 0 : WindDown.hopsInOneStep)
     stillwater_set_watch(seesPoints, interest.hasTrail)
     ThreadPoints.current?.pointee.interest = interest
   }
@@ -211,46 +221,20 @@ package final class Run: @unchecked Sendable {
     scheduler.stop()
   }
 
-  /// Called once the scheduler has stopped, on a thread that is in no step.
-  func conclude() {
-    // A replay that ends before its last choice did not follow its schedule.
-    if scheduler.picker.chooser.isUnfinished, journal.isClean {
-      journal.record(.diverged(atStep: scheduler.stepCount + 1))
-    }
-    parking.abandonAll()
-    ProcessWork(of: self).handBack()
-    for model: any Model in models { model.runDidEnd() }
-    for check: () -> Void in endChecks where hasBodyReturned {
-      check()
-    }
-    guard !UnfinishedWork(of: self).exists else {
-      for model: any Model in models { model.runWillFreeze() }
-      return freeze()
-    }
-    (endChecks, stallNotes, models, baton) = ([], [], [], nil)
-    finish()
+  /// Whether the test has been cancelled, and the run is to end for that. Safe on any thread.
+  var isCancelled: Bool { isCancellable && settings.isCancelled && !journal.isSealed }
+
+  /// Drops the calling step of a run that is winding down, since it is in a loop that will not end.
+  func abandonLoop() -> Never {
+    heartbeat.enter(.engine)
+    parking.abandonCaller()
   }
 
-  /// Called by the watchdog, when it has taken the run from a thread that is stuck.
-  func conclude(stuckWith finding: Finding) {
-    journal.record(finding)
-    parking.abandonAll()
-    for model: any Model in models { model.runDidEnd() }
-    freeze()
+  func takeOnEnd() -> UnsafeContinuation<Void, Never>? {
+    onEnd.take()
   }
 
-  /// Ends a run that has unfinished work. That work is neither cancelled nor freed, since either
-  /// would run the user's code in a state that it does not expect: freeing a group that was never
-  /// left traps, for one.
-  private func freeze() {
-    _ = Unmanaged.passRetained(self)
-    ledger.returnAll()
-    finish()
-  }
-
-  private func finish() {
-    journal.close()
-    stillwater_count_live_runs(-1)
-    onEnd?.resume()
+  func forgetModels() {
+    models = []
   }
 }

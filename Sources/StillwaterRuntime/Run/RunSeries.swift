@@ -49,7 +49,10 @@ package final class RunSeries {
   package func makeRun() -> Run {
     conditions.seed = Generator.value(at: shard?.place(ofRun: count) ?? 0, seed: seed)
     conditions.trail = conditions.sharing?.makeTrail(for: strategy.attention)
-    return Run(settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
+    let run: Run = Run(
+      settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
+    run.isCancellable = true
+    return run
   }
 
   /// Returns whether the run passed.

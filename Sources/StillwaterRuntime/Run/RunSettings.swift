@@ -36,8 +36,17 @@ package final class RunSettings: @unchecked Sendable {
   package var lentTaskLocal: LentTaskLocal?
   /// Only a run that draws a random number calls this, so it may be slow.
   package var nameTest: () -> String = { "" }
+  /// What a report calls the test.
+  package var testName: String = "one with no name"
   private(set) lazy var testID: StableID = StableID(nameTest())
 
+  /// False in an exit test, whose purpose may be to trap.
+  package var survivesTraps: Bool = true
+  /// Turns the test framework's own reporting off or on, where it cannot be captured.
+  package var setMuted: (Bool) -> Void = { _ in }
+  /// False once a run has taken too long to wind down, as its re-runs would.
+  var windsDown: Bool = true
+  private let cancelled: Atomic<Bool> = Atomic(false)
   private let runCount: Atomic<Int> = Atomic(0)
 
   package init(
@@ -49,6 +58,13 @@ package final class RunSettings: @unchecked Sendable {
     self.stepLimit = stepLimit
     self.watchdogLimit = watchdogLimit
     self.reportLateUse = reportLateUse
+  }
+
+  /// Whether the test has been cancelled. Safe on any thread.
+  package var isCancelled: Bool { cancelled.load(ordering: .relaxed) }
+
+  package func cancel() {
+    cancelled.store(true, ordering: .relaxed)
   }
 
   func newRunNumber() -> Int {

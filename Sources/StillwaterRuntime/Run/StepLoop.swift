@@ -52,6 +52,7 @@ struct StepLoop {
 
   /// Returns the agent that goes next, moving the clock if need be, or `nil` when the run is over.
   func nextAgent() -> Agent? {
+    if run.isCancelled { endForCancellation() }
     guard !scheduler.isStopped else { return nil }
     if EnqueueHookModel.isHookReplaced { _ = run.model(EnqueueHookModel.self) }
     if !run.parking.steps.isEmpty {
@@ -59,7 +60,7 @@ struct StepLoop {
     }
     if run.pace.busySteps.mustGiveWay() { run.outsideIfUsed?.glance() }
     run.capture.catchUp()
-    while run.drift?.takeOvertaking() == true { overtakeReadyWork() }
+    while run.windDown == nil, run.drift?.takeOvertaking() == true { overtakeReadyWork() }
     while !scheduler.isStopped {
       if let agent: Agent = scheduler.next() {
         if !agent.isObserving { run.idleIfUsed?.noteStep() }
@@ -74,6 +75,8 @@ struct StepLoop {
 
   /// Does the first of these that applies, and so either makes progress or ends the run.
   private func becomeIdle() {
+    if let windDown: WindDown = run.windDown { return windDown.becomeIdle() }
+    guard !run.isCancelled else { return endForCancellation() }
     // With drift, what comes after an idle moment here may overlap with what came before it.
     if run.drift == nil { scheduler.trail?.append(.barrier) }
     if run.capture.flush() || (!run.inbox.isEmpty && run.outside.deliverArrivals()) { return }
@@ -87,10 +90,22 @@ struct StepLoop {
     scheduler.clock.discardDeadTimers()
     if scheduler.readyCount > 0 { return }
     if run.hasBodyReturned { return unfinished.windUp() }
-    if scheduler.clock.advance() { return fireTimers() }
+    if advanceClock() { return }
     if run.capture.awaitLateWake() { return }
     run.tasks.retireFinished()
     run.stop(with: StallReport(of: run).deadlock)
+  }
+
+  /// Returns false if there is no timer to move to.
+  func advanceClock() -> Bool {
+    guard scheduler.clock.advance() else { return false }
+    fireTimers()
+    return true
+  }
+
+  private func endForCancellation() {
+    run.wasCancelled = true
+    scheduler.stop()
   }
 
   private func overtakeReadyWork() {

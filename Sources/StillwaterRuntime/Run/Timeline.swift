@@ -51,6 +51,8 @@ package struct Timeline: Equatable, Sendable {
   /// Without interposition, code on the main actor is on the real main thread, which cannot be parked.
   package var canBlock: Bool { stillwater_current_run() == run.address }
   package var hasEnded: Bool { run.journal.isClosed }
+  /// Whether the verdict is in, so that no more real work is to begin.
+  package var isWindingDown: Bool { run.journal.isSealed }
   package var settings: RunSettings { run.settings }
   /// Counts the runs of one search.
   package var runNumber: Int { run.number }
@@ -59,7 +61,9 @@ package struct Timeline: Equatable, Sendable {
   package var hasFailed: Bool { !run.journal.isClean || run.journal.hasBodyFailed }
 
   /// Whether rows other than the user's notes are wanted. Check it before building one.
-  package var wantsTrace: Bool { run.purpose != .search && run.purpose != .reduction }
+  package var wantsTrace: Bool {
+    run.purpose != .search && run.purpose != .reduction && !isWindingDown
+  }
 
   /// Nanoseconds of virtual time.
   package var elapsed: Int64 { run.elapsed.load(ordering: .relaxed) }

@@ -9,8 +9,10 @@ struct UnfinishedWork {
     self.run = run
   }
 
-  var exists: Bool {
-    run.scheduler.readyCount > 0 || !run.tasks.isEmpty || run.scheduler.clock.hasTimers
+  var exists: Bool { !run.tasks.isEmpty || existsBesidesTasks }
+
+  var existsBesidesTasks: Bool {
+    run.scheduler.readyCount > 0 || run.scheduler.clock.hasTimers
       || !run.parking.steps.isEmpty || run.models.contains { !$0.neverRan.isEmpty }
   }
 

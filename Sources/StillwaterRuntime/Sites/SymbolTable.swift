@@ -1,9 +1,10 @@
 import CInterpose
+import Foundation
 import Synchronization
 
 /// The mangled names of one file's functions and variables, by address.
 @available(Stillwater 1, *)
-final class SymbolTable: @unchecked Sendable {
+package final class SymbolTable: @unchecked Sendable {
   private struct Entry {
     let start: UInt
     let size: UInt
@@ -24,6 +25,15 @@ final class SymbolTable: @unchecked Sendable {
       return table
     }
     return table.entry(at: address).map { String(cString: $0.name) }
+  }
+
+  /// The address of a symbol that is not exported, in the file that defines `type`.
+  package static func address(of name: String, beside type: AnyClass) -> UnsafeMutableRawPointer? {
+    let image: Toolchain.Image? = Toolchain.image(holding: unsafeBitCast(type, to: UInt.self))
+    let entry: Entry? = image.flatMap {
+      SymbolTable(of: $0).entries.first { strcmp($0.name, name) == 0 }
+    }
+    return entry.flatMap { UnsafeMutableRawPointer(bitPattern: $0.start) }
   }
 
   private init(of image: Toolchain.Image) {

@@ -3,6 +3,7 @@
   import BugCorpus
   import Foundation
   import Stillwater
+  import StillwaterRuntime
   import StillwaterSearch
   import TestSupport
   import Testing
@@ -37,9 +38,9 @@
       for program in PinnedProgram.all where !Program.insideSteps.contains(where: program.isOf) {
         let released = await program.outcome(replaying: "1-fifo-9583")
         let current = await program.outcome(replaying: Token(choices: []).description)
-        // After the kind and the steps come the decisions, their hash and the log.
+        // Later versions have more steps and decisions, but the same log.
         #expect(
-          current.split(separator: " ").dropFirst(2) == released.split(separator: " ").dropFirst(2),
+          current.drop { $0 != "[" } == released.drop { $0 != "[" },
           "\(program.name)")
       }
     }
@@ -63,9 +64,9 @@
   extension PinnedProgram {
     fileprivate func isOf(_ program: Program) -> Bool { name.hasSuffix(": \(program.name)") }
 
-    /// How the run ended, its steps, its decisions with their hash, and what the program logged.
+    /// How the run ended, its steps, its decisions with their hash, and what it logged until then.
     fileprivate func outcome(replaying token: String) async -> String {
-      let log = Log<String>()
+      let log = Log<String>(while: { Timeline.current?.isWindingDown != true })
       let outcome = await Explorer(.replay(token)).run(leftovers: leftovers) {
         try await body($0, log)
       }

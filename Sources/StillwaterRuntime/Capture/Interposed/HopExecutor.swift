@@ -22,21 +22,19 @@
     /// - From no actor to no actor, it is none either. Nothing is taken or given up, so any order that
     ///   a switch here could show is also shown at the task's next real suspension or last one.
     /// - Onto an actor or off one, it is. The actor is taken or freed, so others can see a difference.
-    /// - To an executor that the user wrote, it is that executor's business. If it uses a captured
-    ///   queue, the task comes back as part of a block.
+    /// - To an executor that the user wrote, it is a point too, and then that executor's business. If
+    ///   it uses a captured queue, the task comes back as part of a block.
     static func route(
       _ task: SimulatedTask, to target: StillwaterExecutor, caller: Run.Address?
     ) -> StillwaterHopRoute {
-      let isToActor: Bool = stillwater_is_default_actor(target) || target.isMain
-      guard isToActor || target.identity == nil else {
+      guard task.run.address == caller else { return routeBack(task, to: target) }
+      guard !target.isCustom else {
         task.hasUsedOwnExecutor = true
+        let isThere: Bool = stillwater_current_executor().identity == target.identity
+        if !isThere && task.run.scheduler.rules.followsOwnExecutors { task.run.parking.yield() }
         return .runtime
       }
-      // On a real thread, any hop is the task's way back to the timeline.
-      guard task.run.address == caller else {
-        task.hop = SimulatedTask.Hop(target: target)
-        return .timeline
-      }
+      let isToActor: Bool = target.identity != nil
       let current: UnsafeMutableRawPointer? = stillwater_current_executor().identity
       let lane: Lane? = task.run.scheduler.current?.lane
       if isToActor {
@@ -53,11 +51,27 @@
       return .timeline
     }
 
+    /// On a real thread, a hop is the task's way back to the timeline. If that thread is an executor's
+    /// and not a mailbox's, the task has escaped.
+    private static func routeBack(_ task: SimulatedTask, to target: StillwaterExecutor)
+      -> StillwaterHopRoute
+    {
+      let isInMailbox: Bool = stillwater_is_default_actor(stillwater_current_executor())
+      let isToOwnExecutor: Bool =
+        target.identity == nil
+        ? stillwater_task_has_executor_preference(task.address) : target.isCustom
+      guard isToOwnExecutor ? isInMailbox : target.identity != nil else { return .runtime }
+      task.hop = SimulatedTask.Hop(
+        target: target, isToOwnExecutor: isToOwnExecutor,
+        isEscape: task.hasUsedOwnExecutor && !isInMailbox)
+      return .timeline
+    }
+
     func enqueue(_ job: UnownedJob) {
       let address: UnsafeMutableRawPointer = unsafeBitCast(job, to: UnsafeMutableRawPointer.self)
       guard let task: SimulatedTask = SimulatedTask.of(address) else { return }
       if stillwater_current_run() == task.run.address { return withoutCapture(task.postHop) }
-      let cause: Arrival.Cause = task.hasUsedOwnExecutor ? .realThread : .expected
+      let cause: Arrival.Cause = task.hop.isEscape ? .realThread : .expected
       task.run.inbox.post(Arrival(cause: cause, task: task, deliver: task.postHop))
     }
   }

@@ -11,8 +11,7 @@
 
     unowned(unsafe) var run: Run!
     var holdsEarlyTasks: Bool = false
-    /// Tasks that the runtime has put in a real actor's mailbox.
-    private var awayTasks: [SimulatedTask] = []
+    private var awayTasks: AwayTasks?
 
     static func install() -> String? {
       guard stillwater_dispatch_layout_holds() else {
@@ -67,32 +66,18 @@
     }
 
     func noteTaskWentAway(_ task: SimulatedTask) {
-      if stillwater_task_has_executor_preference(task.address) { task.hasUsedOwnExecutor = true }
-      if !task.hasUsedOwnExecutor { awayTasks.append(task) }
+      awayTasks = awayTasks ?? AwayTasks(run: run)
+      awayTasks?.add(task)
     }
 
-    /// Waits for tasks that went into a real actor's mailbox.
-    ///
-    /// The standard library's own hops do not pass our `swift_task_switch`. If one finds its actor in
-    /// use, the task runs on a real thread until it is back in the user's code, whose first hop sends
-    /// it to the inbox. No other step runs meanwhile, so the task has still run alone.
     func catchUp() {
       if run.scheduler.stepCount == 0 { ProcessWork(of: run).awaitRest() }
-      guard !awayTasks.isEmpty else { return }
-      // The actor, or a lock of the runtime's, may be held by a step of ours that must go on first.
-      if run.hasInterruptedStep.load(ordering: .relaxed) { return }
-      if run.parking.steps.flatMap(\.agent.heldLanes).contains(where: { $0.kind == .actor }) {
-        return
-      }
-      run.heartbeat.enter(.realCounterpart)
-      let arrivals: [Arrival] = awayTasks.flatMap(awaitReturn)
-      run.heartbeat.enter(.engine)
-      awayTasks = []
-      run.outside.deliver(arrivals)
+      awayTasks?.awaitReturns()
     }
 
     /// Nothing that is ours runs unseen. What belongs to the process may, and may wake our work.
     func flush() -> Bool {
+      if awayTasks?.awaitRealDrain() == true { return true }
       ProcessWork(of: run).awaitRest()
       return stillwater_has_process_threads() && run.outside.noticeRealThreads()
     }
@@ -101,15 +86,6 @@
       guard run.outside.noticeRealThreads() else { return false }
       run.stop(with: .escaped(.signal, place: .unknown))
       return true
-    }
-
-    private func awaitReturn(of task: SimulatedTask) -> [Arrival] {
-      while task.isAway && !run.heartbeat.isSeized {
-        let arrivals: [Arrival] = run.inbox.take { $0.task === task }
-        if !arrivals.isEmpty { return arrivals }
-        run.inbox.wait(atMost: .milliseconds(1))
-      }
-      return []
     }
   }
 #endif

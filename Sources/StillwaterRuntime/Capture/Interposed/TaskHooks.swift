@@ -21,6 +21,14 @@
           if isToStart { start(task, on: executor) }
         },
         deinitOnActor: { takeDeinit(of: $1, work: $2, on: $3, in: Run.at($0)) },
+        runJob: { performJob(of: $1, in: Run.at($0), perform: $2) },
+        outOfHops: { Run.at($0).abandonLoop() },
+        resumedTwice: { run, address in
+          guard let task: SimulatedTask = SimulatedTask.of(address), task.run.address == run else {
+            return
+          }
+          task.failAsResumedTwice()
+        },
         lendTaskLocal: { run, key, result in
           guard let lent: LentTaskLocal = Run.at(run).settings.lentTaskLocal, lent.key == key
           else { return false }
@@ -56,6 +64,7 @@
       task.post(job, isOnMain: isOnMain)
       if isWokenByUser(task) { Signals(in: task.run).point(hasEffect: false) }
     } else {
+      if task.run.journal.isClosed { caller?.model(StuckWork.self).noteWoken(task) }
       // With an actor but no task current, the task is leaving a real actor's mailbox.
       let isBack: Bool =
         stillwater_current_task() == nil
@@ -93,6 +102,19 @@
     if isOnActor { Signals(in: task.run).point(hasEffect: false) }
   }
 
+  /// An `async let` that starts on an executor of the user's has passed no other hook.
+  @available(Stillwater 1, *)
+  private func performJob(of address: UnsafeMutableRawPointer, in run: Run, perform: () -> Void) {
+    var task: SimulatedTask? = .of(address)
+    if task == nil, run.scheduler.rules.followsOwnExecutors, stillwater_task_is_async_let(address),
+      stillwater_task_is_new(address)
+    {
+      task = run.tasks.adopt(address)
+    }
+    guard let task, task.run === run else { return run.asUserCode(perform) }
+    task.performOnOwnExecutor(perform)
+  }
+
   /// Takes an isolated deinit that must wait for a global actor.
   private func takeDeinit(
     of object: UnsafeMutableRawPointer, work: UnsafeMutableRawPointer,
@@ -105,7 +127,10 @@
     else { return false }
     let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
     postDeinit(on: lane, in: run) {
-      withExtendedLifetime(actor) { stillwater_call_deinit(work, object) }
+      // If a real thread was using the actor, that thread is the one that has it as its executor.
+      withExtendedLifetime(actor) {
+        stillwater_call_as_executor(executor) { stillwater_call_deinit(work, object) }
+      }
     }
     return true
   }

@@ -2,6 +2,9 @@ import CInterpose
 import StillwaterKernel
 
 /// A call of `concurrentPerform`. Each iteration is an agent, and a few are on offer at a time.
+///
+/// For real, the calling thread takes iterations too, with the queues and locks that it holds. A lone
+/// one is always its own. Any of the first few may be, which is searched where it can matter.
 @available(Stillwater 1, *)
 final class ConcurrentLoop {
   private static let width: Int = 16
@@ -11,6 +14,7 @@ final class ConcurrentLoop {
   private let count: Int
   private let origin: Place
   private let caller: WaitList
+  private var onOffer: [(index: Int, agent: Agent)] = []
   private var startedCount: Int = 0
   private var finishedCount: Int = 0
 
@@ -26,21 +30,48 @@ final class ConcurrentLoop {
   func perform() {
     guard count > 0, run.scheduler.current != nil else { return }
     startIterations()
-    _ = run.parking.wait(in: caller)
+    if run.scheduler.rules.loopsOnCaller, count == 1 || isCallerUnlikeHelpers {
+      takeCallersShare()
+    }
+    if finishedCount < count { _ = run.parking.wait(in: caller) }
     Signals(in: run).receive(through: block)
+  }
+
+  private var isCallerUnlikeHelpers: Bool {
+    guard let agent: Agent = run.scheduler.current else { return false }
+    return agent.heldLanes.contains { $0.kind != .globalQueue } || agent.work is SimulatedThread
+      || ThreadPoints.current?.pointee.holds.isEmpty == false || Task.isCancelled
+  }
+
+  private func takeCallersShare() {
+    for _ in 0..<Self.width {
+      onOffer.removeAll { $0.agent.state != .ready || $0.agent.isParked }
+      guard !onOffer.isEmpty else { return }
+      let pick: Int = count == 1 ? 1 : run.scheduler.choose(count: onOffer.count + 1)
+      guard pick > 0 else { return }
+      let (index, helper) = onOffer.remove(at: pick - 1)
+      run.scheduler.abandon(helper)
+      run.parking.yield()
+      let lane: Lane = run.model(QueueModel.self).lane(of: stillwater_global_queue())
+      run.parking.perform(iteration(index), on: lane, access: .shared)
+    }
   }
 
   private func startIterations() {
     for index: Int in startedCount..<min(count, finishedCount + Self.width) {
       startedCount += 1
-      let iteration: ClosureWork = ClosureWork(name: "iteration \(index)", place: origin) {
-        [self] in
-        stillwater_block_call_with_index(block, index)
-        Signals(in: run).send(through: block)
-        finishedCount += 1
-        if finishedCount == count { run.scheduler.wakeAll(in: caller) } else { startIterations() }
-      }
-      run.scheduler.post(run.scheduler.spawn(iteration))
+      let helper: Agent = run.scheduler.spawn(iteration(index))
+      if index < Self.width { onOffer.append((index, helper)) }
+      run.scheduler.post(helper)
+    }
+  }
+
+  private func iteration(_ index: Int) -> ClosureWork {
+    ClosureWork(name: "iteration \(index)", place: origin) { [self] in
+      stillwater_block_call_with_index(block, index)
+      Signals(in: run).send(through: block)
+      finishedCount += 1
+      if finishedCount == count { run.scheduler.wakeAll(in: caller) } else { startIterations() }
     }
   }
 }

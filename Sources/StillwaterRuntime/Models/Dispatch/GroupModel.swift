@@ -33,6 +33,7 @@ final class GroupModel: Model {
     if stillwater_group_is_empty(group) { return true }
     let deadline: Int64 = run.scheduler.clock.instant(of: time)
     return run.parking.wait(in: lists.list(for: group), until: deadline)
+      || SystemRace(in: run).beatsTimeout { stillwater_group_is_empty(group) }
   }
 
   func notify(
@@ -63,6 +64,17 @@ final class GroupModel: Model {
     }
     stillwater_object_release(group)
     return true
+  }
+
+  func dropPendingWork() {
+    let dropped: [UnsafeMutableRawPointer: [Notification]] = notifications
+    notifications = [:]
+    for (agent, block) in dropped.values.joined().sorted(by: { $0.agent.number < $1.agent.number })
+    {
+      block.discard()
+      run.scheduler.finish(agent)
+    }
+    for group: UnsafeMutableRawPointer in dropped.keys { stillwater_object_release(group) }
   }
 
   func noticeRealThreads() -> Bool {

@@ -11,9 +11,7 @@ final class OperationModel: Model {
   init(run: Run) {}
 
   deinit {
-    for (group, _) in added {
-      stillwater_object_release(group)
-    }
+    dropPendingWork()
   }
 
   var neverRan: [Party] {
@@ -27,6 +25,11 @@ final class OperationModel: Model {
       An OperationQueue stops for good at an operation that an earlier run left unfinished, so give \
       each run a queue of its own.
       """
+  }
+
+  func dropPendingWork() {
+    for (group, _) in added { stillwater_object_release(group) }
+    added = []
   }
 
   /// `code` is the address of the work item's block.

@@ -32,6 +32,12 @@ final class QueueModel: Model {
       .map { Party($0, "never ran") }
   }
 
+  func dropPendingWork() {
+    for lane: Lane in lanes.values.sorted(by: { $0.id < $1.id }) {
+      run.scheduler.discardWaiting(on: lane) { !$0.isParked && !$0.isTask }
+    }
+  }
+
   func lane(of queue: UnsafeMutableRawPointer) -> Lane {
     lanes[Address(queue)] ?? makeLane(of: queue)
   }

@@ -3,7 +3,7 @@ import StillwaterKernel
 
 /// A block that was submitted to a Dispatch queue.
 @available(Stillwater 1, *)
-final class QueuedBlock: Work, Reportable {
+final class QueuedBlock: Work, AbandonedWork, Reportable {
   private let block: UnsafeMutableRawPointer
   private let lane: Lane
   private unowned(unsafe) let run: Run
@@ -11,6 +11,7 @@ final class QueuedBlock: Work, Reportable {
   private let group: UnsafeMutableRawPointer?
   private let origin: StillwaterFrames
   private var isHandedBack: Bool = false
+  private var hasReturned: Bool = false
 
   /// A block that may well be left over is worth the cost of finding exactly who queued it.
   init(
@@ -44,6 +45,7 @@ final class QueuedBlock: Work, Reportable {
 
   func perform() {
     stillwater_block_call(block)
+    hasReturned = true
     stillwater_block_release(block)
     guard let group else { return }
     stillwater_group_leave(group)
@@ -61,7 +63,18 @@ final class QueuedBlock: Work, Reportable {
   /// Releasing the block may run the user's code, so it takes a step.
   func discard() {
     guard !isHandedBack else { return }
-    let release: ClosureWork = ClosureWork(name: nil) { [block] in stillwater_block_release(block) }
+    let release: ClosureWork = ClosureWork(name: nil) { [block, group] in
+      stillwater_block_release(block)
+      guard let group else { return }
+      // Other tests may share the group, but this run's own work must not take it for done.
+      withoutCapture { stillwater_group_leave(group) }
+      stillwater_object_release(group)
+    }
     run.scheduler.post(run.scheduler.spawn(release))
+  }
+
+  func wasAbandoned() {
+    // A block that trapped may have left what it captures half changed.
+    if !hasReturned && run.journal.isClean { discard() }
   }
 }

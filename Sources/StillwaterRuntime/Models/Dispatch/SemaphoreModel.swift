@@ -6,6 +6,8 @@ import StillwaterKernel
 final class SemaphoreModel: Model {
   private unowned(unsafe) let run: Run
   private var lists: WaitLists
+  /// How many permits of each have woken a waiter that has yet to go on.
+  private var grants: [Address: Int] = [:]
 
   init(run: Run) {
     self.run = run
@@ -16,9 +18,18 @@ final class SemaphoreModel: Model {
   func wait(for semaphore: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
     run.parking.yield()
     defer { Signals(in: run).receive(through: semaphore) }
+    let race: SystemRace = SystemRace(in: run)
     if takePermit(from: semaphore) { return true }
+    if grants[Address(semaphore)] != nil && race.overtakesWaiter() {
+      return takeGrant(of: semaphore)
+    }
     let deadline: Int64 = run.scheduler.clock.instant(of: time)
-    return run.parking.wait(in: lists.list(for: semaphore), until: deadline)
+    guard deadline > run.scheduler.clock.now else { return false }
+    while run.parking.wait(in: lists.list(for: semaphore), until: deadline) {
+      if takeGrant(of: semaphore) || takePermit(from: semaphore) { return true }
+    }
+    return race.beatsTimeout { grants[Address(semaphore)] != nil || hasPermit(semaphore) }
+      && (takePermit(from: semaphore) || takeGrant(of: semaphore))
   }
 
   /// Returns whether that woke a waiter.
@@ -26,7 +37,7 @@ final class SemaphoreModel: Model {
     Signals(in: run).send(through: semaphore)
     defer { Signals(in: run).point() }
     if let waiter: Agent = lists[semaphore]?.first {
-      run.scheduler.wake(waiter)
+      grant(semaphore, to: waiter)
       return true
     }
     return run.ledger.noteReturning(.permit, to: semaphore)
@@ -37,7 +48,7 @@ final class SemaphoreModel: Model {
     var hasWoken: Bool = false
     for (semaphore, list) in lists.awaited {
       while let waiter: Agent = list.first, takePermit(from: semaphore) {
-        run.scheduler.wake(waiter)
+        grant(semaphore, to: waiter)
         hasWoken = true
       }
     }
@@ -46,6 +57,24 @@ final class SemaphoreModel: Model {
 
   func forget(_ object: UnsafeMutableRawPointer) {
     lists.forget(object)
+    grants[Address(object)] = nil
+  }
+
+  private func grant(_ semaphore: UnsafeMutableRawPointer, to waiter: Agent) {
+    grants[Address(semaphore), default: 0] += 1
+    run.scheduler.wake(waiter)
+  }
+
+  private func takeGrant(of semaphore: UnsafeMutableRawPointer) -> Bool {
+    guard let count: Int = grants[Address(semaphore)] else { return false }
+    grants[Address(semaphore)] = count > 1 ? count - 1 : nil
+    return true
+  }
+
+  private func hasPermit(_ semaphore: UnsafeMutableRawPointer) -> Bool {
+    guard stillwater_semaphore_try_wait(semaphore) else { return false }
+    _ = stillwater_semaphore_signal(semaphore)
+    return true
   }
 
   private func takePermit(from semaphore: UnsafeMutableRawPointer) -> Bool {

@@ -103,7 +103,12 @@ final class Source {
     timer = nil
     guard let lane, !isCancelled, nextFiring <= VirtualClock.endOfTime else { return }
     if run.scheduler.rules.numbersSourceTimers { run.scheduler.newNumber() }
-    let timer: SourceTimer = SourceTimer(on: lane, place: origin) { [self] in fire() }
+    let timer: SourceTimer = SourceTimer(on: lane, place: origin) { [self] timer, isAlone in
+      // Blocks that were set before it, for the same instant, go first.
+      SystemRace(in: run).fireTimer(
+        timer, isAlone: isAlone, isLate: lane.hasDueBlocks, forProcess: belongsToProcess
+      ) { [self] in if timer.isLive { fire() } }
+    }
     self.timer = timer
     run.scheduler.clock.add(timer, at: nextFiring)
   }
@@ -172,9 +177,9 @@ private final class SourceTimer: VirtualTimer, Reportable {
   var isLive: Bool = true
   let place: Place
   private let lane: Lane
-  private let action: () -> Void
+  private let action: (SourceTimer, _ isAlone: Bool) -> Void
 
-  init(on lane: Lane, place: Place, action: @escaping () -> Void) {
+  init(on lane: Lane, place: Place, action: @escaping (SourceTimer, Bool) -> Void) {
     self.lane = lane
     self.place = place
     self.action = action
@@ -183,6 +188,6 @@ private final class SourceTimer: VirtualTimer, Reportable {
   var name: String? { "timer on \(lane.name)" }
 
   func fire(inPlace: Bool) {
-    action()
+    action(self, inPlace)
   }
 }

@@ -30,6 +30,10 @@ final class SourceModel: Model {
     return true
   }
 
+  func dropPendingWork() {
+    for source: Source in sources.values { source.stop() }
+  }
+
   func handBackProcessWork() {
     for (address, source) in sources where source.belongsToProcess {
       source.handBack()

@@ -8,6 +8,8 @@ final class ConditionModel: Model {
   private var lists: WaitLists
   /// The conditions that the run has signalled.
   private var ownConditions: Set<Address> = []
+  /// Counts the signals that one more waiter would have had.
+  private var spareSignals: [Address: Int] = [:]
   private var processSignalCount: UInt64 = stillwater_process_signal_count()
 
   init(run: Run) {
@@ -38,12 +40,17 @@ final class ConditionModel: Model {
     -> Bool
   {
     _ = isUsers(condition, callers)
+    let before: Int? = spareSignals[Address(condition)]
     return run.parking.wait(in: lists.list(for: condition), until: deadline)
+      || SystemRace(in: run).beatsTimeout { spareSignals[Address(condition)] != before }
   }
 
   func signal(_ condition: UnsafeRawPointer, wakesAll: Bool, from callers: StillwaterCallers) {
     let isUsers: Bool = isUsers(condition, callers)
     if isUsers { ownConditions.insert(Address(condition)) }
+    if let list: WaitList = lists[condition], wakesAll || list.first == nil {
+      spareSignals[Address(condition), default: 0] += 1
+    }
     guard let list: WaitList = lists[condition], let first: Agent = list.first else {
       return Signals(in: run).noteEffect()
     }

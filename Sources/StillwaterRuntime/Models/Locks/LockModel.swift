@@ -145,7 +145,9 @@ final class LockModel: Model {
         break
       }
       if holder === run.scheduler.current && lock.refusesOwnThread { return .forward }
-      guard waits.wait(for: lock.address, word: lock.ownerWord, heldBy: holder, until: deadline)
+      guard
+        waits.wait(for: lock.address, word: lock.ownerWord, heldBy: holder, until: deadline)
+          || SystemRace(in: run).beatsTimeout(if: { self.holder(of: lock) == nil })
       else { return .refused }
     }
     return .taken

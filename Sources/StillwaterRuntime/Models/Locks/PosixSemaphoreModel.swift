@@ -17,9 +17,10 @@ final class PosixSemaphoreModel: Model {
     run.parking.yield()
     // As for real, a late comer may take the permit that woke a waiter.
     while !stillwater_posix_semaphore_try(call.address) {
-      guard run.parking.wait(in: lists.list(for: call.address), until: call.deadline) else {
-        return .refused
-      }
+      guard
+        run.parking.wait(in: lists.list(for: call.address), until: call.deadline)
+          || SystemRace(in: run).beatsTimeout(if: { hasPermit(call.address) })
+      else { return .refused }
     }
     Signals(in: run).receive(through: call.address)
     return .taken
@@ -34,12 +35,15 @@ final class PosixSemaphoreModel: Model {
 
   func noticeRealThreads() -> Bool {
     let posted: [(object: UnsafeMutableRawPointer, list: WaitList)] =
-      lists.awaited.filter { stillwater_posix_semaphore_try($0.object) }
-    for (semaphore, list) in posted {
-      stillwater_posix_semaphore_post(semaphore)
-      run.scheduler.wakeAll(in: list)
-    }
+      lists.awaited.filter { hasPermit($0.object) }
+    for (_, list) in posted { run.scheduler.wakeAll(in: list) }
     return !posted.isEmpty
+  }
+
+  private func hasPermit(_ semaphore: UnsafeMutableRawPointer) -> Bool {
+    guard stillwater_posix_semaphore_try(semaphore) else { return false }
+    stillwater_posix_semaphore_post(semaphore)
+    return true
   }
 
   private func isUsers(_ semaphore: UnsafeRawPointer, _ callers: StillwaterCallers) -> Bool {

@@ -65,7 +65,7 @@ final class VariableModel: Model {
   }
 
   private func checkForRace(with access: PointModel.PendingAccess) {
-    guard let agent: Agent = run.scheduler.current else { return }
+    guard let agent: Agent = run.scheduler.current, run.windDown == nil else { return }
     for other: PointModel.Interruption in run.points.interruptions {
       guard let pending: PointModel.PendingAccess = other.access, pending.address == access.address,
         pending.isWrite || access.isWrite, !lockStorage.contains(access.address)
@@ -79,8 +79,10 @@ final class VariableModel: Model {
       ]
       // Finding a name takes a tool, and only the run that is reported needs one.
       let isReported: Bool = run.purpose != .search && run.purpose != .reduction
-      run.parking.halt(
-        with: .dataRace(on: isReported ? VariableName.at(access.address) : nil, sides))
+      run.stop(with: .dataRace(on: isReported ? VariableName.at(access.address) : nil, sides))
+      // Only one runs at a time, so both can go on once the verdict is in.
+      _ = run.parking.park(run.scheduler.yield)
+      return
     }
   }
 }

@@ -54,10 +54,13 @@ final class EarlyTaskModel: Model {
     (held, run.capture.holdsEarlyTasks) = ([], false)
   }
 
-  func runDidEnd() {
+  func reviewVerdict() {
     if let missed, missed.isFixture || !run.journal.isClean {
       run.journal.recordCause(.escaped(.earlyTask, place: missed.place))
     }
+  }
+
+  func runDidEnd() {
     release()
   }
 }

@@ -1,5 +1,4 @@
 import CInterpose
-import Dispatch
 import Foundation
 import StillwaterKernel
 import Synchronization
@@ -11,7 +10,8 @@ import Synchronization
 @available(Stillwater 1, *)
 struct ProcessWork {
   /// Work that is still busy after this long is taken for a loop that never waits.
-  private static let patience: DispatchTimeInterval = .seconds(5)
+  private static let patience: Duration = .seconds(5)
+  private static let patienceWithPool: Duration = .seconds(120)
   /// Keeps a real thread from giving a run a task that the run is handing back.
   private static let handover: Mutex<Void> = Mutex(())
 
@@ -37,9 +37,13 @@ struct ProcessWork {
   func awaitRest() {
     guard stillwater_is_process_busy(), let baton: Baton = run.baton else { return }
     baton.stepAside {
-      let limit: DispatchTime = .now() + Self.patience
+      let (probe, start) = (PoolProbe(), ContinuousClock.now)
+      var since: ContinuousClock.Instant = start
+      probe.send()
       while stillwater_is_process_busy() {
-        if DispatchTime.now() > limit { return stillwater_ignore_busy_process_work() }
+        // A task that waits for a thread of the pool has not begun its loop.
+        if probe.isPoolBusy && .now < start + Self.patienceWithPool { since = .now }
+        if .now > since + Self.patience { return stillwater_ignore_busy_process_work() }
         usleep(50)
       }
     }

@@ -120,14 +120,16 @@ final class PointModel {
   /// This is a rule and no decision, so it needs nothing from a token but whether the run is patient.
   func giveWay(at visit: ThreadPoints.Visit, access: PendingAccess?) {
     let (limits, count) = (scheduler.rules.spinStreak, visit.point.occurrence)
-    let isPatient: Bool = run.conditions.isPatient
+    if run.windDown != nil && count >= 10 * limits.searching { run.abandonLoop() }
+    let isPatient: Bool = run.conditions.isPatient && run.windDown == nil
     let waitsLonger: Bool = isPatient && count < limits.patient
     let limit: Int32 = waitsLonger ? limits.patient : count &+ limits.again
     ThreadPoints.current?.pointee.setSpinLimit(limit, forSiteOf: visit)
     let mayOthersGo: Bool = run.heartbeat.holdingOffWatchdog {
       if isPatient { run.usedConditions.isPatient = true }
       guard !waitsLonger, scheduler.current?.state == .running else { return false }
-      if scheduler.readyCount > 0 || run.model(LockWaits.self).hasReleasedLock { return true }
+      if scheduler.readyCount > 0 || run.isCancelled { return true }
+      if run.model(LockWaits.self).hasReleasedLock { return true }
       if run.drift?.overtakeSpinner() == true { return true }
       run.hasSpunBeforeTimer.store(scheduler.clock.hasTimers, ordering: .relaxed)
       return false

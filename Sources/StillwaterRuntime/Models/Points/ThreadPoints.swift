@@ -140,8 +140,10 @@ struct ThreadPoints {
   }
 
   /// Gives up the locks of a step that is being abandoned. Call it on that step's thread.
-  mutating func releaseLocks() {
+  mutating func abandon() {
     while let hold: LockHold = holds.popLast() { hold.lock?.release() }
+    // The frames that are dropped keep the worker alive.
+    (holds, slots, slotIndices, recentSlots, tallies) = ([], [], [:], [], [])
   }
 
   private static func bucket(of key: UInt) -> Int {

@@ -124,6 +124,13 @@ final class LoopItems {
     for mode: LoopMode in left { item.didLeave(mode) }
   }
 
+  func removeAll() {
+    let (items, dropped) = (all, blocks)
+    (all, blocks) = ([], [])
+    for item: LoopItem in items { item.didLeaveLoop() }
+    for performed: Block in dropped { stillwater_block_release(performed.block) }
+  }
+
   func takeBlocks(in mode: LoopMode) -> [Block] {
     let taken: [Block] = blocks.filter { covers($0.modes, mode) }
     blocks.removeAll { covers($0.modes, mode) }

@@ -18,7 +18,12 @@ final class LoopTimer: LoopItem {
     var place: Place { timer?.origin ?? .unknown }
 
     func fire(inPlace: Bool) {
-      timer?.loop.noteTimerIsDue()
+      guard let timer else { return }
+      SystemRace(in: timer.run).fireTimer(
+        self, isAlone: inPlace, forProcess: timer.belongsToProcess
+      ) {
+        self.timer?.loop.noteTimerIsDue()
+      }
     }
   }
 

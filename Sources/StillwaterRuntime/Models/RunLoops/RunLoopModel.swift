@@ -54,6 +54,10 @@ final class RunLoopModel: Model {
     if loop.neverRan.isEmpty && !loop.items.hasTimers { loops.removeAll { $0 === loop } }
   }
 
+  func dropPendingWork() {
+    for loop: SimulatedRunLoop in loops { loop.items.removeAll() }
+  }
+
   func handBackProcessWork() {
     for loop: SimulatedRunLoop in loops { loop.handBackProcessWork() }
   }

@@ -11,6 +11,8 @@ extension StillwaterExecutor {
     self = unsafeBitCast(executor, to: StillwaterExecutor.self)
   }
 
+  /// Whether it is one that a program has written.
+  var isCustom: Bool { implementation != 0 && !isMain }
   var isMain: Bool { identity == Self.main.identity }
 }
 

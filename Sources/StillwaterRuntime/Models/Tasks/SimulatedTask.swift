@@ -5,7 +5,7 @@ import StillwaterKernel
 ///
 /// The task's mark points here and keeps this alive, so any thread can tell whose task it is.
 @available(Stillwater 1, *)
-final class SimulatedTask: CancellableWork, Reportable {
+final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   /// Where a task is going, between the start of a hop and the runtime handing the task over.
   struct Hop {
     var target: StillwaterExecutor = .generic
@@ -13,6 +13,10 @@ final class SimulatedTask: CancellableWork, Reportable {
     var isStart: Bool = false
     /// The serial lane that the task left, if any.
     var source: Lane?
+    /// Whether it goes on to an executor of the user's, which only a step may hand it to.
+    var isToOwnExecutor: Bool = false
+    /// Whether it is on a real thread that nothing waits for.
+    var isEscape: Bool = false
   }
 
   private enum Phase: Equatable {
@@ -26,6 +30,9 @@ final class SimulatedTask: CancellableWork, Reportable {
     case goingOn
     case retired
   }
+
+  /// An actor sorts its jobs only by how many of these their priority is above.
+  private static let priorityClasses: [TaskPriority] = [.background, .low, .medium, .high]
 
   let address: UnsafeMutableRawPointer
   /// Strong, so that the run lives for as long as anything can still wake the task.
@@ -46,8 +53,12 @@ final class SimulatedTask: CancellableWork, Reportable {
   /// Whether it is a task of `sim.background`, or a child of one.
   var isBackground: Bool = false
 
+  /// Whether a step of the task was dropped half way, so that it can never end.
+  private(set) var isLost: Bool = false
+  private(set) var lastActor: UnsafeMutableRawPointer?
   private let givenName: String?
   private let origin: Place
+  private var jobsOnOwnExecutor: Int = 0
   private var phase: Phase = .withRuntime
 
   init(_ address: UnsafeMutableRawPointer, as agent: Agent, number: Int, name: String?, in run: Run)
@@ -76,7 +87,9 @@ final class SimulatedTask: CancellableWork, Reportable {
   var isFinished: Bool { isRetired || (!isAsyncLet && stillwater_task_is_finished(address)) }
 
   /// Whether the task may be running on a real thread, or be waiting for one.
-  var isAway: Bool { isWithRuntime && !agent.isParked && stillwater_task_is_runnable(address) }
+  var isAway: Bool {
+    isWithRuntime && !isLost && !agent.isParked && stillwater_task_is_runnable(address)
+  }
 
   /// Whether the step in progress is this task's own.
   var isInOwnStep: Bool { run.scheduler.current === agent }
@@ -92,7 +105,7 @@ final class SimulatedTask: CancellableWork, Reportable {
 
   /// Posts the task to where `hop` leads.
   func postHop() {
-    let lane: Lane? = run.tasks.lane(of: hop.target)
+    let lane: Lane? = hop.isToOwnExecutor ? nil : run.tasks.lane(of: hop.target)
     guard accept(address) else { return }
     guard let lane else { return run.scheduler.post(agent) }
     if hop.isStart {
@@ -111,7 +124,7 @@ final class SimulatedTask: CancellableWork, Reportable {
   private func accept(_ job: UnsafeMutableRawPointer) -> Bool {
     switch phase {
     case .handedOver, .goingOn, .retired:
-      run.stop(with: .resumedTwice(self, by: run.scheduler.current))
+      failAsResumedTwice()
       return false
     case .endingYield:
       phase = .goingOn
@@ -125,8 +138,17 @@ final class SimulatedTask: CancellableWork, Reportable {
     }
   }
 
+  func failAsResumedTwice() {
+    run.isIntact = false
+    run.stop(with: .resumedTwice(self, by: run.scheduler.current))
+  }
+
   private func beginning(on lane: Lane) -> Operation {
-    .begin(on: lane, priority: stillwater_job_priority(address))
+    let priority: UInt8 = stillwater_job_priority(address)
+    guard run.scheduler.rules.sortsByPriorityClass else {
+      return .begin(on: lane, priority: priority)
+    }
+    return .begin(on: lane, priority: UInt8(Self.priorityClasses.count { priority > $0.rawValue }))
   }
 
   // MARK: - Running
@@ -134,15 +156,42 @@ final class SimulatedTask: CancellableWork, Reportable {
   func perform() {
     guard case .handedOver(let job) = phase else { return }
     sleep.freeCancelledTimer()
+    guard !hop.isToOwnExecutor else {
+      (phase, hasUsedOwnExecutor, hop.isToOwnExecutor) = (.withRuntime, true, false)
+      return stillwater_enqueue_job(job, hop.target)
+    }
     let lane: Lane? = agent.lane
+    if lane?.kind == .actor { lastActor = lane?.counterpart }
     phase = job == address ? .goingOn : .endingYield
     if job != address { run.capture.run(job, of: self, on: lane) }
+    let jobsBefore: Int = jobsOnOwnExecutor
+    var callsLeft: Int32 = WindDown.hopsInOneStep
     while phase == .goingOn {
+      if run.windDown != nil { callsLeft -= 1 }
+      guard callsLeft > 0 else { return wasAbandoned() }
       phase = .withRuntime
       run.capture.run(address, of: self, on: lane)
     }
     if phase == .endingYield { rejoinParkedJob() }
-    guard isWithRuntime, isInOwnStep else { return }
+    if isInOwnStep && jobsOnOwnExecutor == jobsBefore { noteEndOfJob() }
+  }
+
+  /// Has `job` performed, which an executor of the user's is running in a step of its own.
+  func performOnOwnExecutor(_ job: () -> Void) {
+    hasUsedOwnExecutor = true
+    jobsOnOwnExecutor += 1
+    let count: Int = jobsOnOwnExecutor
+    run.asUserCode {
+      job()
+      // If the job was parked after it had given the task away, a later one may have come since.
+      if run.scheduler.rules.followsOwnExecutors && jobsOnOwnExecutor == count && !agent.isParked {
+        noteEndOfJob()
+      }
+    }
+  }
+
+  private func noteEndOfJob() {
+    guard isWithRuntime else { return }
     if stillwater_task_is_finished(address) {
       retire()
     } else if stillwater_task_is_runnable(address) {
@@ -155,6 +204,10 @@ final class SimulatedTask: CancellableWork, Reportable {
   private func rejoinParkedJob() {
     phase = .withRuntime
     agent = run.parking.steps.last { $0.agent.work === self }?.agent ?? agent
+  }
+
+  func wasAbandoned() {
+    isLost = true
   }
 
   /// Lets go of a finished task, and so of its result. That may run the user's code.

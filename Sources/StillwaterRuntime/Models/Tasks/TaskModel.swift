@@ -24,6 +24,7 @@ final class TaskModel {
 
   var isEmpty: Bool { unfinished.isEmpty }
 
+  var count: Int { unfinished.count }
   /// Oldest first.
   var all: [SimulatedTask] { unfinished.sorted { $0.number < $1.number } }
 
@@ -82,8 +83,8 @@ final class TaskModel {
   }
 
   /// Posts a cancellation for each task. Returns false if all have had theirs.
-  func cancelLeftovers() -> Bool {
-    cancel(all.filter { !$0.agent.belongsToProcess })
+  func cancelLeftovers(goingFirst: Bool = false) -> Bool {
+    cancel(all.filter { !$0.agent.belongsToProcess }, goingFirst: goingFirst)
   }
 
   func keepInBackground(_ task: SimulatedTask) {
@@ -95,11 +96,12 @@ final class TaskModel {
     _ = cancel(all.filter(\.isBackground))
   }
 
-  private func cancel(_ tasks: [SimulatedTask]) -> Bool {
+  private func cancel(_ tasks: [SimulatedTask], goingFirst: Bool = false) -> Bool {
     let live: [SimulatedTask] = tasks.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
     for task: SimulatedTask in live {
       task.wasCancelledAsLeftover = true
-      run.scheduler.post(run.scheduler.spawn(task.makeCancellation()))
+      let canceller: Agent = run.scheduler.spawn(task.makeCancellation())
+      if goingFirst { run.scheduler.postFirst(canceller) } else { run.scheduler.post(canceller) }
     }
     return !live.isEmpty
   }

@@ -51,7 +51,10 @@ final class ThreadModel: Model {
   func join(_ handle: UInt, until deadline: Int64) -> Bool {
     run.parking.yield()
     if let thread: SimulatedThread = threads[handle] {
-      guard run.parking.wait(in: thread.joiners, until: deadline) else { return false }
+      guard
+        run.parking.wait(in: thread.joiners, until: deadline)
+          || SystemRace(in: run).beatsTimeout(if: { threads[handle] !== thread })
+      else { return false }
     }
     UnsafeRawPointer(bitPattern: handle).map(Signals(in: run).receive)
     return true

@@ -33,7 +33,7 @@ final class OutsideWork {
 
   func deliver(_ arrivals: [Arrival]) {
     for arrival: Arrival in arrivals {
-      if arrival.cause == .realThread && calls.isEmpty {
+      if arrival.cause == .realThread && calls.isEmpty && run.windDown == nil {
         let escape: Escape = arrival.task?.name.map(Escape.wake) ?? .call
         return run.stop(with: .escaped(escape, place: arrival.task?.place ?? .unknown))
       }
@@ -47,8 +47,8 @@ final class OutsideWork {
   }
 
   /// Waits, with the clock stopped, for real work. Returns false if there is none.
-  func wait() -> Bool {
-    wait(for: calls, until: .distantFuture)
+  func wait(until limit: DispatchTime = .distantFuture) -> Bool {
+    wait(for: calls, until: limit)
   }
 
   /// A loop that polls for real work is never idle, so a busy timeline waits too, now and then. The
@@ -98,7 +98,7 @@ final class OutsideWork {
       if doneCount == awaited.count { return }
       if doneCount > 0 { patience = min(patience, .now() + Self.patienceWithLaterCalls) }
       if run.inbox.isEmpty { run.inbox.wait(atMost: Self.glanceLength) }
-      if run.heartbeat.isSeized { return }
+      if run.heartbeat.isSeized || run.isCancelled { return }
       _ = deliverArrivals()
       _ = noticeRealThreads()
     }

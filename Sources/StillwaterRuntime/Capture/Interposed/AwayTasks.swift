@@ -1,0 +1,113 @@
+#if INTERPOSED
+  import CInterpose
+  import Dispatch
+  import StillwaterKernel
+
+  /// Tasks that the runtime has put in a real actor's mailbox.
+  ///
+  /// The standard library's own hops do not pass our `swift_task_switch`. If one cannot enter its
+  /// actor at once, the task runs uncaptured until it is back in the user's code, whose first hop
+  /// sends it to the inbox. No other step runs meanwhile, so the task has still run alone.
+  final class AwayTasks {
+    private struct Absence {
+      let task: SimulatedTask
+      /// Set if the job that drains the mailbox has gone to the executor that the task prefers, and
+      /// so comes in a step. Until then nobody can have the actor.
+      var closedLane: Lane?
+    }
+
+    private static let patienceWithDrain: DispatchTimeInterval = .seconds(1)
+
+    private unowned(unsafe) let run: Run
+    private var absences: [Absence] = []
+
+    init(run: Run) {
+      self.run = run
+    }
+
+    /// Call it when a job has left its task neither suspended nor with us.
+    func add(_ task: SimulatedTask) {
+      let prefersExecutor: Bool = stillwater_task_has_executor_preference(task.address)
+      if prefersExecutor { task.hasUsedOwnExecutor = true }
+      var absence: Absence = Absence(task: task)
+      if task.hasUsedOwnExecutor, let executor: StillwaterExecutor = task.awaitedExecutor {
+        guard !Self.isUsers(executor, prefersExecutor: prefersExecutor) else { return }
+        if prefersExecutor, let actor: UnsafeMutableRawPointer = task.mailbox,
+          stillwater_actor_awaits_drain(actor)
+        {
+          absence.closedLane = run.tasks.lane(of: executor)
+          absence.closedLane?.setSuspended(true)
+        }
+      }
+      absences.append(absence)
+    }
+
+    /// Waits for those that no step of the run is keeping.
+    func awaitReturns() {
+      // A lock of the runtime's may be held by a step of ours that must go on first.
+      guard !absences.isEmpty, !run.hasInterruptedStep.load(ordering: .relaxed) else { return }
+      for index: Int in absences.indices where absences[index].closedLane != nil {
+        guard absences[index].task.mailbox == nil else { continue }
+        absences[index].closedLane.take()?.setSuspended(false)
+      }
+      let kept: [Lane] =
+        run.parking.steps.flatMap(\.agent.heldLanes) + absences.compactMap(\.closedLane)
+      run.heartbeat.enter(.realCounterpart)
+      var arrivals: [Arrival] = []
+      absences.removeAll { absence in
+        guard let own: [Arrival] = awaitReturn(of: absence.task, unlessBehind: kept) else {
+          return false
+        }
+        arrivals += own
+        return true
+      }
+      run.heartbeat.enter(.engine)
+      run.outside.deliver(arrivals)
+    }
+
+    /// Call it when the timeline is idle. A drain that no step has done is a real thread's.
+    func awaitRealDrain() -> Bool {
+      guard let task: SimulatedTask = absences.first(where: { $0.closedLane != nil })?.task,
+        run.parking.steps.isEmpty, !run.scheduler.clock.hasTimers
+      else { return false }
+      let limit: DispatchTime = .now() + Self.patienceWithDrain
+      while task.mailbox != nil && DispatchTime.now() < limit {
+        run.inbox.wait(atMost: .milliseconds(1))
+      }
+      awaitReturns()
+      return !absences.contains { $0.task === task }
+    }
+
+    private static func isUsers(_ executor: StillwaterExecutor, prefersExecutor: Bool) -> Bool {
+      guard executor.identity != nil else { return prefersExecutor }
+      return executor.isCustom && executor.identity != HopExecutor.reference.identity
+    }
+
+    /// `nil` if the task is in the mailbox of one of `lanes`.
+    private func awaitReturn(of task: SimulatedTask, unlessBehind lanes: [Lane]) -> [Arrival]? {
+      while true {
+        let isAway: Bool = task.isAway && !run.heartbeat.isSeized
+        let arrivals: [Arrival] = run.inbox.take { $0.task === task }
+        guard isAway && arrivals.isEmpty else { return arrivals }
+        if !lanes.isEmpty, let actor: UnsafeMutableRawPointer = task.mailbox,
+          lanes.contains(where: { $0.counterpart == actor })
+        {
+          return nil
+        }
+        run.inbox.wait(atMost: .milliseconds(1))
+      }
+    }
+  }
+
+  extension SimulatedTask {
+    fileprivate var awaitedExecutor: StillwaterExecutor? {
+      var executor: StillwaterExecutor = .generic
+      return isWithRuntime && stillwater_awaited_executor(address, &executor) ? executor : nil
+    }
+
+    /// The actor in whose real mailbox the task is.
+    fileprivate var mailbox: UnsafeMutableRawPointer? {
+      awaitedExecutor.flatMap { stillwater_is_default_actor($0) ? $0.identity : nil }
+    }
+  }
+#endif

@@ -1,0 +1,60 @@
+import CInterpose
+import StillwaterKernel
+import Synchronization
+
+/// Tasks that earlier runs have left stuck, and that this run has met. They may be why it stalls.
+@available(Stillwater 1, *)
+final class StuckWork: Model {
+  /// The newest run that left a task stuck in a method of each actor. A frozen run keeps the actors'
+  /// addresses from being used again.
+  private static let runsByActor: Mutex<[UInt: Run]> = Mutex([:])
+
+  private unowned(unsafe) let run: Run
+  private var woken: SimulatedTask?
+
+  init(run: Run) {
+    self.run = run
+  }
+
+  static func remember(_ frozen: Run) {
+    let actors: [UInt] = frozen.tasks.all.compactMap(\.lastActor).map(UInt.init(bitPattern:))
+    runsByActor.withLock { runs in
+      for actor: UInt in actors { runs[actor] = frozen }
+    }
+  }
+
+  /// The run has resumed a task of one that has ended, as by handing it an async lock.
+  func noteWoken(_ task: SimulatedTask) {
+    woken = task
+  }
+
+  var stallAdvice: String? {
+    let awaited: [SimulatedTask] = run.tasks.all.compactMap {
+      $0.isAsyncLet ? nil : stillwater_awaited_task($0.address).flatMap(SimulatedTask.of)
+    }
+    if let stuck: SimulatedTask = awaited.first(where: \.run.timeline.hasEnded) {
+      return advice("This run waits for a task that \(name(of: stuck.run)) left stuck.")
+    }
+    if let woken {
+      return advice(
+        "This run woke a task that \(name(of: woken.run)) left stuck, and that cannot run.")
+    }
+    for task: SimulatedTask in run.tasks.all {
+      guard let actor: UnsafeMutableRawPointer = task.lastActor,
+        let earlier: Run = Self.runsByActor.withLock({ $0[UInt(bitPattern: actor)] })
+      else { continue }
+      return advice("A task was left stuck in the same actor by \(name(of: earlier)).")
+    }
+    return nil
+  }
+
+  private func name(of earlier: Run) -> String {
+    guard earlier.settings !== run.settings else { return "an earlier run of this test" }
+    let (name, line) = (earlier.settings.testName, earlier.settings.location)
+    return "an earlier test (\(name)\(line == .unknown ? "" : " at \(line)"))"
+  }
+
+  private func advice(_ meeting: String) -> String {
+    "\(meeting) Let that task end when it is cancelled, or give each test its own instance."
+  }
+}
