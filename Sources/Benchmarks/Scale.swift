@@ -1,5 +1,6 @@
 import Foundation
 import StillwaterHTTP
+import StillwaterRuntime
 
 /// Work whose size can be chosen.
 struct Load: Sendable {
@@ -42,7 +43,23 @@ struct Load: Sendable {
     Load(name: "spy calls") { (count: Int) in callSpy(times: count) },
   ]
 
-  static let all: [Load] = growing + [passingRuns]
+  /// Runs that cannot give back everything.
+  static let costly: [Load] = [
+    Load(name: "runs that leave a block parked") { (count: Int) in
+      let never: DispatchSemaphore = DispatchSemaphore(value: 0)
+      await explore(runs: count, leftovers: .cancel) { _ in
+        DispatchQueue.global().async { never.wait() }
+        await loseAnUpdate()
+      }
+    },
+    Load(name: "runs that trap") { (count: Int) in
+      for _ in 0..<count where Timeline.controlsDispatch {
+        _ = await Explorer(.fifo).run { _ in fatalError() }
+      }
+    },
+  ]
+
+  static let all: [Load] = growing + costly + [passingRuns]
 
   /// Prints the seconds taken, the peak memory, and how much of that the work added.
   func printCost(count: Int) async {
@@ -75,6 +92,11 @@ func measureScale(_ size: Size) throws {
       format: formatBytes
     )
     .report(large.map { $0[2] }, against: small.map { $0[2] })
+  }
+
+  for load: Load in Load.costly {
+    let added: Double = try numbers(fromChild: load.name, count: size(10_000))[2]
+    print("| 10,000 \(load.name): added memory | \(formatBytes(added)) | | | | |")
   }
 
   let name: String = Load.passingRuns.name

@@ -182,6 +182,13 @@ SWIFT_CALL CreatedTask swift_task_create(uintptr_t flags, TaskOption *options, v
   return created;
 }
 
+SWIFT_CALL void swift_task_immediate(void *task, void *identity, uintptr_t implementation) {
+  REAL(swift_task_immediate)(task, identity, implementation);
+  if (!stillwater_thread.run || stillwater_task_is_finished(task)) return;
+  PAUSE_CAPTURE;
+  stillwater_task_hooks.immediateTaskSuspended(run, task);
+}
+
 SWIFT_CALL void swift_task_enqueueTaskOnExecutor(void *, void *identity, uintptr_t implementation);
 void *swift_retain(void *object);
 

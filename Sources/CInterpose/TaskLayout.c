@@ -16,6 +16,7 @@ enum {
 enum { KIND_TASK = 0, KIND_PLAIN = 192, KIND_DRAIN = 193, KIND_YIELD = 195 };
 enum { FLAG_CHILD = 1 << 24, FLAG_ASYNC_LET = 1 << 28 };
 enum {
+  STATUS_LOCKED = 0x200,
   STATUS_RUNNING = 0x800,
   STATUS_ENQUEUED = 0x1000,
   STATUS_COMPLETE = 0x2000,
@@ -108,6 +109,7 @@ bool stillwater_task_is_async_let(void *task) {
 #define STATUS(task) __atomic_load_n(&FIELD(uint32_t, task, TASK_STATUS), __ATOMIC_RELAXED)
 
 bool stillwater_task_is_finished(void *task) { return STATUS(task) & STATUS_COMPLETE; }
+bool stillwater_task_is_locked(void *task) { return STATUS(task) & STATUS_LOCKED; }
 bool stillwater_task_has_executor_preference(void *task) { return STATUS(task) & STATUS_PREFERS; }
 
 bool stillwater_task_is_runnable(void *task) {

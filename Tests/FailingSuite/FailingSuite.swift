@@ -11,7 +11,7 @@ import XCTest
     let arguments = [CommandLine.arguments[0]] + CommandLine.arguments.dropFirst(2)
     exit(
       XCTMain(
-        simulationCases + echoCases + doublesCases + httpCases + wholeTestCases,
+        simulationCases + echoCases + doublesCases + httpCases + wholeTestCases + trapCases,
         arguments: arguments))
   }
 }

@@ -1,4 +1,4 @@
-import Dispatch
+import Foundation
 import Stillwater
 import Testing
 
@@ -13,15 +13,25 @@ import Testing
     print(await explore(.exhaustive()) { sim in _ = sim.choose(from: [1, 2, 3]) })
   }
 
-  @Test func trapsInDispatch() async {
+  @Test func crashes() async {
     await explore { sim in
-      if sim.choose(from: [false, true]) { DispatchGroup().leave() }
+      guard sim.choose(from: [1, 2]) == 2 else { return }
+      UnsafeMutablePointer<Int>(bitPattern: 8)?.pointee = 1
     }
   }
 
-  @Test func crashes() async {
+  @Test func damagesTheHeap() async {
     await explore { sim in
-      precondition(sim.choose(from: [1, 2]) == 1, "a crash on the second choice")
+      guard sim.choose(from: [1, 2]) == 2 else { return }
+      let memory = strdup("freed twice")
+      for _ in 0..<sim.choose(from: [2]) { free(memory) }
+    }
+  }
+
+  @Test func trapsOnARealThread() async {
+    await explore { sim in
+      guard sim.choose(from: [1, 2]) == 2 else { return }
+      try await sim.outside { () -> Void in fatalError("on a real thread") }
     }
   }
 }

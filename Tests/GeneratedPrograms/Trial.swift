@@ -17,7 +17,7 @@ struct Trial {
   enum Proof {
     /// The exhaustive search was complete, and had every outcome.
     case complete
-    /// It ran out of runs, but some search found each real outcome.
+    /// Some search found each real outcome.
     case found
     /// A real outcome was in no search, and none was complete.
     case undecided
@@ -33,7 +33,8 @@ struct Trial {
   let seed: UInt64
   var realRuns = 10
 
-  /// One program in eight shares its global actors with a task that is not simulated.
+  /// One program in eight shares its global actors with a task that is not simulated. One in four has an
+  /// exhaustive search even if sampling has found every real outcome.
   func perform() async throws(Problem) -> Proof {
     let ordinary = seed % 8 == 0 ? Task.detached(operation: Self.ordinaryWork) : nil
     defer { ordinary?.cancel() }
@@ -43,6 +44,7 @@ struct Trial {
     let sampler = Explorer(runs: Self.sampledRuns, seed: seed)
     let sampled = try await search(with: sampler).seen
     try await checkToken(of: sampled[sampled.count - 1], foundBy: sampler)
+    guard seed % 4 == 1 else { return try await chase(real.subtracting(sampled)) }
 
     let (outcome, seen) = try await search(with: Explorer(.exhaustive(), runs: Self.exhaustiveRuns))
     let missing = real.union(outcome.isExhaustive ? sampled : []).subtracting(seen)
@@ -67,7 +69,8 @@ struct Trial {
       }
       if last.isExhaustive { throw missed(wanted, by: last) }
       guard last.failure != nil else {
-        print("Seed \(seed): no search had \(wanted), and none was complete.")
+        print("\nSeed \(seed): no search had \(wanted), and none was complete.")
+        print(program.outline.joined(separator: "\n"))
         return .undecided
       }
     }

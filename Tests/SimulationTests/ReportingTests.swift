@@ -63,10 +63,14 @@ import Testing
     #expect(!replay.output.contains("Found on run"))
   }
 
-  @Test func aTrapInsideDispatchPrintsItsTokenToo() async throws {
+  @Test(arguments: ["damagesTheHeap", "trapsOnARealThread"])
+  func aTrapThatIsNotSafeToSurvivePrintsItsTokenToo(test: String) async throws {
+    // The sanitizer has an allocator of its own.
+    if isThreadSanitizerOn && test == "damagesTheHeap" { return }
     let crash = try await ChildProcess.swiftTesting(
-      "trapsInDispatch", environment: ["SWIFT_BACKTRACE": "enable=no"])
+      test, environment: ["SWIFT_BACKTRACE": "enable=no"])
     #expect(crash.lines(containing: "STILLWATER_REPLAY=").count == 1)
+    #expect(crash.lines(containing: "Test run with").isEmpty)
   }
 
   @Test func aBusyThreadPoolDoesNotTripTheWatchdog() async throws {

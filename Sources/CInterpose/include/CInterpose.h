@@ -100,6 +100,7 @@ bool stillwater_task_is_new(void *task);
 bool stillwater_task_is_child(void *task);
 bool stillwater_task_is_async_let(void *task);
 bool stillwater_task_is_finished(void *task);
+bool stillwater_task_is_locked(void *task);
 /// Whether the task is running or waits for an executor, as opposed to suspended or finished.
 bool stillwater_task_is_runnable(void *task);
 bool stillwater_task_has_executor_preference(void *task);

@@ -19,6 +19,7 @@ typedef struct {
   StillwaterHopRoute (*hop)(void *_Nullable run, void *task, StillwaterExecutor target);
   void (*taskCreated)(void *run, void *task, bool isToStart, StillwaterExecutor executor,
                       const char *_Nullable name);
+  void (*immediateTaskSuspended)(void *run, void *task);
   bool (*deinitOnActor)(void *run, void *object, void *work, StillwaterExecutor executor);
   /// An executor of the user's runs a job of a task. The hook must call `perform`.
   void (*runJob)(void *run, void *task, void (^__attribute__((noescape)) perform)(void));

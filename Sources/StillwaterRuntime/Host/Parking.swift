@@ -133,7 +133,7 @@ final class Parking {
     for step: ParkedStep in steps.filter(isHopeless) {
       remove(step.agent)
       halted.removeAll { $0 === step.worker }
-      step.worker.abandon()
+      step.worker.abandon(byReturning: step.agent.state == .blocked)
       (step.agent.work as? any AbandonedWork)?.wasAbandoned()
       scheduler.abandon(step.agent)
     }
@@ -152,7 +152,7 @@ final class Parking {
   func park(_ announce: () -> Agent?) -> Agent? {
     guard scheduler.current != nil, let own: Worker = worker else { return nil }
     run.heartbeat.enter(.engine)
-    defer { returnToHook() }
+    defer { if !own.isAbandoned { returnToHook() } }
     if !steps.isEmpty {
       for model: any Model in run.models { model.stepWillPark() }
     }
@@ -167,6 +167,7 @@ final class Parking {
         Worker.start(with: baton)
       }
       own.sleepInStep()
+      guard !own.isAbandoned else { return nil }
       worker = own
     }
     remove(agent)

@@ -12,6 +12,12 @@ final class Worker: @unchecked Sendable {
 
   private(set) var threadID: Int32 = 0
   let points: ThreadPoints.Pointer = .allocate(capacity: 1)
+  /// The task whose job an executor of the user's is running on this thread.
+  var taskOnOwnExecutor: SimulatedTask?
+  /// See `blockingHook`.
+  var hasWayBack: Bool = false
+  /// Once this is set, the thread may only return.
+  var isAbandoned: Bool = false
   private let handoff: Handoff = Handoff()
   private let hasAnswered: DispatchSemaphore = DispatchSemaphore(value: 0)
   /// Written before `handoff` is given, and read after it is taken.
@@ -83,8 +89,11 @@ final class Worker: @unchecked Sendable {
   }
 
   /// Ends a thread that is in `sleepInStep`, and waits until it holds nothing.
-  func abandon() {
-    performWhileParked { Self.abandonStep() }
+  func abandon(byReturning: Bool = false) {
+    guard byReturning && hasWayBack else { return performWhileParked { Self.abandonStep() } }
+    isAbandoned = true
+    wake()
+    hasAnswered.wait()
   }
 
   /// Makes the calling thread this worker's.
@@ -113,6 +122,7 @@ final class Worker: @unchecked Sendable {
   private func serve() {
     while let baton: Baton = baton.take() {
       baton.carry(on: self)
+      if isAbandoned { return }
       let isKept: Bool = Self.spares.withLock { spares in
         guard spares.count < Self.spareLimit.busy else { return false }
         spares.append(self)

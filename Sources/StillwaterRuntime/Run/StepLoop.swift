@@ -23,7 +23,7 @@ struct StepLoop {
   private var scheduler: Scheduler { run.scheduler }
 
   /// Performs steps on this thread. Returns true when the run is over, and false when the baton has
-  /// gone to the thread of a parked step.
+  /// gone to another thread.
   func drive(on worker: Worker) -> Bool {
     run.parking.worker = worker
     stillwater_set_driven_run(run.address)
@@ -37,6 +37,7 @@ struct StepLoop {
       }
       worker.points.pointee.beginJob()
       Step.perform(work, holding: agent.lane, access: agent.pending.access, in: run)
+      if worker.isAbandoned { return false }
       endStep(of: agent, on: worker, isLast: work.isFinished)
     }
     return true

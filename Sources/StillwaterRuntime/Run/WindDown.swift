@@ -13,7 +13,6 @@ final class WindDown {
   static let hopsInOneStep: Int32 = 100_000
   /// The watchdog's limit, for a run that is winding down or has been cancelled.
   static let patience: Duration = .seconds(1)
-  private static let patienceWithRealWork: DispatchTimeInterval = .milliseconds(250)
 
   private unowned(unsafe) let run: Run
   private var stepLimit: Int
@@ -23,7 +22,7 @@ final class WindDown {
   private var givesUpParkedSteps: Bool = false
   /// A `deinit` may leave more work, and that another.
   private var dropsLeft: Int = 8
-  private lazy var endOfRealWork: DispatchTime = .now() + Self.patienceWithRealWork
+  private lazy var patienceWithRealWork: PoolPatience = PoolPatience(.milliseconds(250))
 
   /// `nil` if the run is to be left as it is.
   init?(of run: Run, wasCutShort: Bool) {
@@ -79,7 +78,7 @@ final class WindDown {
 
   private func awaitRealWork() -> Bool {
     guard let outside: OutsideWork = run.outsideIfUsed, !outside.isEmpty else { return false }
-    if DispatchTime.now() < endOfRealWork { return outside.wait(until: endOfRealWork) }
+    if !patienceWithRealWork.hasRunOut() { return outside.wait(until: .now() + .milliseconds(50)) }
     // Each re-run would wait as long.
     run.settings.windsDown = false
     return false

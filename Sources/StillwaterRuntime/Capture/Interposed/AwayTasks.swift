@@ -17,9 +17,13 @@
     }
 
     private static let patienceWithDrain: DispatchTimeInterval = .seconds(1)
+    /// A real thread has such a lock only for an instant, so it is never seen this often in a row.
+    private static let looksAtTaskLocks: Int = 100
 
     private unowned(unsafe) let run: Run
     private var absences: [Absence] = []
+    /// A cancellation handler runs under its task's lock, which the task needs in order to come back.
+    private var isHandlerInterrupted: Bool = false
 
     init(run: Run) {
       self.run = run
@@ -44,8 +48,8 @@
 
     /// Waits for those that no step of the run is keeping.
     func awaitReturns() {
-      // A lock of the runtime's may be held by a step of ours that must go on first.
-      guard !absences.isEmpty, !run.hasInterruptedStep.load(ordering: .relaxed) else { return }
+      if !run.hasInterruptedStep.load(ordering: .relaxed) { isHandlerInterrupted = false }
+      guard !absences.isEmpty, !isHandlerInterrupted else { return }
       for index: Int in absences.indices where absences[index].closedLane != nil {
         guard absences[index].task.mailbox == nil else { continue }
         absences[index].closedLane.take()?.setSuspended(false)
@@ -83,8 +87,9 @@
       return executor.isCustom && executor.identity != HopExecutor.reference.identity
     }
 
-    /// `nil` if the task is in the mailbox of one of `lanes`.
+    /// `nil` if the task is in the mailbox of one of `lanes`, or an interrupted step is in its way.
     private func awaitReturn(of task: SimulatedTask, unlessBehind lanes: [Lane]) -> [Arrival]? {
+      var lockedCount: Int = 0
       while true {
         let isAway: Bool = task.isAway && !run.heartbeat.isSeized
         let arrivals: [Arrival] = run.inbox.take { $0.task === task }
@@ -94,8 +99,18 @@
         {
           return nil
         }
+        lockedCount = mayBeLockedOut(task) ? lockedCount + 1 : 0
+        if lockedCount == Self.looksAtTaskLocks { isHandlerInterrupted = true }
+        if isHandlerInterrupted { return nil }
         run.inbox.wait(atMost: .milliseconds(1))
       }
+    }
+
+    private func mayBeLockedOut(_ away: SimulatedTask) -> Bool {
+      run.hasInterruptedStep.load(ordering: .relaxed)
+        && run.tasks.all.contains {
+          ($0 === away || !$0.isAsyncLet) && stillwater_task_is_locked($0.address)
+        }
     }
   }
 

@@ -15,9 +15,13 @@
         objectReleased: { DispatchObject($1, in: Run.at($0)).takeLastRelease() },
         checkQueue: { QueueIdentity(in: Run.at($0)).check($2, queue: $1) },
         currentQueue: { QueueIdentity(in: Run.at($0)).innermostQueue },
-        waitForSemaphore: { semaphores($0).wait(for: $1, until: $2) },
-        signalSemaphore: { semaphores($0).signal($1) },
-        waitForGroup: { groups($0).wait(for: $1, until: $2) },
+        waitForSemaphore: { run, semaphore, time in
+          blockingHook(in: run) { $0.model(SemaphoreModel.self).wait(for: semaphore, until: time) }
+        },
+        signalSemaphore: { Run.at($0).model(SemaphoreModel.self).signal($1) },
+        waitForGroup: { run, group, time in
+          blockingHook(in: run) { $0.model(GroupModel.self).wait(for: group, until: time) }
+        },
         notifyGroup: { groups($0).notify($3, on: $2, when: $1) },
         groupLeft: { groups($0).didLeave($1) },
         startsProcessWork: { Run.at($0).scheduler.current?.startsProcessWork == true },
@@ -38,8 +42,4 @@
   private func queues(_ run: Run.Address) -> QueueModel { Run.at(run).model(QueueModel.self) }
   private func groups(_ run: Run.Address) -> GroupModel { Run.at(run).model(GroupModel.self) }
   private func sources(_ run: Run.Address) -> SourceModel { Run.at(run).model(SourceModel.self) }
-
-  private func semaphores(_ run: Run.Address) -> SemaphoreModel {
-    Run.at(run).model(SemaphoreModel.self)
-  }
 #endif

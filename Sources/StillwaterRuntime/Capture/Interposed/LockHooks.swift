@@ -13,16 +13,20 @@
         waitForLock: {
           Run.at($0).model(LockWaits.self).waitForLock(OwnerWord(address: $1), until: $2)
         },
-        waitForCondition: { conditions($0).wait(for: $1, until: $2, from: $3.pointee) },
-        signalCondition: { conditions($0).signal($1, wakesAll: $2, from: $3.pointee) },
-        waitForSemaphore: { Run.at($0).model(PosixSemaphoreModel.self).wait($1.pointee) },
+        waitForCondition: { run, condition, time, callers in
+          blockingHook(in: run) {
+            $0.model(ConditionModel.self).wait(for: condition, until: time, from: callers.pointee)
+          }
+        },
+        signalCondition: {
+          Run.at($0).model(ConditionModel.self).signal($1, wakesAll: $2, from: $3.pointee)
+        },
+        waitForSemaphore: { run, call in
+          blockingHook(in: run) { $0.model(PosixSemaphoreModel.self).wait(call.pointee) }
+        },
         semaphorePosted: {
           Run.at($0).model(PosixSemaphoreModel.self).didPost($1, from: $2.pointee)
         })
     }
-  }
-
-  private func conditions(_ run: Run.Address) -> ConditionModel {
-    Run.at(run).model(ConditionModel.self)
   }
 #endif

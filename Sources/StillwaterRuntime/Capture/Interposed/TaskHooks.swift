@@ -20,6 +20,10 @@
             address, named: name.map(String.init(cString:)))
           if isToStart { start(task, on: executor) }
         },
+        immediateTaskSuspended: { run, task in
+          SimulatedTask.of(task)?.noteWhetherAway()
+          Signals(in: Run.at(run)).point(hasEffect: false)
+        },
         deinitOnActor: { takeDeinit(of: $1, work: $2, on: $3, in: Run.at($0)) },
         runJob: { performJob(of: $1, in: Run.at($0), perform: $2) },
         outOfHops: { Run.at($0).abandonLoop() },
@@ -83,10 +87,15 @@
   /// A task that has finished does not, and must not be parked either: its parent could then go on,
   /// and free the memory of an `async let` under it.
   private func isWokenByUser(_ task: SimulatedTask) -> Bool {
-    guard let waker: UnsafeMutableRawPointer = stillwater_current_task() else {
-      return !task.sleep.isEnding && !task.isInOwnStep
+    guard !task.sleep.isEnding else { return false }
+    if let waker: UnsafeMutableRawPointer = stillwater_current_task() {
+      return waker != task.address
     }
-    return waker != task.address && !task.sleep.isEnding && !stillwater_task_is_finished(waker)
+    // The runtime has no current task while it ends one.
+    let owner: SimulatedTask? =
+      task.run.parking.worker?.taskOnOwnExecutor ?? task.run.scheduler.current?.work
+      as? SimulatedTask
+    return owner.map { $0 !== task && !stillwater_task_is_finished($0.address) } ?? true
   }
 
   /// Enqueues a new task as the runtime would have, but never in a real actor's mailbox.

@@ -4,7 +4,9 @@
   extension StillwaterTimeHooks {
     static var all: StillwaterTimeHooks {
       StillwaterTimeHooks { run, nanoseconds, caller in
-        Run.at(run).model(ThreadSleepModel.self).sleep(nanoseconds: nanoseconds, calledFrom: caller)
+        blockingHook(in: run) {
+          $0.model(ThreadSleepModel.self).sleep(nanoseconds: nanoseconds, calledFrom: caller)
+        }
       }
     }
   }

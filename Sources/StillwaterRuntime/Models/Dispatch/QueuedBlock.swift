@@ -44,7 +44,11 @@ final class QueuedBlock: Work, AbandonedWork, Reportable {
   }
 
   func perform() {
-    stillwater_block_call(block)
+    let worker: Worker? = run.parking.worker
+    guard stillwater_call_abandonable(stillwater_block_call, block) else {
+      if worker?.isAbandoned == true { return }
+      Worker.abandonStep()
+    }
     hasReturned = true
     stillwater_block_release(block)
     guard let group else { return }

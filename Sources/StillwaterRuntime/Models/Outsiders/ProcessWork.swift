@@ -11,7 +11,6 @@ import Synchronization
 struct ProcessWork {
   /// Work that is still busy after this long is taken for a loop that never waits.
   private static let patience: Duration = .seconds(5)
-  private static let patienceWithPool: Duration = .seconds(120)
   /// Keeps a real thread from giving a run a task that the run is handing back.
   private static let handover: Mutex<Void> = Mutex(())
 
@@ -37,13 +36,9 @@ struct ProcessWork {
   func awaitRest() {
     guard stillwater_is_process_busy(), let baton: Baton = run.baton else { return }
     baton.stepAside {
-      let (probe, start) = (PoolProbe(), ContinuousClock.now)
-      var since: ContinuousClock.Instant = start
-      probe.send()
+      var patience: PoolPatience = PoolPatience(Self.patience)
       while stillwater_is_process_busy() {
-        // A task that waits for a thread of the pool has not begun its loop.
-        if probe.isPoolBusy && .now < start + Self.patienceWithPool { since = .now }
-        if .now > since + Self.patience { return stillwater_ignore_busy_process_work() }
+        if patience.hasRunOut() { return stillwater_ignore_busy_process_work() }
         usleep(50)
       }
     }

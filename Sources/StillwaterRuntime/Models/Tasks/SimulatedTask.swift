@@ -132,10 +132,14 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     case .withRuntime:
       phase = .handedOver(job: job)
       sleep.noteWake()
-      // The task's last step is parked in an executor of the user's, and keeps the old agent.
-      if agent.isParked { agent = run.scheduler.spawn(self, actingFor: agent) }
+      leaveParkedAgent()
       return true
     }
+  }
+
+  /// The task's last step may be parked in an executor of the user's. It keeps the old agent.
+  private func leaveParkedAgent() {
+    if agent.isParked { agent = run.scheduler.spawn(self, actingFor: agent) }
   }
 
   func failAsResumedTwice() {
@@ -180,9 +184,13 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   func performOnOwnExecutor(_ job: () -> Void) {
     hasUsedOwnExecutor = true
     jobsOnOwnExecutor += 1
+    if run.scheduler.rules.followsOwnExecutors { leaveParkedAgent() }
     let count: Int = jobsOnOwnExecutor
+    let worker: Worker? = run.parking.worker
     run.asUserCode {
+      let outer: SimulatedTask? = worker.flatMap { exchange(&$0.taskOnOwnExecutor, with: self) }
       job()
+      worker?.taskOnOwnExecutor = outer
       // If the job was parked after it had given the task away, a later one may have come since.
       if run.scheduler.rules.followsOwnExecutors && jobsOnOwnExecutor == count && !agent.isParked {
         noteEndOfJob()
@@ -191,12 +199,12 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   }
 
   private func noteEndOfJob() {
-    guard isWithRuntime else { return }
-    if stillwater_task_is_finished(address) {
-      retire()
-    } else if stillwater_task_is_runnable(address) {
-      run.capture.noteTaskWentAway(self)
-    }
+    if isWithRuntime && stillwater_task_is_finished(address) { retire() } else { noteWhetherAway() }
+  }
+
+  /// Call it when the task has stopped running on this thread.
+  func noteWhetherAway() {
+    if isWithRuntime && stillwater_task_is_runnable(address) { run.capture.noteTaskWentAway(self) }
   }
 
   /// The yield has ended before the task had suspended, as when it waits for its own status lock under

@@ -67,7 +67,7 @@ final class SimulatedThread: Work, Reportable {
     return 0
   }
 
-  /// Runs on the thread itself, and returns with capture still on.
+  /// Runs on the thread itself, and returns with capture on, for the user's function.
   func perform() {
     worker.sleepInStep()
     run.parking.worker = worker
@@ -77,7 +77,6 @@ final class SimulatedThread: Work, Reportable {
     run.heartbeat.enter(.userCode)
     run.refreshThread()
     stillwater_swap_run(run.address)
-    result = request.start(request.context)
   }
 
   private static func at(_ address: UnsafeMutableRawPointer) -> Unmanaged<SimulatedThread> {
@@ -88,8 +87,20 @@ final class SimulatedThread: Work, Reportable {
     at(address).takeUnretainedValue().worker.attach()
     pthread_setspecific(endKey, address)
     _ = stillwater_call_abandonable(
-      { SimulatedThread.at($0).takeUnretainedValue().perform() }, address)
+      { address in
+        let request: StillwaterThreadRequest = SimulatedThread.begin(address)
+        let result: UnsafeMutableRawPointer? = request.start(request.context)
+        SimulatedThread.at(address).takeUnretainedValue().result = result
+      }, address)
     return at(address).takeUnretainedValue().result
+  }
+
+  /// Has a frame of its own, so that one which may be dropped holds no reference to the run.
+  @inline(never)
+  private static func begin(_ address: UnsafeMutableRawPointer) -> StillwaterThreadRequest {
+    let thread: SimulatedThread = at(address).takeUnretainedValue()
+    thread.perform()
+    return thread.request
   }
 
   private static func destroyKey(_ address: UnsafeMutableRawPointer) {

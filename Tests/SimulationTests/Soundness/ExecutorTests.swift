@@ -1,0 +1,165 @@
+#if INTERPOSED
+  import Foundation
+  import Stillwater
+  import TestSupport
+  import Testing
+
+  private final class QueueExecutor: SerialExecutor, TaskExecutor {
+    private let queue = DispatchQueue(label: "executor")
+    private let isForActor: Bool
+
+    init(isForActor: Bool = false) { self.isForActor = isForActor }
+
+    func enqueue(_ job: consuming ExecutorJob) {
+      let job = UnownedJob(job)
+      queue.async { [self] in
+        if isForActor { return job.runSynchronously(on: asUnownedSerialExecutor()) }
+        job.runSynchronously(on: asUnownedTaskExecutor())
+      }
+    }
+  }
+
+  private actor Database {
+    private let executor = QueueExecutor(isForActor: true)
+    nonisolated var unownedExecutor: UnownedSerialExecutor { executor.asUnownedSerialExecutor() }
+    func run(_ work: @Sendable () -> Void) { work() }
+  }
+
+  private actor Store {
+    func run(_ work: @Sendable () -> Void = {}) { work() }
+
+    func run(preferring executor: QueueExecutor, then work: @Sendable () -> Void = {}) async {
+      await withTaskExecutorPreference(executor) { run() }
+      work()
+    }
+
+    func start(_ priorities: [UInt8], _ log: Log<String>) -> [Task<Void, Never>] {
+      priorities.map { value in
+        Task(priority: TaskPriority(rawValue: value)) { run { log.add("\(value) ") } }
+      }
+    }
+  }
+
+  @globalActor private actor Storage {
+    static let shared = Storage()
+    func touch() {}
+  }
+
+  @Storage private final class Handle {
+    nonisolated init() {}
+    isolated deinit { Storage.preconditionIsolated() }
+  }
+
+  @Storage private func waitInGroup() async {
+    await withTaskGroup { group in
+      for _ in 0..<2 { group.addTask {} }
+      await group.next()
+      await Task.yield()
+    }
+  }
+
+  @Suite struct ExecutorTests {
+    private struct Scenario: CustomTestStringConvertible {
+      let testDescription: String
+      let results: Set<String>
+      let run: @Sendable (Log<String>) async -> Void
+
+      init(
+        _ name: String, _ results: String..., run: @escaping @Sendable (Log<String>) async -> Void
+      ) {
+        (testDescription, self.results, self.run) = (name, Set(results), run)
+      }
+    }
+
+    @Test(arguments: scenarios) private func aSearchHasEachRealResult(_ scenario: Scenario) async {
+      for _ in 0..<20 {
+        let log = Log<String>()
+        await scenario.run(log)
+        #expect(scenario.results.contains(log.text))
+      }
+      let (logs, outcome) = await everyLog(Explorer(runs: 200)) { await scenario.run($1) }
+      #expect(outcome.failure == nil, "\(outcome)")
+      #expect(logs == scenario.results)
+    }
+
+    @Test func ordinaryWorkMayShareAGlobalActor() async {
+      let ordinary = Task.detached {
+        while !Task.isCancelled {
+          await Storage.shared.touch()
+          await Task.yield()
+        }
+      }
+      defer { ordinary.cancel() }
+      await explore(runs: 50) { _ in
+        _ = Handle()
+        await Task.immediate { @Storage in await waitInGroup() }.value
+      }
+    }
+
+    private static let scenarios: [Scenario] = [
+      Scenario("an actor on its own queue", "12", "21") { log in
+        let database = Database()
+        let task = Task { await database.run { log.add("1") } }
+        await database.run { log.add("2") }
+        await task.value
+      },
+      Scenario("a preference inside an actor", "12", "21") { log in
+        let store = Store()
+        let task = Task { await store.run(preferring: QueueExecutor()) { log.add("1") } }
+        NSLock().withLock { log.add("2") }
+        await task.value
+      },
+      Scenario("a child that inherits a preference", "") { _ in
+        let store = Store()
+        let task = Task.detached(executorPreference: QueueExecutor()) {
+          async let child: Void = store.run()
+          await Task.yield()
+          await child
+        }
+        await store.run()
+        await task.value
+      },
+      Scenario("a group on an actor, under a preference", "") { _ in
+        await withTaskExecutorPreference(QueueExecutor()) { await waitInGroup() }
+      },
+      Scenario("an immediate task, while the actor is blocked", "") { _ in
+        let disk = DispatchQueue(label: "disk")
+        let saving = Task { @Storage in
+          await Task.yield()
+          disk.sync {}
+        }
+        await Task.immediate { @Storage in await waitInGroup() }.value
+        await saving.value
+      },
+      Scenario("an immediate task, and its cancellation", "true", "false") { log in
+        let store = Store()
+        let task = Task.immediate { await store.run { log.add("\(Task.isCancelled)") } }
+        task.cancel()
+        await task.value
+      },
+      Scenario("an immediate task that prefers an executor", "") { _ in
+        await Task { @Storage in
+          await Task.immediate {
+            await withTaskExecutorPreference(QueueExecutor()) {}
+          }.value
+        }.value
+      },
+      Scenario("one async let after another", "") { _ in
+        for _ in 0..<2 {
+          async let child: Void = Task.yield()
+          await child
+        }
+      },
+      Scenario("priorities in one class, and in two", "25 18 21 ") { log in
+        let tasks = await Store().start([18, 21, 25], log)
+        await withCheckedContinuation { done in
+          // Awaiting a task would raise its priority.
+          DispatchQueue.global().async {
+            while log.entries.count < tasks.count { usleep(100) }
+            done.resume()
+          }
+        }
+      },
+    ]
+  }
+#endif

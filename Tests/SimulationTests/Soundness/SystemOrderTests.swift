@@ -1,0 +1,80 @@
+#if INTERPOSED
+  import Foundation
+  import Stillwater
+  import TestSupport
+  import Testing
+
+  /// Each scenario has several results. A complete search has exactly these, and the real thing no other.
+  @Suite struct SystemOrderTests {
+    @Test(arguments: scenarios) func agreesWithTheSystem(_ scenario: DispatchScenario) async {
+      let expected = Set(scenario.expected.components(separatedBy: " | "))
+      #expect(expected.contains(await scenario.result(on: Thread.detachNewThread)))
+      let (logs, outcome) = await everyLog { _, log in scenario.run(log) }
+      #expect(outcome.isExhaustive, "\(outcome)")
+      #expect(logs == expected)
+    }
+
+    private static let scenarios: [DispatchScenario] = [
+      .init("a block and a timer source that are due together", "bs | sb") { log in
+        let (queue, done) = (DispatchQueue(label: "q"), DispatchSemaphore(value: 0))
+        let timer = DispatchSource.makeTimerSource(queue: queue)
+        let note: @Sendable (String) -> Void = {
+          log.add($0)
+          done.signal()
+        }
+        queue.asyncAfter(deadline: .now() + 0.01) { note("b") }
+        timer.setEventHandler { note("s") }
+        timer.schedule(deadline: .now() + 0.01)
+        timer.activate()
+        for _ in 0..<2 { done.wait() }
+        timer.cancel()
+      },
+      .init("a signal at the timeout", "success | timedOut") { log in
+        let semaphore = DispatchSemaphore(value: 0)
+        DispatchQueue.global().asyncAfter(deadline: .now() + 0.01) { semaphore.signal() }
+        log.add("\(semaphore.wait(timeout: .now() + 0.01))")
+      },
+      .init("a late waiter and a sleeper", "ls | sl") { log in
+        let (gate, done) = (DispatchSemaphore(value: 0), DispatchGroup())
+        let pass: @Sendable (String) -> Void = {
+          gate.wait()
+          log.add($0)
+          gate.signal()
+        }
+        DispatchQueue.global().async(group: done) { pass("s") }
+        usleep(10_000)
+        gate.signal()
+        pass("l")
+        done.wait()
+      },
+      .init("queues that share a target", "123 | 132") { log in
+        let (target, done) = (DispatchQueue(label: "target"), DispatchGroup())
+        let queues = ["a", "b"].map { DispatchQueue(label: $0, target: target) }
+        for index in 0..<3 { queues[index % 2].async(group: done) { log.add("\(index + 1)") } }
+        done.wait()
+      },
+      .init("a lone iteration is the caller's", "done") { log in
+        let (queue, lock) = (DispatchQueue(label: "q"), NSRecursiveLock())
+        queue.sync {
+          lock.withLock {
+            DispatchQueue.concurrentPerform(iterations: 1) { _ in
+              dispatchPrecondition(condition: .onQueue(queue))
+              lock.withLock { log.add("done") }
+            }
+          }
+        }
+      },
+      .init("any iteration may be the caller's", "0 | 1 | 2") { log in
+        let (lock, callers) = (NSRecursiveLock(), Log<Int>())
+        lock.withLock {
+          DispatchQueue.concurrentPerform(iterations: 2) { index in
+            guard lock.try() else { return }
+            callers.add(index)
+            lock.unlock()
+          }
+        }
+        log.add("\(callers.entries.count)")
+      },
+    ]
+  }
+#endif
