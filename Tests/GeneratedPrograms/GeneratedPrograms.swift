@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 
 /// `swift run GeneratedPrograms COUNT [FIRST_SEED]` compares Stillwater with the real runtime on seeded
 /// programs. It shrinks and prints each one that shows a problem.
@@ -9,6 +10,10 @@ import Foundation
       let first = numbers.count == 2 ? numbers[1] : 1
     else {
       print("Usage: swift run GeneratedPrograms COUNT [FIRST_SEED]")
+      exit(2)
+    }
+    guard Timeline.controlsDispatch else {
+      print("These programs use Dispatch, so they need interposition.")
       exit(2)
     }
     exit(await tryPrograms(seeds: first..<first + count) ? 0 : 1)

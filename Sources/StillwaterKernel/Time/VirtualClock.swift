@@ -9,8 +9,8 @@ package final class VirtualClock {
   private var timers: TimerHeap<any VirtualTimer> = TimerHeap()
 
   /// Timers that are no longer live count too, until they are the next.
-  package var timerCount: Int { timers.count }
   package var hasTimers: Bool { timers.count > 0 }
+  package var timerCount: Int { timers.count }
 
   package var liveTimers: [(element: any VirtualTimer, deadline: Int64)] {
     timers.sorted.filter(\.element.isLive)
