@@ -144,6 +144,13 @@
           }.value
         }.value
       },
+      Scenario("an immediate task that overtakes its starter", "12", "21") { log in
+        let task = Task.immediate {
+          await withTaskExecutorPreference(QueueExecutor()) { log.add("1") }
+        }
+        log.add("2")
+        await task.value
+      },
       Scenario("one async let after another", "") { _ in
         for _ in 0..<2 {
           async let child: Void = Task.yield()

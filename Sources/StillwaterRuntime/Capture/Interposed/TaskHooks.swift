@@ -21,7 +21,7 @@
           if isToStart { start(task, on: executor) }
         },
         immediateTaskSuspended: { run, task in
-          SimulatedTask.of(task)?.noteWhetherAway()
+          SimulatedTask.of(task)?.noteEndOfImmediateJob()
           Signals(in: Run.at(run)).point(hasEffect: false)
         },
         deinitOnActor: { takeDeinit(of: $1, work: $2, on: $3, in: Run.at($0)) },

@@ -202,8 +202,13 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     if isWithRuntime && stillwater_task_is_finished(address) { retire() } else { noteWhetherAway() }
   }
 
-  /// Call it when the task has stopped running on this thread.
-  func noteWhetherAway() {
+  /// The first job of `Task.immediate` has returned. If it was interrupted after it gave the task to
+  /// an executor of the user's, a later job may have begun, which tells of its own end.
+  func noteEndOfImmediateJob() {
+    if jobsOnOwnExecutor == 0 { noteWhetherAway() }
+  }
+
+  private func noteWhetherAway() {
     if isWithRuntime && stillwater_task_is_runnable(address) { run.capture.noteTaskWentAway(self) }
   }
 
