@@ -10,7 +10,7 @@ HOOK_TABLE(StillwaterTaskHooks, task)
 
 // MARK: - Jobs
 
-/// The function with which the runtime hands a job to Dispatch. The first captured call shows it.
+/// The function with which the runtime hands a job to Dispatch. The first task shows it.
 static StillwaterFunction run_job;
 
 typedef enum { ORIGIN_NONE, ORIGIN_EARLY, ORIGIN_PROCESS } Origin;
@@ -26,6 +26,15 @@ static bool note_origin(void *task, Origin origin) {
 
 void dispatch_async(void *queue, void *block);
 void dispatch_after(uint64_t when, void *queue, void *block);
+void *dispatch_get_global_queue(intptr_t priority, uintptr_t flags);
+
+/// Runs wait for the process's tasks, and synchronous tests that wait for those runs may have every
+/// thread of the pool. So these tasks go to a queue that always has a thread for them.
+static void *queue_for(void *task, void *queue) {
+  enum { OVERCOMMIT = 2 };
+  bool isMoved = task && stillwater_task_belongs_to_process(task) && queue != stillwater_main_queue();
+  return isMoved ? dispatch_get_global_queue(0, OVERCOMMIT) : queue;
+}
 
 void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
   if (stillwater_is_users_function(function)) {
@@ -35,8 +44,9 @@ void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
   if (origin != ORIGIN_NONE) {
     origin_of_new_task = ORIGIN_NONE;
     if (stillwater_job_task(context) == context && stillwater_task_is_new(context)) {
+      __atomic_store_n(&run_job, function, __ATOMIC_RELEASE);
       if (note_origin(context, origin)) function = stillwater_count_first_job(context, function);
-      return REAL(dispatch_async_f)(queue, context, function);
+      return REAL(dispatch_async_f)(queue_for(context, queue), context, function);
     }
   }
   StillwaterFunction known = __atomic_load_n(&run_job, __ATOMIC_ACQUIRE);
@@ -50,6 +60,7 @@ void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
     bool isOurs = run || (task && stillwater_task_mark(task));
     bool isOnMain = queue == stillwater_main_queue();
     if (isOurs && stillwater_task_hooks.enqueueJob(run, context, isOnMain)) return;
+    queue = queue_for(task, queue);
   }
   REAL(dispatch_async_f)(queue, context, function);
 }

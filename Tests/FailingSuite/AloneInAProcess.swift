@@ -39,6 +39,28 @@
     #expect(many < few + 100)
   }
 
+  @Test func staticTaskBesideABlockedPool() {
+    enum Server {
+      static let inbox = {
+        let (callers, inbox) = AsyncStream<DispatchSemaphore>.makeStream()
+        Task { for await caller in callers { caller.signal() } }
+        return inbox
+      }()
+    }
+    let (gate, blockerCount) = (
+      DispatchSemaphore(value: 0), 4 * ProcessInfo.processInfo.activeProcessorCount
+    )
+    let block: @Sendable () -> Void = { gate.wait() }
+    for _ in 0..<blockerCount { Task { block() } }
+    defer { for _ in 0..<blockerCount { gate.signal() } }
+    let inbox = Server.inbox
+    simulate { _ in
+      let reply = DispatchSemaphore(value: 0)
+      inbox.yield(reply)
+      #expect(reply.wait(timeout: .now() + 1) == .success)
+    }
+  }
+
   @Test(arguments: [false, true]) func earlyFixtures(isAwaited: Bool) async {
     for _ in 0..<100 {
       let (jobs, inbox) = AsyncStream<CheckedContinuation<Void, Never>?>.makeStream()

@@ -1,6 +1,5 @@
 import Foundation
 import Stillwater
-import Synchronization
 import TestSupport
 import Testing
 
@@ -212,12 +211,3 @@ import Testing
 }
 
 /// Waited for by spinning, which no simulation can see.
-private final class Flag: Sendable {
-  private let isSet = Atomic(false)
-
-  func set() { isSet.store(true, ordering: .releasing) }
-
-  func spinUntilSet() {
-    while !isSet.load(ordering: .acquiring) { _ = poll(nil, 0, 1) }
-  }
-}

@@ -7,6 +7,8 @@ struct PoolPatience {
   private let probe: PoolProbe = PoolProbe()
   private let start: ContinuousClock.Instant = .now
   private var lastHeldUp: ContinuousClock.Instant = .now
+  /// Work goes to the back of the pool's line at each `await`, so it needs several turns there.
+  private var turnsLeft: Int = 4
 
   /// Call it with capture paused, after the work has been enqueued.
   init(_ limit: Duration) {
@@ -15,6 +17,10 @@ struct PoolPatience {
   }
 
   mutating func hasRunOut() -> Bool {
+    if !probe.isPoolBusy && turnsLeft > 0 {
+      turnsLeft -= 1
+      probe.send()
+    }
     if probe.isPoolBusy && .now < start + Self.longestWaitForPool { lastHeldUp = .now }
     return .now > lastHeldUp + limit
   }

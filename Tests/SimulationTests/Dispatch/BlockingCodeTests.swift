@@ -128,21 +128,22 @@
     @Test(arguments: [false, true])
     func aStepThatTheWatchdogGaveUpOnGivesBackWhatItTookOnce(goesOn: Bool) async {
       let (queue, semaphore) = (DispatchQueue(label: "shared"), DispatchSemaphore(value: 1))
-      let (mayGoOn, hasGoneOn) = (Log<Bool>(), Log<Bool>())
+      // A loop that takes a lock would be dropped there, once it is seen to spin.
+      let (mayGoOn, hasGoneOn) = (Flag(), Log<Bool>())
       func getStuck(_ sim: Simulation) {
         semaphore.wait()
         queue.suspend()
-        while mayGoOn.entries.isEmpty { _ = poll(nil, 0, 1) }
+        mayGoOn.spinUntilSet()
         queue.resume()
         semaphore.signal()
         hasGoneOn.add(true)
       }
       let failure = await failure(limits: .init(watchdog: .milliseconds(500)), of: getStuck)
       #expect(failure?.kind == .blocked)
-      defer { mayGoOn.add(true) }
+      defer { mayGoOn.set() }
       if goesOn {
-        mayGoOn.add(true)
-        await eventually(within: .seconds(60)) { !hasGoneOn.entries.isEmpty }
+        mayGoOn.set()
+        await eventually(within: generous) { !hasGoneOn.entries.isEmpty }
       }
       await simulate { _ in
         queue.async {

@@ -23,10 +23,6 @@
       }()
     }
 
-    private final class Flag: Sendable {
-      let value = Atomic(false)
-    }
-
     @Test(arguments: [
       "Model<Int>.flag", "Model<Int>.items", "Model<Int>.delegate", "Model<Int>.inherited",
       "Statics.total",
@@ -92,8 +88,8 @@
         switch means {
         case "atomic":
           let flag = Flag()
-          Task { produce { flag.value.store(true, ordering: .releasing) } }
-          while !flag.value.load(ordering: .acquiring) { await Task.yield() }
+          Task { produce { flag.set() } }
+          while !flag.isSet { await Task.yield() }
         case "semaphore":
           let semaphore = DispatchSemaphore(value: 0)
           DispatchQueue.global().async { produce { semaphore.signal() } }

@@ -7,14 +7,6 @@
   import Testing
 
   @Suite struct SwitchingTests {
-    private final class Flag: Sendable {
-      let value = Atomic(false)
-
-      var isSet: Bool { value.load(ordering: .relaxed) }
-
-      func set() { value.store(true, ordering: .relaxed) }
-    }
-
     /// An atomic is no point, so only the point after the call can let the other side see it unset.
     @Test(arguments: [
       "task", "main task", "child", "block", "queue", "resume", "semaphore", "group", "cancel",

@@ -1,7 +1,6 @@
 import Foundation
 import Stillwater
 import StillwaterRuntime
-import Synchronization
 import TestSupport
 import Testing
 
@@ -19,10 +18,6 @@ private actor Loader {
     defer { inFlight = nil }
     return try await task.value
   }
-}
-
-private final class Flag: Sendable {
-  let isSet = Atomic(false)
 }
 
 /// What a run leaves to the tests that come after it.
@@ -53,33 +48,33 @@ private final class Flag: Sendable {
     let (hasBegun, sawCancellation) = (Flag(), Flag())
     let test = Task {
       await Explorer().run { sim in
-        defer { sawCancellation.isSet.store(Task.isCancelled, ordering: .relaxed) }
+        defer { if Task.isCancelled { sawCancellation.set() } }
         while true {
-          hasBegun.isSet.store(true, ordering: .relaxed)
+          hasBegun.set()
           try await sim.outside { try await Task.sleep(for: .milliseconds(5)) }
         }
       }
     }
-    await eventually(within: generous) { hasBegun.isSet.load(ordering: .relaxed) }
+    await eventually(within: generous) { hasBegun.isSet }
     test.cancel()
     let outcome = await test.value
     #expect(outcome.failure == nil && outcome.runs == 1)
     #expect(outcome.description.contains("cancelled"))
-    await eventually(within: generous) { sawCancellation.isSet.load(ordering: .relaxed) }
+    await eventually(within: generous) { sawCancellation.isSet }
   }
 
   @Test func theWatchdogStopsAnAsyncLoopThatNeverSuspends() async {
     struct Endless: AsyncSequence, AsyncIteratorProtocol {
       let stop: Flag
       func makeAsyncIterator() -> Self { self }
-      mutating func next() async -> Int? { stop.isSet.load(ordering: .relaxed) ? nil : 1 }
+      mutating func next() async -> Int? { stop.isSet ? nil : 1 }
     }
     for _ in 0..<5 {
       let stop = Flag()
       let failure = await failure(limits: .init(steps: .max, watchdog: .milliseconds(50))) { _ in
         for await _ in Endless(stop: stop).map({ $0 + 1 }) {}
       }
-      stop.isSet.store(true, ordering: .relaxed)
+      stop.set()
       #expect(failure?.kind == .blocked)
     }
   }

@@ -85,8 +85,8 @@
     @Test func ordinaryWorkMayShareAGlobalActor() async {
       let ordinary = Task.detached {
         while !Task.isCancelled {
-          await Storage.shared.touch()
-          await Task.yield()
+          for _ in 0..<100 { await Storage.shared.touch() }
+          try? await Task.sleep(for: .milliseconds(2))
         }
       }
       defer { ordinary.cancel() }

@@ -43,7 +43,8 @@
     }
 
     @Test func eachFailsItsOwnTestUnderXCTest() async throws {
-      let child = try await ChildProcess.xctest("FailingSuite.TrapXCTests")
+      let child = try await ChildProcess.xctest(
+        "FailingSuite.TrapXCTests", environment: ["STILLWATER_RUNS": "50"])
       for index in TrapProgram.all.indices {
         #expect(child.lines(containing: "testBroken\(index) : failed - Trapped").count == 1)
         #expect(child.lines(containing: "testTwin\(index)' passed").count == 1)

@@ -139,6 +139,11 @@
       #expect(child.status == 0, "\(child.output)")
     }
 
+    @Test func aStaticsTaskNeedsNoThreadOfThePool() async throws {
+      let child = try await ChildProcess.swiftTesting("staticTaskBesideABlockedPool")
+      #expect(child.lines(containing: "BlockedPool() passed").count == 1, "\(child.output)")
+    }
+
     @Test func aFixtureInsideTheBodyPasses() async {
       await explore(runs: 20) { _ in await Server().ask(1) }
     }
