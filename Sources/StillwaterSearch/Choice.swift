@@ -5,9 +5,11 @@ package struct Choice: Hashable, Sendable {
   package var pick: Int
   /// See `Decision.check(for:version:)`.
   package var check: Int
-  /// The decision, the agent that was picked and the point, in full. No token stores these.
+  /// The decision, the agent that was picked, what that was about to do, and the point, in full. No
+  /// token stores these.
   var question: StableID = .root
   var agent: StableID?
+  var operation: StableID?
   var pointKey: StableID?
 
   package init(position: Int = 0, pick: Int, check: Int = 0) {

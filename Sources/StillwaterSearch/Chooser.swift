@@ -30,6 +30,7 @@ package struct Chooser {
       var choice: Choice = Choice(
         position: decisionCount, pick: pick, check: decision.check(for: pick, version: version))
       (choice.question, choice.agent) = (decision.question, option?.id)
+      if decision.kind == .step { choice.operation = option?.moment }
       choice.pointKey = decision.point?.key
       choices.append(choice)
     }

@@ -9,6 +9,8 @@ package struct Option {
   package var step: Int
   /// What the step is about to use, if it names a resource.
   package var footprint: Footprint?
+  /// Names what the agent is about to do. See `Decision.moment`.
+  package var moment: StableID = .root
 
   package init(id: StableID, agent: Int, parent: Int, step: Int, footprint: Footprint? = nil) {
     self.id = id

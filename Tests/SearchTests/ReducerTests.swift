@@ -7,7 +7,8 @@ import Testing
     var generator = Generator(seed: seed)
     let choices = randomChoices(using: &generator, atMost: 60)
     let needed = choices.filter { _ in generator.next(below: 8) == 0 }
-    var reducer = Reducer(failing: choices, attempts: 10_000)
+    guard !needed.isEmpty else { return }
+    var reducer = Reducer(failing: choices)
     while let candidate = reducer.nextCandidate() {
       #expect(candidate.count < reducer.best.count)
       if needed.allSatisfy(candidate.contains) { reducer.failedAgain(with: candidate) }
@@ -15,12 +16,15 @@ import Testing
     #expect(reducer.best == needed)
   }
 
-  @Test func stopsAtItsCapAndKeepsWhatItHas() {
-    let choices = (0..<100).map { Choice(position: $0, pick: 1) }
-    var reducer = Reducer(failing: choices, attempts: 7)
+  @Test func oneChoiceAmongManyTakesFewAttempts() {
+    let choices = (0..<50_000).map { Choice(position: $0, pick: 1) }
+    var reducer = Reducer(failing: choices)
     var attempts = 0
-    while reducer.nextCandidate() != nil { attempts += 1 }
-    #expect(attempts == 7)
-    #expect(reducer.best == choices)
+    while let candidate = reducer.nextCandidate() {
+      attempts += 1
+      if candidate.contains(choices[31_415]) { reducer.failedAgain(with: candidate) }
+    }
+    #expect(reducer.best == [choices[31_415]])
+    #expect(attempts <= 40)
   }
 }

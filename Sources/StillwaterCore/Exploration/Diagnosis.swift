@@ -10,6 +10,10 @@ struct Diagnosis {
     A replay took other steps, so there is no trace. Look for a static or a fixture that outlives a \
     run. \(Finding.fixtureCure)
     """
+  private static let ranOutOfTime: String = """
+    The time for reducing ran out, so the failure may not need every forced choice. A longer \
+    `limits: .init(watchdog:)` gives it more.
+    """
 
   private let run: Run
   private let body: Body
@@ -38,7 +42,8 @@ struct Diagnosis {
       return [failure(first, in: run, history: "\(history).")]
     }
 
-    let shortest: Run = await Reduction(of: run, failingWith: first, body: body).shortestRun()
+    let reduction: Reduction = Reduction(of: run, failingWith: first, body: body)
+    let shortest: Run = await reduction.shortestRun()
     let token: Token = shortest.token
     let (found, reduced) = (run.token.choices, token.choices)
     let confirming: Run = await replay(token, for: .trace())
@@ -55,6 +60,7 @@ struct Diagnosis {
       story += ", reduced from \(counted(found.count, "forced choice")) to \(reduced.count),"
     }
     story += " and replayed to confirm."
+    if reduction.hasRunOutOfTime { story += " \(Self.ranOutOfTime)" }
     if token == Token(choices: []) && hasFIFOPassed {
       story += " The same schedule passed on run 1, so look for state that outlives a run."
       if body.settings.scope == .closure { story += " \(Finding.fixtureCure)" }
@@ -68,6 +74,7 @@ struct Diagnosis {
     return findings.enumerated().map { (index: Int, finding: Finding) in
       var report: Report = Report(finding, of: run.settings)
       if index == 0 { report.takeTrace(from: run) }
+      report.showsWholeTrace = plan.isReplay
       if (plan.isReplay && finding.kind != .diverged) || run.token.conditions.uuidSeed != nil {
         report.token = token
       }

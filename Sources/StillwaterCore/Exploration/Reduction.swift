@@ -4,16 +4,17 @@ import StillwaterSearch
 /// Looks for a shorter schedule that fails as a run did.
 @available(Stillwater 1, *)
 final class Reduction {
-  private static let attempts: Int = 1_000
-  /// Runs for a direct search among the shortest schedules, which resetting choices can miss.
-  private static let shortSearchRuns: Int = 300
+  /// For a direct search among the shortest schedules, which dropping choices can miss.
+  private static let shortSearch: (runs: Int, steps: Int) = (300, 500_000)
+
+  /// Whether there were still choices to try without.
+  private(set) var hasRunOutOfTime: Bool = false
 
   private let finding: Finding
   private let body: Body
   private var conditions: RunConditions
   private var best: Run
-  /// For all runs together, so that a failure by spinning stays quick.
-  private var stepsLeft: Int = 500_000
+  private var timeLeft: Duration
 
   init(of run: Run, failingWith finding: Finding, body: Body) {
     self.finding = finding
@@ -21,10 +22,13 @@ final class Reduction {
     best = run
     conditions = run.conditions
     (conditions.uuidSeed, conditions.trail) = (run.summary.token.conditions.uuidSeed, nil)
+    // Every attempt that fails by spinning takes all the steps that there are.
+    timeLeft = body.settings.watchdogLimit / (finding.kind == .stepLimit ? 5 : 1)
   }
 
   func shortestRun() async -> Run {
-    await resetChoices()
+    if !choices.isEmpty, let run: Run = await runIfFailing(under: Replay()) { best = run }
+    if choices.count > 1 { await dropChoices() }
     if choices.count > 1 { await searchSchedules(upTo: choices.count - 1) }
     if let sharing: Sharing = conditions.sharing, sharing.hasLastingPoint(in: choices) {
       sharing.forgetLastingPoints()
@@ -33,20 +37,30 @@ final class Reduction {
     return best
   }
 
-  private var choices: [Choice] { best.summary.token.choices }
-  private var mayGoOn: Bool { stepsLeft > 0 && !Task.isCancelled }
+  private var choices: [Choice] { best.choices }
+  private var mayGoOn: Bool { timeLeft > .zero && !Task.isCancelled }
 
-  private func resetChoices() async {
-    var reducer: Reducer = Reducer(failing: choices, attempts: Self.attempts)
-    while mayGoOn, let candidate: [Choice] = reducer.nextCandidate() {
-      guard let run: Run = await runIfFailing(under: LooseReplay(candidate)) else { continue }
-      if reducer.failedAgain(with: run.summary.token.choices) { best = run }
+  /// The attempts name choices by `Landmarks`, and a token does not. Positions translate between them.
+  private func dropChoices() async {
+    guard let counted: Run = await runIfFailing(under: Replay(best.summary.token)),
+      let named = await attempt(PositionalReplay(counted.choices))
+    else { return }
+    var reducer: Reducer = Reducer(failing: named.choices)
+    var waits: Waits = named.waits
+    while let candidate: [Choice] = reducer.nextCandidate() {
+      hasRunOutOfTime = timeLeft <= .zero
+      guard mayGoOn else { break }
+      guard let failed = await attempt(LooseReplay(candidate, waits: waits)) else { continue }
+      if reducer.failedAgain(with: failed.choices) { waits = failed.waits }
     }
+    guard reducer.best.count < choices.count else { return }
+    if let run: Run = await runIfFailing(under: PositionalReplay(reducer.best)) { best = run }
   }
 
   private func searchSchedules(upTo choiceCount: Int) async {
     let search: Exhaustive = Exhaustive(bound: choiceCount, sharing: conditions.sharing)
-    for _ in 0..<Self.shortSearchRuns {
+    let affordable: Int = Self.shortSearch.steps / max(1, best.summary.stepCount)
+    for _ in 0..<min(Self.shortSearch.runs, affordable) {
       guard mayGoOn, search.beginRun() else { return }
       if let run: Run = await runIfFailing(under: search) {
         best = run
@@ -56,9 +70,25 @@ final class Reduction {
     }
   }
 
-  private func runIfFailing(under strategy: any SearchStrategy) async -> Run? {
+  private func attempt(_ strategy: any SearchStrategy) async -> (choices: [Choice], waits: Waits)? {
+    let recorder: WaitRecorder = WaitRecorder(strategy)
+    return await runIfFailing(under: recorder, byLandmarks: true).map {
+      ($0.choices, recorder.waits)
+    }
+  }
+
+  private func runIfFailing(
+    under strategy: any SearchStrategy, byLandmarks: Bool = false
+  ) async -> Run? {
+    var conditions: RunConditions = conditions
+    conditions.namesByLandmarks = byLandmarks
     let run: Run = await body.run(under: strategy, conditions, for: .reduction)
-    stepsLeft = run.wasStuck ? 0 : stepsLeft - run.summary.stepCount
+    timeLeft = run.wasStuck ? .zero : timeLeft - run.realDuration
     return finding.isSameBug(as: run.journal.findings.first) ? run : nil
   }
+}
+
+@available(Stillwater 1, *)
+extension Run {
+  fileprivate var choices: [Choice] { summary.token.choices }
 }

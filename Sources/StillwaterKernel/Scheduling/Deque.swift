@@ -11,7 +11,10 @@ package struct Deque<Element> {
   package var first: Element? { isEmpty ? nil : storage[head] }
   var elements: ArraySlice<Element> { storage[head...] }
 
-  subscript(index: Int) -> Element { storage[head + index] }
+  subscript(index: Int) -> Element {
+    get { storage[head + index] }
+    set { storage[head + index] = newValue }
+  }
 
   mutating func reserveCapacity(_ capacity: Int) {
     storage.reserveCapacity(capacity)

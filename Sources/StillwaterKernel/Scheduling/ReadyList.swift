@@ -35,6 +35,10 @@ struct ReadyList {
     return agents.remove(at: index)
   }
 
+  mutating func refreshOption(of agent: Agent) {
+    if let index: Int = index(of: agent) { options[index] = Option(agent) }
+  }
+
   /// Searches from the newest, which is where an agent that is taken back nearly always is.
   func index(of agent: Agent) -> Int? {
     agents.lastIndex { $0 === agent }
@@ -46,5 +50,6 @@ extension Option {
     self.init(
       id: agent.id, agent: agent.number, parent: agent.parent, step: agent.ticket,
       footprint: agent.pending.footprint)
+    moment = agent.moment
   }
 }

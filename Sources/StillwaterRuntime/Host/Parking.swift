@@ -156,6 +156,9 @@ final class Parking {
     if !steps.isEmpty {
       for model: any Model in run.models { model.stepWillPark() }
     }
+    if let landmarks: Landmarks = run.landmarks, let caller: Agent = scheduler.current {
+      landmarks.note(caller, parkingAt: Place.frames(stillwater_nearest_frames()).site)
+    }
     guard let agent: Agent = announce() else { return nil }
     add(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
 

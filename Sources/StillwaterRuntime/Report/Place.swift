@@ -1,4 +1,5 @@
 import CInterpose
+import StillwaterSearch
 
 /// Somewhere in the user's code, in a form that is cheap to keep. Only a report looks it up.
 @available(Stillwater 1, *)
@@ -25,6 +26,11 @@ enum Place: Sendable {
       _ = bytes.initializeMemory(as: UInt.self, fromContentsOf: callers.addresses.map { $0 - 1 })
     }
     self = .frames(frames)
+  }
+
+  /// The same for the same calls, in this process.
+  var site: StableID {
+    addresses.reduce(.root) { $0.followed(by: StableID(bits: UInt64($1))) }
   }
 
   /// Innermost first.

@@ -7,6 +7,7 @@ package struct Report: Sendable {
   /// How the failure was found.
   package var history: String?
   /// Set when pasting it would be of use.
+  package var showsWholeTrace: Bool = false
   package var token: String?
   /// The line of the `simulate` or `explore` call, for a finding that has none of its own.
   private let callSite: SourceLine

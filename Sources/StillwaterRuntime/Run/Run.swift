@@ -55,6 +55,7 @@ package final class Run: @unchecked Sendable {
   let tasks: TaskModel = TaskModel()
   var pace: StepLoop.Pace
   private(set) var drift: Drift?
+  private(set) var landmarks: Landmarks?
   /// Many runs need none of these, so each is made at its first use.
   private(set) var pointsIfUsed: PointModel?
   private(set) var idleIfUsed: IdleWaiters?
@@ -79,6 +80,9 @@ package final class Run: @unchecked Sendable {
   /// Set if the run goes on after its verdict.
   var windDown: WindDown?
   var atVerdict: (summary: RunSummary, course: StableID)?
+  /// How long a run of a reduction took in real time, without the wait for its turn.
+  package internal(set) var realDuration: Duration = .zero
+  var realStart: ContinuousClock.Instant?
   private var onEnd: UnsafeContinuation<Void, Never>?
 
   package init(
@@ -102,6 +106,7 @@ package final class Run: @unchecked Sendable {
     pace = StepLoop.Pace(rules: scheduler.rules)
     (parking.run, capture.run, tasks.run) = (self, self, self)
     if conditions.drift > 0 { drift = Drift(of: conditions.drift, in: self) }
+    if conditions.namesByLandmarks { landmarks = Landmarks(of: scheduler) }
     scheduler.observer = RunReporter(run: self)
     if case .trace = purpose { scheduler.reportsSteps = true }
   }

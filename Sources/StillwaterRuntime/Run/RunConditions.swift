@@ -17,6 +17,8 @@ package struct RunConditions {
   package var sharing: Sharing?
   /// Set if the search is to learn from this run.
   package var trail: Trail?
+  /// See `Landmarks`. The token of such a run cannot be replayed.
+  package var namesByLandmarks: Bool = false
 
   package init() {}
 

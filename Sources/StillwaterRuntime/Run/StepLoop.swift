@@ -1,5 +1,6 @@
 import CInterpose
 import StillwaterKernel
+import StillwaterSearch
 
 /// Takes a run from one step to the next, and decides what happens when no step is ready.
 @available(Stillwater 1, *)
@@ -26,6 +27,7 @@ struct StepLoop {
   /// gone to another thread.
   func drive(on worker: Worker) -> Bool {
     run.parking.worker = worker
+    if run.purpose == .reduction && run.realStart == nil { run.realStart = .now }
     stillwater_set_driven_run(run.address)
     defer { stillwater_set_driven_run(nil) }
     // A thread that had to park has picked the first agent already.
@@ -49,6 +51,11 @@ struct StepLoop {
       worker.points.pointee.holds = []
     }
     scheduler.endStep(isLast: isLast)
+    if let landmarks: Landmarks = run.landmarks, let task = agent.work as? SimulatedTask {
+      if task.agent === agent, let site: StableID = task.suspensionSite {
+        landmarks.note(agent, suspendedAt: site)
+      }
+    }
   }
 
   /// Returns the agent that goes next, moving the clock if need be, or `nil` when the run is over.

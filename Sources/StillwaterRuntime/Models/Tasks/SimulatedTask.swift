@@ -1,5 +1,6 @@
 import CInterpose
 import StillwaterKernel
+import StillwaterSearch
 
 /// A task of a run: takes the jobs that the runtime enqueues for it, and runs them as its steps.
 ///
@@ -93,6 +94,14 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
 
   /// Whether the step in progress is this task's own.
   var isInOwnStep: Bool { run.scheduler.current === agent }
+
+  /// Names the `await` that the task is at, if it is safe to look.
+  var suspensionSite: StableID? {
+    guard !isFinished, !isAway, !isLost, !hasUsedOwnExecutor else { return nil }
+    // Without interposition, a real thread may wake the task unseen, and free its frames.
+    guard !Capture.controlsDispatch else { return place.site }
+    return StableID(bits: UInt64(stillwater_task_resume_address(address)))
+  }
 
   // MARK: - Getting onto the timeline
 

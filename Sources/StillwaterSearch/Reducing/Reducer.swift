@@ -9,25 +9,23 @@ package struct Reducer {
   /// Chunks are tried from the end, since a late reset leaves the earlier choices meaningful.
   private var chunkEnd: Int
   private var hasShrunkInPass: Bool = false
-  private var attemptsLeft: Int
 
-  package init(failing choices: [Choice], attempts: Int) {
+  /// The caller has seen that the failure needs at least one of the choices.
+  package init(failing choices: [Choice]) {
     best = choices
-    chunkSize = choices.count
+    chunkSize = (choices.count + 1) / 2
     chunkEnd = choices.count
-    attemptsLeft = attempts
   }
 
-  /// The next schedule to try, or `nil` when no single choice can go or the attempts are spent.
+  /// The next schedule to try, or `nil` when no single choice can go.
   package mutating func nextCandidate() -> [Choice]? {
-    guard attemptsLeft > 0, !best.isEmpty else { return nil }
+    guard best.count > 1 else { return nil }
     if chunkEnd == 0 {
       guard chunkSize > 1 || hasShrunkInPass else { return nil }
       chunkSize = (min(chunkSize, best.count) + 1) / 2
       chunkEnd = best.count
       hasShrunkInPass = false
     }
-    attemptsLeft -= 1
     let chunk: Range<Int> = max(0, chunkEnd - chunkSize)..<chunkEnd
     chunkEnd = chunk.lowerBound
     var candidate: [Choice] = best
