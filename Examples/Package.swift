@@ -19,6 +19,9 @@ let package: Package = Package(
     .target(name: "Towers"),
     .testTarget(name: "TowersTests", dependencies: ["Towers", stillwater, stubs]),
 
+    .target(name: "Chat"),
+    .testTarget(name: "ChatTests", dependencies: ["Chat", stillwater, stubs]),
+
     .target(name: "Catalogue", dependencies: [seam]),
     .testTarget(
       name: "CatalogueTests", dependencies: ["Catalogue", stillwater, stubs],

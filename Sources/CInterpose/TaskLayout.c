@@ -14,8 +14,9 @@ enum {
 };
 
 enum { KIND_TASK = 0, KIND_PLAIN = 192, KIND_DRAIN = 193, KIND_YIELD = 195 };
-enum { FLAG_CHILD = 1 << 24, FLAG_ASYNC_LET = 1 << 28 };
+enum { FLAG_CHILD = 1 << 24, FLAG_FUTURE = 1 << 25, FLAG_ASYNC_LET = 1 << 28 };
 enum {
+  STATUS_CANCELLED = 0x100,
   STATUS_LOCKED = 0x200,
   STATUS_RUNNING = 0x800,
   STATUS_ENQUEUED = 0x1000,
@@ -27,6 +28,7 @@ SWIFT_CALL StillwaterExecutor swift_task_getCurrentExecutor(void);
 SWIFT_CALL void swift_job_run(void *job, void *identity, uintptr_t implementation);
 SWIFT_CALL void swift_task_cancel(void *task);
 extern const void *const _swift_concurrency_debug_future_adapter;
+extern const size_t _swift_concurrency_debug_asyncTaskSize;
 
 void *stillwater_current_task(void) { return swift_task_getCurrent(); }
 StillwaterExecutor stillwater_current_executor(void) { return swift_task_getCurrentExecutor(); }
@@ -109,12 +111,22 @@ bool stillwater_task_is_async_let(void *task) {
 #define STATUS(task) __atomic_load_n(&FIELD(uint32_t, task, TASK_STATUS), __ATOMIC_RELAXED)
 
 bool stillwater_task_is_finished(void *task) { return STATUS(task) & STATUS_COMPLETE; }
+bool stillwater_task_is_cancelled(void *task) { return STATUS(task) & STATUS_CANCELLED; }
 bool stillwater_task_is_locked(void *task) { return STATUS(task) & STATUS_LOCKED; }
 bool stillwater_task_has_executor_preference(void *task) { return STATUS(task) & STATUS_PREFERS; }
 
 bool stillwater_task_is_runnable(void *task) {
   uint32_t status = STATUS(task);
   return (status & (STATUS_RUNNING | STATUS_ENQUEUED)) && !(status & STATUS_COMPLETE);
+}
+
+void *stillwater_task_error(void *task) {
+  // The result of a task that is no child comes straight after the task.
+  enum { WAIT_QUEUE = 0, ERROR = 16, OUTCOME_BITS = 3, OUTCOME_ERROR = 2 };
+  if ((FIELD(uint32_t, task, JOB_FLAGS) & (FLAG_CHILD | FLAG_FUTURE)) != FLAG_FUTURE) return NULL;
+  void *future = (char *)task + _swift_concurrency_debug_asyncTaskSize;
+  uintptr_t queue = __atomic_load_n(&FIELD(uintptr_t, future, WAIT_QUEUE), __ATOMIC_ACQUIRE);
+  return (queue & OUTCOME_BITS) == OUTCOME_ERROR ? FIELD(void *, future, ERROR) : NULL;
 }
 
 bool stillwater_task_is_resumed_early(void *task) {

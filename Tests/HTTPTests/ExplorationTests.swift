@@ -113,7 +113,7 @@ import Testing
       if await http.session.fetch("/a") == failed(.timedOut) { throw Bug() }
     }
     let failure = try #require(await Explorer().run(body).failure)
-    #expect(failure.text.contains("chose 200 after 90.0 seconds"))
+    #expect(failure.text.contains("GET /a timed out after 1m ← forced"))
     let replayed = await Explorer(.replay(failure.token)).run(body)
     #expect(replayed.failure?.kind == .threw)
   }

@@ -31,7 +31,7 @@ import Testing
     // The assertion itself, once, and then its trace and token.
     #expect(child.lines(containing: ":34: error: SimulationXCTests.testAssertsInASe").count == 2)
     #expect(child.lines(containing: "XCTAssertNotEqual failed").count == 1)
-    #expect(child.lines(containing: "chose 2").count == 1)
+    #expect(child.lines(containing: "chose 2 at").count == 1)
     #expect(child.lines(containing: "STILLWATER_REPLAY=").count == 2)
   }
 

@@ -100,6 +100,9 @@ bool stillwater_task_is_new(void *task);
 bool stillwater_task_is_child(void *task);
 bool stillwater_task_is_async_let(void *task);
 bool stillwater_task_is_finished(void *task);
+bool stillwater_task_is_cancelled(void *task);
+/// The error with which a task has ended, unretained. It is null for any child task.
+void *_Nullable stillwater_task_error(void *task);
 bool stillwater_task_is_locked(void *task);
 /// Whether the task is running or waits for an executor, as opposed to suspended or finished.
 bool stillwater_task_is_runnable(void *task);

@@ -128,8 +128,13 @@ final class Session: @unchecked Sendable {
   }
 
   private func report(_ outcome: Explorer.Outcome) async {
-    for failure: Simulation.Failure in outcome.failures.prefix(isSearch ? 1 : .max) {
-      await TestReporter.report(failure.report)
+    for (index, failure) in outcome.failures.prefix(isSearch ? 1 : .max).enumerated() {
+      var report: Report = failure.report
+      // Only a run's first failure has its trace, and with no token there was no run.
+      if index == 0 && !failure.token.isEmpty {
+        report.pagePath = PageFolder()?.publish(report, ofTest: settings.testName)
+      }
+      await TestReporter.report(report)
     }
     if outcome.failure == nil && outcome.coverage.fallsShort {
       TestReporter.warn(outcome.description, at: settings.location)

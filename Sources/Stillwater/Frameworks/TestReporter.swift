@@ -29,15 +29,23 @@ enum TestReporter {
 
   static func report(_ report: Report) async {
     if report.finding.isAlreadyShown {
-      let details: String = report.details.joined(separator: "\n")
-      if !details.isEmpty {
-        fail("How this assertion came to fail:\n\(details)", at: report.location)
-      }
+      explain(report)
     } else if let original: Issue = report.finding.original as? Issue, let test: Test = Test.running
     {
       await record(original, with: report, in: test)
     } else {
       fail(report.textWithoutLocation, at: report.location)
+    }
+  }
+
+  /// For an assertion that has been shown. The path of a page alone is not worth a second failure.
+  private static func explain(_ report: Report) {
+    let details: [String] = report.details
+    let text: String = details.joined(separator: "\n")
+    if details.count(where: { !$0.isEmpty }) > (report.pagePath == nil ? 0 : 1) {
+      fail("How this assertion came to fail:\n\(text)", at: report.location)
+    } else if let line: String = details.last {
+      writeToStandardError(line + "\n")
     }
   }
 

@@ -45,7 +45,13 @@ extension Simulation {
     /// The sort of failure.
     public var kind: Kind { Kind(report.finding.kind) }
 
-    /// The whole report.
+    /// The report. A long trace is folded, except in a replay.
     public var description: String { report.text }
+
+    /// Every row of the trace, with nothing folded.
+    public var trace: String { report.trace }
+
+    /// The run as a page that needs no other file, and no network.
+    public var html: String { report.html }
   }
 }

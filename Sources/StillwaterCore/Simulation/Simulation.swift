@@ -112,7 +112,7 @@ public final class Simulation: Sendable {
       timeline.halt(with: Finding(.misuse, message, at: location))
     }
     guard isAllowed else { return values[0] }
-    return values[timeline.choose(count: values.count) { (index: Int) in "\(values[index])" }]
+    return values[timeline.choose(count: values.count, at: location) { "\(values[$0])" }]
   }
 
   /// Lets the search cancel `task` at any point at which it may switch from now on, or never.
@@ -136,7 +136,7 @@ public final class Simulation: Sendable {
   ) {
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard timeline.allows("sim.note(_:)", at: location, fromAnyThread: true) else { return }
-    timeline.note(text)
+    timeline.note(text, at: location)
   }
 
   /// Runs real work, such as reading a file, on real threads. Virtual time stands still meanwhile.

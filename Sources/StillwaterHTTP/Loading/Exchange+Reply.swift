@@ -28,7 +28,7 @@ extension Exchange {
   private func receiveHead(of reply: Reply) {
     if case .failure(let error) = reply.outcome { return fail(error) }
     guard case .message(let unframed) = reply.outcome, let url: URL = request.url else { return }
-    if timeline?.wantsTrace == true { timeline?.note("\(label) got status \(unframed.status)") }
+    row?.conclude("got status \(unframed.status)")
     let message: Reply.Message = unframed.framed(for: request.httpMethod ?? "GET")
     guard let response: HTTPURLResponse = port.makeResponse(url: url, message: message) else {
       return fail(.badServerResponse, "The stub's reply is not valid HTTP.")

@@ -40,8 +40,12 @@ extension Exchange {
     let index: Int = server.record(sent)
     port.didSend(request, byteCount: body.count)
     restartIdleTimeout()
+    row = RequestRow(for: label, in: timeline)
     // A step of its own, so that requests that are under way together arrive in any order.
-    schedule(name: label) { [self] in take(server.answer(requestAt: index, in: timeline)) }
+    schedule(name: label) { [self, row] in
+      row?.arrive()
+      take(server.answer(requestAt: index, in: timeline), for: row)
+    }
   }
 
   private var headers: Headers {
@@ -105,10 +109,10 @@ extension Exchange {
     }
   }
 
-  private func take(_ answer: StubServer.Answer) {
+  private func take(_ answer: StubServer.Answer, for row: RequestRow?) {
     switch answer {
     case .response(let response):
-      let reply: Reply = response.reply(in: timeline)
+      let reply: Reply = response.reply(in: timeline, for: row)
       proceed { [self] in receive(reply) }
     case .closure(let respond, let request, let location):
       proceed { [self] in call(respond, with: request, at: location) }
@@ -118,10 +122,10 @@ extension Exchange {
   private func call(
     _ respond: @escaping Stub.Responder, with request: StubRequest, at line: SourceLine
   ) {
-    let launch: () -> Void = { [self] in
+    let launch: () -> Void = { [self, row] in
       let task: Task<Void, Never> = Task {
         let response: StubResponse = await self.response(of: respond, to: request, at: line)
-        if !Task.isCancelled { schedule { [self] in take(.response(response)) } }
+        if !Task.isCancelled { schedule { [self] in take(.response(response), for: row) } }
       }
       // Cancelling runs the user's handlers, which must stay off the task's queue.
       awaited = ScheduledWork { [self] in schedule { task.cancel() } }

@@ -24,6 +24,8 @@ final class Exchange: @unchecked Sendable {
   var authentication: Authentication = Authentication()
   /// Stops the timer or the closure that the next part of the reply waits for.
   var awaited: ScheduledWork?
+  /// That of the request that was sent last.
+  var row: RequestRow?
 
   private var phase: Phase = .unstarted
   /// What came due while the task was suspended.
@@ -143,6 +145,8 @@ final class Exchange: @unchecked Sendable {
   }
 
   func fail(_ error: URLError) {
+    let known: [URLError.Code: String] = [.cancelled: "was cancelled", .timedOut: "timed out"]
+    row?.conclude(known[error.code] ?? "failed with URLError \(error.code.rawValue)")
     end()
     port.fail(with: error)
   }

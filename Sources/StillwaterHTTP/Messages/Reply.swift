@@ -61,18 +61,6 @@ struct Reply: Sendable {
   init(_ outcome: Outcome) {
     self.outcome = outcome
   }
-
-  /// A few words for a trace.
-  var summary: String {
-    let what: String =
-      switch outcome {
-      case .message(let message): "\(message.status)"
-      case .failure(let error): "URLError \(error.code.rawValue)"
-      case .silence: "no reply"
-      }
-    let when: String = delay > .zero ? " after \(delay)" : ""
-    return what + when + (byteLimit == nil ? "" : ", dropped")
-  }
 }
 
 @available(Stillwater 1, *)

@@ -141,21 +141,15 @@ public struct StubResponse: Sendable {
   }
 
   /// Picks among alternatives. With a run, call it on that run's timeline.
-  func reply(in timeline: Timeline?) -> Reply {
+  func reply(in timeline: Timeline?, for row: RequestRow?) -> Reply {
     switch content {
     case .reply(let reply):
       return reply
     case .alternatives(let alternatives):
-      let pick: Int? = timeline?.choose(count: alternatives.count) { (index: Int) in
-        alternatives[index].summary
-      }
-      return alternatives[pick ?? 0].reply(in: timeline)
+      let pick: Int = timeline?.chooseSilently(count: alternatives.count) ?? 0
+      if pick != 0 { row?.markForced() }
+      return alternatives[pick].reply(in: timeline, for: row)
     }
-  }
-
-  private var summary: String {
-    guard case .reply(let reply) = content else { return "one of several replies" }
-    return reply.summary
   }
 
   private func changing(_ change: (inout Reply) -> Void) -> StubResponse {

@@ -2,6 +2,8 @@
 package enum Event {
   /// An agent was picked. It is forced if a strategy went against the default on the way there.
   case step(Agent, isForced: Bool)
+  /// The step in progress has made this agent, or has ended its wait.
+  case woke(Agent)
   /// The schedule that is being replayed does not fit the program.
   case diverged
   /// The run has used up its steps, and `next` would have taken another.
@@ -13,6 +15,6 @@ package enum Event {
 }
 
 package protocol RunObserver: AnyObject {
-  /// Every event but a step has stopped the scheduler.
+  /// Every event but `step` and `woke` has stopped the scheduler.
   func observe(_ event: Event)
 }

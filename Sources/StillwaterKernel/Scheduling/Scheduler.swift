@@ -38,7 +38,7 @@ package final class Scheduler {
   package var currentLane: Lane? { current?.lane }
   package var hasGuests: Bool { genealogy.guestCount > 0 }
   package var readyCount: Int { picker.ready.count }
-  package var readyAgents: [Agent] { Array(picker.ready.agents.elements) }
+  package var readyAgents: ArraySlice<Agent> { picker.ready.agents.elements }
 
   package func stop() {
     isStopped = true
@@ -275,6 +275,7 @@ package final class Scheduler {
     guard agent.state == .blocked else { return check(false, "a \(agent.state) agent was woken") }
     agent.pending.waitList?.remove(agent)
     agent.timeout.take()?.cancel()
+    reportWake(of: agent)
     lastTicket += 1
     agent.ticket = lastTicket
     offer(agent)
@@ -390,6 +391,11 @@ package final class Scheduler {
 
   private func noteCause(of agent: Agent) {
     if trail != nil, current != nil, current !== agent { trail?.append(.send(agent.id)) }
+    reportWake(of: agent)
+  }
+
+  private func reportWake(of agent: Agent) {
+    if reportsSteps, current != nil, current !== agent { observer?.observe(.woke(agent)) }
   }
 
   private func announce(_ operation: Operation, by agent: Agent) {

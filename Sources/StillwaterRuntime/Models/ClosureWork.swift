@@ -5,6 +5,7 @@ import StillwaterKernel
 final class ClosureWork: Work, Reportable, @unchecked Sendable {
   let name: String?
   let place: Place
+  var isPlumbing: Bool = false
   private var body: (() -> Void)?
 
   init(name: String?, place: Place = .unknown, _ body: @escaping () -> Void) {

@@ -11,7 +11,7 @@ extension Finding {
     let explanation: String? = runtimeMessage(String(cString: trap.message)) ?? explain(trap)
     var finding: Finding = Finding(
       .trapped, explanation.map { "Trapped: \($0)" } ?? "Trapped:",
-      parties: [Party(name: subject?.name ?? "a step", state: "trapped", place: place)])
+      parties: [Party(who: subject?.who ?? Name(text: "a step"), state: "trapped", place: place)])
     if explanation == nil { finding.failedCheck = place.addresses.first }
     // A stack may run out at any call of a recursion.
     let user: UInt? = place.addresses.first {

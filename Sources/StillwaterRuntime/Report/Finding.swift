@@ -48,11 +48,8 @@ package struct Finding: Sendable {
   }
 
   package static func threw(_ error: any Error, at location: SourceLine? = nil) -> Finding {
-    let typeName: String = "\(type(of: error))"
-    let text: String = "\(error)"
-    let named: String = text.hasPrefix(typeName) ? text : "\(typeName): \(text)"
-    var finding: Finding = Finding(.threw, "The body threw \(named)", at: location)
-    finding.signature = typeName
+    var finding: Finding = Finding(.threw, "The body threw \(describe(error))", at: location)
+    finding.signature = "\(type(of: error))"
     return finding
   }
 
@@ -97,6 +94,9 @@ package struct Finding: Sendable {
 
   private var culprits: Set<AnyHashable> {
     // A loop may be anywhere in its body when the steps run out.
-    Set(parties.map { kind == .stepLimit ? AnyHashable($0.name) : AnyHashable($0.place.addresses) })
+    Set(
+      parties.map {
+        kind == .stepLimit ? AnyHashable($0.who.plain) : AnyHashable($0.place.addresses)
+      })
   }
 }

@@ -1,24 +1,5 @@
 import Synchronization
 
-/// One line of a trace, before its place is looked up.
-@available(Stillwater 1, *)
-struct TraceRow: Sendable {
-  enum Event: Sendable {
-    case step(Place)
-    case note(String)
-  }
-
-  /// The number of the step that the row is, or is part of.
-  let step: Int?
-  let time: Int64
-  let who: String?
-  let event: Event
-  var isForced: Bool = false
-  /// The actor or queue that a task's step is on.
-  var lane: String?
-  var isTask: Bool = false
-}
-
 /// What a run has to tell: its findings, and the trace that leads up to the first. Thread-safe.
 @available(Stillwater 1, *)
 package struct Journal: ~Copyable, Sendable {
@@ -28,15 +9,18 @@ package struct Journal: ~Copyable, Sendable {
     var droppedRowCount: Int = 0
   }
 
-  /// A run that spins would otherwise keep a million rows, of which a report shows thirty.
-  private static let rowLimit: Int = 20_000
-
+  /// A run that spins would otherwise keep millions of rows.
+  private let rowLimit: Int
   private let state: Mutex<State> = Mutex(State())
   private let closed: Atomic<Bool> = Atomic(false)
   private let sealed: Atomic<Bool> = Atomic(false)
   private let hasFindings: Atomic<Bool> = Atomic(false)
   private let skipped: Atomic<Bool> = Atomic(false)
   private let bodyFailed: Atomic<Bool> = Atomic(false)
+
+  init(rowLimit: Int) {
+    self.rowLimit = rowLimit
+  }
 
   var isClosed: Bool { closed.load(ordering: .acquiring) }
   /// Whether the verdict is in. What fails from then on is dropped in silence.
@@ -93,14 +77,30 @@ package struct Journal: ~Copyable, Sendable {
     replaceFindings { [finding] + $0.filter { $0.kind != .deadlock } }
   }
 
-  func add(_ row: TraceRow) {
+  /// Returns the row's serial number, unless the trace has ended.
+  @discardableResult
+  func add(_ row: TraceRow) -> Int? {
+    guard isClean && !isSealed else { return nil }
+    return state.withLock { state in
+      if state.rows.count == rowLimit {
+        let middle: Range<Int> = rowLimit / 2..<rowLimit * 3 / 4
+        let forced: [TraceRow] = Array(state.rows[middle].filter(\.isForced).prefix(rowLimit / 8))
+        state.rows.replaceSubrange(middle, with: forced)
+        state.droppedRowCount += middle.count - forced.count
+      }
+      var row: TraceRow = row
+      row.serial = state.rows.count + state.droppedRowCount
+      state.rows.append(row)
+      return row.serial
+    }
+  }
+
+  /// Adds to a row what has become known since.
+  func amend(_ serial: Int, _ change: (inout TraceRow) -> Void) {
     guard isClean && !isSealed else { return }
     state.withLock { state in
-      if state.rows.count == Self.rowLimit {
-        state.rows.removeSubrange(Self.rowLimit / 2..<Self.rowLimit * 3 / 4)
-        state.droppedRowCount += Self.rowLimit / 4
-      }
-      state.rows.append(row)
+      guard let index: Int = state.rows.lastIndex(where: { $0.serial <= serial }) else { return }
+      if state.rows[index].serial == serial { change(&state.rows[index]) }
     }
   }
 

@@ -48,14 +48,15 @@ struct LockReport {
     let model: LockModel = run.model(LockModel.self)
     let holds: [LockHold] = model.holds(of: agent)
     let unnamed: [LockHold] = holds.filter { $0.lock == nil }
-    let who: String? = agent.name ?? model.keptLocks.first { $0.agent === agent }?.name
+    let who: Name =
+      agent.who ?? Name(text: model.keptLocks.first { $0.agent === agent }?.name ?? "a step")
     return addresses(heldBy: agent).flatMap { lock -> [Party] in
       let exact: LockHold? = holds.first { $0.lock.map { UnsafeRawPointer($0.address) } == lock }
       let candidates: [LockHold] = exact.map { [$0] } ?? (task(owning: lock) == nil ? unnamed : [])
       // Of several calls of `Mutex.withLock` that are nested, any may be the one.
       let what: String = candidates.count == 1 ? name(of: lock) : "a Mutex"
       return candidates.map {
-        Party(name: who ?? "a step", state: "took \(what)", place: Place($0.callers))
+        Party(who: who, state: "took \(what)", place: Place($0.callers))
       }
     }
   }

@@ -5,38 +5,88 @@ import StillwaterKernel
 protocol Reportable {
   /// `nil` for what is only bookkeeping.
   var name: String? { get }
+  /// The name, with what tells this from others that have it too.
+  var who: Name? { get }
   /// Where in the user's code it goes on. Unknown by default.
   var place: Place { get }
   /// Whether it is a task, or acts for one. False by default.
   var isTask: Bool { get }
+  /// Whether it is machinery of ours or of a library's, which a trace leaves out. False by default.
+  var isPlumbing: Bool { get }
 }
 
 @available(Stillwater 1, *)
 extension Reportable {
+  var who: Name? { name.map { Name(text: $0) } }
   var place: Place { .unknown }
   var isTask: Bool { false }
+  var isPlumbing: Bool { false }
 }
 
 @available(Stillwater 1, *)
 extension Agent: Reportable {
-  var name: String? { (work as? any Reportable)?.name }
-  var place: Place { (work as? any Reportable)?.place ?? .unknown }
-  var isTask: Bool { (work as? any Reportable)?.isTask == true }
+  var name: String? { subject?.name }
+  var who: Name? { (work as? QueuedBlock)?.who(numbered: number) ?? subject?.who }
+  var place: Place { subject?.place ?? .unknown }
+  var isTask: Bool { subject?.isTask == true }
+  var isPlumbing: Bool { subject?.isPlumbing == true }
   var isThread: Bool { work is SimulatedThread }
+
+  /// The queues and actors that the step in progress keeps others from.
+  var heldNames: [Name] { heldLanes.filter { $0.kind != .globalQueue }.map(Name.init) }
+
+  private var subject: (any Reportable)? { work as? any Reportable }
 }
 
-/// A task, block or timer that a finding is about.
+/// A task, block or timer, and what it is doing.
 @available(Stillwater 1, *)
 struct Party: Sendable {
-  let name: String
+  let who: Name
   let state: String
   let place: Place
+  var holds: [Name] = []
+  /// What it waits for, which follows `state`.
+  var wants: Name?
+  var isCancelled: Bool = false
+
+  var names: [Name] { [who] + holds + [wants].compactMap(\.self) }
+
+  /// Such as `holds "disk", waits for "cache"`.
+  func condition(in cast: Cast) -> String {
+    let held: String = holds.map { cast[$0] }.joined(separator: ", ")
+    let parts: [String] = [
+      holds.isEmpty ? "" : "holds \(held)", state + (wants.map { " \(cast[$0])" } ?? ""),
+      isCancelled ? "and is cancelled" : "",
+    ]
+    return parts.filter { !$0.isEmpty }.joined(separator: ", ")
+  }
 }
 
 @available(Stillwater 1, *)
 extension Party {
   init(_ subject: (any Reportable)?, _ state: String, _ place: Place? = nil) {
     self.init(
-      name: subject?.name ?? "a timer", state: state, place: place ?? subject?.place ?? .unknown)
+      who: subject?.who ?? Name(text: "a timer"), state: state,
+      place: place ?? subject?.place ?? .unknown)
+  }
+
+  init(name: String, state: String, place: Place) {
+    self.init(who: Name(text: name), state: state, place: place)
+  }
+
+  /// A task that is between steps.
+  init(suspended task: SimulatedTask, at place: Place) {
+    if let lane: Lane = task.agent.awaitedLane {
+      self.init(task, "waits for", place)
+      wants = Name(lane)
+    } else if let deadline: Int64 = task.sleep.deadline {
+      let isEndless: Bool = deadline > VirtualClock.endOfTime
+      self.init(task, "sleeps \(isEndless ? "for ever" : "until \(formatTime(deadline))")", place)
+    } else {
+      let awaited: Name? = task.awaitedTask?.who
+      self.init(task, awaited == nil ? "is suspended" : "is suspended, waiting for", place)
+      wants = awaited
+    }
+    isCancelled = task.isCancelled
   }
 }

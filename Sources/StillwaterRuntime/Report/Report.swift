@@ -1,14 +1,17 @@
+import StillwaterSearch
+
 /// A failure as text: the verdict, who is involved, how it was found, the steps, a line to paste.
 @available(Stillwater 1, *)
 package struct Report: Sendable {
-  private static let partyLimit: Int = 12
-
   package let finding: Finding
   /// How the failure was found.
   package var history: String?
-  /// Set when pasting it would be of use.
+  /// A replay is how a user asks for more.
   package var showsWholeTrace: Bool = false
+  /// Set when pasting it would be of use.
   package var token: String?
+  /// Where `html` has been written.
+  package var pagePath: String?
   /// The line of the `simulate` or `explore` call, for a finding that has none of its own.
   private let callSite: SourceLine
   private let isOfWholeTest: Bool
@@ -32,7 +35,7 @@ package struct Report: Sendable {
   package var location: SourceLine {
     if let own: SourceLine = finding.location { return own }
     guard callSite == .unknown || finding.kind == .trapped else { return callSite }
-    let places: [Place] = finding.parties.prefix(Self.partyLimit).map(\.place)
+    let places: [Place] = finding.parties.prefix(Story.partyLimit).map(\.place)
     var found: SourceLine?
     withoutCapture {
       let symbolizer: Symbolizer = Symbolizer(places: places)
@@ -52,12 +55,32 @@ package struct Report: Sendable {
   }
 
   /// Everything after the verdict.
-  package var details: [String] {
-    var lines: [String] = []
-    // A report may be read inside a later run, and it starts real processes.
-    withoutCapture { lines = makeDetails() }
-    return lines
+  package var details: [String] { telling(makeDetails) }
+
+  /// Every row.
+  package var trace: String {
+    telling { TraceTable(trace: $0.trace, fold: Fold(showingAllOf: $0.trace)).lines }
+      .joined(separator: "\n")
   }
+
+  package var html: String {
+    telling { story in
+      let page: Page = Page(
+        story: story, verdict: verdict, location: location, isDataRace: finding.kind == .dataRace,
+        remarks: remarks, replay: replay)
+      return [page.html]
+    }[0]
+  }
+
+  /// The same for the same failure, so that running a test again replaces its page.
+  package var fingerprint: String {
+    String(
+      StableID("\(callSite.filePath) \(callSite.line) \(token ?? "") \(finding.message)").bits
+        >> 40, radix: 16)
+  }
+
+  private var remarks: [String] { finding.advice + [history].compactMap(\.self) }
+  private var replay: String? { token.map { replayLine(for: $0, isOfWholeTest: isOfWholeTest) } }
 
   private var verdict: String {
     guard let code: UInt = finding.failedCheck else { return finding.message }
@@ -66,52 +89,55 @@ package struct Report: Sendable {
     return "\(finding.message) \(check ?? "a check failed, such as for an overflow")."
   }
 
-  private func makeDetails() -> [String] {
-    let parties: [Party] = Array(finding.parties.prefix(Self.partyLimit))
-    let stepPlaces: [Place] = rows.compactMap { (row: TraceRow) in
-      if case .step(let place) = row.event { place } else { nil }
-    }
-    let symbolizer: Symbolizer = Symbolizer(places: parties.map(\.place) + stepPlaces)
-
-    var lines: [String] = partyLines(parties, symbolizer: symbolizer)
-    lines += (finding.advice + [history].compactMap(\.self)).flatMap(wrapped)
-    let trace: [String] = TraceTable(
-      rows: rows, droppedCount: droppedRowCount, symbolizer: symbolizer
-    ).lines
-    if !trace.isEmpty { lines += [""] + trace }
-    if let token {
-      lines += [""] + wrapped(replayLine(for: token, isOfWholeTest: isOfWholeTest))
-    }
+  /// A report may be read inside a later run, and it starts real processes.
+  private func telling(_ tell: (Story) -> [String]) -> [String] {
+    var lines: [String] = []
+    withoutCapture { lines = tell(Story(of: finding, rows: rows, droppedCount: droppedRowCount)) }
     return lines
   }
 
-  private func partyLines(_ parties: [Party], symbolizer: Symbolizer) -> [String] {
-    let rows: [[String]] = parties.flatMap { party -> [[String]] in
-      let symbol: Symbol = symbolizer.symbol(for: party.place) ?? Symbol()
-      if party.state.isEmpty && symbol == Symbol() { return [] }
-      let subject: String = party.state.isEmpty ? party.name : "\(party.name) \(party.state)"
-      let caller: Symbol? = symbolizer.caller(telling: party.place, from: parties.map(\.place))
-      return [[subject, symbol.function, symbol.line]]
-        + (caller.map { [["  called from", $0.function, $0.line]] } ?? [])
+  private func makeDetails(of story: Story) -> [String] {
+    let headline: String = story.headline.sentences.joined(separator: " ")
+    var lines: [String] = partyLines(of: story)
+    lines += ([headline].filter { !$0.isEmpty } + remarks).flatMap(wrapped)
+    // What was too long to keep is too long to print.
+    let isWhole: Bool = showsWholeTrace && droppedRowCount == 0
+    let fold: Fold = isWhole ? Fold(showingAllOf: story.trace) : story.fold
+    let trace: [String] = TraceTable(trace: story.trace, fold: fold).lines
+    if !trace.isEmpty { lines += [""] + trace }
+    let closing: [String] = (replay.map(wrapped) ?? []) + (pagePath.map { ["Page: \($0)"] } ?? [])
+    return closing.isEmpty ? lines : lines + [""] + closing
+  }
+
+  private func partyLines(of story: Story) -> [String] {
+    let rows: [[String]] = story.roles.flatMap { role in
+      [[role.sentence, role.symbol.label, role.symbol.line]]
+        + (role.caller.map { [["  called from", $0.label, $0.line]] } ?? [])
     }
-    guard !rows.isEmpty else { return [] }
-    var lines: [String] = table(rows, flexible: 1, width: .max)
-    if lines.contains(where: { (line: String) in line.count > reportWidth - 2 }) {
-      // Rather than cut what a party waits for, give its place a line of its own.
-      let places: [String] = table(
-        rows.map { [$0[1], $0[2]] }, flexible: 0, width: reportWidth - 6)
-      lines = zip(rows, places).flatMap { (row: [String], place: String) in
-        place.isEmpty ? [row[0]] : [row[0], "    \(place)"]
-      }
+    var lines: [String] = rows.flatMap(Table(fitting: rows, flexible: 1..<2, indent: 2).lines)
+    if lines.count > rows.count { lines = stackedLines(of: story.roles) }
+    return story.unlistedCount > 0 ? lines + ["  … and \(story.unlistedCount) more"] : lines
+  }
+
+  /// Gives each place a line of its own.
+  private func stackedLines(of roles: [Story.Role]) -> [String] {
+    let places: [[[String]]] = roles.map { role in
+      [[role.symbol.label, role.symbol.line]]
+        + (role.caller.map { [["called from \($0.label)", $0.line]] } ?? [])
     }
-    let hiddenCount: Int = finding.parties.count - parties.count
-    if hiddenCount > 0 { lines.append("… and \(hiddenCount) more") }
-    return lines.map { (line: String) in "  \(line)" }
+    let table: Table = Table(fitting: Array(places.joined()), flexible: 0..<1, indent: 6)
+    return zip(roles, places).flatMap { role, rows in
+      wrapped("  \(role.sentence)") + rows.flatMap(table.lines).filter { !$0.isEmpty }
+    }
   }
 }
 
 @available(Stillwater 1, *)
 func replayLine(for token: String, isOfWholeTest: Bool) -> String {
   if isOfWholeTest { return "Replay by running this test with STILLWATER_REPLAY=\(token)" }
+  guard token.count <= reportWidth else {
+    return
+      "Replay by passing this token to explore(.replay(_:)), or with STILLWATER_REPLAY=\(token)"
+  }
   return "Replay with explore(.replay(\"\(token)\")) or STILLWATER_REPLAY=\(token)"
 }

@@ -12,6 +12,7 @@ final class RunReporter: RunObserver {
   func observe(_ event: Event) {
     switch event {
     case .step(let agent, let isForced): trace(agent, isForced: isForced)
+    case .woke(let agent): run.tracer?.noteWake(of: agent)
     case .diverged: run.journal.record(.diverged(atStep: run.scheduler.stepCount + 1))
     case .outOfSteps(let next): run.journal.record(StallReport(of: run).outOfSteps(next: next))
     case .cycle(let agents): run.journal.record(StallReport(of: run).cycle(of: agents))
@@ -20,14 +21,7 @@ final class RunReporter: RunObserver {
   }
 
   private func trace(_ agent: Agent, isForced: Bool) {
-    let step: Int = run.scheduler.stepCount
-    let place: Place = run.parking.place(of: agent) ?? agent.place
-    // A block's own name says which queue it is on.
-    let showsLane: Bool = agent.isTask || agent.pending.kind == .enter
-    run.journal.add(
-      TraceRow(
-        step: step, time: run.scheduler.clock.now, who: agent.name, event: .step(place),
-        isForced: isForced, lane: showsLane ? agent.pending.lane?.name : nil, isTask: agent.isTask))
-    if run.purpose == .trace(lastStep: step) { run.scheduler.stop() }
+    run.tracer?.noteStep(of: agent, isForced: isForced)
+    if run.purpose == .trace(lastStep: run.scheduler.stepCount) { run.scheduler.stop() }
   }
 }

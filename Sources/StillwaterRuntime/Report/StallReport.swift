@@ -13,19 +13,9 @@ struct StallReport {
 
   var deadlock: Finding {
     if let endlessLockWait { return endlessLockWait }
-    let waiters: [Agent] = run.tasks.all.map(\.agent) + run.parking.steps.map(\.agent)
-    let areAllBehindQueues: Bool = waiters.allSatisfy {
-      $0.state == .queued || locks.lock(wantedBy: $0) != nil
-    }
-    let outside: String = """
-      If it waits for real work (a file, the network), wrap that work in \
-      `try await sim.outside { … }`. Otherwise, look for a continuation that is never resumed, a \
-      stream that is never finished, or tasks that wait for each other.
-      """
     return Finding(
       .deadlock, "Deadlock at \(time): the body is waiting, and nothing can wake it.",
-      parties: unfinished,
-      advice: explanations + (areAllBehindQueues ? [] : [outside] + Capture.realWorkAdvice))
+      parties: unfinished, advice: explanations + StallAdvice(for: run, locks: locks).onDeadlock)
   }
 
   /// `nil` if what is left is no failure.
@@ -36,17 +26,9 @@ struct StallReport {
     if let endlessLockWait { return endlessLockWait }
     let parties: [Party] = tasks.map(party) + (isCancelling ? [] : unfinishedBesidesTasks)
     guard !parties.isEmpty else { return nil }
-    let advice: String =
-      isCancelling
-      ? "These tasks ignored their cancellation. To leave them behind, pass `leftovers: .abandon`."
-      : """
-      Any assertion in that work has not run. Await it, or let time pass with \
-      `sim.advance(by:)`. If it is meant to go on for ever, pass `leftovers: .cancel`, or start it \
-      with `sim.background`.
-      """
     return Finding(
       .leak, "Leak at \(time): the body returned, but work is unfinished.", parties: parties,
-      advice: explanations + [advice])
+      advice: explanations + StallAdvice(for: run, locks: locks).onLeak)
   }
 
   var outOfThreads: Finding {
@@ -142,24 +124,20 @@ struct StallReport {
   }
 
   private func party(_ task: SimulatedTask) -> Party {
-    if task.agent.isParked { return party(parked: task.agent) }
-    if let lane: Lane = task.agent.awaitedLane { return Party(task, "waits for \(lane.name)") }
-    guard let deadline: Int64 = task.sleep.deadline else { return Party(task, "is suspended") }
-    let isEndless: Bool = deadline > VirtualClock.endOfTime
-    return Party(task, "sleeps \(isEndless ? "for ever" : "until \(formatTime(deadline))")")
+    task.agent.isParked ? party(parked: task.agent) : Party(suspended: task, at: task.place)
   }
 
   /// The agent that closes a cycle is reported before its thread parks, and is the caller.
   private func party(parked agent: Agent) -> Party {
     let resource: Resource? = agent.awaitedResource ?? agent.pending.lane
-    let wait: String =
-      agent.state == .ready
-      ? "is ready"
-      : (locks.lock(wantedBy: agent) ?? resource?.name).map { "waits for \($0)" } ?? "sleeps"
-    let held: [String] =
-      agent.heldLanes.filter { $0.kind != .globalQueue }.map(\.name) + locks.locks(heldBy: agent)
-    return Party(
-      agent, held.isEmpty ? wait : "holds \(held.joined(separator: ", ")), \(wait)",
+    let wanted: Name? =
+      locks.lock(wantedBy: agent).map { Name(text: $0) } ?? resource.map(Name.init)
+    let isReady: Bool = agent.state == .ready
+    var party: Party = Party(
+      agent, isReady ? "is ready" : wanted == nil ? "sleeps" : "waits for",
       run.parking.place(of: agent) ?? (agent.isThread ? agent.place : .here))
+    party.holds = agent.heldNames + locks.locks(heldBy: agent).map { Name(text: $0) }
+    party.wants = isReady ? nil : wanted
+    return party
   }
 }

@@ -4,12 +4,16 @@ import Synchronization
 
 /// A function and line of the user's code.
 @available(Stillwater 1, *)
-struct Symbol: Equatable, Sendable {
+struct Symbol: Hashable, Sendable {
+  /// Such as `started in`, where the place is not simply where something goes on.
+  var relation: String = ""
   var function: String = ""
   /// `File.swift:12`, or empty without debug information.
   var line: String = ""
   /// The whole path of that file.
   var path: String = ""
+
+  var label: String { relation.isEmpty ? function : "\(relation) \(function)" }
 
   var source: SourceLine? {
     guard !path.isEmpty, let number: Int = line.split(separator: ":").last.flatMap({ Int($0) })
@@ -31,7 +35,7 @@ struct Symbolizer {
   private let symbols: [UInt: Symbol?]
 
   init(places: [Place]) {
-    let addresses: Set<UInt> = Set(places.flatMap(\.addresses))
+    let addresses: Set<UInt> = Set(places.lazy.flatMap(\.addresses))
     // The lock is held throughout, so that parallel tests do not all look up the same addresses.
     symbols = Self.cache.withLock { (cache: inout [UInt: Symbol?]) in
       let missing: [UInt] = addresses.filter { (address: UInt) in cache[address] == nil }
@@ -43,7 +47,7 @@ struct Symbolizer {
   func symbol(for place: Place) -> Symbol? {
     switch place {
     case .unknown: return nil
-    case .line(let line): return Symbol(line: line.description)
+    case .line(let line): return Symbol(line: line.description, path: line.filePath)
     case .text(let text): return Symbol(function: text)
     case .frames, .start, .queued, .interrupted: break
     }
@@ -52,9 +56,9 @@ struct Symbolizer {
     }
     guard var symbol: Symbol = candidates.first(where: { !$0.line.isEmpty }) ?? candidates.first
     else { return nil }
-    if case .start = place { symbol.function = "started in \(symbol.function)" }
-    if case .queued = place { symbol.function = "queued in \(symbol.function)" }
-    if case .interrupted = place { symbol.function = "interrupted in \(symbol.function)" }
+    if case .start = place { symbol.relation = "started in" }
+    if case .queued = place { symbol.relation = "queued in" }
+    if case .interrupted = place { symbol.relation = "interrupted in" }
     return symbol
   }
 

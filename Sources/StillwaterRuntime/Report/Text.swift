@@ -23,6 +23,13 @@ package func formatTime(_ nanoseconds: Int64) -> String {
   return parts.joined(separator: " ")
 }
 
+/// The same, with at most three decimals. A jittered delay would otherwise have nine.
+@available(Stillwater 1, *)
+func formatTime(roughly nanoseconds: Int64) -> String {
+  let unit: Int64 = nanoseconds >= 1_000_000_000 ? 1_000_000 : nanoseconds >= 1_000_000 ? 1_000 : 1
+  return formatTime(nanoseconds / unit * unit)
+}
+
 @available(Stillwater 1, *)
 private func decimal(_ value: Int64, per unit: Int64) -> String {
   var fraction: Substring = String(unit + value % unit).dropFirst()
@@ -36,6 +43,25 @@ private func decimal(_ value: Int64, per unit: Int64) -> String {
 @available(Stillwater 1, *)
 package func counted(_ count: Int, _ noun: String) -> String {
   "\(count) \(noun)\(count == 1 ? "" : "s")"
+}
+
+/// An error with the name of its type.
+@available(Stillwater 1, *)
+func describe(_ error: any Error) -> String {
+  let (typeName, text) = ("\(type(of: error))", "\(error)")
+  return text.hasPrefix(typeName) ? text : "\(typeName): \(text)"
+}
+
+/// `a`, `a and b`, `a, b and c`.
+@available(Stillwater 1, *)
+func listed(_ items: [String]) -> String {
+  guard items.count > 1, let last: String = items.last else { return items.joined() }
+  return "\(items.dropLast().joined(separator: ", ")) and \(last)"
+}
+
+@available(Stillwater 1, *)
+extension String {
+  var capitalizedFirst: String { prefix(1).uppercased() + dropFirst() }
 }
 
 /// Breaks each line of `text` between words, keeping its indentation.
@@ -55,34 +81,4 @@ package func wrapped(_ text: String) -> [String] {
     }
     return lines + [String(indent + rest)]
   }
-}
-
-/// Lines up rows in columns. The column at `flexible` is cut if the table would be too wide.
-@available(Stillwater 1, *)
-func table(_ rows: [[String]], flexible: Int, width: Int = reportWidth) -> [String] {
-  var widths: [Int] = (rows.first ?? []).indices.map { (column: Int) in
-    rows.map { (row: [String]) in row[column].count }.max() ?? 0
-  }
-  // Each column that has anything in it is followed by two spaces, except the last.
-  let usedCount: Int = widths.count { (width: Int) in width > 0 }
-  var excess: Int = widths.reduce(0, +) + 2 * (usedCount - 1) - width
-  for column: Int in [flexible] + widths.indices.sorted(by: { widths[$0] > widths[$1] }) {
-    let cut: Int = max(0, min(excess, widths[column] - 16))
-    widths[column] -= cut
-    excess -= cut
-  }
-  return rows.map { (row: [String]) -> String in
-    let cells: [String] = zip(row, widths).filter { $1 > 0 }.map(fitted)
-    var line: String = cells.joined(separator: "  ")
-    while line.last == " " {
-      line.removeLast()
-    }
-    return line
-  }
-}
-
-@available(Stillwater 1, *)
-private func fitted(_ text: String, to width: Int) -> String {
-  guard text.count > width else { return text + String(repeating: " ", count: width - text.count) }
-  return text.prefix(width - 1) + "…"
 }

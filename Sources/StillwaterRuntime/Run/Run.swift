@@ -25,7 +25,7 @@ package final class Run: @unchecked Sendable {
 
   // Safe on any thread.
   package let settings: RunSettings
-  package let journal: Journal = Journal()
+  package let journal: Journal
   let purpose: Purpose
   /// Counts the runs of one search, those spent reducing included.
   let number: Int
@@ -56,6 +56,7 @@ package final class Run: @unchecked Sendable {
   var pace: StepLoop.Pace
   private(set) var drift: Drift?
   private(set) var landmarks: Landmarks?
+  private var tracerIfMade: Tracer?
   /// Many runs need none of these, so each is made at its first use.
   private(set) var pointsIfUsed: PointModel?
   private(set) var idleIfUsed: IdleWaiters?
@@ -90,6 +91,8 @@ package final class Run: @unchecked Sendable {
   ) {
     self.settings = settings
     self.purpose = purpose
+    let isTraced: Bool = if case .trace = purpose { true } else { false }
+    journal = Journal(rowLimit: isTraced ? 200_000 : 20_000)
     leftovers = settings.leftovers
     epoch = settings.epoch.clocks
     number = settings.newRunNumber()
@@ -108,7 +111,7 @@ package final class Run: @unchecked Sendable {
     if conditions.drift > 0 { drift = Drift(of: conditions.drift, in: self) }
     if conditions.namesByLandmarks { landmarks = Landmarks(of: scheduler) }
     scheduler.observer = RunReporter(run: self)
-    if case .trace = purpose { scheduler.reportsSteps = true }
+    if isTraced { (scheduler.reportsSteps, tracerIfMade) = (true, Tracer(run: self)) }
   }
 
   package var timeline: Timeline { Timeline(self) }
@@ -125,6 +128,9 @@ package final class Run: @unchecked Sendable {
   package var wasStuck: Bool { heartbeat.isSeized && atVerdict == nil }
 
   var isTracing: Bool { scheduler.reportsSteps }
+  var tracer: Tracer? { isTracing ? tracerIfMade : nil }
+  /// Whether a report may be made of this very run, so that details are worth their cost.
+  var isReported: Bool { purpose != .search && purpose != .reduction }
   var address: Address { Unmanaged.passUnretained(self).toOpaque() }
 
   var points: PointModel {

@@ -62,6 +62,7 @@ struct StepLoop {
   func nextAgent() -> Agent? {
     if run.isCancelled { endForCancellation() }
     guard !scheduler.isStopped else { return nil }
+    run.tracer?.noteEndOfStep()
     if EnqueueHookModel.isHookReplaced { _ = run.model(EnqueueHookModel.self) }
     if !run.parking.steps.isEmpty {
       for model: any Model in run.models { model.reviewParkedSteps() }
@@ -70,6 +71,7 @@ struct StepLoop {
     run.capture.catchUp()
     while run.windDown == nil, run.drift?.takeOvertaking() == true { overtakeReadyWork() }
     while !scheduler.isStopped {
+      run.tracer?.noteComingPick()
       if let agent: Agent = scheduler.next() {
         if !agent.isObserving { run.idleIfUsed?.noteStep() }
         return agent
@@ -120,7 +122,7 @@ struct StepLoop {
     scheduler.clock.discardDeadTimers()
     guard scheduler.clock.advance() else { return }
     let row: TraceRow = TraceRow(
-      step: scheduler.stepCount, time: scheduler.clock.now, who: "clock",
+      step: scheduler.stepCount, time: scheduler.clock.now, who: Name(text: "clock"),
       event: .note("moves on, although work is ready"), isForced: true)
     run.journal.add(row)
     fireTimers()

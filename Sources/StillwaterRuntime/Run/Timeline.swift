@@ -62,7 +62,7 @@ package struct Timeline: Equatable, Sendable {
 
   /// Whether rows other than the user's notes are wanted. Check it before building one.
   package var wantsTrace: Bool {
-    run.purpose != .search && run.purpose != .reduction && !isWindingDown
+    run.isReported && !isWindingDown
   }
 
   /// Nanoseconds of virtual time.
@@ -89,10 +89,20 @@ package struct Timeline: Equatable, Sendable {
     run.journal.noteBodyFailed()
   }
 
-  /// Adds a row to the trace.
-  package func note(_ text: String) {
-    let (step, who) = isCurrent ? (run.scheduler.stepCount, callingAgent?.name) : (nil, "outside")
-    run.journal.add(TraceRow(step: step, time: elapsed, who: who, event: .note(text)))
+  /// Adds a row to the trace, as the caller's unless it is `by` something else.
+  @discardableResult
+  package func note(_ text: String, at location: SourceLine? = nil, by author: String? = nil)
+    -> TraceNote
+  {
+    let isInStep: Bool = isCurrent
+    let caller: Name? = isInStep ? callingAgent?.who : Name(text: "outside")
+    var row: TraceRow = TraceRow(
+      step: isInStep ? stepCount : nil, time: elapsed, who: author.map { Name(text: $0) } ?? caller,
+      event: .note(text), place: location.map(Place.line) ?? .unknown)
+    if location == nil && author == nil && isInStep && run.isTracing {
+      withoutCapture { row.place = .here }
+    }
+    return TraceNote(serial: run.journal.add(row), in: self)
   }
 
   /// Does `body` now if the caller is on the timeline, and else hands it over.
@@ -103,13 +113,15 @@ package struct Timeline: Equatable, Sendable {
 
   /// Runs `work` as a step of its own after `delay`.
   ///
-  /// A timer with a `name` shows in traces and leak reports. One without is only bookkeeping.
+  /// A trace leaves the step out. A timer with a `name` shows in leak reports.
   package func schedule(
     after delay: Duration, name: String? = nil, at location: SourceLine? = nil,
     _ work: @escaping @Sendable () -> Void
   ) -> ScheduledWork {
     let place: Place = location.map(Place.line) ?? .unknown
-    return schedule(ClosureWork(name: name, place: place, work), on: nil, after: delay)
+    let step: ClosureWork = ClosureWork(name: name, place: place, work)
+    step.isPlumbing = true
+    return schedule(step, on: nil, after: delay)
   }
 
   /// Says that real threads are working for the run, until the returned function is called, once.
@@ -129,20 +141,24 @@ package struct Timeline: Equatable, Sendable {
 
   package var stepCount: Int { run.scheduler.stepCount }
 
-  /// Asks the strategy for a number below `count`.
-  package func choose(count: Int, describe: (Int) -> String) -> Int {
+  /// Asks the strategy for a number below `count`, and tells the trace.
+  package func choose(count: Int, at location: SourceLine? = nil, describe: (Int) -> String) -> Int
+  {
+    let pick: Int = chooseSilently(count: count)
+    guard count > 1, run.isTracing || pick != 0 else { return pick }
+    let note: TraceNote = note("chose \(describe(pick))", at: location)
+    if pick != 0 { note.markForced() }
+    return pick
+  }
+
+  /// The same, for a caller that has a row of its own to mark.
+  package func chooseSilently(count: Int) -> Int {
     guard count > 1 else { return 0 }
     // Without interposition, the caller may be on the real main thread, which cannot be ended.
     let isOnWorker: Bool = stillwater_current_run() != nil
     if isOnWorker { run.heartbeat.enter(.engine) }
     let pick: Int = run.scheduler.choose(count: count)
     if isOnWorker { run.heartbeat.enter(.userCode) }
-    if run.isTracing || pick != 0 {
-      run.journal.add(
-        TraceRow(
-          step: stepCount, time: elapsed, who: callingAgent?.name,
-          event: .note("chose \(describe(pick))"), isForced: pick != 0))
-    }
     return pick
   }
 

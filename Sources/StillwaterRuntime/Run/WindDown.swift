@@ -78,7 +78,10 @@ final class WindDown {
 
   private func awaitRealWork() -> Bool {
     guard let outside: OutsideWork = run.outsideIfUsed, !outside.isEmpty else { return false }
-    if !patienceWithRealWork.hasRunOut() { return outside.wait(until: .now() + .milliseconds(50)) }
+    // The work may have ended in time, while this run waited for its turn behind others.
+    if outside.hasResult || !patienceWithRealWork.hasRunOut() {
+      return outside.wait(until: .now() + .milliseconds(50))
+    }
     // Each re-run would wait as long.
     run.settings.windsDown = false
     return false

@@ -31,6 +31,58 @@ import Testing
     #expect(try #require(outcome.failure).text.contains("the sum is 1"))
   }
 
+  @Test(arguments: ["before", "after", "beside"], [300, 10_000])
+  func unrelatedWorkLeavesTheTokenShort(noise: String, steps: Int) async throws {
+    let outcome = await Explorer().run { _ in
+      if noise == "before" { await chatter(steps) }
+      let beside = Task { if noise == "beside" { await chatter(steps) } }
+      let isLost = await losesAnUpdate()
+      if noise == "after" { await chatter(steps) }
+      await beside.value
+      if isLost { throw Bug() }
+    }
+    let failure = try #require(outcome.failure)
+    #expect(failure.token.count < 50, "\(failure.token.prefix(200))")
+    #expect(!failure.token.contains("fifo"))
+  }
+
+  @Test func soDoesARunOfAHundredThousandSteps() async throws {
+    let outcome = await Explorer().run(limits: .init(watchdog: generous)) { _ in
+      await chatter(100_000)
+      if await losesAnUpdate() { throw Bug() }
+    }
+    #expect(try #require(outcome.failure).token.count < 50)
+  }
+
+  @Test func aReductionThatRunsOutOfTimeSaysSo() async throws {
+    let outcome = await Explorer(.random).run(limits: .init(watchdog: .seconds(1))) { sim in
+      // Every choice is needed, and each run is slow, but no step is.
+      let sum = (0..<400).map { _ in sim.choose(from: Array(0..<100)) }.count { $0 > 0 }
+      for _ in 0..<20_000 { await Task.yield() }
+      if sum > 380 { throw Bug() }
+    }
+    #expect(try #require(outcome.failure).text.contains("The time for reducing ran out"))
+  }
+
+  private func chatter(_ steps: Int) async {
+    await withTaskGroup(of: Void.self) { group in
+      for _ in 0..<2 { group.addTask { for _ in 0..<steps / 2 { await Task.yield() } } }
+    }
+  }
+
+  private func losesAnUpdate() async -> Bool {
+    actor Counter {
+      var value = 0
+      func add() { value += 1 }
+      func set() { value = 5 }
+    }
+    let counter = Counter()
+    let task = Task { await counter.add() }
+    await counter.set()
+    await task.value
+    return await counter.value == 5
+  }
+
   private func reportOfTheRareBug(_ fail: @escaping (_ isRare: Bool) async throws -> Void)
     async throws -> String
   {

@@ -5,6 +5,8 @@ import StillwaterSearch
 /// Dispatch queues. The real queue keeps its own settings, and a lane keeps its blocks.
 @available(Stillwater 1, *)
 final class QueueModel: Model {
+  static let sessionQueueName: String = "a URLSession"
+
   private static let systemLabelPrefixes: [String] = [
     "URLSession<", "org.swift.URLSession", "org.swift.foundation.", "org.swift.HTTPCookieStorage",
     "org.HTTPCookieStorage", "org.stillwater.",
@@ -135,7 +137,9 @@ final class QueueModel: Model {
     let label: String = String(cString: stillwater_queue_label(queue))
     // These labels hold an address or a count, which would differ from one process to the next.
     if label.hasPrefix("NSOperationQueue 0x") { return "an OperationQueue" }
-    if label.hasPrefix("URLSession<") || label.hasPrefix("org.swift.URL") { return "a URLSession" }
+    if label.hasPrefix("URLSession<") || label.hasPrefix("org.swift.URL") {
+      return sessionQueueName
+    }
     return label.hasPrefix("org.swift.XCTest") ? "XCTest's queue" : "\"\(label)\""
   }
 }

@@ -34,6 +34,16 @@ final class QueuedBlock: Work, AbandonedWork, Reportable {
   var name: String? { "block on \(lane.name)" }
   var place: Place { .queued(origin) }
 
+  /// The blocks of a serial queue go by their queue, and any other by its agent's number.
+  func who(numbered number: Int) -> Name {
+    guard lane.kind.isSerial else {
+      return Name(text: "block", suffix: " on \(lane.name)", instance: number)
+    }
+    var name: Name = Name(lane)
+    name.prefix = "block on "
+    return name
+  }
+
   /// A cancelled work item still counts if something waits for it to be done with.
   var isWanted: Bool {
     if isHandedBack { return false }

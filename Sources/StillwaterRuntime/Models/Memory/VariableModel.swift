@@ -78,8 +78,7 @@ final class VariableModel: Model {
         Party(agent, access.isWrite ? "writes it" : "reads it", .here),
       ]
       // Finding a name takes a tool, and only the run that is reported needs one.
-      let isReported: Bool = run.purpose != .search && run.purpose != .reduction
-      run.stop(with: .dataRace(on: isReported ? VariableName.at(access.address) : nil, sides))
+      run.stop(with: .dataRace(on: run.isReported ? VariableName.at(access.address) : nil, sides))
       // Only one runs at a time, so both can go on once the verdict is in.
       _ = run.parking.park(run.scheduler.yield)
       return

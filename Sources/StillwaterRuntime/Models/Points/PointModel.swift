@@ -149,13 +149,7 @@ final class PointModel {
     at point: Point, using footprint: Footprint?, access: PendingAccess?, staysFirst: Bool
   ) {
     guard let agent: Agent = scheduler.current else { return }
-    if run.isTracing {
-      let place: Place = .interrupted(stillwater_calling_frames())
-      run.journal.add(
-        TraceRow(
-          step: scheduler.stepCount, time: scheduler.clock.now, who: agent.name, event: .step(place)
-        ))
-    }
+    run.tracer?.noteInterruption(of: agent, at: .interrupted(stillwater_calling_frames()))
     interruptions.append(Interruption(agent: agent, code: point.code, access: access))
     interruptionsDidChange()
     run.parking.park { scheduler.interrupt(at: point, using: footprint, staysFirst: staysFirst) }

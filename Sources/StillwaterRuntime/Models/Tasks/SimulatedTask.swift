@@ -59,6 +59,8 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   private(set) var lastActor: UnsafeMutableRawPointer?
   private let givenName: String?
   private let origin: Place
+  /// Whether another task was waiting when this one threw.
+  private var hasPassedErrorOn: Bool = false
   private var jobsOnOwnExecutor: Int = 0
   private var phase: Phase = .withRuntime
 
@@ -141,6 +143,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     case .withRuntime:
       phase = .handedOver(job: job)
       sleep.noteWake()
+      if run.isReported { (run.scheduler.current?.work as? SimulatedTask)?.noteWaking() }
       leaveParkedAgent()
       return true
     }
@@ -234,6 +237,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
 
   /// Lets go of a finished task, and so of its result. That may run the user's code.
   func retire() {
+    if run.isReported { traceError() }
     stillwater_set_task_mark(address, nil)
     leaveRun()
   }
@@ -276,10 +280,43 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     return givenName.map { "task \"\($0)\"" } ?? "task \(number)"
   }
 
+  var who: Name? { name.map { Name(text: $0, instance: number) } }
+
+  var isCancelled: Bool { isSafeToInspect && stillwater_task_is_cancelled(address) }
+
+  /// The task of this run whose result it waits for.
+  var awaitedTask: SimulatedTask? {
+    guard isSafeToInspect, !isAway, let other = stillwater_awaited_task(address) else { return nil }
+    return Self.of(other).flatMap { $0.run === run ? $0 : nil }
+  }
+
   var place: Place {
     // An `async let` that ran on the user's executor may have ended, and be gone, unseen.
     if isAsyncLet && hasUsedOwnExecutor { return origin }
     if stillwater_task_is_new(address) { return origin }
     return .frames(stillwater_suspended_frames(address))
+  }
+
+  private var isSafeToInspect: Bool { !isFinished && !(isAsyncLet && hasUsedOwnExecutor) }
+
+  private var error: (any Error)? {
+    guard !isChild, !isRetired else { return nil }
+    return stillwater_task_error(address).map { unsafeBitCast($0, to: (any Error).self) }
+  }
+
+  private func noteWaking() {
+    if error != nil { hasPassedErrorOn = true }
+  }
+
+  private func traceError() {
+    // How a task takes the run's own cancellation is no part of the story.
+    guard !wasCancelledAsLeftover, let error else { return }
+    var text: String = ""
+    withoutCapture { text = describe(error) }
+    let isUnnoticed: Bool = !hasPassedErrorOn && !(error is CancellationError)
+    run.journal.add(
+      TraceRow(
+        step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: who,
+        event: .threw(text, isUnnoticed: isUnnoticed)))
   }
 }

@@ -39,6 +39,7 @@ final class TaskSleep: VirtualTimer, Work, Reportable {
   }
 
   var name: String? { sleeper.name }
+  var who: Name? { sleeper.who }
   var isTask: Bool { true }
 
   func fire(inPlace: Bool) {

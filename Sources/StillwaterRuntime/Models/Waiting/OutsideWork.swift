@@ -17,6 +17,7 @@ final class OutsideWork {
   }
 
   var isEmpty: Bool { calls.isEmpty }
+  var hasResult: Bool { calls.contains { $0.result != nil } }
   var hasWaitingTask: Bool { calls.contains { $0.continuation != nil } }
 
   func add(_ call: OutsideCall) {

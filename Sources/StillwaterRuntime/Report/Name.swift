@@ -1,0 +1,49 @@
+import StillwaterKernel
+
+/// What a report calls an agent, a queue or an actor.
+@available(Stillwater 1, *)
+struct Name: Hashable, Sendable {
+  /// A number may come between `text` and `suffix`, as in `block#2 on a global queue`.
+  var prefix: String = ""
+  let text: String
+  var suffix: String = ""
+  /// Tells this from others with the same text. `nil` if there is nothing to tell them by.
+  var instance: Int?
+
+  var plain: String { prefix + text + suffix }
+}
+
+@available(Stillwater 1, *)
+extension Name {
+  init(_ lane: Lane) {
+    self.init(text: lane.name, instance: lane.kind == .globalQueue ? nil : Int(lane.id))
+  }
+
+  init(_ resource: Resource) {
+    self = (resource as? Lane).map(Name.init) ?? Name(text: resource.name)
+  }
+}
+
+/// Numbers the names of one report where they are shared: `Node#1`, `Node#2`.
+@available(Stillwater 1, *)
+struct Cast {
+  private var numbers: [Name: [Int: Int]] = [:]
+
+  /// Numbers are given in the order of `names`.
+  init(_ names: [Name]) {
+    for name: Name in names {
+      guard let instance: Int = name.instance else { continue }
+      let group: Name = Name(text: name.text, suffix: name.suffix)
+      guard numbers[group]?[instance] == nil else { continue }
+      let count: Int = numbers[group]?.count ?? 0
+      numbers[group, default: [:]][instance] = count + 1
+    }
+  }
+
+  subscript(name: Name) -> String {
+    guard let group: [Int: Int] = numbers[Name(text: name.text, suffix: name.suffix)],
+      group.count > 1, let number: Int = name.instance.flatMap({ group[$0] })
+    else { return name.plain }
+    return "\(name.prefix)\(name.text)#\(number)\(name.suffix)"
+  }
+}

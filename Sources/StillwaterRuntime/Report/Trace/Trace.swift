@@ -1,0 +1,68 @@
+/// The rows of a run that a reader would want, with their places looked up and their names numbered.
+@available(Stillwater 1, *)
+struct Trace {
+  struct Entry {
+    let row: TraceRow
+    let who: String
+    let lane: String
+    let symbol: Symbol
+    var isForced: Bool = false
+    /// The entry that started or woke this one.
+    var cause: Int?
+    /// Whom a forced step went ahead of, with the entry in which each went on, if it did.
+    var overtaken: [(who: String, entry: Int?)] = []
+    /// What the agent holds and waits for afterwards.
+    var condition: String = ""
+
+    var isStep: Bool { row.details != nil }
+    var isInterruption: Bool { if case .interruption = row.event { true } else { false } }
+  }
+
+  private(set) var entries: [Entry] = []
+  /// How many rows from the middle of the run the journal did not keep.
+  let droppedCount: Int
+  let cast: Cast
+
+  init(rows: [TraceRow], droppedCount: Int, parties: [Party], symbolizer: Symbolizer) {
+    self.droppedCount = droppedCount
+    let symbols: [Symbol?] = rows.map { Self.symbol(of: $0, symbolizer) }
+    let selection: TraceSelection = TraceSelection(of: rows, symbols: symbols)
+    let names: [Name?] = selection.shown.flatMap { [rows[$0].who, rows[$0].details?.lane] }
+    cast = Cast(names.compactMap(\.self) + parties.flatMap(\.names))
+    entries = selection.shown.map { index in
+      Entry(
+        row: rows[index], who: rows[index].who.map { cast[$0] } ?? "timer",
+        lane: rows[index].details?.lane.map { cast[$0] } ?? "", symbol: symbols[index] ?? Symbol(),
+        cause: selection.cause(of: index).flatMap(selection.entry),
+        condition: condition(after: rows[index], symbolizer))
+    }
+    for index: Int in rows.indices where rows[index].isForced {
+      guard let entry: Int = selection.entry(for: index) else { continue }
+      entries[entry].isForced = true
+      for rival: TraceRow.Rival in rows[index].details?.overtaken ?? [] {
+        let later: Int? = selection.step(of: rival.agent, after: index).flatMap(selection.entry)
+        let who: String? = later.map { entries[$0].who } ?? rival.who.map { cast[$0] }
+        guard let who, who != entries[entry].who else { continue }
+        entries[entry].overtaken.append((who, later))
+      }
+    }
+  }
+
+  private static func symbol(of row: TraceRow, _ symbolizer: Symbolizer) -> Symbol? {
+    let symbol: Symbol? = symbolizer.symbol(for: row.place)
+    return switch row.event {
+    case .step, .interruption: symbol
+    case .note(let text): Symbol(function: text, line: symbol?.line ?? "", path: symbol?.path ?? "")
+    case .threw(let error, _): Symbol(function: "threw \(error)")
+    }
+  }
+
+  private func condition(after row: TraceRow, _ symbolizer: Symbolizer) -> String {
+    guard var outcome: Party = row.details?.outcome else { return "" }
+    for place: Place in row.details?.locks ?? [] {
+      let line: String = symbolizer.symbol(for: place)?.line ?? ""
+      outcome.holds.append(Name(text: line.isEmpty ? "a lock" : "the lock taken at \(line)"))
+    }
+    return outcome.condition(in: cast)
+  }
+}

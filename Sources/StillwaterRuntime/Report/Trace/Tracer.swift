@@ -1,0 +1,74 @@
+import StillwaterKernel
+import StillwaterSearch
+
+/// Writes a row for each step of a run that is traced: who woke it, whom it overtook, how it ended.
+@available(Stillwater 1, *)
+final class Tracer {
+  private static let rivalLimit: Int = 4
+
+  private unowned(unsafe) let run: Run
+  /// For each agent that has been woken and has not run since, the step that did it.
+  private var causes: [StableID: Int] = [:]
+  /// Those that were first in line at the last pick.
+  private var front: [Agent] = []
+  private var stepInProgress: (agent: Agent, row: Int)?
+
+  init(run: Run) {
+    self.run = run
+  }
+
+  func noteWake(of agent: Agent) {
+    causes[agent.id] = run.scheduler.stepCount
+  }
+
+  func noteComingPick() {
+    front = Array(run.scheduler.readyAgents.prefix(Self.rivalLimit))
+  }
+
+  func noteStep(of agent: Agent, isForced: Bool) {
+    let showsLane: Bool = agent.isTask || agent.pending.kind == .enter
+    let overtaken: [Agent] = isForced ? front.prefix { $0 !== agent } : []
+    let details: TraceRow.Step = TraceRow.Step(
+      agent: agent.number, lane: showsLane ? agent.pending.lane.map(Name.init) : nil,
+      isTask: agent.isTask,
+      isPlumbing: agent.isPlumbing || agent.pending.lane?.name == QueueModel.sessionQueueName,
+      cause: causes.removeValue(forKey: agent.id),
+      overtaken: overtaken.map { TraceRow.Rival(agent: $0.number, who: $0.who) })
+    let row: TraceRow = TraceRow(
+      step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: agent.who, event: .step,
+      place: run.parking.place(of: agent) ?? agent.place, isForced: isForced, details: details)
+    stepInProgress = run.journal.add(row).map { (agent, $0) }
+    front = []
+  }
+
+  func noteInterruption(of agent: Agent, at place: Place) {
+    run.journal.add(
+      TraceRow(
+        step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: agent.who,
+        event: .interruption, place: place))
+  }
+
+  /// The step has returned, or has been parked.
+  func noteEndOfStep() {
+    guard let (agent, row) = stepInProgress.take(), agent.state != .finished else { return }
+    let outcome: Party? = outcome(of: agent)
+    let locks: [Place] = run.model(LockModel.self).holds(of: agent).map { Place($0.callers) }
+    run.journal.amend(row) {
+      $0.details?.outcome = outcome
+      $0.details?.locks = locks
+    }
+  }
+
+  private func outcome(of agent: Agent) -> Party? {
+    if agent.isParked {
+      let wanted: Name? = agent.awaitedResource.map(Name.init)
+      let state: String = wanted != nil ? "waits for" : agent.state == .blocked ? "sleeps" : ""
+      var party: Party = Party(agent, state, .unknown)
+      (party.holds, party.wants) = (agent.heldNames, wanted)
+      return party
+    }
+    guard let task = agent.work as? SimulatedTask, task.agent.state == .suspended, !task.isFinished
+    else { return nil }
+    return Party(suspended: task, at: .unknown)
+  }
+}
