@@ -17,7 +17,9 @@ package final class Landmarks {
   package func note(_ agent: Agent, suspendedAt site: StableID) {
     agent.job = visit(to: agent.id.followed(by: site))
     agent.moment = agent.job
-    if agent.state == .ready || agent.state == .approaching { picker.ready.refreshOption(of: agent) }
+    if agent.state == .ready || agent.state == .approaching {
+      picker.ready.refreshOption(of: agent)
+    }
   }
 
   /// Names the rest of a step that is about to park.
