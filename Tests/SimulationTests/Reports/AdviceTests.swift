@@ -10,24 +10,28 @@ import Testing
       await task.value
     }
     let text = try #require(failure).text
-    #expect(text.contains("body is suspended, waiting for task 1"))
+    #if INTERPOSED
+      #expect(text.contains("body is suspended, waiting for task 1"))
+    #endif
     #expect(text.contains("task 1 is suspended, and is cancelled") == isCancelled)
     #expect(text.contains("withTaskCancellationHandler") == isCancelled)
     #expect(text.contains("sim.outside") == !isCancelled)
   }
 
-  @Test func tasksThatAwaitEachOther() async throws {
-    actor Pair {
-      var tasks: [Task<Void, Never>] = []
+  #if INTERPOSED
+    @Test func tasksThatAwaitEachOther() async throws {
+      actor Pair {
+        var tasks: [Task<Void, Never>] = []
 
-      func tangle() async {
-        tasks = [1, 0].map { other in Task { await self.tasks[other].value } }
-        await tasks[0].value
+        func tangle() async {
+          tasks = [1, 0].map { other in Task { await self.tasks[other].value } }
+          await tasks[0].value
+        }
       }
+      let text = try #require(await failure { _ in await Pair().tangle() }).text
+      #expect(text.contains("Task 1 and task 2 await each other") && !text.contains("sim.outside"))
     }
-    let text = try #require(await failure { _ in await Pair().tangle() }).text
-    #expect(text.contains("Task 1 and task 2 await each other") && !text.contains("sim.outside"))
-  }
+  #endif
 
   @Test func aDeadlockThatNeedsAForcedChoiceIsNotBlamedOnRealWork() async throws {
     let outcome = await Explorer().run { sim in

@@ -82,7 +82,7 @@ import Testing
   @Test(arguments: [false, true]) func anErrorThatNobodyAwaitsIsNamed(isAwaited: Bool) async throws
   {
     let outcome = await Explorer().run { sim in
-      let task = Task(name: "sync") {
+      let task = Task {
         try await sim.clock.sleep(for: .seconds(1))
         throw Bug("offline")
       }
@@ -91,7 +91,7 @@ import Testing
       throw Bug("nothing was synced")
     }
     let text = try #require(outcome.failure).text
-    #expect(text.contains(#"task "sync" threw Bug(what: "offline")"#))
+    #expect(text.contains(#"task 1 threw Bug(what: "offline")"#))
     #expect(text.contains("nothing was awaiting it") == !isAwaited)
   }
 
