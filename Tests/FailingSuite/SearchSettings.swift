@@ -23,7 +23,8 @@ import Testing
   @Test func damagesTheHeap() async {
     await explore { sim in
       guard sim.choose(from: [1, 2]) == 2 else { return }
-      let memory = strdup("freed twice")
+      // The optimizer would drop an allocation that goes nowhere.
+      let memory = sim.choose(from: [strdup("freed twice")])
       for _ in 0..<sim.choose(from: [2]) { free(memory) }
     }
   }

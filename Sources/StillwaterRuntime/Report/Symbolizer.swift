@@ -177,6 +177,7 @@ struct Symbolizer {
   /// Returns `nil` for code that the compiler made up, which has no line of its own.
   private static func shortened(_ name: String) -> String? {
     var function: String = name.replacingOccurrences(of: "static ", with: "")
+    function = function.replacingOccurrences(of: "variable initialization expression of ", with: "")
     for prefix: String in ["partial function for ", "specialized "] {
       function = function.components(separatedBy: prefix).last ?? function
     }

@@ -60,7 +60,7 @@ import Testing
     for seed in 0..<20 as Range<UInt64> {
       let failure = try #require(await program.search(.random, seed: seed).failure)
       #expect(failure.token.split(separator: "_").count <= 3)
-      #expect(failure.description.components(separatedBy: "\n").count <= 25)
+      #expect(failure.description.components(separatedBy: "\n").count <= 25, "\(failure)")
     }
   }
 }

@@ -101,14 +101,15 @@
 
     @Test(arguments: [false, true]) func aWriteAfterAFulfilmentIsFound(isFixed: Bool) async {
       let outcome = await Explorer(runs: 200).run { _ in
-        let (done, log) = (XCTestExpectation(), Log<Int>())
+        // The log's own `Mutex` is no scheduling point in an optimized build.
+        let (done, log, lock) = (XCTestExpectation(), Log<Int>(), NSLock())
         DispatchQueue.global().async {
           if !isFixed { done.fulfill() }
-          log.add(1)
+          lock.withLock { log.add(1) }
           if isFixed { done.fulfill() }
         }
         _ = await XCTWaiter.fulfillment(of: [done], timeout: 1)
-        #expect(log.entries == [1])
+        #expect(lock.withLock { log.entries } == [1])
       }
       #expect(outcome.failure?.kind == (isFixed ? nil : .assertion))
     }
