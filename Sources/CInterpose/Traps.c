@@ -9,6 +9,7 @@ static StillwaterTrapHooks hooks;
 
 #if STILLWATER_INTERPOSED
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /// Returns only if the process is to end all the same.
@@ -33,9 +34,11 @@ void abort(void) {
 
 // A step can be dropped where it holds none of the C library's locks, and is not changing the run.
 // While capture is paused it may be doing that, except in a call that goes straight to Dispatch.
-static void survive_signal(StillwaterTrap *trap, uintptr_t code) {
+static void survive_signal(StillwaterTrap *trap, uintptr_t code, ucontext_t *context) {
   if (trap->cause == StillwaterTrapCauseAbort || trap->cause == StillwaterTrapCauseBadAddress) return;
   if (stillwater_is_in(IMAGE_LIBC, code)) return;
+  // The thread sanitizer blocks every signal in a handler, and threads started here would inherit that.
+  pthread_sigmask(SIG_SETMASK, &context->uc_sigmask, NULL);
   bool isForwarded = trap->cause == StillwaterTrapCauseDispatch && stillwater_thread.dispatch_call;
   survive(trap, isForwarded ? stillwater_thread.driven_run : stillwater_thread.run);
 }
@@ -65,7 +68,7 @@ static void handle(int signal, siginfo_t *info, void *context) {
     trap.cause = StillwaterTrapCauseDispatch;
   }
   // A signal that someone has sent says nothing about where the thread is.
-  if (info->si_code > 0) survive_signal(&trap, code);
+  if (info->si_code > 0) survive_signal(&trap, code, context);
   stillwater_release_messages(true);
 #elif defined(__linux__)
   trap.frames = stillwater_frames_of_context(context);

@@ -10,7 +10,9 @@ final class Worker: @unchecked Sendable {
   private static let spareLimit: (busy: Int, idle: Int) = (40, 8)
   private static let spares: Mutex<[Worker]> = Mutex([])
 
-  private(set) var threadID: Int32 = 0
+  /// A simulated thread is among the parked steps before it has begun and has set this.
+  private let attachedThread: Atomic<Int32> = Atomic(0)
+  var threadID: Int32 { attachedThread.load(ordering: .relaxed) }
   let points: ThreadPoints.Pointer = .allocate(capacity: 1)
   /// The task whose job an executor of the user's is running on this thread.
   var taskOnOwnExecutor: SimulatedTask?
@@ -98,7 +100,7 @@ final class Worker: @unchecked Sendable {
 
   /// Makes the calling thread this worker's.
   func attach() {
-    threadID = stillwater_thread_id()
+    attachedThread.store(stillwater_thread_id(), ordering: .relaxed)
     stillwater_allow_frame_requests()
     stillwater_guard_stack()
     stillwater_set_points(points)
