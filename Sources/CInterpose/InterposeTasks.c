@@ -70,7 +70,9 @@ void dispatch_after_f(uint64_t when, void *queue, void *context, StillwaterFunct
     return dispatch_after(when, queue, (void *)^{ function(context); });
   }
   CAPTURE_OR_FORWARD(dispatch_after_f, when, queue, context, function);
-  if (function != run_job) return REAL(dispatch_after_f)(when, queue, context, function);
+  if (function != __atomic_load_n(&run_job, __ATOMIC_ACQUIRE)) {
+    return REAL(dispatch_after_f)(when, queue, context, function);
+  }
   stillwater_task_hooks.enqueueSleep(run, when, context);
 }
 

@@ -113,7 +113,10 @@ import Testing
     let failure = await failure(limits: limits) { _ in release.spinUntilSet() }
     expect(failure, if: isBroken, is: .blocked, "more than 200ms of real time")
     #if DEBUG
-      expect(failure, if: isBroken, is: .blocked, "body is stuck Flag.spinUntilSet()")
+      // The sanitizer holds back the signal that asks a thread for its frames.
+      if !isThreadSanitizerOn {
+        expect(failure, if: isBroken, is: .blocked, "body is stuck Flag.spinUntilSet()")
+      }
     #endif
     await simulate { sim in await sim.settle() }
   }

@@ -114,6 +114,15 @@
       #expect(outcome.failure?.kind == (isFixed ? nil : .assertion))
     }
 
+    @Test func aThreadThatHasYetToStartHoldsNoLock() async {
+      await explore(runs: 200) { _ in
+        var thread = pthread_t()
+        pthread_create(&thread, nil, { _ in nil }, nil)
+        print(terminator: "")
+        #expect(pthread_join(thread, nil) == 0)
+      }
+    }
+
     @Test func aSearchWithManyWaitsKeepsNoFiles() async throws {
       let child = try await ChildProcess.swiftTesting("manyWaits")
       #expect(child.status == 0, "\(child.output)")

@@ -37,6 +37,8 @@ final class LockWaits: Model {
   /// The parked step whose thread a lock's word names.
   func parkedOwner(in word: OwnerWord) -> Agent? {
     let thread: Int32 = word.thread
+    // A free lock names no thread, and a thread that has yet to start has no id.
+    guard thread != 0 else { return nil }
     return run.parking.steps.first { $0.worker.threadID == thread }?.agent
   }
 

@@ -1,6 +1,7 @@
 import CInterpose
 import StillwaterKernel
 import StillwaterSearch
+import Synchronization
 
 /// A task of a run: takes the jobs that the runtime enqueues for it, and runs them as its steps.
 ///
@@ -48,8 +49,6 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   var index: Int = 0
   var hop: Hop = Hop()
   var sleep: TaskSleepState = TaskSleepState()
-  /// Whether the task has been on an executor that the user wrote.
-  var hasUsedOwnExecutor: Bool = false
   var wasCancelledAsLeftover: Bool = false
   /// Whether it is a task of `sim.background`, or a child of one.
   var isBackground: Bool = false
@@ -63,6 +62,13 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   private var hasPassedErrorOn: Bool = false
   private var jobsOnOwnExecutor: Int = 0
   private var phase: Phase = .withRuntime
+  private let wasOnOwnExecutor: Atomic<Bool> = Atomic(false)
+
+  /// Whether the task has been on an executor that the user wrote. That executor's thread asks too.
+  var hasUsedOwnExecutor: Bool {
+    get { wasOnOwnExecutor.load(ordering: .relaxed) }
+    set { wasOnOwnExecutor.store(newValue, ordering: .relaxed) }
+  }
 
   init(_ address: UnsafeMutableRawPointer, as agent: Agent, number: Int, name: String?, in run: Run)
   {
