@@ -83,10 +83,12 @@ let package: Package = Package(
     .target(
       name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
       swiftSettings: knowingCapture),
+    .systemLibrary(name: "CEventFiles", path: "Tests/CEventFiles"),
     .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),
     .testTarget(name: "KernelTests", dependencies: ["StillwaterKernel"]),
     .testTarget(
-      name: "SimulationTests", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
+      name: "SimulationTests",
+      dependencies: ["StillwaterHTTP", "BugCorpus", "CEventFiles", "TestSupport"],
       exclude: ["Golden", "Pins/Recorded"],
       swiftSettings: knowingCapture),
     .testTarget(

@@ -8,7 +8,8 @@ static const uint64_t SUSPENDED_OR_INACTIVE = 0xff80000000000000;
 
 extern char _dispatch_main_q, _dispatch_queue_attr_concurrent;
 extern const char _dispatch_source_type_timer, _dispatch_source_type_data_add,
-    _dispatch_source_type_data_or, _dispatch_source_type_data_replace, _dispatch_source_type_signal;
+    _dispatch_source_type_data_or, _dispatch_source_type_data_replace, _dispatch_source_type_signal,
+    _dispatch_source_type_read, _dispatch_source_type_write;
 void *_Block_copy(const void *block);
 void _Block_release(const void *block);
 void *_os_object_retain_internal(void *object);
@@ -70,7 +71,9 @@ StillwaterSourceKind stillwater_source_kind(const void *type) {
   if (type == &_dispatch_source_type_data_or) return StillwaterSourceKindOr;
   if (type == &_dispatch_source_type_data_replace) return StillwaterSourceKindReplace;
   if (type == &_dispatch_source_type_signal) return StillwaterSourceKindSignal;
-  return StillwaterSourceKindInputOutput;
+  if (type == &_dispatch_source_type_read) return StillwaterSourceKindRead;
+  if (type == &_dispatch_source_type_write) return StillwaterSourceKindWrite;
+  return StillwaterSourceKindOther;
 }
 
 void dispatch_after(uint64_t when, void *queue, void *block);

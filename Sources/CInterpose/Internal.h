@@ -3,6 +3,8 @@
 #define STILLWATER_INTERNAL_H
 
 #define _GNU_SOURCE
+// The checked forms of `read` and its kin are inline definitions, which would clash with ours.
+#undef _FORTIFY_SOURCE
 #include <stddef.h>
 
 #include "CInterpose.h"
@@ -115,6 +117,13 @@ Registers stillwater_registers_of(const void *context);
 /// The calls that a signal has interrupted. Call it from the handler.
 StillwaterFrames stillwater_frames_of_context(const void *context);
 
+/// More `epoll` events than this take another call.
+enum { EVENT_LIMIT = 256 };
+
+bool stillwater_is_claimed(int descriptor);
+/// Waits until an `epoll` descriptor is ready. Returns the borrower, if a run has taken the thread.
+void *stillwater_offer_thread(int poll);
+
 #endif
 
 /// The signal of `stillwater_preempt_thread`, from the end that programs seldom use.
@@ -127,6 +136,7 @@ StillwaterFrames stillwater_frames_of_context(const void *context);
   Type stillwater_##model##_hooks; \
   void stillwater_install_##model##_hooks(Type hooks) { stillwater_##model##_hooks = hooks; }
 
+extern StillwaterDescriptorHooks stillwater_descriptor_hooks;
 extern StillwaterDispatchHooks stillwater_dispatch_hooks;
 extern StillwaterLockHooks stillwater_lock_hooks;
 extern StillwaterThreadHooks stillwater_thread_hooks;
@@ -194,6 +204,21 @@ static inline void stillwater_restore_run(void **run) { stillwater_thread.run = 
 #define CAPTURE_OR_FORWARD(name, ...)                         \
   if (!stillwater_thread.run) return REAL(name)(__VA_ARGS__); \
   PAUSE_CAPTURE
+
+/// In a run, returns the result of a hook for descriptors, unless that leaves the call to the system.
+#define TRY_HOOK(hook, ...)                                                           \
+  if (stillwater_thread.run) {                                                        \
+    PAUSE_CAPTURE;                                                                    \
+    StillwaterCallResult result = stillwater_descriptor_hooks.hook(run, __VA_ARGS__); \
+    if (result != STILLWATER_FORWARD) return stillwater_return(result);               \
+  }
+
+/// Sets `errno` and returns -1, if that is what `result` stands for.
+intptr_t stillwater_return(StillwaterCallResult result);
+/// Tells the run, if there is one, of descriptors that a real call has made.
+void stillwater_note_opened(StillwaterFileKind kind, int *descriptors, int count);
+/// Makes a transfer for the run, or returns `STILLWATER_FORWARD`.
+StillwaterCallResult stillwater_transfer(StillwaterTransfer transfer);
 
 #endif
 #endif

@@ -155,9 +155,7 @@ extern const char _dispatch_source_type_data_add;
 
 void *dispatch_source_create(const void *type, uintptr_t handle, uintptr_t mask, void *queue) {
   CAPTURE_OR_FORWARD(dispatch_source_create, type, handle, mask, queue);
-  // A real signal source would take its signal over for the whole process, and for good.
-  bool isStandIn = stillwater_source_kind(type) == StillwaterSourceKindSignal &&
-                   !stillwater_dispatch_hooks.startsProcessWork(run);
+  bool isStandIn = stillwater_dispatch_hooks.needsStandIn(run, type, handle);
   void *source = isStandIn ? REAL(dispatch_source_create)(&_dispatch_source_type_data_add, 0, 0, queue)
                            : REAL(dispatch_source_create)(type, handle, mask, queue);
   if (source) stillwater_dispatch_hooks.sourceCreated(run, source, type, handle);
@@ -191,6 +189,13 @@ uintptr_t dispatch_source_get_data(void *source) {
   uintptr_t value = 0;
   if (stillwater_dispatch_hooks.readData(run, source, &value)) return value;
   return REAL(dispatch_source_get_data)(source);
+}
+
+uintptr_t dispatch_source_get_handle(void *source) {
+  CAPTURE_OR_FORWARD(dispatch_source_get_handle, source);
+  uintptr_t handle = 0;
+  if (stillwater_dispatch_hooks.readHandle(run, source, &handle)) return handle;
+  return REAL(dispatch_source_get_handle)(source);
 }
 
 // MARK: - Input and output, which stay outside

@@ -20,6 +20,7 @@ typedef struct Member {
   /// Zero until the thread has begun.
   int32_t thread;
   bool is_ignored;
+  bool is_lent;
   StillwaterThreadStart start;
   void *context;
 } Member;
@@ -30,6 +31,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Member *members;
 static bool has_members, has_threads;
 static uint64_t signal_count;
+static _Thread_local Member *own_member;
 
 /// The kernel marks a thread as running before the call that wakes it returns, so this is exact.
 static Activity activity_of_thread(int32_t thread) {
@@ -48,6 +50,7 @@ static Activity activity_of_thread(int32_t thread) {
 
 static Activity activity_of(Member *member) {
   void *task = member->task;
+  if (__atomic_load_n(&member->is_lent, __ATOMIC_ACQUIRE)) return WAITING;
   if (!task) return activity_of_thread(__atomic_load_n(&member->thread, __ATOMIC_ACQUIRE));
   if (stillwater_task_is_finished(task)) return ENDED;
   bool isOnPool = !stillwater_task_mark(task) && !stillwater_task_has_executor_preference(task);
@@ -115,7 +118,7 @@ void stillwater_give_task_to_process(void *task) {
 // MARK: - Threads
 
 static void *begin_thread(void *address) {
-  Member *member = address;
+  Member *member = own_member = address;
   stillwater_thread.belongs_to_process = true;
   __atomic_store_n(&member->thread, stillwater_thread_id(), __ATOMIC_RELEASE);
   return member->start(member->context);
@@ -141,6 +144,11 @@ int stillwater_start_process_thread(void *thread, const void *attributes,
 }
 
 bool stillwater_has_process_threads(void) { return __atomic_load_n(&has_threads, __ATOMIC_RELAXED); }
+
+void stillwater_set_lent(bool isLent) {
+  stillwater_thread.belongs_to_process = !isLent;
+  __atomic_store_n(&own_member->is_lent, isLent, __ATOMIC_RELEASE);
+}
 
 // MARK: - Callers
 

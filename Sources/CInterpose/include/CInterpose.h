@@ -171,6 +171,7 @@ void stillwater_set_lead(int64_t nanoseconds);
 
 // With interposition, each model has a table of hooks. A hook runs with capture paused. One that
 // returns a `bool` says whether it took the call, unless it is a wait.
+#include "StillwaterDescriptorHooks.h"
 #include "StillwaterDispatchHooks.h"
 #include "StillwaterLockHooks.h"
 #include "StillwaterPointHooks.h"

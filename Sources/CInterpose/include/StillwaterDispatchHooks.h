@@ -31,13 +31,15 @@ typedef struct {
   void (*notifyGroup)(void *run, void *group, void *queue, void *block);
   void (*groupLeft)(void *run, void *group);
 
-  bool (*startsProcessWork)(void *run);
+  /// Whether a source is to be one that never fires for real, in place of one of this type.
+  bool (*needsStandIn)(void *run, const void *type, uintptr_t handle);
   void (*sourceCreated)(void *run, void *source, const void *type, uintptr_t handle);
   void (*setTimer)(void *run, void *source, uint64_t start, uint64_t interval);
   bool (*setHandler)(void *run, void *source, StillwaterHandler kind, void *_Nullable block);
   bool (*setSleepHandler)(void *run, void *source, StillwaterFunction function);
   bool (*mergeData)(void *run, void *source, uintptr_t value);
   bool (*readData)(void *run, void *source, uintptr_t *value);
+  bool (*readHandle)(void *run, void *source, uintptr_t *handle);
   void (*inputOutput)(void *run);
 } StillwaterDispatchHooks;
 

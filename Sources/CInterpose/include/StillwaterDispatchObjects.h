@@ -18,7 +18,9 @@ typedef STILLWATER_ENUM {
   StillwaterSourceKindOr,
   StillwaterSourceKindReplace,
   StillwaterSourceKindSignal,
-  StillwaterSourceKindInputOutput,
+  StillwaterSourceKindRead,
+  StillwaterSourceKindWrite,
+  StillwaterSourceKindOther,
 } StillwaterSourceKind;
 
 void *stillwater_main_queue(void);

@@ -38,7 +38,7 @@ struct Diagnosis {
     if first.isAlreadyShown || first.followsShownFailure {
       return [await failureTracedUpToItsStep(first, history: history)]
     }
-    if Self.unrepeatableKinds.contains(first.kind) || run.wasCancelled {
+    if Self.unrepeatableKinds.contains(first.kind) || run.wasCancelled || run.hasSpoiledProcess {
       return [failure(first, in: run, history: "\(history).")]
     }
 

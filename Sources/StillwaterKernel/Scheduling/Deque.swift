@@ -20,7 +20,7 @@ package struct Deque<Element> {
     storage.reserveCapacity(capacity)
   }
 
-  mutating func append(_ element: Element) {
+  package mutating func append(_ element: Element) {
     storage.append(element)
   }
 

@@ -24,6 +24,8 @@ package struct ScheduleRules: Sendable {
   package var asksAboutSystemRaces: Bool = false
   /// Whether the caller of `concurrentPerform` may perform iterations itself.
   package var loopsOnCaller: Bool = false
+  /// Whether the sockets, pipes and polls that a run opens are on its timeline.
+  package var modelsDescriptors: Bool = false
 
   /// The blocks of a serial queue all go by the number of the first, although each takes a new one.
   package var sharesNumbersOnSerialQueues: Bool
@@ -63,6 +65,7 @@ package struct ScheduleRules: Sendable {
     (rules.borrowsProcessWork, rules.switchesInsideXCTest) = (true, false)
     (rules.followsOwnExecutors, rules.sortsByPriorityClass) = (true, true)
     (rules.asksAboutSystemRaces, rules.loopsOnCaller) = (true, true)
+    rules.modelsDescriptors = true
     rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
     return rules
   }()

@@ -13,7 +13,7 @@ extension StillwaterTrapHooks {
 /// Fails the run, and drops the step that trapped. Returns if the process is to end instead.
 @available(Stillwater 1, *)
 private func endStep(at trap: StillwaterTrap, in run: Run) {
-  guard run.settings.survivesTraps else { return }
+  guard run.settings.survivesTraps, run.parking.worker?.loan == nil else { return }
   run.heartbeat.enter(.engine)
   var finding: Finding = .trapped(trap, in: run.scheduler.current)
   (finding.step, finding.course) = (run.scheduler.stepCount, run.scheduler.course)

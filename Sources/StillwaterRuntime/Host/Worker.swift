@@ -6,6 +6,13 @@ import Synchronization
 /// thread that the user starts is one too, but performs only its own code.
 @available(Stillwater 1, *)
 final class Worker: @unchecked Sendable {
+  /// The state of a thread that is the process's, and that a run has only borrowed.
+  enum Loan {
+    /// It is where it can be given back.
+    case atRest
+    case busy
+  }
+
   /// How many threads stay around with nothing to do: while runs follow each other, and after that.
   private static let spareLimit: (busy: Int, idle: Int) = (40, 8)
   private static let spares: Mutex<[Worker]> = Mutex([])
@@ -18,6 +25,7 @@ final class Worker: @unchecked Sendable {
   var taskOnOwnExecutor: SimulatedTask?
   /// See `blockingHook`.
   var hasWayBack: Bool = false
+  var loan: Loan?
   /// Once this is set, the thread may only return.
   var isAbandoned: Bool = false
   private let handoff: Handoff = Handoff()
@@ -92,7 +100,11 @@ final class Worker: @unchecked Sendable {
 
   /// Ends a thread that is in `sleepInStep`, and waits until it holds nothing.
   func abandon(byReturning: Bool = false) {
-    guard byReturning && hasWayBack else { return performWhileParked { Self.abandonStep() } }
+    // Its frames are not ours to drop, so it gives up its locks and sleeps for good.
+    if loan == .busy { return performWhileParked { ThreadPoints.current?.pointee.abandon() } }
+    guard loan == .atRest || (byReturning && hasWayBack) else {
+      return performWhileParked { Self.abandonStep() }
+    }
     isAbandoned = true
     wake()
     hasAnswered.wait()

@@ -1,3 +1,5 @@
+import StillwaterKernel
+
 /// One run's view of a family of primitives, such as semaphores.
 ///
 /// A model turns captured calls into operations on the kernel's resources. It does not know how they
@@ -11,6 +13,9 @@ protocol Model: AnyObject {
 
   /// What to add to the report of a deadlock or leak.
   var stallAdvice: String? { get }
+
+  /// Whether `stallAdvice` says all there is to say about why `agent` waits.
+  func explainsWait(of agent: Agent) -> Bool
 
   /// Before each pick, while any step is parked: a look at state that changes with no captured call.
   func reviewParkedSteps()
@@ -33,12 +38,20 @@ protocol Model: AnyObject {
 
   /// Wakes whoever waits for something that a real thread has done. Returns whether it woke any.
   func noticeRealThreads() -> Bool
+  /// The same for what the run's own code may have done with no captured call, as `fwrite` does.
+  func noticeUnseenChanges() -> Bool
+
+  /// Before a `sim.outside` starts.
+  func realWorkWillBegin()
+  /// When a wind-down is idle. Returns whether that has made any work ready.
+  func helpWindDown() -> Bool
 }
 
 @available(Stillwater 1, *)
 extension Model {
   var neverRan: [Party] { [] }
   var stallAdvice: String? { nil }
+  func explainsWait(of agent: Agent) -> Bool { false }
   func reviewParkedSteps() {}
   func stepWillPark() {}
   func reviewVerdict() {}
@@ -47,4 +60,7 @@ extension Model {
   func handBackProcessWork() {}
   func runWillFreeze() {}
   func noticeRealThreads() -> Bool { false }
+  func noticeUnseenChanges() -> Bool { false }
+  func realWorkWillBegin() {}
+  func helpWindDown() -> Bool { false }
 }

@@ -13,6 +13,16 @@ enum Escape {
   case enqueueHook
   case inputOutput
   case olderSource
+  /// One call waits for the run's descriptors, and for the named one.
+  case mixedWait(String)
+  /// An event loop connected to the named address.
+  case host(String)
+  case socketCall(String)
+  /// A real thread used one of the run's TCP connections.
+  case connection
+  /// A real thread woke an event loop that the run has borrowed.
+  case eventLoop
+  case lostEventLoop
   /// Without interposition, the named task called `Task.sleep`.
   case sleep(String)
 
@@ -27,7 +37,14 @@ enum Escape {
       "The run woke a task that was made before it, as by a fixture, and so is not on its timeline."
     case .enqueueHook:
       "`swift_task_enqueueGlobal_hook` has been replaced, as `withMainSerialExecutor` does."
-    case .inputOutput: "Dispatch was asked to watch a file or socket, which cannot be simulated."
+    case .inputOutput:
+      "Dispatch was asked for I/O on a descriptor that cannot be simulated."
+    case .mixedWait(let name): "One call waits both for the timeline and for \(name)."
+    case .host(let address): "An event loop connected to \(address), which is outside the run."
+    case .socketCall(let call): "\(call) is not simulated for a TCP socket."
+    case .connection: "A real thread used a connection that exists only on the timeline."
+    case .eventLoop: "A real thread gave work to a shared event loop while the run had it."
+    case .lostEventLoop: "An earlier run left a shared event loop stuck, and this one needs it."
     case .sleep(let name): "A sleep on a real clock suspended \(name)."
     case .olderSource: "A timer source that was made before the run was scheduled in it."
     }
@@ -44,7 +61,13 @@ enum Escape {
     case .enqueueHook:
       "A run has one order already, so remove that call. Another test's call counts too, if it overlaps."
     case .inputOutput:
-      "\(outside). For a URLSession, use HTTPStubs: its `session`, or `interceptSharedSession()`."
+      "\(outside). Read and write sources work on the sockets and pipes that the run opens."
+    case .mixedWait, .host: "\(outside), or have a server listen inside the body."
+    case .socketCall: "Use plain reads and writes, or make and use the socket inside `sim.outside`."
+    case .connection: "Make and use a connection either inside `sim.outside` or outside it."
+    case .eventLoop:
+      "Give real work, and tests that run in parallel, an event loop group of their own."
+    case .lostEventLoop: "Fix the first failure, or give each test an event loop group of its own."
     case .sleep: "Let the code take an `any Clock<Duration>`, and pass it `sim.clock`."
     case .olderSource: "Make it inside the body. \(Finding.fixtureCure)"
     }

@@ -30,7 +30,7 @@ extension Agent: Reportable {
   var place: Place { subject?.place ?? .unknown }
   var isTask: Bool { subject?.isTask == true }
   var isPlumbing: Bool { subject?.isPlumbing == true }
-  var isThread: Bool { work is SimulatedThread }
+  var isThread: Bool { work is any ThreadWork }
 
   /// The queues and actors that the step in progress keeps others from.
   var heldNames: [Name] { heldLanes.filter { $0.kind != .globalQueue }.map(Name.init) }

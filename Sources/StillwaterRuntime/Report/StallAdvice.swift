@@ -16,6 +16,9 @@ struct StallAdvice {
   var onDeadlock: [String] {
     if let cause: String = awaitCycle ?? ignoredCancellation { return [cause] }
     let waiters: [Agent] = tasks.map(\.agent) + run.parking.steps.map(\.agent)
+    let isExplained: (Agent) -> Bool = { agent in run.models.contains { $0.explainsWait(of: agent) }
+    }
+    if waiters.contains(where: isExplained) { return [] }
     // The others only wait for these.
     let roots: [Agent] = waiters.filter {
       $0.state != .queued && locks.lock(wantedBy: $0) == nil

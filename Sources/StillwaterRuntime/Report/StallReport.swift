@@ -109,7 +109,9 @@ struct StallReport {
   private var unfinished: [Party] { run.tasks.all.map(party) + unfinishedBesidesTasks }
 
   private var unfinishedBesidesTasks: [Party] {
-    let blocks: [Agent] = run.parking.steps.map(\.agent).filter { !$0.isTask }
+    let blocks: [Agent] = run.parking.steps
+      .filter { !(run.hasBodyReturned && $0.worker.loan == .atRest) }.map(\.agent)
+      .filter { !$0.isTask }
     let timers: [Party] = run.scheduler.clock.liveTimers.compactMap { timer, deadline in
       let subject: (any Reportable)? = (timer as? DelayedPost)?.agent ?? timer as? any Reportable
       guard let subject, subject.name != nil, !subject.isTask else { return nil }

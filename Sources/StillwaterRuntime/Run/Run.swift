@@ -75,6 +75,8 @@ package final class Run: @unchecked Sendable {
   private(set) var hasBodyReturned: Bool = false
   /// False if its state, or the runtime's, cannot be trusted for another step.
   var isIntact: Bool = true
+  /// Whether it has left something of the process's stuck, so that no re-run could go the same way.
+  package internal(set) var hasSpoiledProcess: Bool = false
   /// A re-run that explains a failure is not, since it must go as the first did.
   var isCancellable: Bool = false
   package internal(set) var wasCancelled: Bool = false
@@ -179,6 +181,11 @@ package final class Run: @unchecked Sendable {
   func noteUse(of footprint: Footprint?) {
     guard interest.asksStrategy else { return }
     heartbeat.holdingOffWatchdog { scheduler.picker.noteUse(of: footprint) }
+  }
+
+  /// Asks the strategy for a number below `count`, with capture paused.
+  func chooseInHook(count: Int) -> Int {
+    count > 1 ? heartbeat.holdingOffWatchdog { scheduler.choose(count: count) } : 0
   }
 
   // MARK: - The user's code

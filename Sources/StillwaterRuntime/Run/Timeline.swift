@@ -162,6 +162,8 @@ package struct Timeline: Equatable, Sendable {
     return pick
   }
 
+  package var network: NetworkConditions { run.model(NetworkConditions.self) }
+
   /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.
   package func atEnd(_ check: @escaping () -> Void) {
     run.endChecks.append(check)

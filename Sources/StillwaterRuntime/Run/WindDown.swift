@@ -52,6 +52,7 @@ final class WindDown {
     run.tasks.retireFinished()
     run.scheduler.clock.discardDeadTimers()
     if run.scheduler.readyCount > 0 || (isEndingTasks && helpTasksEnd()) { return }
+    if run.models.contains(where: { $0.helpWindDown() }) { return }
     isEndingTasks = false
     isOver = dropsLeft == 0 || !UnfinishedWork(of: run).existsBesidesTasks
     guard !isOver else { return run.scheduler.stop() }

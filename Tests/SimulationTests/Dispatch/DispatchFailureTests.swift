@@ -243,13 +243,12 @@
     let run: @Sendable () -> Void
 
     static let all: [Self] = [
-      Self(testDescription: "file or socket") {
-        let source = DispatchSource.makeReadSource(
-          fileDescriptor: Pipe().fileHandleForReading.fileDescriptor)
+      Self(testDescription: "a descriptor that cannot be simulated") {
+        let source = DispatchSource.makeReadSource(fileDescriptor: STDIN_FILENO)
         source.cancel()
         source.activate()
       },
-      Self(testDescription: "watch a file") {
+      Self(testDescription: "asked for I/O") {
         let file = open("/dev/null", O_RDONLY)
         DispatchIO.read(fromFileDescriptor: file, maxLength: 0, runningHandlerOn: .global()) {
           _, _ in

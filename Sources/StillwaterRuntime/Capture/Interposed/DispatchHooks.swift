@@ -24,7 +24,7 @@
         },
         notifyGroup: { groups($0).notify($3, on: $2, when: $1) },
         groupLeft: { groups($0).didLeave($1) },
-        startsProcessWork: { Run.at($0).scheduler.current?.startsProcessWork == true },
+        needsStandIn: { sources($0).needsStandIn(for: stillwater_source_kind($1), handle: $2) },
         sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2), handle: $3) },
         setTimer: { sources($0).setTimer(of: $1, start: $2, interval: $3) },
         setHandler: { sources($0)[$1]?.setHandler($3, for: $2) != nil },
@@ -33,6 +33,11 @@
         readData: { run, source, value in
           guard let source: Source = sources(run)[source] else { return false }
           value.pointee = source.data
+          return true
+        },
+        readHandle: { run, source, handle in
+          guard let source: Source = sources(run)[source] else { return false }
+          handle.pointee = source.handle
           return true
         },
         inputOutput: { Run.at($0).stop(with: .escaped(.inputOutput, place: .here)) })

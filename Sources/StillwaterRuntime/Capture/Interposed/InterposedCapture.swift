@@ -19,6 +19,7 @@
       }
       guard Callouts.areFound else { return "a run loop's timers are not laid out as expected." }
       stillwater_install_task_hooks(.all)
+      stillwater_install_descriptor_hooks(.all)
       stillwater_install_dispatch_hooks(.all)
       stillwater_install_lock_hooks(.all)
       stillwater_install_point_hooks(.all)
@@ -79,6 +80,7 @@
     func flush() -> Bool {
       if awayTasks?.awaitRealDrain() == true { return true }
       ProcessWork(of: run).awaitRest()
+      if run.models.contains(where: { $0.noticeUnseenChanges() }) { return true }
       return stillwater_has_process_threads() && run.outside.noticeRealThreads()
     }
 

@@ -18,6 +18,7 @@
           let run: Run = Run.at(address)
           guard run.scheduler.rules.borrowsProcessWork, !run.heartbeat.isSeized else { return }
           run.scheduler.current?.initializerDepth += Int(change)
+          if change < 0 { ProcessWork(of: run).awaitNewThreads() }
         })
     }
   }

@@ -39,7 +39,7 @@ final class ConcurrentLoop {
 
   private var isCallerUnlikeHelpers: Bool {
     guard let agent: Agent = run.scheduler.current else { return false }
-    return agent.heldLanes.contains { $0.kind != .globalQueue } || agent.work is SimulatedThread
+    return agent.heldLanes.contains { $0.kind != .globalQueue } || agent.isThread
       || ThreadPoints.current?.pointee.holds.isEmpty == false || Task.isCancelled
   }
 

@@ -1,16 +1,18 @@
 import CInterpose
 import StillwaterKernel
 
-/// A timer, data or signal source. The real one is activated and cancelled, but never gets a timer or a
+/// A Dispatch source. The real one is activated and cancelled, but never gets a timer or a
 /// handler, so it does nothing.
 @available(Stillwater 1, *)
 final class Source {
   let belongsToProcess: Bool
+  let handle: UInt
   private(set) var hasBeenActivated: Bool = false
 
   private unowned(unsafe) let run: Run
   private let real: UnsafeMutableRawPointer
   private let kind: StillwaterSourceKind
+  private let watch: DescriptorWatch?
   private var origin: Place
   private var handlers: [StillwaterHandler: UnsafeMutableRawPointer] = [:]
   private var sleepHandler: StillwaterFunction?
@@ -25,12 +27,20 @@ final class Source {
   /// What the event handler reads as the source's `data`.
   private(set) var data: UInt = 0
 
-  init(_ real: UnsafeMutableRawPointer, kind: StillwaterSourceKind, in run: Run) {
+  init(
+    _ real: UnsafeMutableRawPointer, kind: StillwaterSourceKind, handle: UInt,
+    watching watch: DescriptorWatch?, in run: Run
+  ) {
+    (self.handle, self.watch) = (handle, watch)
     self.real = real
     self.kind = kind
     self.run = run
     belongsToProcess = run.scheduler.current?.startsProcessWork == true
     origin = .queued(stillwater_calling_frames())
+    watch?.onChange { [weak self] in
+      self?.queueEvent()
+      return self?.isCancelled == false
+    }
   }
 
   func setHandler(_ block: UnsafeMutableRawPointer?, for kind: StillwaterHandler) {
@@ -55,7 +65,7 @@ final class Source {
     switch kind {
     case .add, .signal: pendingData &+= value
     case .or: pendingData |= value
-    case .replace, .timer, .inputOutput: pendingData = value
+    case .replace, .timer, .read, .write, .other: pendingData = value
     }
     queueEvent()
   }
@@ -123,18 +133,28 @@ final class Source {
     arm()
   }
 
+  private var hasEvent: Bool { watch.map { !isCancelled && $0.isReady } ?? (pendingData != 0) }
+
+  private func takeEvent() -> Bool {
+    var isTaken: Bool = false
+    withoutCapture {
+      guard hasEvent else { return }
+      (data, pendingData, isTaken) = (watch?.takeEvent() ?? pendingData, 0, true)
+    }
+    return isTaken
+  }
+
   private func queueEvent() {
-    guard pendingData != 0, !isEventQueued, lane != nil else { return }
+    guard !isEventQueued, lane != nil, hasEvent else { return }
     isEventQueued = true
     post { [self] in
       // A source never runs its handler twice at once, even on a concurrent queue.
       defer {
         isEventQueued = false
-        queueEvent()
+        if watch == nil { queueEvent() } else { withoutCapture(queueEvent) }
         if isCancelled { finishCancelling() }
       }
-      guard lane != nil, pendingData != 0 else { return }
-      (data, pendingData) = (pendingData, 0)
+      guard lane != nil, takeEvent() else { return }
       guard !isCancelled, let handler: UnsafeMutableRawPointer = handlers[.event] else { return }
       let block: UnsafeMutableRawPointer = stillwater_block_copy(handler)
       stillwater_block_call(block)

@@ -1,7 +1,7 @@
 import CInterpose
 import StillwaterKernel
 
-/// The timer, data and signal sources that a run has made.
+/// The Dispatch sources that a run has made.
 @available(Stillwater 1, *)
 final class SourceModel: Model {
   private unowned(unsafe) let run: Run
@@ -15,9 +15,20 @@ final class SourceModel: Model {
 
   subscript(source: UnsafeMutableRawPointer) -> Source? { sources[source] }
 
+  /// A real signal source would take its signal over for the whole process, and for good. A real read
+  /// or write source would have Dispatch's own thread watch the descriptor.
+  func needsStandIn(for kind: StillwaterSourceKind, handle: UInt) -> Bool {
+    kind == .signal
+      ? run.scheduler.current?.startsProcessWork != true
+      : DescriptorWatch(kind, of: handle, in: run) != nil
+  }
+
   func add(_ source: UnsafeMutableRawPointer, kind: StillwaterSourceKind, handle: UInt) {
-    guard kind != .inputOutput else { return run.stop(with: .escaped(.inputOutput, place: .here)) }
-    let new: Source = Source(source, kind: kind, in: run)
+    let watch: DescriptorWatch? = DescriptorWatch(kind, of: handle, in: run)
+    guard watch != nil || ![.read, .write, .other].contains(kind) else {
+      return run.stop(with: .escaped(.inputOutput, place: .here))
+    }
+    let new: Source = Source(source, kind: kind, handle: handle, watching: watch, in: run)
     sources[source] = new
     if kind == .signal { listeners[Int32(truncatingIfNeeded: handle), default: []].append(new) }
   }

@@ -6,7 +6,7 @@ import Synchronization
 /// What statics' initializers have started. It outlives every run, and serves ordinary tests too.
 ///
 /// A run borrows such a task when it starts or wakes it, and hands it back at its end, with any timer
-/// that it has set. A thread stays real. The run is not idle while a real one of either is busy.
+/// that it has set. A thread stays real, unless it is an event loop: see `ThreadLoans`. The run is not idle while a real one of either is busy.
 @available(Stillwater 1, *)
 struct ProcessWork {
   /// Work that is still busy after this long is taken for a loop that never waits.
@@ -35,12 +35,22 @@ struct ProcessWork {
   /// Waits, with the clock stopped, until none of it is running for real.
   func awaitRest() {
     guard stillwater_is_process_busy(), let baton: Baton = run.baton else { return }
-    baton.stepAside {
-      var patience: PoolPatience = PoolPatience(Self.patience)
-      while stillwater_is_process_busy() {
-        if patience.hasRunOut() { return stillwater_ignore_busy_process_work() }
-        usleep(50)
-      }
+    baton.stepAside { Self.waitWhileBusy() }
+  }
+
+  /// The same at the end of a static's initializer, in a step. An event loop that it has started must
+  /// have come to its wait before it is given work, or it would do that work for real.
+  func awaitNewThreads() {
+    guard let threads: ThreadModel = run.modelIfUsed(ThreadModel.self), threads.takeProcessStarts()
+    else { return }
+    run.heartbeat.holdingOffWatchdog(Self.waitWhileBusy)
+  }
+
+  private static func waitWhileBusy() {
+    var patience: PoolPatience = PoolPatience(Self.patience)
+    while stillwater_is_process_busy() {
+      if patience.hasRunOut() { return stillwater_ignore_busy_process_work() }
+      usleep(50)
     }
   }
 

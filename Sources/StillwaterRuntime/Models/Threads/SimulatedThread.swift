@@ -5,7 +5,7 @@ import StillwaterKernel
 /// A thread that the user has started. It is a real one, so that its identity and its thread-local
 /// values are, but it runs only while it has the baton: it is one step, parked from the start.
 @available(Stillwater 1, *)
-final class SimulatedThread: Work, Reportable {
+final class SimulatedThread: ThreadWork, Reportable {
   /// The thread also runs the scheduler, whenever it parks.
   private static let leastStackSize: Int = 2 << 20
 
@@ -70,13 +70,7 @@ final class SimulatedThread: Work, Reportable {
   /// Runs on the thread itself, and returns with capture on, for the user's function.
   func perform() {
     worker.sleepInStep()
-    run.parking.worker = worker
-    run.scheduler.current.map(run.parking.remove)
-    stillwater_set_driven_run(run.address)
-    worker.points.pointee.beginJob()
-    run.heartbeat.enter(.userCode)
-    run.refreshThread()
-    stillwater_swap_run(run.address)
+    begin(on: worker, in: run)
   }
 
   private static func at(_ address: UnsafeMutableRawPointer) -> Unmanaged<SimulatedThread> {

@@ -14,7 +14,7 @@ enum ThreadIdentity: Hashable {
     let agent: Agent? = run.scheduler.current
     if QueueIdentity(in: run).isOnMain {
       self = .main
-    } else if let thread: SimulatedThread = agent?.work as? SimulatedThread {
+    } else if let thread: any ThreadWork = agent?.work as? any ThreadWork {
       self = .thread(ObjectIdentifier(thread))
     } else {
       self = .pool(agent?.id)

@@ -11,7 +11,10 @@ final class ThreadModel: Model {
   private unowned(unsafe) let run: Run
   /// Those that have not ended, by their `pthread_t`.
   private var threads: [UInt: SimulatedThread] = [:]
+  /// Those that a step is waiting to join.
+  private var awaited: Set<UInt> = []
   private var startedCount: Int = 0
+  private var hasStartedProcessThread: Bool = false
 
   init(run: Run) {
     self.run = run
@@ -27,6 +30,7 @@ final class ThreadModel: Model {
     let handle: UnsafeMutablePointer<pthread_t> = request.thread.assumingMemoryBound(
       to: pthread_t.self)
     if run.scheduler.current?.startsProcessWork == true {
+      hasStartedProcessThread = true
       return stillwater_start_process_thread(
         handle, request.attributes, request.start, request.context)
     }
@@ -47,10 +51,18 @@ final class ThreadModel: Model {
     return 0
   }
 
+  /// Whether a thread has been started for the process since the last call.
+  func takeProcessStarts() -> Bool {
+    defer { hasStartedProcessThread = false }
+    return hasStartedProcessThread
+  }
+
   /// Returns false if `deadline` came first.
   func join(_ handle: UInt, until deadline: Int64) -> Bool {
     run.parking.yield()
     if let thread: SimulatedThread = threads[handle] {
+      awaited.insert(handle)
+      defer { awaited.remove(handle) }
       guard
         run.parking.wait(in: thread.joiners, until: deadline)
           || SystemRace(in: run).beatsTimeout(if: { threads[handle] !== thread })
@@ -58,6 +70,13 @@ final class ThreadModel: Model {
     }
     UnsafeRawPointer(bitPattern: handle).map(Signals(in: run).receive)
     return true
+  }
+
+  /// A thread whose joiner has been dropped would keep its stack for good.
+  func runDidEnd() {
+    for handle: UInt in awaited {
+      withUnsafeBytes(of: handle) { _ = pthread_detach($0.load(as: pthread_t.self)) }
+    }
   }
 
   func noteEnd(of thread: SimulatedThread) {

@@ -73,6 +73,9 @@ final class OutsideWork {
   private func wait(for awaited: [OutsideCall], until limit: DispatchTime) -> Bool {
     guard !awaited.isEmpty, let baton: Baton = run.baton else { return false }
     run.modelIfUsed(EarlyTaskModel.self)?.release()
+    if awaited.contains(where: { $0.start != nil }) {
+      for model: any Model in run.models { model.realWorkWillBegin() }
+    }
     for call: OutsideCall in awaited {
       call.start.take()?()
     }

@@ -48,6 +48,16 @@ final class Tracer {
         event: .interruption, place: place))
   }
 
+  /// Adds what a model has to tell, as the caller's unless it is `by` something else.
+  func note(_ text: String, isForced: Bool = false, by author: String? = nil) {
+    let caller: Agent? = author == nil ? run.scheduler.current : nil
+    let row: TraceRow = TraceRow(
+      step: run.scheduler.stepCount, time: run.scheduler.clock.now,
+      who: author.map { Name(text: $0) } ?? caller?.who, event: .note(text),
+      place: caller == nil ? .unknown : .here, isForced: isForced)
+    run.journal.add(row)
+  }
+
   /// The step has returned, or has been parked.
   func noteEndOfStep() {
     guard let (agent, row) = stepInProgress.take(), agent.state != .finished else { return }

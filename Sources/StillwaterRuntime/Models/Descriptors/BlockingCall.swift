@@ -1,0 +1,100 @@
+#if os(Linux)
+  import CInterpose
+  import Glibc
+  import StillwaterKernel
+
+  /// Makes a read, a write or an accept out of attempts that never wait, as the file's mode asks.
+  struct BlockingCall {
+    private let file: OpenFile
+    private let isWrite: Bool
+    private var deadline: Int64?
+
+    init(on file: OpenFile, isWrite: Bool) {
+      self.file = file
+      self.isWrite = isWrite
+    }
+
+    private var run: Run { file.run }
+
+    /// Returns `nil` if the call is to be made for real.
+    mutating func transfer(_ message: Message) throws(Errno) -> Int? {
+      var message: Message = message
+      let wantsAll: Bool = isWrite || (message.has(MSG_WAITALL) && !message.has(MSG_PEEK))
+      while true {
+        do {
+          let count: Int = try isWrite ? file.write(message) : file.read(message)
+          message.advance(by: count)
+          if count == 0 || !wantsAll || message.count == 0 { return message.progress }
+        } catch .wouldBlock {
+          guard !message.has(MSG_DONTWAIT), file.isBlocking else { break }
+          if file.dependsOnOutside { return finishForReal(message) }
+          guard wait(for: { [file, isWrite] in file.awaited(toWrite: isWrite) }) else { break }
+        } catch {
+          if message.progress > 0 { break }
+          if error.code == EPIPE && !message.has(MSG_NOSIGNAL) { raiseBrokenPipe() }
+          throw error
+        }
+      }
+      guard message.progress > 0 else { throw .wouldBlock }
+      return message.progress
+    }
+
+    /// Calls `attempt` until it would not block.
+    mutating func repeating(
+      waitingFor what: @escaping () -> String, _ attempt: () throws(Errno) -> Int
+    ) throws(Errno) -> Int {
+      while true {
+        do {
+          return try attempt()
+        } catch {
+          guard error == .wouldBlock, file.isBlocking, wait(for: what) else { throw error }
+        }
+      }
+    }
+
+    /// Returns false at the file's timeout.
+    mutating func wait(for what: @escaping () -> String, isReady: (() -> Bool)? = nil) -> Bool {
+      let end: Int64 =
+        deadline ?? run.scheduler.clock.deadline(after: file.timeout(toWrite: isWrite))
+      deadline = end
+      let (file, asked): (OpenFile, Readiness) = (file, isWrite ? .output : .input)
+      return run.model(DescriptorModel.self).waits.wait(
+        for: what, holding: file, until: end,
+        isReady: isReady ?? { !file.readiness(for: asked).isEmpty || file.dependsOnOutside })
+    }
+
+    private func finishForReal(_ message: Message) -> Int? {
+      guard message.progress > 0 else { return nil }
+      let (parts, count) = (message.parts, Int32(message.parts.count))
+      let rest: Int =
+        isWrite ? writev(file.descriptor, parts, count) : readv(file.descriptor, parts, count)
+      return message.progress + max(0, rest)
+    }
+
+    private func raiseBrokenPipe() {
+      var (action, blocked) = (sigaction(), sigset_t())
+      sigaction(SIGPIPE, nil, &action)
+      pthread_sigmask(SIG_BLOCK, nil, &blocked)
+      guard action.__sigaction_handler.sa_handler == nil, sigismember(&blocked, SIGPIPE) == 0 else {
+        raise(SIGPIPE)
+        return
+      }
+      let finding: Finding = Finding(
+        .trapped,
+        "Trapped: a write to \(file.name) raised SIGPIPE. For real, this ends the process.",
+        parties: [Party(run.scheduler.current, "wrote after the other end had closed", .here)],
+        advice: [
+          "Send with `MSG_NOSIGNAL`, or call `signal(SIGPIPE, SIG_IGN)`, and handle `EPIPE`."
+        ])
+      run.stop(with: finding)
+    }
+  }
+
+  extension VirtualClock {
+    /// The end of a timeout in nanoseconds. One that is missing or negative has none.
+    func deadline(after timeout: Int64?) -> Int64 {
+      guard let timeout, timeout >= 0, timeout < Self.endOfTime - now else { return Self.never }
+      return now + timeout
+    }
+  }
+#endif

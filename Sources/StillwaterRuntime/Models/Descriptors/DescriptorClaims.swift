@@ -1,0 +1,32 @@
+#if os(Linux)
+  import CInterpose
+  import Synchronization
+
+  /// The descriptors that mean nothing, or the wrong thing, to a real thread while a run has them.
+  enum DescriptorClaims {
+    enum Kind {
+      case connection
+      /// What wakes an event loop that the run has borrowed.
+      case eventLoop
+    }
+
+    private static let claims: Mutex<[Int32: (run: Run, kind: Kind)]> = Mutex([:])
+
+    static func add(_ descriptor: Int32, as kind: Kind, for run: Run) {
+      claims.withLock { $0[descriptor] = (run, kind) }
+      stillwater_claim_descriptor(descriptor, true)
+    }
+
+    static func remove(_ descriptor: Int32) {
+      stillwater_claim_descriptor(descriptor, false)
+      _ = claims.withLock { $0.removeValue(forKey: descriptor) }
+    }
+
+    /// Fails the run that has `descriptor`. Returns whether the caller's use must fail too.
+    static func reportUse(of descriptor: Int32) -> Bool {
+      guard let (run, kind) = claims.withLock({ $0[descriptor] }) else { return false }
+      run.timeline.fail(.escaped(kind == .connection ? .connection : .eventLoop, place: .here))
+      return kind == .connection
+    }
+  }
+#endif

@@ -1,0 +1,163 @@
+#if INTERPOSED
+  import Foundation
+  import Stillwater
+  import TestSupport
+  import Testing
+
+  /// What goes wrong with sockets, and where a run meets real ones.
+  @Suite struct NetworkFailureTests {
+    @Test(arguments: [false, true]) func aDeadlockSaysWhoWaitsToReadFromWhom(isFixed: Bool) async {
+      let failure = await failure { _ in
+        _ = withConnection { client, server in
+          let answering = inBackground { server.send(server.read(exactly: 4)) }
+          client.send(isFixed ? "ping" : "pin")
+          return [client.read(), answering()]
+        }
+      }
+      #expect(failure?.kind == (isFixed ? nil : .deadlock))
+      guard let text = failure?.text else { return }
+      #expect(text.contains("waits for bytes from thread 1 at 127.0.0.1:61000"))
+      #expect(text.contains("waits for bytes from body at 127.0.0.1:40001"))
+      #expect(
+        text.contains("Connection from 127.0.0.1:40001 (body) to 127.0.0.1:61000 (thread 1)."))
+    }
+
+    @Test(arguments: [false, true]) func closingDoesNotEndAnAccept(shutsDown: Bool) async {
+      let failure = await failure { sim in
+        let listener = Descriptor.listener(port: 80)
+        Thread.detachNewThread { _ = listener.accept() }
+        await sim.settle()
+        if shutsDown { listener.shutdown(SHUT_RDWR) }
+        listener.close()
+      }
+      #expect(failure?.kind == (shutsDown ? nil : .leak))
+      #expect(shutsDown || failure?.text.contains("waits for a connection to 127.0.0.1:80") == true)
+      #expect(shutsDown || failure?.text.contains("Call `shutdown` on a socket first") == true)
+    }
+
+    @Test func aForgottenPartitionIsNamed() async {
+      let failure = await failure { sim in
+        _ = withConnection { client, server in
+          sim.network.partition(port: server.port)
+          return [client.send("x"), server.read()]
+        }
+      }
+      #expect(failure?.text.contains("Port 61000 is partitioned") == true)
+    }
+
+    @Test func aBrokenPipeFailsOnlyItsRun() async throws {
+      let child = try await ChildProcess.swiftTesting("BrokenPipe")
+      #expect(child.lines(containing: "raised SIGPIPE").count == 1)
+      #expect(child.lines(containing: "ignoresTheSignal() passed").count == 1)
+    }
+
+    @Test func badArgumentsAreMisuses() async {
+      let bodies: [@Sendable (Simulation) -> Void] = [
+        { $0.network.latency = .seconds(-1) }, { $0.network.partition(port: 0) },
+        { $0.network.heal(port: 70_000) }, { $0.network.reset(port: -1) },
+      ]
+      for body in bodies { #expect(await failure { body($0) }?.kind == .misuse) }
+    }
+
+    @Test func aQuickCallStillReachesARealServer() async {
+      let real = Descriptor.listener()
+      defer { real.close() }
+      let port = real.port
+      let server = inBackground {
+        let accepted = real.accept()
+        defer { accepted.close() }
+        return accepted.send("real")
+      }
+      await simulate { _ in
+        let client = Descriptor.connected(to: port)
+        #expect(client.read(exactly: 4) == "real")
+        client.close()
+      }
+      #expect(server() == "4")
+    }
+
+    @Test func realWorkReachesAListenerOfTheRun() async {
+      await simulate { sim in
+        let listener = Descriptor.listener()
+        let port = listener.port
+        DispatchQueue.global().async {
+          let accepted = listener.accept()
+          accepted.send("hi")
+          for socket in [accepted, listener] { socket.close() }
+        }
+        let reply = try await sim.outside {
+          await SocketScenario("", "") {
+            let client = Descriptor.connected(to: port)
+            defer { client.close() }
+            return [client.read(exactly: 2)]
+          }.result()
+        }
+        #expect(reply == "hi")
+      }
+    }
+
+    @Test func aPipeFromAChildProcessStaysReal() async {
+      await simulate { _ in
+        let (reader, writer) = Descriptor.pipe()
+        var (actions, child) = (posix_spawn_file_actions_t(), pid_t(0))
+        posix_spawn_file_actions_init(&actions)
+        posix_spawn_file_actions_adddup2(&actions, writer.number, STDOUT_FILENO)
+        let arguments =
+          ["sh", "-c", "sleep 0.02; printf late"].map { (word: String) in strdup(word) } + [nil]
+        posix_spawnp(&child, "sh", &actions, nil, arguments, environ)
+        writer.close()
+        #expect(reader.read() == "late")
+        waitpid(child, nil, 0)
+        reader.close()
+        posix_spawn_file_actions_destroy(&actions)
+        for argument in arguments { free(argument) }
+      }
+    }
+
+    @Test(arguments: Escape.all) func whatIsNotSimulatedFailsByName(_ escape: Escape) async {
+      let failure = await failure { sim in
+        let (client, server) = Descriptor.connection()
+        defer { for end in [client, server] { end.close() } }
+        try await escape.body(sim, client)
+      }
+      #expect(failure?.kind == .escaped)
+      #expect(failure?.text.contains(escape.testDescription) == true, "\(failure?.text ?? "")")
+    }
+
+    @Test func socketsThatRunsLeaveOpenAreBounded() async {
+      let numbers = Log<Int32>()
+      await explore(.random, runs: 400) { sim in
+        _ = sim.choose(from: [0, 1])
+        numbers.add(Descriptor.listener(port: 80).number)
+      }
+      #expect(numbers.entries.count == 400 && Set(numbers.entries).count < 300)
+    }
+
+    struct Escape: Sendable, CustomTestStringConvertible {
+      let testDescription: String
+      let body: @Sendable (Simulation, Descriptor) async throws -> Void
+
+      static let all: [Self] = [
+        Self(testDescription: "a UDP socket") { _, client in
+          let datagrams = Descriptor(socket(AF_INET, Int32(SOCK_DGRAM.rawValue), 0))
+          var entries = [client, datagrams].map {
+            pollfd(fd: $0.number, events: Int16(POLLIN), revents: 0)
+          }
+          poll(&entries, 2, 1_000)
+          datagrams.close()
+        },
+        Self(testDescription: "203.0.113.9:80, which is outside the run") { _, _ in
+          let (epoll, client) = (Epoll(), Descriptor.tcp().nonblocking())
+          epoll.change(1, client)
+          _ = client.connect(port: 80, host: "203.0.113.9")
+          for end in [epoll.descriptor, client] { end.close() }
+        },
+        Self(testDescription: "`fdopen`") { _, client in _ = fdopen(client.number, "r") },
+        Self(testDescription: "`MSG_OOB`") { _, client in _ = client.read(flags: MSG_OOB) },
+        Self(testDescription: "exists only on the timeline") { sim, client in
+          _ = try await sim.outside { client.write("x") }
+        },
+      ]
+    }
+  }
+#endif
