@@ -110,6 +110,24 @@ public final class HTTPStubs: Sendable {
       let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
       return reportFailure(.misuse, message, at: location)
     }
-    SharedSessionClaim.add(for: timeline, server: server)
+    SessionClaim.add(.sharedSession, for: timeline, server: server)
+  }
+
+  /// Makes these stubs answer every session that the calling simulation uses, until its run ends.
+  ///
+  /// A session keeps its own headers, timeouts and delegate. Other simulations, tests outside one
+  /// and `sim.outside` are not affected. It needs interposition.
+  public func interceptAllSessions(
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
+  ) {
+    guard let timeline: Timeline = Timeline.current, Timeline.controlsDispatch else {
+      let message: String = """
+        interceptAllSessions() works only in the body of `simulate` or `explore`, and with \
+        interposition. Move the call there, or make the app's session from `configuration`.
+        """
+      let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+      return reportFailure(.misuse, message, at: location)
+    }
+    SessionClaim.add(.allSessions, for: timeline, server: server)
   }
 }

@@ -71,6 +71,7 @@ final class StubServer: Sendable {
     if let mistake: String = stub.mistake {
       return reportFailure(.misuse, mistake, at: stub.location)
     }
+    for warning: String in stub.warnings { reportWarningOnce(warning, at: stub.location) }
     state.withLock { (state: inout State) in state.table.add(stub) }
   }
 
@@ -92,7 +93,11 @@ final class StubServer: Sendable {
     let match: Stub? = candidates.first { (stub: Stub) in
       stub.pattern.accepts(request, at: address)
     }
-    guard let stub: Stub = match else { return refuse(request, in: timeline) }
+    guard let stub: Stub = match else {
+      guard let local: LocalServer = timeline.flatMap({ LocalServer(at: request.url, in: $0) })
+      else { return refuse(request, in: timeline) }
+      return .closure(local.respond, request, location)
+    }
     request.pathParameters = stub.pattern.pathParameters(in: address)
     state.withLock { (state: inout State) in state.requests[index] = request }
     return stub.answer(request)

@@ -14,12 +14,18 @@ import Testing
 
   private func replay(_ bytes: Data, method: String = "GET") async throws -> (Data, URLResponse) {
     let http = HTTPStubs()
-    http.stub(.any, with: try TemporaryFile(bytes).use(StubResponse.recorded))
+    let response = try TemporaryFile(bytes).use(StubResponse.recorded)
+    ignoringWarnings { http.stub(.any, with: response) }
     return try await http.session.data(for: request(method, url("/a")))
   }
 
   private static func adding(_ header: String) -> String {
     plain.replacing("X-Tag: a", with: "\(header)\nX-Tag: a")
+  }
+
+  private static func chunked(ending: String) -> String {
+    adding("Transfer-Encoding: chunked").replacing(
+      #"{"name":"café"}"#, with: "8\r\n{\"name\":\r\n8\r\n\"café\"}\r\n0\r\n" + ending)
   }
 
   static let spellings: [Data] =
@@ -42,15 +48,17 @@ import Testing
       "HTTP/1.1 407 Auth\nContent-Length: 90\n\nHTTP/1.0 200 OK\n\n" + plain,
       "HTTP/2 301\nlocation: /b\ncontent-length: 162\n\nHTTP/2 302\nlocation: /c\n\n" + plain,
       "HTTP/1.1 302 Found\nLocation: /b\nContent-Length: 5\n\nmoved\n" + plain,
-      adding("Content-Length: 3"),
-      adding("Content-Length: 9999"),
+      "HTTP/1.1 503 Busy\r\nContent-Length: 4\r\n\r\nbusy" + plain,
+      "HTTP/2 429\ncontent-type: text/plain\n\nuse HTTP/2 laterHTTP/2 502\nvia: a\n\n" + plain,
+      "HTTP/1.1 500 Oops\nContent-Length: 4\n\n" + plain,
       adding("Transfer-Encoding: chunked"),
       adding("Content-Encoding: gzip"),
       adding("content-encoding: br"),
-      adding("Transfer-Encoding: chunked").replacing(
-        #"{"name":"café"}"#, with: "8\r\n{\"name\":\r\n8\r\n\"café\"}\r\n0\r\n\r\n"),
+      chunked(ending: "\r\n"),
+      chunked(ending: "\r\n\n"), chunked(ending: ""), chunked(ending: "X-Sum: 1\r\n"),
+      chunked(ending: "X-Sum: 1\r\n\r\nX-Sum: 1\r\n"),
     ].map { Data($0.utf8) }
-    + [.utf16, .utf16LittleEndian, .utf16BigEndian, .utf32].map { plain.data(using: $0)! }
+    + [.utf16, .utf32].map { plain.data(using: $0)! }
 
   @Test(arguments: spellings.indices) func everySpellingLoadsTheSame(_ index: Int) async throws {
     let (data, response) = try await replay(Self.spellings[index])
@@ -78,6 +86,16 @@ import Testing
     #expect(try await replay(file).1.expectedContentLength == 0)
   }
 
+  @Test(arguments: [3, 16, 9_999]) func aWrongLengthLoadsWithOneWarning(length: Int) async throws {
+    let file = try TemporaryFile(Self.adding("Content-Length: \(length)"))
+    let (http, response) = (HTTPStubs(), try file.use(StubResponse.recorded))
+    let warnings = ignoringWarnings { for _ in 1...2 { http.stub(.any, with: response) } }
+    #expect(warnings.count == (length == 16 ? 0 : 1))
+    #expect(
+      warnings.allSatisfy { $0.contains("has 16 bytes, but its Content-Length is \(length)") })
+    #expect(await http.session.fetch("/a") == #"201 {"name":"café"}"#)
+  }
+
   @Test func aLatin1HeaderIsRead() async throws {
     let file = try #require("HTTP/1.1 204 None\nX-Name: café".data(using: .isoLatin1))
     #expect(try await replay(file).1.header("X-Name") == "café")
@@ -93,6 +111,10 @@ import Testing
       (Data("HTTP/1.1 100 Continue\n\n".utf8), "line 2", "No final reply"),
       (
         Data("HTTP/2 200\ncontent-encoding: gzip\n\n".utf8) + [0x1F, 0x8B], "line 4", "--compressed"
+      ),
+      (
+        Data("HTTP/2 200\ncontent-encoding: deflate\n\n".utf8) + [0x78, 0x9C, 3, 0], "line 4",
+        "--compressed"
       ),
       (Data([0x1F, 0x8B, 8, 0]), nil, "Unpack it"),
     ] as [(Data, String?, String)])
@@ -146,7 +168,8 @@ import Testing
     for _ in 0..<250 {
       let bytes = random.damage(Self.spellings.randomElement(using: &random)!)
       do {
-        http.stub(.any, with: try TemporaryFile(bytes).use(StubResponse.recorded))
+        let response = try TemporaryFile(bytes).use(StubResponse.recorded)
+        ignoringWarnings { http.stub(.any, with: response) }
       } catch let error as StubFileError {
         #expect(!error.cause.isEmpty)
         continue
@@ -165,7 +188,7 @@ import Testing
     var random = Mutator(seed: seed)
     for _ in 0..<25 {
       let body = random.damage(Data("HTTP/1.1 200 OK\r\n\r\n5\r\nhello\r\n".utf8))
-      let status = Int.random(in: 400...599, using: &random) | 8
+      let status = Int.random(in: 409...428, using: &random)
       let end = Bool.random(using: &random) ? "\n" : "\r\n"
       let head = Data("HTTP/2 \(status)\(end)content-length: \(body.count)\(end)\(end)".utf8)
       let kept = body.prefix(Int.random(in: 0...body.count, using: &random))

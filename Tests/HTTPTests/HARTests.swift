@@ -29,6 +29,9 @@ import Testing
     [
       plain, "\u{FEFF}" + plain, plain.replacing("\n", with: "\r\n"), " \n\t" + plain + "\n\n",
       plain.replacing("200", with: #""200""#), plain.replacing("200", with: "200.0"),
+      plain.replacing(
+        "200", with: #"200, "headers": [{"name": "a=1; Expires=Wed, 30 Sep 2099 12"}]"#),
+      plain.replacing("200", with: "304"),
       plain.replacing("GET", with: "get"), plain.replacing("é", with: #"\u00e9"#),
       har(
         entry("/a", #"{"content": {"size": -1, "text": "café>?"}, "headers": null, "status": 200}"#)
@@ -36,7 +39,8 @@ import Testing
       har(
         entry("/a", #"{"status": 200, "content": {"text": "Y2Fmw6k+Pw==", "encoding": "base64"}}"#)),
       har(
-        entry("/a", #"{"status": 200, "content": {"text": "Y2Fm\nw6k-Pw", "encoding": "BASE64"}}"#)),
+        entry(
+          "/a", #"{"status": 200, "content": {"text": "Y2Fm\nw6k+Pw==", "encoding": "BASE64"}}"#)),
     ].map { Data($0.utf8) } + [.utf16, .utf16BigEndian].map { plain.data(using: $0)! }
 
   @Test(arguments: spellings.indices) func everySpellingLoadsTheSame(_ index: Int) async throws {
@@ -60,6 +64,39 @@ import Testing
     #expect(await http.session.fetch("/a") == "404 ")
     #expect(await http.session.fetch(request("POST", url("/a?x=1&y=2"))) == "201 ")
     http.expectAllStubsUsed()
+  }
+
+  @Test func entriesReplyInTheOrderOfTheirTimes() async throws {
+    let timed = { (time: String, status: Int) in
+      Self.entry("/a", #"{"status": \#(status)}, "startedDateTime": "2026-01-01T\#(time)""#)
+    }
+    let http = try load(
+      Self.har(timed("10:00:01Z", 203), timed("12:00:00.5+02:00", 202), timed("10:00:00.25Z", 201)))
+    for status in 201...203 { #expect(await http.session.fetch("/a") == "\(status) ") }
+  }
+
+  @Test func aRevalidatedEntryIsA304OnlyForAConditionalRequest() async throws {
+    let http = try load(Self.plain.replacing("200", with: "304"))
+    let conditional = request("GET", url("/a"), headers: ["If-None-Match": "v1"])
+    #expect(await http.session.fetch(conditional) == "304 ")
+  }
+
+  @Test func aURLThatIsEncodedInPartMatches() async throws {
+    let http = try load(
+      Self.har(Self.entry("http://api.invalid/a|b/%C3%A9?x[]=1%202&y={}", #"{"status": 201}"#)))
+    #expect(await http.session.fetch("/a%7Cb/%C3%A9?x%5B%5D=1%202&y=%7B%7D") == "201 ")
+  }
+
+  @Test(arguments: [
+    #""size": 12"#, #""comment": "Response bodies are not included.""#, #""size": 0"#,
+  ])
+  func anOmittedBodyFailsTheRequestThatNeedsIt(mark: String) async {
+    let failure = await failure { _ in
+      let http = try load(Self.har(Self.entry("/a", #"{"status": 200, "content": {\#(mark)}}"#)))
+      _ = await http.session.fetch("/a")
+    }
+    #expect(failure?.kind == (mark == #""size": 0"# ? nil : .misuse))
+    #expect(failure?.text.contains("leaves out the body for GET") != false)
   }
 
   @Test func headersAreThoseOfADecodedBody() async throws {
@@ -91,13 +128,9 @@ import Testing
     arguments: [
       (" \n", nil, "empty"),
       ("{}", "the top level", "not a HAR file"),
-      (plain.replacing(#""status":"#, with: "status:"), "line 3", "not valid JSON"),
-      (String(plain.dropLast(9)), "line 3", "not valid JSON"),
+      (plain.replacing(#""status":"#, with: "status:"), nil, "not valid JSON"),
+      (String(plain.dropLast(9)), nil, "not valid JSON"),
       (plain.replacing("GET", with: "GET."), "log.entries[0].request.method", "not an HTTP method"),
-      (
-        plain.replacing("200", with: #"200, "headers": [{"name": "a b"}]"#),
-        "log.entries[0].response.headers[0].name", "not the name of a header"
-      ),
       (har(), "log.entries", "no request"),
       (har(#"{"request": {"method": "GET"}}"#), "log.entries[0].request", #""url" is missing"#),
       (plain.replacing("200", with: "20"), "log.entries[0].response.status", "not an HTTP status"),
@@ -117,12 +150,10 @@ import Testing
     #expect(error?.cause.contains(cause) == true)
   }
 
-  @Test func aFileInLatin1IsRefusedWithItsLine() throws {
+  @Test func aFileInLatin1IsRefused() throws {
     let bytes = try #require(Self.plain.data(using: .isoLatin1))
     let error = #expect(throws: StubFileError.self) { try load(bytes) }
-    #expect(
-      error?.description.hasSuffix("line 3: The text is not UTF-8. Save the file as UTF-8.") == true
-    )
+    #expect(error?.cause.contains("UTF-8") == true)
   }
 
   @Test func cutAndMutatedInputLoadsOrIsRefusedInWords() throws {

@@ -191,6 +191,20 @@ import Testing
       $0.configuration.httpShouldSetCookies = false
       return await fetchTwice($0)
     },
+    Scenario("a request that declines cookies", sees: "200 a=1; b=2", reply: setsCookies) {
+      var request = $0.request()
+      request.httpShouldHandleCookies = false
+      let session = $0.session()
+      _ = await session.fetch(request)
+      return await session.fetch(request)
+    },
+    Scenario(
+      "a secure cookie for another path", sees: "200 a=1",
+      reply: {
+        Canned(
+          headers: [("Set-Cookie", "a=1; Path=/other; Secure")],
+          body: $0.headers["cookie"] ?? "none")
+      }, app: fetchTwice),
     Scenario(
       "a cookie from a redirect", sees: "200 GET /b",
       reply: Scenario.first(.redirect(302, to: "/b", ("Set-Cookie", "id=7")))),

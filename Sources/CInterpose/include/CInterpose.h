@@ -56,6 +56,11 @@ uintptr_t stillwater_peek(uintptr_t address);
 /// The name of the stored property at `offset` in instances of a class, or null.
 const char *_Nullable stillwater_property_name(const void *type, intptr_t offset);
 
+/// Has a subclass of `URLProtocol` take only the requests that `mayLoad` allows too. `baseMethod` is
+/// `canInit(with:)` in `base`. Returns false if it is not found there.
+bool stillwater_guard_protocol(void *type, void *base, void *baseMethod,
+                               bool (*mayLoad)(const void *request));
+
 // MARK: - Jobs and tasks
 
 typedef struct {

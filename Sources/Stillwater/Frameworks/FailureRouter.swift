@@ -1,3 +1,5 @@
+import StillwaterRuntime
+import Synchronization
 import Testing
 
 /// Who is to hear of a failure that a double, a wait or a stub has found.
@@ -20,6 +22,16 @@ package func reportFailure(
 ) {
   _ = FailureRouter.deliver(kind, message, at: location, blaming: blame)
 }
+
+/// For what each run of a search would otherwise say again.
+@available(Stillwater 1, *)
+package func reportWarningOnce(_ message: String, at location: SourceLine) {
+  guard shownWarnings.withLock({ $0.insert("\(location): \(message)").inserted }) else { return }
+  withoutCapture { TestReporter.warn(message, at: location) }
+}
+
+@available(Stillwater 1, *)
+private let shownWarnings: Mutex<Set<String>> = Mutex([])
 
 /// The one place that decides whose test fails. It would rather tell nobody than the wrong test.
 @available(Stillwater 1, *)

@@ -58,6 +58,14 @@ extension Exchange {
 
   func authenticate(in space: URLProtectionSpace, insteadOf transfer: Transfer) {
     guard authentication.failureCount < Authentication.limit else { return deliver(transfer) }
+    if authentication.lastTried == nil, let url: URL = request.url,
+      let user: String = url.user(percentEncoded: false)
+    {
+      let password: String = url.password(percentEncoded: false) ?? ""
+      let credential: URLCredential = URLCredential(
+        user: user, password: password, persistence: .none)
+      return retry(with: credential, in: space, insteadOf: transfer)
+    }
     let proposal: URLCredential? = authentication.proposal(
       for: space, from: configuration.urlCredentialStorage)
     guard let delegate: any URLSessionTaskDelegate = port.taskDelegate else {

@@ -22,12 +22,17 @@ extension Exchange {
   /// Hands the app a reply that is neither followed nor retried.
   func deliver(_ transfer: Transfer) {
     port.didReceive(transfer.response)
-    afterDelegate { [self] in awaitChunk(of: transfer, from: 0) }
+    afterDelegate { [self] in BodyDelivery(of: transfer, in: self).begin() }
   }
 
   private func receiveHead(of reply: Reply) {
     if case .failure(let error) = reply.outcome { return fail(error) }
-    guard case .message(let unframed) = reply.outcome, let url: URL = request.url else { return }
+    if case .unusable(let why) = reply.outcome { return refuse(why, as: .resourceUnavailable) }
+    guard case .message(var unframed) = reply.outcome, let url: URL = request.url else { return }
+    let isConditional: Bool = ["If-None-Match", "If-Modified-Since"].contains {
+      request.value(forHTTPHeaderField: $0) != nil
+    }
+    if reply.isRevalidated && isConditional { unframed.status = 304 }
     row?.conclude("got status \(unframed.status)")
     let message: Reply.Message = unframed.framed(for: request.httpMethod ?? "GET")
     guard let response: HTTPURLResponse = port.makeResponse(url: url, message: message) else {
@@ -77,31 +82,8 @@ extension Exchange {
       }, then: go)
   }
 
-  private func awaitChunk(of transfer: Transfer, from offset: Int) {
-    let end: Int = min(transfer.message.body.count, transfer.reply.byteLimit ?? .max)
-    guard offset < end else {
-      guard transfer.reply.byteLimit != nil else { return finish(with: transfer.message.body) }
-      return fail(.networkConnectionLost, "The network connection was lost.")
-    }
-    guard let bandwidth: Reply.Bandwidth = transfer.reply.bandwidth else {
-      return receiveChunk(of: transfer, at: offset..<end)
-    }
-    let range: Range<Int> = offset..<offset + min(bandwidth.chunkSize, end - offset)
-    awaited = proceed(after: bandwidth.duration(of: range), name: "the body of \(label)") {
-      [self] in
-      receiveChunk(of: transfer, at: range)
-    }
-  }
-
-  private func receiveChunk(of transfer: Transfer, at range: Range<Int>) {
-    // A delegate may index its data from zero, which a slice does not allow.
-    port.didLoad(Data(transfer.message.body.dropFirst(range.lowerBound).prefix(range.count)))
-    restartIdleTimeout()
-    afterDelegate { [self] in awaitChunk(of: transfer, from: range.upperBound) }
-  }
-
   /// Lets a delegate see what has arrived before more does, so that it can cancel in time.
-  private func afterDelegate(_ work: @escaping @Sendable () -> Void) {
+  func afterDelegate(_ work: @escaping @Sendable () -> Void) {
     guard port.progressDelegate != nil else { return work() }
     ask { (answer: @Sendable (()) -> Void) in
       answer(())

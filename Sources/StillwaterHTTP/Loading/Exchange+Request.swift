@@ -103,9 +103,14 @@ extension Exchange {
       HTTPStubs answers only HTTP, so it refused \(request.url?.absoluteString ?? "a request"). \
       Put web sockets and FTP behind a protocol of your own, and fake that.
       """
+    refuse(message, as: .unsupportedURL)
+  }
+
+  /// Fails the test, and then the task.
+  func refuse(_ message: String, as code: URLError.Code) {
     schedule { [self] in
       server.fail(.misuse, message, at: server.location, in: timeline)
-      proceed { [self] in fail(.unsupportedURL, "unsupported URL") }
+      proceed { [self] in fail(code, message) }
     }
   }
 
@@ -122,36 +127,44 @@ extension Exchange {
   private func call(
     _ respond: @escaping Stub.Responder, with request: StubRequest, at line: SourceLine
   ) {
-    let launch: () -> Void = { [self, row] in
-      let task: Task<Void, Never> = Task {
-        let response: StubResponse = await self.response(of: respond, to: request, at: line)
-        if !Task.isCancelled { schedule { [self] in take(.response(response), for: row) } }
-      }
-      // Cancelling runs the user's handlers, which must stay off the task's queue.
-      awaited = ScheduledWork { [self] in schedule { task.cancel() } }
+    awaited = launch { [self, row] in
+      let response: StubResponse = await self.response(of: respond, to: request, at: line)
+      if !Task.isCancelled { schedule { [self] in take(.response(response), for: row) } }
     }
-    if timeline == nil { server.owner.performInTest(launch) } else { launch() }
+  }
+
+  /// Starts a task for the user's code. The result cancels it.
+  func launch(_ work: @escaping @Sendable () async -> Void) -> ScheduledWork {
+    var task: Task<Void, Never>?
+    let start: () -> Void = { task = Task(operation: work) }
+    if timeline == nil { server.owner.performInTest(start) } else { start() }
+    // Cancelling runs the user's handlers, which must stay off the task's queue.
+    return ScheduledWork { [self, task] in schedule { task?.cancel() } }
   }
 
   private func response(
     of respond: Stub.Responder, to request: StubRequest, at line: SourceLine
   ) async -> StubResponse {
-    let mistake: String
     do {
       let response: StubResponse = try await respond(request)
-      guard let found: String = response.mistake else { return response }
-      mistake = found
-    } catch let error as URLError {
-      return .failure(error)
-    } catch is CancellationError {
-      return .failure(URLError(.cancelled, "cancelled", request.url))
-    } catch  where error.isAlreadyReported {
-      return .failure(URLError(.unknown, "A check in the stub failed.", request.url))
+      for warning: String in response.warnings { reportWarningOnce(warning, at: line) }
+      guard let mistake: String = response.mistake else { return response }
+      server.fail(.misuse, mistake, at: line, in: timeline)
+      return .failure(URLError(.unknown, mistake, request.url))
     } catch {
-      mistake = "The stub for \(request) threw \(error). To fail a request, throw a URLError."
+      return .failure(failure(for: error, from: "The stub for \(request)", at: line))
     }
-    server.fail(.misuse, mistake, at: line, in: timeline)
-    return .failure(URLError(.unknown, mistake, request.url))
+  }
+
+  /// What the task fails with when the user's code has thrown. Most errors fail the test too.
+  func failure(for error: any Error, from thrower: String, at line: SourceLine?) -> URLError {
+    let url: URL? = port.originalRequest.url
+    if let error: URLError = error as? URLError { return error }
+    if error is CancellationError { return URLError(.cancelled, "cancelled", url) }
+    if error.isAlreadyReported { return URLError(.unknown, "A check in the stub failed.", url) }
+    let mistake: String = "\(thrower) threw \(error). To fail a request, throw a URLError."
+    server.fail(.misuse, mistake, at: line ?? server.location, in: timeline)
+    return URLError(.unknown, mistake, url)
   }
 }
 

@@ -24,6 +24,8 @@ final class Exchange: @unchecked Sendable {
   var authentication: Authentication = Authentication()
   /// Stops the timer or the closure that the next part of the reply waits for.
   var awaited: ScheduledWork?
+  /// Stops the task that iterates a streamed body.
+  var feed: ScheduledWork?
   /// That of the request that was sent last.
   var row: RequestRow?
 
@@ -151,6 +153,12 @@ final class Exchange: @unchecked Sendable {
     port.fail(with: error)
   }
 
+  /// Ends it with no word to the app, since its run has.
+  func drop() {
+    end()
+    port.drop()
+  }
+
   private func startResourceTimeout() {
     // The default of a week is left out, so that a reply may be delayed for longer.
     let week: TimeInterval = 604_800
@@ -169,9 +177,9 @@ final class Exchange: @unchecked Sendable {
   private func end() {
     phase = .finished
     backlog = []
-    for work: ScheduledWork? in [awaited, idleTimeout, resourceTimeout] {
+    for work: ScheduledWork? in [awaited, feed, idleTimeout, resourceTimeout] {
       work?.cancel()
     }
-    (awaited, idleTimeout, resourceTimeout) = (nil, nil, nil)
+    (awaited, feed, idleTimeout, resourceTimeout) = (nil, nil, nil, nil)
   }
 }

@@ -18,8 +18,8 @@ class StubProtocol: URLProtocol {
     request
   }
 
-  /// The claim that the task falls under, if it is one of `URLSession.shared`.
-  func takeClaim() -> SharedSessionClaim? { nil }
+  /// The claim that the task falls under, if its session was not made for the stubs.
+  func takeClaim() -> SessionClaim? { nil }
 
   #if canImport(FoundationNetworking)
     /// Set as soon as the protocol is made, which unlike `startLoading` is on the caller's thread.
@@ -57,12 +57,13 @@ class StubProtocol: URLProtocol {
 
   private func connect() {
     defer { AnnouncedRequests.remove(request, in: self.exchange?.timeline ?? Timeline.current) }
-    let claim: SharedSessionClaim? = takeClaim()
+    let claim: SessionClaim? = takeClaim()
     guard let client: any URLProtocolClient = super.client,
-      let port: TaskPort = TaskPort(self, client: client, delegateQueue: claim?.delegateQueue)
+      let port: TaskPort = TaskPort(self, client: client, sharedQueue: claim?.delegateQueue)
     else { return report(Self.unknownFoundation) }
-    let configuration: URLSessionConfiguration = claim?.configuration ?? port.session.configuration
-    guard let server: StubServer = StubServer.behind(configuration) else {
+    let configuration: URLSessionConfiguration =
+      claim?.configuration(for: port.session) ?? port.session.configuration
+    guard let server: StubServer = claim?.server ?? StubServer.behind(configuration) else {
       return report(Self.lostStubs)
     }
     let exchange: Exchange = Exchange(
@@ -70,6 +71,15 @@ class StubProtocol: URLProtocol {
       timeline: sender(to: server))
     self.exchange = exchange
     exchange.begin()
+    guard Timeline.controlsDispatch else { return }
+    exchange.timeline?.whenDropping { [weak self] in self?.drop() }
+  }
+
+  /// Lets go of a task that will never end. It would keep its session, and that two descriptors.
+  private func drop() {
+    guard let exchange, !exchange.isFinished else { return }
+    self.exchange = nil
+    exchange.port.queue.async { exchange.drop() }
   }
 
   /// The calling timeline. Where the session's threads are real, it may be one that they work for.

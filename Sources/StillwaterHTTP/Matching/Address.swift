@@ -12,56 +12,44 @@ struct Address: Hashable, Sendable {
 
   /// A URL always has a query, which may be empty.
   init(_ url: URL) {
-    self.init(Parts(url.absoluteString))
+    self.init(URLComponents(url: url, resolvingAgainstBaseURL: true) ?? URLComponents())
     query = query ?? []
   }
 
-  init(_ parts: Parts) {
-    origin = parts.origin.map(Self.normalized)
-    segments = parts.segments.map(\.percentDecoded)
-    query = parts.query.map { (text: Substring) in FormItem.all(in: text).sorted() }
+  init(_ parts: URLComponents) {
+    if let scheme: String = parts.scheme?.lowercased(), let host: String = parts.host?.lowercased()
+    {
+      let isDefaultPort: Bool = parts.port == nil || parts.port == (scheme == "https" ? 443 : 80)
+      origin = "\(scheme)://\(host)" + (isDefaultPort ? "" : ":\(parts.port ?? 0)")
+    }
+    segments = parts.percentEncodedSegments.map(\.percentDecoded)
+    query = parts.percentEncodedQuery.map { (text: String) in FormItem.all(in: text).sorted() }
   }
 
   var path: String {
     "/" + segments.joined(separator: "/")
   }
-
-  private static func normalized(origin text: Substring) -> String {
-    var origin: String = text.lowercased()
-    if !origin.allSatisfy(\.isASCII) {
-      origin = URL(string: origin)?.absoluteString.lowercased() ?? origin
-    }
-    if let at: String.Index = origin.lastIndex(of: "@"),
-      let slash: String.Index = origin[..<at].lastIndex(of: "/")
-    {
-      origin.removeSubrange(origin.index(after: slash)...at)
-    }
-    let defaultPort: String = origin.hasPrefix("https:") ? ":443" : ":80"
-    return origin.hasSuffix(defaultPort) ? String(origin.dropLast(defaultPort.count)) : origin
-  }
 }
 
 @available(Stillwater 1, *)
-extension Address {
-  /// A URL or a path cut into its parts, which are still percent-encoded.
-  ///
-  /// `URL` will not do: it refuses or re-encodes what people write in patterns and HAR files.
-  struct Parts {
-    let origin: Substring?
-    let segments: [Substring]
-    let query: Substring?
-
-    init(_ text: String) {
-      let (beforeFragment, _): (Substring, Substring?) = text[...].cut(at: "#")
-      let (location, query): (Substring, Substring?) = beforeFragment.cut(at: "?")
-      let pieces: [Substring] = location.utf8
-        .split(separator: UInt8(ascii: "/"), omittingEmptySubsequences: false).map(Substring.init)
-      let hasOrigin: Bool = pieces.count > 2 && pieces[0].hasSuffix(":") && pieces[1].isEmpty
-      let path: [Substring] = Array(pieces.dropFirst(hasOrigin ? 3 : 1))
-      origin = hasOrigin ? location[..<pieces[2].endIndex] : nil
-      segments = path.isEmpty ? [""] : path
-      self.query = query
+extension URLComponents {
+  /// A URL or a path as people write it in patterns and browsers in HAR files: encoded in part. Left to
+  /// itself, the parser would encode that part a second time.
+  init(written text: String) {
+    let kept: CharacterSet = CharacterSet.urlQueryAllowed.union(
+      CharacterSet(charactersIn: text.contains("://[") ? "#[]" : "#"))
+    let pieces: [String] = text.components(separatedBy: "%").map { (piece: String) in
+      piece.addingPercentEncoding(withAllowedCharacters: kept) ?? piece
     }
+    let encoded: String = pieces.dropFirst().reduce(pieces[0]) { (start: String, piece: String) in
+      start + (piece.prefix(2).count(where: \.isHexDigit) == 2 ? "%" : "%25") + piece
+    }
+    // A path that begins with two slashes names no host.
+    self = URLComponents(string: text.hasPrefix("/") ? "//" + encoded : encoded) ?? URLComponents()
+  }
+
+  var percentEncodedSegments: [Substring] {
+    percentEncodedPath.dropFirst().split(separator: "/", omittingEmptySubsequences: false)
   }
 }
 

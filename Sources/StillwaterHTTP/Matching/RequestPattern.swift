@@ -23,7 +23,7 @@ public struct RequestPattern: Sendable, CustomStringConvertible {
   init(method: String, exactly url: String) {
     self.method = method.uppercased()
     target = url
-    var address: Address = Address(Address.Parts(url))
+    var address: Address = Address(URLComponents(written: url))
     address.query = address.query ?? []
     self.address = address
   }
@@ -32,11 +32,11 @@ public struct RequestPattern: Sendable, CustomStringConvertible {
   public init(method: String?, _ target: String) {
     self.method = method?.uppercased()
     self.target = target
-    let parts: Address.Parts = Address.Parts(target)
+    let parts: URLComponents = URLComponents(written: target)
     var address: Address = Address(parts)
-    for (index, segment): (Int, Substring) in parts.segments.enumerated()
+    for (index, segment): (Int, Substring) in parts.percentEncodedSegments.enumerated()
     where segment.hasPrefix(":") {
-      parameters[index] = String(segment.dropFirst())
+      parameters[index] = String(address.segments[index].dropFirst())
       address.segments[index] = ""
     }
     self.address = address

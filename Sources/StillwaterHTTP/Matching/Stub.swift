@@ -36,6 +36,11 @@ final class Stub: Sendable {
     return pattern.mistake ?? responses.lazy.compactMap(\.mistake).first
   }
 
+  var warnings: [String] {
+    guard case .sequence(let responses) = source else { return [] }
+    return responses.flatMap(\.warnings)
+  }
+
   func answer(_ request: StubRequest) -> StubServer.Answer {
     let turn: Int = useCount.add(1, ordering: .relaxed).oldValue
     switch source {

@@ -7,7 +7,12 @@ struct Reply: Sendable {
     case message(Message)
     case failure(URLError)
     case silence
+    /// A recording that cannot be replayed, and why.
+    case unusable(String)
   }
+
+  /// Calls its argument with each part of a body, and waits for that before it makes the next.
+  typealias Chunks = @Sendable (@Sendable (Data) async -> Void) async throws -> Void
 
   struct Message: Equatable {
     static let finalStatuses: ClosedRange<Int> = 200...999
@@ -15,25 +20,19 @@ struct Reply: Sendable {
     var status: Int
     var headers: Headers
     var body: Data
-
-    /// Drops the headers that tell how a recorded body travelled, which no longer hold.
-    mutating func removeTransportHeaders() {
-      headers["Transfer-Encoding"] = nil
-      headers["Content-Encoding"] = nil
-      // With no body, the length may be that of a reply to HEAD. `framed` sets it right if not.
-      if !body.isEmpty { headers["Content-Length"] = nil }
-    }
+    /// Whether the body comes in `Reply.chunks`, so that its length is not ours to set.
+    var isStreamed: Bool = false
 
     /// The message as a server sends it in reply to `method`.
     func framed(for method: String) -> Message {
       var framed: Message = self
       let hasNoContent: Bool = status == 204 || status == 304
-      let keepsLength: Bool = method == "HEAD" && headers["Content-Length"] != nil
+      let keepsLength: Bool = isStreamed || (method == "HEAD" && headers["Content-Length"] != nil)
       if !hasNoContent && !keepsLength {
         framed.headers["Content-Length"] =
           headers["Transfer-Encoding"] == nil ? "\(body.count)" : nil
       }
-      if hasNoContent || method == "HEAD" { framed.body = Data() }
+      if hasNoContent || method == "HEAD" { (framed.body, framed.isStreamed) = (Data(), false) }
       return framed
     }
   }
@@ -53,6 +52,11 @@ struct Reply: Sendable {
   }
 
   var outcome: Outcome
+  var chunks: Chunks?
+  /// Whether a request that is conditional gets a 304 in place of this.
+  var isRevalidated: Bool = false
+  /// What is odd about the recording that this came from.
+  var warning: String?
   var delay: Duration = .zero
   var bandwidth: Bandwidth?
   /// How much of the body arrives before the connection is lost, if it is.

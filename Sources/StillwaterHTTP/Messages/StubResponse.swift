@@ -65,11 +65,24 @@ public struct StubResponse: Sendable {
     return StubResponse(status: status, headers: headers, body: body, type: StubFile.type(of: file))
   }
 
+  /// A reply whose body is sent as `chunks` gives it, as for server-sent events or a long poll.
+  ///
+  /// The headers come at once, and the body ends with the sequence. If that throws a `URLError`, the
+  /// request fails with it. Each request iterates afresh, so make an `AsyncStream` in a stub's closure.
+  public static func stream<Chunks: AsyncSequence & Sendable>(
+    _ chunks: Chunks, status: Int = 200, headers: [String: String] = [:]
+  ) -> StubResponse where Chunks.Element == Data {
+    StubResponse.data(Data(), status: status, headers: headers).streaming { send in
+      for try await chunk: Data in chunks { await send(chunk) }
+    }
+  }
+
   /// The last reply in a file that `curl -i` wrote.
   ///
   /// - Throws: ``StubFileError`` if the file cannot be read.
   public static func recorded(contentsOf file: URL) throws -> StubResponse {
-    StubResponse(Reply(.message(try StubFile.parse(file, with: CurlOutput.lastMessage))))
+    StubResponse(
+      try StubFile.parse(file) { try CurlOutput.lastReply(in: $0, named: file.lastPathComponent) })
   }
 
   /// A redirect, which the session follows unless its delegate refuses. `url` may be relative.
@@ -138,6 +151,21 @@ public struct StubResponse: Sendable {
     var response: StubResponse = changing { (reply: inout Reply) in reply.byteLimit = count }
     response.require(count >= 0, "`afterBytes` must be zero or more, not \(count).")
     return response
+  }
+
+  var warnings: [String] {
+    switch content {
+    case .reply(let reply): reply.warning.map { [$0] } ?? []
+    case .alternatives(let alternatives): alternatives.flatMap(\.warnings)
+    }
+  }
+
+  func streaming(_ chunks: @escaping Reply.Chunks) -> StubResponse {
+    changing { (reply: inout Reply) in
+      guard case .message(var message) = reply.outcome else { return }
+      message.isStreamed = true
+      (reply.outcome, reply.chunks) = (.message(message), chunks)
+    }
   }
 
   /// Picks among alternatives. With a run, call it on that run's timeline.

@@ -28,6 +28,9 @@
     /// Lead to whether a task has a handler, and to the delegate of an async call.
     let registry: StoredProperty
     let behaviours: StoredProperty
+    /// With `behaviours`, all that keeps a pending task alive.
+    let tasks: StoredProperty
+    let loadersTask: StoredProperty
     /// Let a run use `URLSession.shared` without touching what other tests use.
     let sessionQueue: StoredProperty
     let delegateQueue: StoredProperty
@@ -60,6 +63,8 @@
       results = try find("properties", URLProtocol.self)
       registry = try find("taskRegistry", URLSession.self)
       behaviours = try find("behaviours", registry.type)
+      tasks = try find("tasks", registry.type, [Int: URLSessionTask].self)
+      loadersTask = try find("_task", URLProtocol.self, URLSessionTask?.self)
       sessionQueue = try find("workQueue", URLSession.self, DispatchQueue.self)
       delegateQueue = try find("delegateQueue", URLSession.self, OperationQueue.self)
       callsHandlerInline = try find("_callCompletionHandlerInline", task, Bool.self)
@@ -71,6 +76,15 @@
 
     func setResult(_ name: String, to value: Any, in loader: URLProtocol) {
       (results.type as? any KeyedByName.Type)?.set(name, to: value, at: results.address(in: loader))
+    }
+
+    func forget(_ task: URLSessionTask, of loader: URLProtocol, in session: URLSession) {
+      let owner: AnyObject = registry.value(in: session) as AnyObject
+      for table: StoredProperty in [tasks, behaviours] {
+        (table.type as? any KeyedByNumber.Type)?
+          .remove(task.taskIdentifier, at: table.address(in: owner))
+      }
+      loadersTask.set(URLSessionTask?.none, in: loader)
     }
 
     func bodySource(of task: URLSessionTask) -> BodySource {
@@ -106,6 +120,7 @@
   }
 
   private protocol KeyedByNumber {
+    static func remove(_ number: Int, at address: UnsafeMutableRawPointer)
     func value(for number: Int) -> Any?
   }
 
@@ -118,6 +133,10 @@
   }
 
   extension Dictionary: KeyedByNumber where Key == Int {
+    fileprivate static func remove(_ number: Int, at address: UnsafeMutableRawPointer) {
+      address.assumingMemoryBound(to: Self.self).pointee[number] = nil
+    }
+
     fileprivate func value(for number: Int) -> Any? {
       self[number]
     }

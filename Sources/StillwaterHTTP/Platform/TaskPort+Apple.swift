@@ -17,7 +17,7 @@
     /// Let go of at the end, since it holds the exchange that holds this.
     private var loader: URLProtocol?
 
-    init?(_ loader: URLProtocol, client: any URLProtocolClient, delegateQueue _: OperationQueue?) {
+    init?(_ loader: URLProtocol, client: any URLProtocolClient, sharedQueue _: OperationQueue?) {
       guard let task: URLSessionTask = loader.task,
         task.responds(to: NSSelectorFromString("session")),
         let session: URLSession = task.value(forKey: "session") as? URLSession
@@ -84,6 +84,10 @@
     func fail(with error: URLError) {
       // The session ends a cancelled task itself.
       if let loader, task.state == .running { client.urlProtocol(loader, didFailWithError: error) }
+      loader = nil
+    }
+
+    func drop() {
       loader = nil
     }
 

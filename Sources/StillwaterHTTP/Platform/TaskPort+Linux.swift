@@ -23,7 +23,8 @@
     private(set) lazy var progressDelegate: (any URLSessionTaskDelegate)? =
       internals.progressDelegate(of: task, in: session) as? any URLSessionTaskDelegate
 
-    init?(_ loader: URLProtocol, client: any URLProtocolClient, delegateQueue: OperationQueue?) {
+    /// `sharedQueue` stands in for the delegate queue of `URLSession.shared`.
+    init?(_ loader: URLProtocol, client: any URLProtocolClient, sharedQueue: OperationQueue?) {
       guard let internals: SessionInternals = .shared, let task: URLSessionTask = loader.task,
         let session: URLSession = internals.session.value(in: task) as? URLSession,
         let queue: DispatchQueue = internals.taskQueue.value(in: task) as? DispatchQueue,
@@ -36,7 +37,8 @@
       self.lock = lock
       self.client = client
       self.loader = loader
-      self.delegateQueue = delegateQueue ?? session.delegateQueue
+      delegateQueue =
+        sharedQueue.flatMap { session === URLSession.shared ? $0 : nil } ?? session.delegateQueue
       originalRequest = loader.request
     }
 
@@ -149,6 +151,12 @@
       internals.error.set(error as (any Error)?, in: task)
       callClient { (loader: URLProtocol) in client.urlProtocol(loader, didFailWithError: error) }
       loader = nil
+    }
+
+    /// Has the session forget the task, with no word to the app.
+    func drop() {
+      guard let loader: URLProtocol = loader.take() else { return }
+      internals.forget(task, of: loader, in: session)
     }
 
     func askForBodyStream(

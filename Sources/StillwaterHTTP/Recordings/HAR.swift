@@ -8,6 +8,7 @@ struct HAR: Decodable {
   }
 
   struct Entry: Decodable {
+    let startedDateTime: Scalar?
     let request: Request
     let response: Response?
   }
@@ -39,6 +40,15 @@ struct HAR: Decodable {
     let mimeType: String?
     let text: String?
     let encoding: String?
+    let size: Scalar?
+    let comment: Scalar?
+    /// Where Playwright has put the body instead.
+    let attachment: Scalar?
+
+    private enum CodingKeys: String, CodingKey {
+      case mimeType, text, encoding, size, comment
+      case attachment = "_file"
+    }
   }
 
   /// Text, which some tools write as a number or some other value.
@@ -72,26 +82,14 @@ extension HAR {
     var reader: LineReader = LineReader(data)
     reader.skipBlankLines()
     guard !reader.rest.isEmpty else { throw FormatError("The file is empty.") }
-    if let line: Int = Self.firstLineThatIsNotUTF8(in: data) {
-      throw FormatError(at: "line \(line)", "The text is not UTF-8. Save the file as UTF-8.")
-    }
     do {
       self = try JSONDecoder().decode(HAR.self, from: data)
     } catch let error as DecodingError {
-      throw Self.explain(error, in: data)
+      throw Self.explain(error)
     }
   }
 
-  private static func firstLineThatIsNotUTF8(in data: Data) -> Int? {
-    guard String(validating: data, as: UTF8.self) == nil else { return nil }
-    let lines: [Data] = data.split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
-    let index: Int? = lines.firstIndex { (line: Data) in
-      String(validating: line, as: UTF8.self) == nil
-    }
-    return index.map { (index: Int) in index + 1 }
-  }
-
-  private static func explain(_ error: DecodingError, in data: Data) -> FormatError {
+  private static func explain(_ error: DecodingError) -> FormatError {
     switch error {
     case .keyNotFound(let key, let context):
       let hint: String = context.codingPath.isEmpty ? " This is not a HAR file." : ""
@@ -100,24 +98,11 @@ extension HAR {
       return FormatError(at: place(context.codingPath), "A value is needed here, not null.")
     case .typeMismatch(_, let context):
       return FormatError(at: place(context.codingPath), context.debugDescription)
-    case .dataCorrupted(let context):
-      return syntaxError(in: data)
-        ?? FormatError(at: place(context.codingPath), context.debugDescription)
+    case .dataCorrupted:
+      return FormatError(
+        "The file is not valid JSON in UTF-8. It may be cut short, or saved in another encoding.")
     @unknown default:
       return FormatError("\(error)")
-    }
-  }
-
-  /// `JSONDecoder` does not say where the trouble is. This parser does, though only in words.
-  private static func syntaxError(in data: Data) -> FormatError? {
-    do {
-      _ = try JSONSerialization.jsonObject(with: data, options: .fragmentsAllowed)
-      return nil
-    } catch {
-      let detail: String = (error as NSError).userInfo[NSDebugDescriptionErrorKey] as? String ?? ""
-      let offset: Int? = Int(detail.firstMatch(of: /(?:character|index) (\d+)/)?.1 ?? "")
-      let line: Int = 1 + data.prefix(offset ?? .max).count { (byte: UInt8) in byte == 0x0A }
-      return FormatError(at: "line \(line)", "The file is not valid JSON. \(detail)")
     }
   }
 

@@ -1,6 +1,6 @@
 import Foundation
 
-/// The replies that a HAR file holds for one method and URL, in the order of the file.
+/// The replies that a HAR file holds for one method and URL, in the order that they were asked for.
 @available(Stillwater 1, *)
 struct HARRoute {
   private struct Key: Hashable {
@@ -14,8 +14,8 @@ struct HARRoute {
   static func all(in data: Data) throws -> [HARRoute] {
     var routes: [HARRoute] = []
     var positions: [Key: Int] = [:]
-    for (index, entry): (Int, HAR.Entry) in try HAR(data).log.entries.enumerated() {
-      try entry.checkNames(at: "log.entries[\(index)]")
+    for (index, entry): (Int, HAR.Entry) in inOrderOfTime(try HAR(data).log.entries) {
+      try entry.checkMethod(at: "log.entries[\(index)]")
       let pattern: RequestPattern = RequestPattern(
         method: entry.request.method.trimmed, exactly: entry.request.url.trimmed)
       // Browsers also list `data:` URLs, extensions and web sockets, and proxies their tunnels.
@@ -33,6 +33,17 @@ struct HARRoute {
     }
     return routes
   }
+
+  /// Some tools write an entry when it ends. If any has no time, the file's order is all there is.
+  private static func inOrderOfTime(_ entries: [HAR.Entry]) -> [(Int, HAR.Entry)] {
+    let times: [Date] = entries.compactMap { (entry: HAR.Entry) in
+      try? Date(entry.startedDateTime?.text ?? "", strategy: .iso8601)
+    }
+    let order: [Int] =
+      times.count < entries.count
+      ? Array(entries.indices) : entries.indices.sorted { (times[$0], $0) < (times[$1], $1) }
+    return order.map { (index: Int) in (index, entries[index]) }
+  }
 }
 
 @available(Stillwater 1, *)
@@ -45,16 +56,10 @@ extension HAR.Entry {
   ]
 
   /// A damaged method would leave an entry that nothing matches, and shift those after it.
-  fileprivate func checkNames(at place: String) throws {
+  fileprivate func checkMethod(at place: String) throws {
     let method: String = request.method.trimmed
     guard method.isToken, method.last?.isLetter == true else {
       throw FormatError(at: "\(place).request.method", "\(method.excerpt) is not an HTTP method.")
-    }
-    for (index, header): (Int, HAR.Header) in (response?.headers ?? []).enumerated()
-    where !header.name.trimmed.trimmingPrefix(":").isToken {
-      throw FormatError(
-        at: "\(place).response.headers[\(index)].name",
-        "\(header.name.excerpt) is not the name of a header.")
     }
   }
 
@@ -66,16 +71,28 @@ extension HAR.Entry {
     guard Reply.Message.finalStatuses.contains(status) else {
       throw FormatError(at: "\(place).status", "\(status) is not an HTTP status.")
     }
-    var message: Reply.Message = Reply.Message(
-      status: status, headers: response.allHeaders,
-      body: try response.content?.body(at: "\(place).content") ?? Data())
-    if let encoding: String = message.remainingCompression {
+    let body: Data = try response.content?.body(at: "\(place).content") ?? Data()
+    let hasNoBody: Bool = status == 204 || (300..<400).contains(status) || request.method == "HEAD"
+    if body.isEmpty && !hasNoBody && response.content?.isOmitted == true {
+      let why: String = """
+        The HAR file leaves out the body for \(request.method) \(request.url), at \(place). Export \
+        it with content, or add a stub for this request after `load(har:)`.
+        """
+      return Reply(.unusable(why))
+    }
+    // The browser has revalidated its cache, and the app got what was in it.
+    let isRevalidated: Bool = status == 304 && !body.isEmpty
+    let recording: Recording = Recording(
+      status: isRevalidated ? 200 : status, headers: response.allHeaders, body: body,
+      isTranscoded: isRevalidated || response.content?.isNonASCIIText == true)
+    if let encoding: String = recording.remainingCompression {
       throw FormatError(
         at: "\(place).content.text",
         "The body is still compressed (\(encoding)). Export the file with decoded bodies.")
     }
-    message.removeTransportHeaders()
-    return Reply(.message(message))
+    var reply: Reply = recording.reply(named: place)
+    reply.isRevalidated = isRevalidated
+    return reply
   }
 
   private var failure: URLError {
@@ -91,8 +108,9 @@ extension HAR.Entry {
 extension HAR.Response {
   fileprivate var allHeaders: Headers {
     var all: Headers = [:]
-    // HTTP/2's pseudo-headers begin with a colon. Firefox puts repeated values on separate lines.
-    for header: HAR.Header in headers ?? [] where !header.name.hasPrefix(":") {
+    // HTTP/2's pseudo-headers have no valid name, nor has what some tools make of a broken line.
+    for header: HAR.Header in headers ?? [] where header.name.trimmed.isToken {
+      // Firefox puts repeated values on separate lines.
       let lines: [Substring] = header.value?.text.split(whereSeparator: \.isNewline) ?? []
       for line: Substring in lines.isEmpty ? [""] : lines {
         all.add(header.name.trimmed, line.trimmed)
@@ -120,13 +138,20 @@ extension HAR.Content {
     encoding?.lowercased() != "base64" && text?.utf8.allSatisfy(Unicode.ASCII.isASCII) == false
   }
 
+  /// Whether the tool says that there was a body, if `text` has none.
+  fileprivate var isOmitted: Bool {
+    Double(size?.text ?? "") ?? 0 > 0 || attachment != nil
+      || comment?.text.contains(/(?i)omit|not included/) == true
+  }
+
   fileprivate func body(at place: String) throws -> Data {
     guard let text else { return Data() }
     switch encoding?.lowercased() ?? "" {
     case "", "utf-8", "utf8":
       return Data(text.utf8)
     case "base64":
-      guard let data: Data = Data(base64Encoded: text) ?? Self.decode(looseBase64: text) else {
+      let unwrapped: String = text.components(separatedBy: .whitespacesAndNewlines).joined()
+      guard let data: Data = Data(base64Encoded: unwrapped) else {
         throw FormatError(at: "\(place).text", "\(text.excerpt) is not valid base64.")
       }
       return data
@@ -136,20 +161,4 @@ extension HAR.Content {
     }
   }
 
-  /// Allows for line breaks, the URL-safe alphabet and missing padding.
-  private static func decode(looseBase64 text: String) -> Data? {
-    var bytes: Data = Data()
-    for byte: UInt8 in text.utf8 {
-      switch Unicode.Scalar(byte) {
-      case " ", "\t", "\r", "\n": continue
-      case "-": bytes.append(UInt8(ascii: "+"))
-      case "_": bytes.append(UInt8(ascii: "/"))
-      default: bytes.append(byte)
-      }
-    }
-    while !bytes.count.isMultiple(of: 4) {
-      bytes.append(UInt8(ascii: "="))
-    }
-    return Data(base64Encoded: bytes)
-  }
 }

@@ -36,7 +36,7 @@ struct LineReader {
       line = line.dropLast()
     }
     return String(validating: line, as: UTF8.self)
-      ?? String(String.UnicodeScalarView(line.map(Unicode.Scalar.init)))
+      ?? String(data: line, encoding: .isoLatin1)
   }
 
   /// Takes exactly `count` bytes, if there are that many.

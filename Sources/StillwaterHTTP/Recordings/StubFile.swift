@@ -21,34 +21,16 @@ enum StubFile {
     try naming(file) { try content(of: file) }
   }
 
-  /// Hands `parse` the file's bytes with no byte order mark, and in UTF-8 if they were wider.
+  /// Hands `parse` the file's text as UTF-8, or its bytes if it is not all text, as a recorded image is not.
   static func parse<Value>(_ file: URL, with parse: (Data) throws -> Value) throws -> Value {
-    try naming(file) { try parse(narrowed(content(of: file))) }
-  }
-
-  /// Undoes what editors and PowerShell do to a text file's encoding.
-  static func narrowed(_ data: Data) throws -> Data {
-    if data.starts(with: [0xEF, 0xBB, 0xBF]) { return Data(data.dropFirst(3)) }
-    if data.starts(with: [0x1F, 0x8B]) || data.starts(with: "PK\u{3}\u{4}".utf8) {
-      throw FormatError("The file is compressed. Unpack it first.")
-    }
-    guard let encoding: String.Encoding = wideEncoding(of: data) else { return data }
-    guard let text: String = String(data: data, encoding: encoding) else {
-      throw FormatError("The file begins as UTF-16 or UTF-32 but is not valid. Save it as UTF-8.")
-    }
-    return Data(text.utf8.dropFirst(text.unicodeScalars.first == "\u{FEFF}" ? 3 : 0))
-  }
-
-  /// Both formats begin with ASCII, so zero bytes show a wide encoding that has no mark.
-  private static func wideEncoding(of data: Data) -> String.Encoding? {
-    guard data.count >= 4 else { return nil }
-    let start: [UInt8] = Array(data.prefix(4))
-    switch (start[0], start[1], start[2], start[3]) {
-    case (0xFF, 0xFE, 0, 0), (1..., 0, 0, 0): return .utf32LittleEndian
-    case (0, 0, 0xFE, 0xFF), (0, 0, 0, 1...): return .utf32BigEndian
-    case (0xFF, 0xFE, _, _), (1..., 0, 1..., 0): return .utf16LittleEndian
-    case (0xFE, 0xFF, _, _), (0, 1..., 0, 1...): return .utf16BigEndian
-    default: return nil
+    try naming(file) {
+      let bytes: Data = try content(of: file)
+      if bytes.starts(with: [0x1F, 0x8B]) || bytes.starts(with: "PK\u{3}\u{4}".utf8) {
+        throw FormatError("The file is compressed. Unpack it first.")
+      }
+      var encoding: String.Encoding = .utf8
+      let text: String? = try? String(contentsOf: file, usedEncoding: &encoding)
+      return try parse(text.map { (text: String) in Data(text.utf8) } ?? bytes)
     }
   }
 

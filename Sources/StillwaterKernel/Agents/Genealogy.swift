@@ -30,7 +30,7 @@ struct Genealogy {
   /// process initializes a static.
   mutating func guest() -> Agent {
     guestCount += 1
-    let guest: Agent = parentless(id: StableID.root.followed(by: -4).followed(by: guestCount))
+    let guest: Agent = parentless(id: StableID.root.followed(by: .guests).followed(by: guestCount))
     guest.belongsToProcess = true
     return guest
   }
@@ -38,14 +38,14 @@ struct Genealogy {
   /// It does not count as a child, since whether it is made depends on the schedule.
   func deputy(of owner: Agent) -> Agent {
     let deputy: Agent = Agent(
-      id: owner.job.followed(by: -2), number: owner.number, parent: owner.parent,
+      id: owner.job.followed(by: .deputy), number: owner.number, parent: owner.parent,
       isObserving: owner.isObserving)
     deputy.belongsToProcess = owner.belongsToProcess
     return deputy
   }
 
   mutating func canceller(of target: Agent) -> Agent {
-    parentless(id: target.id.followed(by: -3))
+    parentless(id: target.id.followed(by: .canceller))
   }
 
   private mutating func parentless(id: StableID) -> Agent {

@@ -44,6 +44,11 @@ package final class Picker {
     decider.noteEffect()
   }
 
+  /// Has a ready agent go next, unless a point has picked another.
+  package func favour(_ agent: Agent) {
+    if !hasChosen { chosenAgent = agent }
+  }
+
   // MARK: - At a point
   //
   // Where the answer is yes, the caller must have the scheduler `interrupt` the agent.
@@ -80,14 +85,14 @@ package final class Picker {
   }
 
   func pickValue(count: Int, for agent: Agent?) -> Int {
-    gap = (agent?.moment ?? gap).followed(by: 0)
+    gap = (agent?.moment ?? gap).followed(by: .nextMoment)
     agent?.moment = gap
     return decider.pickValue(count: count, at: gap)
   }
 
   /// The first question between two steps.
   func takeCancellation() -> (any CancellableWork)? {
-    gap = gap.followed(by: 0)
+    gap = gap.followed(by: .gap)
     guard decider.mayCancel && !hasChosen else { return chosenCancellation.take() }
     return decider.pickCancellation(at: gap, point: nil)
   }
@@ -98,7 +103,7 @@ package final class Picker {
     let index: Int = chosenAgent.take().flatMap(ready.index) ?? pickIndex()
     guard !decider.hasDiverged else { return nil }
     let agent: Agent = ready.remove(at: index)
-    agent.moment = agent.moment.followed(by: 0)
+    agent.moment = agent.moment.followed(by: .nextMoment)
     return agent
   }
 

@@ -36,6 +36,8 @@ package struct ScheduleRules: Sendable {
   package var firesLoneTimersInPlace: Bool
   /// With this many steps parked, a call that need not wait is no scheduling point.
   package var parkedStepsThatStopYields: Int
+  /// With this many waiting in a `sync`, whoever they stand behind goes next, with no decision.
+  package var parkedStepsThatCrowd: Int = .max
 
   // The limits of each `Streak`.
 
@@ -65,7 +67,7 @@ package struct ScheduleRules: Sendable {
     (rules.borrowsProcessWork, rules.switchesInsideXCTest) = (true, false)
     (rules.followsOwnExecutors, rules.sortsByPriorityClass) = (true, true)
     (rules.asksAboutSystemRaces, rules.loopsOnCaller) = (true, true)
-    rules.modelsDescriptors = true
+    (rules.modelsDescriptors, rules.parkedStepsThatCrowd) = (true, 64)
     rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
     return rules
   }()

@@ -402,7 +402,7 @@ package final class Scheduler {
     if agent.state == .suspended { noteCause(of: agent) }
     // How the last job went on the inside must not change the name of the next.
     if operation.kind == .begin && agent.state != .approaching {
-      agent.moment = agent.job.followed(by: -1)
+      agent.moment = agent.job.followed(by: .waitForNextJob)
     }
     lastTicket += 1
     agent.ticket = lastTicket
@@ -413,7 +413,7 @@ package final class Scheduler {
     move(agent, to: .running)
     current = agent
     if agent.pending.kind == .begin {
-      agent.job = agent.job.followed(by: 0)
+      agent.job = agent.job.followed(by: .nextJob)
       (agent.moment, agent.signalCount) = (agent.job, 0)
     }
     picker.gap = agent.moment

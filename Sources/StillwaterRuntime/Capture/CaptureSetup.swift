@@ -17,7 +17,7 @@ package enum CaptureSetup {
       stillwater_job_task(task) == task, stillwater_task_mark(task) == nil,
       stillwater_task_is_runnable(task), stillwater_task_has_executor_preference(task)
     else { return "the runtime's tasks are not laid out as expected." }
-    if let problem: String = Capture.install() { return problem }
+    if let problem: String = Capture.install() ?? RequestGuard.install() { return problem }
     EnqueueHookModel.watch(ownsHook: !Capture.controlsDispatch)
     stillwater_install_trap_hooks(.all)
     return nil

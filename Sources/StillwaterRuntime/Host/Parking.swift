@@ -31,9 +31,11 @@ final class Parking {
   private(set) var halted: [Worker] = []
   unowned(unsafe) var run: Run!
   private let scheduler: Scheduler
+  private var favours: Streak
 
   init(scheduler: Scheduler) {
     self.scheduler = scheduler
+    favours = Streak(limit: scheduler.rules.yieldStreak)
   }
 
   /// A scheduling point: any ready agent may go before the caller goes on.
@@ -47,6 +49,21 @@ final class Parking {
     if steps.count < scheduler.rules.parkedStepsThatStopYields { return true }
     if scheduler.readyCount > 0 { hasSkippedYield = true }
     return false
+  }
+
+  /// Call it before a pick. Dispatch has only so many threads, so for real a queue is served before
+  /// more callers can come. Here every ready task would first come to its `sync`, and keep a thread.
+  func relieveCrowd() {
+    let limit: Int = scheduler.rules.parkedStepsThatCrowd
+    guard steps.count >= limit else { return }
+    let waiters: [Agent] = steps.map(\.agent).filter { $0.pending.kind == .enter }
+    guard waiters.count >= limit, !favours.mustGiveWay() else { return }
+    let ahead: some Sequence<Agent> = sequence(first: waiters[0], next: \.awaitedLane?.holder)
+    guard let first: Agent = ahead.prefix(limit).first(where: { $0.state == .ready }) else {
+      return
+    }
+    scheduler.picker.favour(first)
+    hasSkippedYield = true
   }
 
   /// Waits to be woken from `list`. Returns false if `deadline` came first, or has passed.

@@ -23,6 +23,8 @@ enum Escape {
   /// A real thread woke an event loop that the run has borrowed.
   case eventLoop
   case lostEventLoop
+  /// A session with no stubs was to send the named request.
+  case request(String)
   /// Without interposition, the named task called `Task.sleep`.
   case sleep(String)
 
@@ -45,6 +47,7 @@ enum Escape {
     case .connection: "A real thread used a connection that exists only on the timeline."
     case .eventLoop: "A real thread gave work to a shared event loop while the run had it."
     case .lostEventLoop: "An earlier run left a shared event loop stuck, and this one needs it."
+    case .request(let request): "\(request) was not sent, since its URLSession has no stubs."
     case .sleep(let name): "A sleep on a real clock suspended \(name)."
     case .olderSource: "A timer source that was made before the run was scheduled in it."
     }
@@ -68,6 +71,11 @@ enum Escape {
     case .eventLoop:
       "Give real work, and tests that run in parallel, an event loop group of their own."
     case .lostEventLoop: "Fix the first failure, or give each test an event loop group of its own."
+    case .request:
+      """
+      Answer it with an `HTTPStubs`: call `interceptAllSessions()`, or give the app its `session`. \
+      To send it for real, wrap it in `try await sim.outside { … }`.
+      """
     case .sleep: "Let the code take an `any Clock<Duration>`, and pass it `sim.clock`."
     case .olderSource: "Make it inside the body. \(Finding.fixtureCure)"
     }

@@ -1,4 +1,5 @@
 import CInterpose
+import Foundation
 import StillwaterSearch
 
 /// Somewhere in the user's code, in a form that is cheap to keep. Only a report looks it up.
@@ -19,11 +20,28 @@ enum Place: Sendable {
   /// The user's call that led to the caller.
   static var here: Place { .frames(stillwater_calling_frames()) }
 
+  /// The same, however deep in a library the caller is. It takes far longer.
+  static var usersCall: Place {
+    let users: [UInt] = Thread.callStackReturnAddresses.map(\.uintValue).filter {
+      // Our own C has no module in its names.
+      if case .user(let name) = Author(returningTo: $0) { name.hasPrefix("$s") } else { false }
+    }
+    guard users.isEmpty, let task: UnsafeMutableRawPointer = stillwater_current_task() else {
+      return Place(returningTo: users)
+    }
+    return .frames(stillwater_suspended_frames(task))
+  }
+
   init(_ callers: StillwaterCallers) {
+    self.init(returningTo: callers.addresses)
+  }
+
+  private init(returningTo addresses: [UInt]) {
     var frames: StillwaterFrames = StillwaterFrames()
+    // One byte back is inside the call, and so on the caller's line.
+    let calls: [UInt] = addresses.prefix(Int(STILLWATER_FRAME_COUNT)).map { $0 - 1 }
     withUnsafeMutableBytes(of: &frames.addresses) { bytes in
-      // One byte back is inside the call, and so on the caller's line.
-      _ = bytes.initializeMemory(as: UInt.self, fromContentsOf: callers.addresses.map { $0 - 1 })
+      _ = bytes.initializeMemory(as: UInt.self, fromContentsOf: calls)
     }
     self = .frames(frames)
   }

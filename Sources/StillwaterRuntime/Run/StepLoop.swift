@@ -70,6 +70,7 @@ struct StepLoop {
     if run.pace.busySteps.mustGiveWay() { run.outsideIfUsed?.glance() }
     run.capture.catchUp()
     while run.windDown == nil, run.drift?.takeOvertaking() == true { overtakeReadyWork() }
+    run.parking.relieveCrowd()
     while !scheduler.isStopped {
       run.tracer?.noteComingPick()
       if let agent: Agent = scheduler.next() {

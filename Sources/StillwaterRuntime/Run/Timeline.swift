@@ -169,6 +169,11 @@ package struct Timeline: Equatable, Sendable {
     run.endChecks.append(check)
   }
 
+  /// Calls `cleanup` in a step after the verdict, if the run then has work that is never to finish.
+  package func whenDropping(_ cleanup: @escaping () -> Void) {
+    run.model(Cleanups.self).add(cleanup)
+  }
+
   /// Adds a sentence to a deadlock or leak report, if `describe` has one to give by then.
   package func explainStall(_ describe: @escaping () -> String?) {
     run.stallNotes.append(describe)

@@ -63,6 +63,19 @@ extension URLSession {
   }
 }
 
+/// Returns the warnings that `work` has given, and keeps them out of the test's output.
+@discardableResult
+func ignoringWarnings(_ work: () -> Void) -> [String] {
+  let warnings = Log<String>()
+  withKnownIssue(isIntermittent: true) {
+    work()
+  } matching: { issue in
+    if issue.severity == .warning { warnings.add("\(issue.comments)") }
+    return issue.severity == .warning
+  }
+  return warnings.entries
+}
+
 /// Where a test's body runs.
 enum Setting: CaseIterable {
   case real, simulated

@@ -4,6 +4,20 @@ import TestSupport
 import Testing
 
 @Suite struct ExplorerTests {
+  /// The later choices of one job must not have the names of the next job's.
+  @Test(arguments: 0..<6) func aTokenTellsEveryChoiceFromTheOthers(wanted: Int) async {
+    struct Reached: Error {}
+    let outcome = await Explorer(.exhaustive()).run { sim in
+      var picks: [Bool] = []
+      for _ in 0..<2 {
+        picks += (0..<3).map { _ in sim.choose(from: [false, true]) }
+        await Task.yield()
+      }
+      if picks == (0..<6).map({ $0 == wanted }) { throw Reached() }
+    }
+    #expect(outcome.failure?.kind == .threw, "\(outcome)")
+  }
+
   @Test(arguments: [(1, 1), (2, 2), (3, 6), (4, 24)])
   func runsEveryOrderOfIndependentTasksOnce(tasks: Int, orders: Int) async {
     let outcome = await explore(.exhaustive(), switching: .atSuspensions) { _ in

@@ -122,6 +122,8 @@
     private struct Traffic: NetworkTraffic {
       unowned(unsafe) let network: Network
 
+      func owns(port: UInt16) -> Bool { network.hasEverBound(port) }
+
       func resume(port: UInt16) {
         change(port) { $0.wire.pump() }
       }

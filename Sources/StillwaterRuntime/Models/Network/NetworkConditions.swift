@@ -14,6 +14,9 @@ package final class NetworkConditions: Model {
     self.run = run
   }
 
+  /// Whether a socket of the run has been bound to `port`.
+  package func owns(port: UInt16) -> Bool { traffic?.owns(port: port) == true }
+
   package func partition(port: UInt16) {
     partitions.insert(port)
     withoutCapture { Signals(in: run).noteEffect() }
@@ -31,6 +34,7 @@ package final class NetworkConditions: Model {
 
 /// The connections of a run, by their listener's port.
 protocol NetworkTraffic {
+  func owns(port: UInt16) -> Bool
   func resume(port: UInt16)
   func reset(port: UInt16)
 }

@@ -146,8 +146,8 @@
 
     override func accept(_ peer: StillwaterAddressBuffer, flags: Int32) throws(Errno) -> Int? {
       var call: BlockingCall = BlockingCall(on: self, isWrite: false)
-      return try call.repeating(waitingFor: { [self] in awaited(toWrite: false) }) {
-        () throws(Errno) in
+      let what: () -> String = { [self] in awaited(toWrite: false) }
+      return try call.repeating(waitingFor: what) { () throws(Errno) in
         guard let listener else { throw Errno(EINVAL) }
         if listener.isEmpty && listener.isOpenToOutside && !realInput.isEmpty {
           return try Errno.check(stillwater_accept(descriptor, peer, flags))

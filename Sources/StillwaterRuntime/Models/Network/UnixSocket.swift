@@ -33,8 +33,8 @@
 
     override func accept(_ peer: StillwaterAddressBuffer, flags: Int32) throws(Errno) -> Int? {
       var call: BlockingCall = BlockingCall(on: self, isWrite: false)
-      let accepted: Int = try call.repeating(waitingFor: { "a connection to a Unix socket" }) {
-        () throws(Errno) in
+      let what: () -> String = { "a connection to a Unix socket" }
+      let accepted: Int = try call.repeating(waitingFor: what) { () throws(Errno) in
         if readiness(for: .input).isEmpty { throw .wouldBlock }
         return try Errno.check(stillwater_accept(descriptor, peer, flags))
       }
