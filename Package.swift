@@ -67,8 +67,8 @@ let package: Package = Package(
 
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
     .executableTarget(
-      name: "Benchmarks", dependencies: ["Stillwater", "StillwaterHTTP", "BugCorpus"],
-      swiftSettings: settings),
+      name: "Benchmarks", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
+      exclude: ["Go"], swiftSettings: settings),
 
     .target(
       name: "TestSupport", dependencies: ["Stillwater"], path: "Tests/TestSupport",

@@ -4,9 +4,9 @@ import Stillwater
 /// Prints each measurement beside its baseline. See `docs/performance.md`.
 @main enum Benchmarks {
   static let usage: String = """
-    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | outside | scale | corpus]
+    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | go | outside | scale | corpus]
       --tiny   only show that everything runs; the figures mean nothing
-      --row    of the speed or corpus rows, measure only those with this word
+      --row    measure only the rows with this word
       corpus   print the runs to the first bug, for each strategy (not run by default)
     """
 
@@ -18,13 +18,18 @@ import Stillwater
       isTiny: arguments.contains("--tiny"), wantedRow: row?.replacing("--row=", with: ""))
     arguments.removeAll { $0 == "--tiny" || $0 == row }
 
-    let groups: [String] = arguments.isEmpty ? ["speed", "outside", "scale"] : arguments
-    guard groups.allSatisfy(["speed", "outside", "scale", "corpus"].contains) else {
+    let usual: [String] = ["speed", "go", "outside", "scale"]
+    let groups: [String] = arguments.isEmpty ? usual : arguments
+    guard groups.allSatisfy((usual + ["corpus"]).contains) else {
       print(usage)
       exit(2)
     }
     if groups != ["corpus"] { Row.printHeader() }
-    if groups.contains("speed") { await measureSpeed(size) }
+    if groups.contains("speed") {
+      await measureSpeed(size)
+      try await measureRequests(size)
+    }
+    if groups.contains("go") { try await measureAgainstGo(size) }
     if groups.contains("outside") { try measureOutside(size) }
     if groups.contains("scale") { try measureScale(size) }
     if groups.contains("corpus") { await measureCorpus(size) }

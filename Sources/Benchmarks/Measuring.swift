@@ -9,6 +9,10 @@ struct Size {
 
   var samples: Int { isTiny ? 1 : 9 }
 
+  func wants(_ row: String) -> Bool {
+    wantedRow.map(row.contains) != false
+  }
+
   func callAsFunction(_ count: Int) -> Int {
     isTiny ? max(2, count / 1_000) : count
   }
@@ -40,14 +44,14 @@ struct Row {
 
   /// Takes the samples in turns, so that a change in the machine's load hits both sides.
   func compare(
-    _ size: Size, _ ours: () async -> Double, against theirs: () async -> Double
-  ) async {
-    guard size.wantedRow.map(work.contains) != false else { return }
+    _ size: Size, _ ours: () async -> Double, against theirs: () async throws -> Double
+  ) async rethrows {
+    guard size.wants(work) else { return }
     var measured: [Double] = []
     var reference: [Double] = []
     for _ in 0..<size.samples {
       measured.append(await ours())
-      reference.append(await theirs())
+      reference.append(try await theirs())
     }
     report(measured, against: reference)
   }
@@ -58,8 +62,8 @@ func median(_ values: [Double]) -> Double {
 }
 
 /// Real seconds for each of the `count` things that `work` does.
-func seconds(each count: Int, _ work: () async -> Void) async -> Double {
-  await ContinuousClock().measure(work) / .seconds(1) / Double(count)
+func seconds(each count: Int, _ work: () async throws -> Void) async rethrows -> Double {
+  try await ContinuousClock().measure(work) / .seconds(1) / Double(count)
 }
 
 func formatSeconds(_ seconds: Double) -> String {

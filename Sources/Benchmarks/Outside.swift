@@ -27,7 +27,7 @@ func measureOutside(_ size: Size) throws {
     ("`sync`", 1.1), ("`async`", 1.1), ("actor call", 1.1), ("`Date()`", 1.1),
     ("use of a variable", 1.15), ("`NSLock` section", 1.15), ("`Mutex` section", 1.15),
   ]
-  for (index, (name, target)) in rows.enumerated() {
+  for (index, (name, target)) in rows.enumerated() where size.wants(name) {
     Row(work: "A real \(name), outside", baseline: "nothing interposed", target: target)
       .report(interposed.map { $0[index] }, against: plain.map { $0[index] })
   }

@@ -11,16 +11,37 @@ struct Load: Sendable {
     await explore(runs: count) { _ in await loseAnUpdate() }
   }
 
-  static let growing: [Load] = [
-    Load(name: "sleepers") { (count: Int) in
-      await simulate { sim in
-        for index: Int in 0..<count {
-          // Scattered, so that timers do not arrive in the order that they fire in.
-          Task { try await Task.sleep(for: .milliseconds(index * 7_919 % count)) }
-        }
-        await sim.advance(by: .milliseconds(count))
+  static let sleepers: Load = Load(name: "sleepers") { (count: Int) in
+    await simulate { sim in
+      for index: Int in 0..<count {
+        // Scattered, so that timers do not arrive in the order that they fire in.
+        Task { try await Task.sleep(for: .milliseconds(index * 7_919 % count)) }
+      }
+      await sim.advance(by: .milliseconds(count))
+    }
+  }
+
+  /// Twelve runs take the default search through each of its strategies.
+  static let searched: [Load] = [
+    Load(name: "tasks") { (count: Int) in
+      await explore(runs: 12) { _ in
+        for _ in 0..<count { Task {} }
       }
     },
+    Load(name: "blocks") { (count: Int) in
+      await explore(runs: 12) { _ in
+        for _ in 0..<count { DispatchQueue.global().async {} }
+      }
+    },
+    Load(name: "queues") { (count: Int) in
+      await explore(runs: 12) { _ in
+        for _ in 0..<count { DispatchQueue(label: "benchmark").async {} }
+      }
+    },
+  ]
+
+  static let growing: [Load] = [
+    sleepers,
     Load(name: "ready tasks") { (count: Int) in
       await simulate { _ in
         for _ in 0..<count { Task { await Task.yield() } }
@@ -59,7 +80,7 @@ struct Load: Sendable {
     },
   ]
 
-  static let all: [Load] = growing + costly + [passingRuns]
+  static let all: [Load] = searched + growing + costly + [passingRuns]
 
   /// Prints the seconds taken, the peak memory, and how much of that the work added.
   func printCost(count: Int) async {
@@ -78,13 +99,14 @@ struct Load: Sendable {
 
 /// Whether ten times the work takes about ten times the time and memory.
 func measureScale(_ size: Size) throws {
-  for load: Load in Load.growing {
-    var small: [[Double]] = []
-    var large: [[Double]] = []
-    for _ in 0..<size.samples {
-      small.append(try numbers(fromChild: load.name, count: size(10_000)))
-      large.append(try numbers(fromChild: load.name, count: size(100_000)))
-    }
+  for load: Load in Load.searched where size.wants("A default search of \(load.name)") {
+    let (small, large) = try costs(of: load, at: 1_000, size)
+    Row(work: "A default search of 10,000 ready \(load.name)", baseline: "1,000", target: 15)
+      .report(large.map { $0[0] }, against: small.map { $0[0] })
+  }
+
+  for load: Load in Load.growing where size.wants(load.name) {
+    let (small, large) = try costs(of: load, at: 10_000, size)
     Row(work: "100,000 \(load.name): time", baseline: "10,000", target: 15)
       .report(large.map { $0[0] }, against: small.map { $0[0] })
     Row(
@@ -94,12 +116,13 @@ func measureScale(_ size: Size) throws {
     .report(large.map { $0[2] }, against: small.map { $0[2] })
   }
 
-  for load: Load in Load.costly {
+  for load: Load in Load.costly where size.wants(load.name) {
     let added: Double = try numbers(fromChild: load.name, count: size(10_000))[2]
     print("| 10,000 \(load.name): added memory | \(formatBytes(added)) | | | | |")
   }
 
   let name: String = Load.passingRuns.name
+  guard size.wants(name) else { return }
   Row(
     work: "Peak memory after 1,000,000 passing runs", baseline: "100,000", target: 1.2,
     format: formatBytes
@@ -107,4 +130,15 @@ func measureScale(_ size: Size) throws {
   .report(
     [try numbers(fromChild: name, count: size(1_000_000))[1]],
     against: [try numbers(fromChild: name, count: size(100_000))[1]])
+}
+
+private func costs(of load: Load, at count: Int, _ size: Size) throws
+  -> (small: [[Double]], large: [[Double]])
+{
+  var costs: (small: [[Double]], large: [[Double]]) = ([], [])
+  for _ in 0..<size.samples {
+    costs.small.append(try numbers(fromChild: load.name, count: size(count)))
+    costs.large.append(try numbers(fromChild: load.name, count: size(10 * count)))
+  }
+  return costs
 }

@@ -136,7 +136,7 @@ private func yield(times: Int) async {
   }
 }
 
-private func sleep(times: Int) async throws {
+func sleep(times: Int) async throws {
   let pause: Duration = .milliseconds(10)
   var left: Int = times
   while left > 0 {
@@ -157,7 +157,7 @@ func dispatch(times: Int) async {
   }
 }
 
-private func pingPong(switches: Int) {
+func pingPong(switches: Int) {
   let (ping, pong) = (DispatchSemaphore(value: 0), DispatchSemaphore(value: 0))
   DispatchQueue.global().async {
     for _ in 0..<switches / 2 {

@@ -40,9 +40,9 @@ package struct Decision {
   }
 
   package let kind: Kind
-  package let count: Int
+  package private(set) var count: Int
   /// The steps on offer, or the one task that may be cancelled. Otherwise empty.
-  package let options: Options
+  package private(set) var options: Options
   /// Names the decision by who is where, so that it is known again under another schedule.
   package let moment: StableID
   /// Set if the decision comes in the middle of synchronous code.
@@ -69,6 +69,12 @@ package struct Decision {
   var question: StableID { moment.followed(by: kind.rawValue) }
 
   var isAmongAgents: Bool { kind == .step || kind == .interruption }
+
+  func narrowed(to options: Options) -> Decision {
+    var decision: Decision = self
+    (decision.count, decision.options) = (options.count, options)
+    return decision
+  }
 
   /// The option behind a pick, if it is about an agent.
   func option(at pick: Int) -> Option? {

@@ -63,6 +63,13 @@ import Testing
     #expect(lateCount(URW()) > 30)
   }
 
+  @Test func thePortfolioReachesEveryPartOfALongList() {
+    let steps = Array(repeating: 1, count: 600)
+    let orders = interleavings(of: steps, under: Sampler.portfolio(seed: 0, sharing: nil), runs: 40)
+    #expect(orders.allSatisfy { $0.sorted() == Array(1...600) })
+    #expect(Set(orders.map { ($0[0] - 1) / 200 }) == [0, 1, 2])
+  }
+
   @Test func theGeneratorIsSplitMix64() {
     var generator = Generator(seed: 0)
     #expect(generator.next() == 0xe220_a839_7b1d_cdaf)

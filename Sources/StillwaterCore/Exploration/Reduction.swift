@@ -83,7 +83,7 @@ final class Reduction {
     var conditions: RunConditions = conditions
     conditions.namesByLandmarks = byLandmarks
     let run: Run = await body.run(under: strategy, conditions, for: .reduction)
-    timeLeft = run.wasStuck ? .zero : timeLeft - run.realDuration
+    timeLeft = run.wasStuck ? .zero : timeLeft - .nanoseconds(run.realNanoseconds)
     return finding.isSameBug(as: run.journal.findings.first) ? run : nil
   }
 }

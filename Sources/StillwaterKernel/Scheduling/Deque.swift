@@ -41,7 +41,8 @@ package struct Deque<Element> {
 
   @discardableResult
   package mutating func remove(at index: Int) -> Element {
-    guard index == 0 else { return storage.remove(at: head + index) }
+    guard index <= count / 2 else { return storage.remove(at: head + index) }
+    for slot: Int in stride(from: head + index, to: head, by: -1) { storage.swapAt(slot, slot - 1) }
     let element: Element = storage[head]
     head += 1
     if isEmpty || head > count + 32 {
@@ -49,6 +50,12 @@ package struct Deque<Element> {
       head = 0
     }
     return element
+  }
+
+  /// Removes an element without moving the rest: the last takes its place.
+  mutating func swapRemove(at index: Int) -> Element {
+    storage.swapAt(head + index, storage.count - 1)
+    return remove(at: count - 1)
   }
 
   func lastIndex(where isWanted: (Element) -> Bool) -> Int? {

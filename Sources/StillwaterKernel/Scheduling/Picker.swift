@@ -14,9 +14,11 @@ package final class Picker {
   /// What a point has picked already.
   private var chosenAgent: Agent?
   private var chosenCancellation: (any CancellableWork)?
+  private let orderedReach: Int
 
-  init(strategy: any SearchStrategy, version: Token.Version) {
-    decider = Decider(strategy: strategy, version: version)
+  init(strategy: any SearchStrategy, rules: ScheduleRules) {
+    decider = Decider(strategy: strategy, version: rules.version)
+    orderedReach = rules.orderedReach
   }
 
   package var chooser: Chooser { decider.chooser }
@@ -102,7 +104,7 @@ package final class Picker {
     guard ready.count > 0, !decider.hasDiverged else { return nil }
     let index: Int = chosenAgent.take().flatMap(ready.index) ?? pickIndex()
     guard !decider.hasDiverged else { return nil }
-    let agent: Agent = ready.remove(at: index)
+    let agent: Agent = ready.take(at: index, keepingOrderWithin: orderedReach)
     agent.moment = agent.moment.followed(by: .nextMoment)
     return agent
   }

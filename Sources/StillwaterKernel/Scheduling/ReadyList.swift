@@ -35,6 +35,13 @@ struct ReadyList {
     return agents.remove(at: index)
   }
 
+  /// The same, except that the newest fills a place that is more than `reach` from both ends.
+  mutating func take(at index: Int, keepingOrderWithin reach: Int) -> Agent {
+    guard min(index, count - 1 - index) > reach else { return remove(at: index) }
+    _ = options.swapRemove(at: index)
+    return agents.swapRemove(at: index)
+  }
+
   mutating func refreshOption(of agent: Agent) {
     if let index: Int = index(of: agent) { options[index] = Option(agent) }
   }

@@ -38,6 +38,9 @@ package struct ScheduleRules: Sendable {
   package var parkedStepsThatStopYields: Int
   /// With this many waiting in a `sync`, whoever they stand behind goes next, with no decision.
   package var parkedStepsThatCrowd: Int = .max
+  /// A pick that is further than this from both ends of the list leaves its place to the newest agent.
+  /// Closing the gap would take time in the length of the list.
+  package var orderedReach: Int = .max
 
   // The limits of each `Streak`.
 
@@ -67,7 +70,7 @@ package struct ScheduleRules: Sendable {
     (rules.borrowsProcessWork, rules.switchesInsideXCTest) = (true, false)
     (rules.followsOwnExecutors, rules.sortsByPriorityClass) = (true, true)
     (rules.asksAboutSystemRaces, rules.loopsOnCaller) = (true, true)
-    (rules.modelsDescriptors, rules.parkedStepsThatCrowd) = (true, 64)
+    (rules.modelsDescriptors, rules.parkedStepsThatCrowd, rules.orderedReach) = (true, 64, 128)
     rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
     return rules
   }()

@@ -31,7 +31,7 @@ package final class Scheduler {
   package init(strategy: any SearchStrategy, rules: ScheduleRules, stepLimit: Int) {
     self.rules = rules
     self.stepLimit = stepLimit
-    picker = Picker(strategy: strategy, version: rules.version)
+    picker = Picker(strategy: strategy, rules: rules)
     yields = Streak(limit: rules.yieldStreak)
   }
 

@@ -47,7 +47,7 @@ final class Baton: @unchecked Sendable {
       case .job(let job):
         job.runSynchronously(on: RunQueue.shared.asUnownedTaskExecutor())
       case .run(let run):
-        run.baton = self
+        (run.baton, run.stopwatch) = (self, RealStopwatch())
         setRun(run)
       case .returning(_, let isGranted):
         isGranted.signal()
@@ -62,9 +62,12 @@ final class Baton: @unchecked Sendable {
   /// Lets other runs have the queue, and other tests the main queue, during a wait for real work.
   func stepAside(during wait: () -> Void) {
     mainQueueLease.releaseIfIdle()
+    guard let run, !run.keepsEngine.load(ordering: .relaxed) else { return wait() }
+    let away: RealStopwatch = RealStopwatch()
     RunQueue.shared.revoke(self)
     wait()
     RunQueue.shared.waitToReinstate(self)
+    run.settings.addEngineTime(-away.nanoseconds)
   }
 
   func noteCarrier(_ worker: Worker) {

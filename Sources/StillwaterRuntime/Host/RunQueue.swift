@@ -1,4 +1,5 @@
 import Dispatch
+import StillwaterKernel
 import Synchronization
 
 /// Where runs execute, one at a time in the whole process.
@@ -8,7 +9,8 @@ import Synchronization
 /// real work, is revoked, and a new one serves the others.
 ///
 /// A search runs here too, as a task that prefers this executor, so that going from one run to the
-/// next needs no other thread.
+/// next needs no other thread. The search that has had the least time goes next, so a short one never
+/// waits for a long one to end.
 @available(Stillwater 1, *)
 package final class RunQueue: TaskExecutor {
   enum Entry: @unchecked Sendable {
@@ -19,19 +21,25 @@ package final class RunQueue: TaskExecutor {
   }
 
   private struct State {
-    /// The run that the last job began. It goes first.
-    var begun: Run?
-    /// A queue in two stacks.
+    /// By the time that each one's search has had.
+    var runs: TimerHeap<Run> = TimerHeap()
+    /// The other entries, as a queue in two stacks.
     var incoming: [Entry] = []
     var outgoing: [Entry] = []
     var validBaton: Baton?
 
-    var isEmpty: Bool { begun == nil && incoming.isEmpty && outgoing.isEmpty }
+    var isEmpty: Bool { runs.count == 0 && incoming.isEmpty && outgoing.isEmpty }
+
+    mutating func push(_ entry: Entry) {
+      guard case .run(let run) = entry else { return incoming.append(entry) }
+      runs.insert(run, deadline: run.settings.engineTime)
+    }
 
     mutating func pop() -> Entry? {
-      if let run: Run = begun {
-        begun = nil
-        return .run(run)
+      // Jobs are brief, and each may begin the run that deserves to go next. None deserves it more
+      // than a search's first.
+      if runs.firstDeadline == 0 || (incoming.isEmpty && outgoing.isEmpty) {
+        return runs.popFirst().map(Entry.run)
       }
       if outgoing.isEmpty {
         if incoming.count < 2 { return incoming.popLast() }
@@ -50,15 +58,9 @@ package final class RunQueue: TaskExecutor {
     add(.job(UnownedJob(job)))
   }
 
-  /// Runs `run` as soon as the job that calls this has suspended.
+  /// Call it from a job of this executor. The run's turn comes once that job has suspended.
   func begin(_ run: Run) {
-    // The watchdog may have revoked the caller's baton, just as its last run ended.
-    let isNext: Bool = state.withLock { state in
-      guard state.validBaton != nil, state.begun == nil else { return false }
-      state.begun = run
-      return true
-    }
-    if !isNext { add(.run(run)) }
+    add(.run(run))
   }
 
   /// What `baton` does next, or `nil` if it has been revoked or nothing is waiting.
@@ -94,7 +96,7 @@ package final class RunQueue: TaskExecutor {
 
   private func add(_ entry: Entry) {
     let opener: Baton? = state.withLock { state in
-      state.incoming.append(entry)
+      state.push(entry)
       guard state.validBaton == nil else { return nil }
       state.validBaton = Baton()
       return state.validBaton

@@ -97,7 +97,9 @@ final class Watchdog: Sendable {
     if phase == .realCounterpart || watch.stalledFor >= Self.queueHoldLimit {
       watch.baton.mainQueueLease.releaseIfIdle()
     }
-    if watch.stalledFor >= Self.queueHoldLimit { RunQueue.shared.revoke(watch.baton) }
+    if watch.stalledFor >= Self.queueHoldLimit && !run.keepsEngine.load(ordering: .relaxed) {
+      RunQueue.shared.revoke(watch.baton)
+    }
 
     let patience: Int = phase == .realCounterpart ? Self.patienceWithOthers : 1
     let isEnding: Bool = run.journal.isSealed || run.isCancelled

@@ -35,6 +35,8 @@ package final class Run: @unchecked Sendable {
   /// A copy of the scheduler's clock.
   let elapsed: Atomic<Int64> = Atomic(0)
   let hasInterruptedStep: Atomic<Bool> = Atomic(false)
+  /// Whether it has borrowed something that the next run may need, and so must end before that begins.
+  let keepsEngine: Atomic<Bool> = Atomic(false)
   /// Whether a loop has spun while only timers were left.
   let hasSpunBeforeTimer: Atomic<Bool> = Atomic(false)
 
@@ -83,9 +85,10 @@ package final class Run: @unchecked Sendable {
   /// Set if the run goes on after its verdict.
   var windDown: WindDown?
   var atVerdict: (summary: RunSummary, course: StableID)?
-  /// How long a run of a reduction took in real time, without the wait for its turn.
-  package internal(set) var realDuration: Duration = .zero
-  var realStart: ContinuousClock.Instant?
+  /// How long it took in real time, without the wait for its turn.
+  package internal(set) var realNanoseconds: Int64 = 0
+  /// Started when its turn comes.
+  var stopwatch: RealStopwatch?
   private var onEnd: UnsafeContinuation<Void, Never>?
 
   package init(

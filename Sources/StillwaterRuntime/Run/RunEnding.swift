@@ -81,7 +81,8 @@ struct RunEnding {
 
   private func finish() {
     if run.windDown != nil { run.settings.setMuted(false) }
-    if let start: ContinuousClock.Instant = run.realStart { run.realDuration = .now - start }
+    run.realNanoseconds = run.stopwatch?.nanoseconds ?? 0
+    run.settings.addEngineTime(run.realNanoseconds)
     run.journal.close()
     stillwater_count_live_runs(-1)
     run.takeOnEnd()?.resume()

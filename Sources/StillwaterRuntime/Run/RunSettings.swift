@@ -48,6 +48,7 @@ package final class RunSettings: @unchecked Sendable {
   var windsDown: Bool = true
   private let cancelled: Atomic<Bool> = Atomic(false)
   private let runCount: Atomic<Int> = Atomic(0)
+  private let nanosecondsUsed: Atomic<Int64> = Atomic(0)
 
   package init(
     location: SourceLine, leftovers: LeftoverPolicy, stepLimit: Int, watchdogLimit: Duration,
@@ -65,6 +66,13 @@ package final class RunSettings: @unchecked Sendable {
 
   package func cancel() {
     cancelled.store(true, ordering: .relaxed)
+  }
+
+  /// For how long the runs have kept others waiting, in real nanoseconds.
+  var engineTime: Int64 { nanosecondsUsed.load(ordering: .relaxed) }
+
+  func addEngineTime(_ nanoseconds: Int64) {
+    nanosecondsUsed.add(nanoseconds, ordering: .relaxed)
   }
 
   func newRunNumber() -> Int {

@@ -27,7 +27,6 @@ struct StepLoop {
   /// gone to another thread.
   func drive(on worker: Worker) -> Bool {
     run.parking.worker = worker
-    if run.purpose == .reduction && run.realStart == nil { run.realStart = .now }
     stillwater_set_driven_run(run.address)
     defer { stillwater_set_driven_run(nil) }
     // A thread that had to park has picked the first agent already.

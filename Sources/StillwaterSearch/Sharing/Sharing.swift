@@ -1,13 +1,21 @@
 /// Two uses of one variable or lock that could have come in either order, as a target for a run.
 struct Conflict {
+  /// From the likeliest to be a bug.
+  enum Shape: Int, CaseIterable {
+    /// It is about a variable, and so is a data race if both sides can get there at once.
+    case race
+    /// The holder has only just given up the same lock, as between a check and an act.
+    case gap
+    case other
+  }
+
   /// The point at which to hold one side, in the job that got there and in any.
   let moment: StableID
   let key: StableID
   /// Each side's agent, and then the agents that it descends from.
   let holder: [StableID]
   let rival: [StableID]
-  /// Whether it is about a variable, and so is a data race if both sides can get there at once.
-  let isRace: Bool
+  let shape: Shape
 }
 
 /// What a search has learned about which points matter.
@@ -107,18 +115,18 @@ package final class Sharing {
     guard conflicts.count < Self.conflictLimit, conflictKinds.insert(kind).inserted else { return }
     let conflict: Conflict = conflict()
     conflicts.append((conflict, 0))
-    if conflict.isRace { untriedRaceCount += 1 }
+    if conflict.shape == .race { untriedRaceCount += 1 }
   }
 
-  /// Returns it with how often it has been taken before. Among equals, a race goes first.
+  /// Returns it with how often it has been taken before. Among equals, its shape decides.
   func takeLeastTriedConflict() -> (Conflict, tries: Int)? {
     let rank: (Int) -> Int = { [self] in
-      2 * conflicts[$0].tries + (conflicts[$0].conflict.isRace ? 0 : 1)
+      Conflict.Shape.allCases.count * conflicts[$0].tries + conflicts[$0].conflict.shape.rawValue
     }
     guard let index: Int = conflicts.indices.min(by: { rank($0) < rank($1) }) else { return nil }
     let (conflict, tries) = conflicts[index]
     conflicts[index].tries += 1
-    if tries == 0 && conflict.isRace { untriedRaceCount -= 1 }
+    if tries == 0 && conflict.shape == .race { untriedRaceCount -= 1 }
     return (conflict, tries)
   }
 }

@@ -9,16 +9,19 @@ struct ChancePlan {
   private var mostChances: [Int] = []
   private var order: [Int] = []
 
-  mutating func isDue(for agent: Int, using generator: inout Generator) -> Bool {
+  /// What `recurs` may happen again later in the run.
+  mutating func isDue(for agent: Int, recurs: Bool, using generator: inout Generator) -> Bool {
     if dueChance[agent] == nil {
-      let known: Int = order.count < mostChances.count ? mostChances[order.count] : 0
-      // The spare fifth stands for "never", and for a run longer than any so far.
-      dueChance[agent] = known == 0 ? Int.max : generator.next(below: known + known / 4 + 1)
+      dueChance[agent] = drawChance(forRank: order.count, using: &generator)
       order.append(agent)
     }
     let chance: Int = chancesSeen[agent, default: 0]
     chancesSeen[agent] = chance + 1
-    return chance == dueChance[agent]
+    guard chance == dueChance[agent] else { return false }
+    if recurs, let rank: Int = order.firstIndex(of: agent) {
+      dueChance[agent] = chance + 1 + drawChance(forRank: rank, using: &generator)
+    }
+    return true
   }
 
   mutating func endRun() {
@@ -30,5 +33,11 @@ struct ChancePlan {
     chancesSeen = [:]
     dueChance = [:]
     order = []
+  }
+
+  private func drawChance(forRank rank: Int, using generator: inout Generator) -> Int {
+    let known: Int = rank < mostChances.count ? mostChances[rank] : 0
+    // The spare fifth stands for "never", and for a run longer than any so far.
+    return known == 0 ? Int.max : generator.next(below: known + known / 4 + 1)
   }
 }

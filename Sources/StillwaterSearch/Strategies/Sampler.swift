@@ -29,6 +29,8 @@ package final class Sampler: SearchStrategy {
   /// The portfolio's runs that switch inside synchronous code, and those aimed at a conflict.
   private var extra: (fine: Series, aimed: Series, sharing: Sharing)?
   private var startsWithFIFO: Bool = false
+  /// Only the portfolio has one. A strategy that a user has named keeps its paper's guarantee.
+  private var window: Window?
 
   private var runIndex: Int = 0
   private var series: Series
@@ -62,7 +64,7 @@ package final class Sampler: SearchStrategy {
   package static func portfolio(seed: UInt64, shard: Shard = .whole, sharing: Sharing?) -> Sampler {
     let pickers: () -> [any StepPicker] = { [RandomWalk(), PCT(depth: 3), POS(), URW(), PileUp()] }
     let sampler: Sampler = Sampler(pickers(), seed: seed, shard: shard)
-    sampler.startsWithFIFO = true
+    (sampler.startsWithFIFO, sampler.window) = (true, Window())
     sampler.extra = sharing.map {
       (Series(pickers(), attention: .shared), Series([Wedge($0)], attention: .shared), $0)
     }
@@ -88,7 +90,7 @@ package final class Sampler: SearchStrategy {
   package func pick(_ decision: Decision) -> Int? {
     switch decision.kind {
     case .interruption where isAimed:
-      return decisionCount > fairAfter ? 0 : picker?.pick(decision) ?? 0
+      return decisionCount > fairAfter ? 0 : askPicker(decision)
     case .interruption:
       pointCount += 1
       let expected: Int = max(pointCount, series.mostPoints)
@@ -100,7 +102,9 @@ package final class Sampler: SearchStrategy {
       return picker == nil ? 0 : generator.next(below: decision.count)
     case .cancellation, .drift:
       let agent: Int = decision.option(at: 0)?.agent ?? 0
-      return series.chances.isDue(for: agent, using: &generator) && picker != nil ? 1 : 0
+      let isDue: Bool = series.chances.isDue(
+        for: agent, recurs: decision.kind == .drift, using: &generator)
+      return isDue && picker != nil ? 1 : 0
     }
   }
 
@@ -129,7 +133,12 @@ package final class Sampler: SearchStrategy {
 
   private func pickAgent(_ decision: Decision) -> Int {
     decisionCount += 1
+    guard picker != nil else { return 0 }
+    return decisionCount > fairAfter ? generator.next(below: decision.count) : askPicker(decision)
+  }
+
+  private func askPicker(_ decision: Decision) -> Int {
     guard let picker else { return 0 }
-    return decisionCount > fairAfter ? generator.next(below: decision.count) : picker.pick(decision)
+    return window?.pick(decision, with: picker) ?? picker.pick(decision)
   }
 }

@@ -26,6 +26,15 @@ import Testing
     #expect(await Explorer(.replay(found.token)).run(hope).failure?.kind == .threw)
   }
 
+  @Test func aSampledRunMayDriftMoreThanOnce() async {
+    let outcome = await Explorer().run(drift: .milliseconds(1)) { sim in
+      let first = await Task { try await hope(sim) }.result
+      try await sim.clock.sleep(for: .seconds(1))
+      if case .failure = first { try await hope(sim) }
+    }
+    #expect(outcome.failure?.kind == .threw)
+  }
+
   @Test func latenessDoesNotAddUp() async {
     await explore(runs: 300, leftovers: .cancel, drift: .milliseconds(2)) { sim in
       Task { while true { try await sim.clock.sleep(for: .milliseconds(1)) } }

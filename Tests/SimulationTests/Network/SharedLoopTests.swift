@@ -40,6 +40,26 @@
       #expect(await Explorer(.replay(failure.token)).run(body).failure?.kind == .threw)
     }
 
+    @Test func searchesSideBySideTakeTurnsWithTheLoop() async {
+      let visit: @Sendable () async -> Void = {
+        await withCheckedContinuation { done in
+          EventLoop.shared.execute(after: 60) { done.resume() }
+        }
+      }
+      await withTaskGroup { group in
+        for _ in 0..<4 {
+          group.addTask {
+            await explore(runs: 20) { sim in
+              await visit()
+              try await sim.outside { _ = usleep(200) }
+              await visit()
+              #expect(sim.elapsed == .seconds(120))
+            }
+          }
+        }
+      }
+    }
+
     @Test func aFailedRunLeavesTheLoopWorking() async {
       let failure = await failure { _ in
         EventLoop.shared.execute(after: 60) {}

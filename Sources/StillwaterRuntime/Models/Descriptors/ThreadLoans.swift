@@ -29,6 +29,8 @@
         run.stop(with: .escaped(.lostEventLoop, place: .here))
         return false
       }
+      // The last run may have only just given the loop back, and it can be lent only from its wait.
+      if RealFile(descriptor).isEvent { ProcessWork(of: run).awaitRestInStep() }
       let thread: LentThread = LentThread(number: threads.count + 1, in: run)
       var (poll, members): (Int32, [Int32]) = (-1, [])
       let isBorrowed: Bool = stillwater_borrow_thread { offered in
@@ -37,6 +39,7 @@
       }
       guard isBorrowed else { return false }
       threads.append(thread)
+      run.keepsEngine.store(true, ordering: .relaxed)
       run.model(DescriptorModel.self).add(thread.poll, at: poll)
       for member: Int32 in members {
         _ = try? thread.poll.apply(.add, to: member, file: adopt(member), event: StillwaterEvent())

@@ -6,7 +6,8 @@ import Synchronization
 /// What statics' initializers have started. It outlives every run, and serves ordinary tests too.
 ///
 /// A run borrows such a task when it starts or wakes it, and hands it back at its end, with any timer
-/// that it has set. A thread stays real, unless it is an event loop: see `ThreadLoans`. The run is not idle while a real one of either is busy.
+/// that it has set. A thread stays real, unless it is an event loop: see `ThreadLoans`. The run is not
+/// idle while a real one of either is busy.
 @available(Stillwater 1, *)
 struct ProcessWork {
   /// Work that is still busy after this long is taken for a loop that never waits.
@@ -43,6 +44,10 @@ struct ProcessWork {
   func awaitNewThreads() {
     guard let threads: ThreadModel = run.modelIfUsed(ThreadModel.self), threads.takeProcessStarts()
     else { return }
+    awaitRestInStep()
+  }
+
+  func awaitRestInStep() {
     run.heartbeat.holdingOffWatchdog(Self.waitWhileBusy)
   }
 

@@ -1,26 +1,28 @@
-import StillwaterHTTP
+import Foundation
 import Synchronization
-import TestSupport
 
 /// A reply that both the real server and a stub can give.
-struct Canned {
-  var status = 200
-  var headers: [(String, String)] = []
-  var body = ""
+package struct Canned: Sendable {
+  package var status: Int
+  package var headers: [(String, String)]
+  package var body: String
   /// Sends this many bytes of the body, and closes the connection.
-  var cutAfter: Int?
+  package var cutAfter: Int?
   /// Sends nothing, and waits for the client to go.
-  var isSilent = false
+  package var isSilent: Bool
 
-  static func redirect(_ status: Int, to location: String, _ more: (String, String)...) -> Canned {
-    Canned(status: status, headers: [("Location", location)] + more, body: "moved")
+  package init(
+    status: Int = 200, headers: [(String, String)] = [], body: String = "", cutAfter: Int? = nil,
+    isSilent: Bool = false
+  ) {
+    (self.status, self.headers, self.body) = (status, headers, body)
+    (self.cutAfter, self.isSilent) = (cutAfter, isSilent)
   }
 
-  var stub: StubResponse {
-    if isSilent { return .silence }
-    let text = StubResponse.text(body, status: status)
-    let response = headers.reduce(text) { $0.addingHeader($1.0, $1.1) }
-    return cutAfter.map(response.dropped) ?? response
+  package static func redirect(_ status: Int, to location: String, _ more: (String, String)...)
+    -> Canned
+  {
+    Canned(status: status, headers: [("Location", location)] + more, body: "moved")
   }
 
   func bytes(for method: String) -> Data {
@@ -34,13 +36,13 @@ struct Canned {
 }
 
 /// What a server got, without the headers that only the transport adds.
-struct Received: Equatable {
-  let method: String
-  let target: String
-  let headers: [String: String]
-  let body: String
+package struct Received: Equatable, Sendable {
+  package let method: String
+  package let target: String
+  package let headers: [String: String]
+  package let body: String
 
-  init(method: String, target: String, headers: [(String, String)], body: Data) {
+  package init(method: String, target: String, headers: [(String, String)], body: Data) {
     let transport = [
       "host", "accept", "accept-encoding", "accept-language", "connection", "user-agent",
       "content-length", "transfer-encoding", "expect",
@@ -53,25 +55,20 @@ struct Received: Equatable {
     self.method = method
     self.target = target
     self.headers = Dictionary(uniqueKeysWithValues: fields.filter { !transport.contains($0.0) })
-    self.body = body.text
-  }
-
-  init(_ request: StubRequest) {
-    let query = request.url.query.map { "?\($0)" } ?? ""
-    self.init(
-      method: request.method, target: request.url.path() + query,
-      headers: request.headers.map { ($0.key, $0.value) }, body: request.body)
+    self.body = String(decoding: body, as: UTF8.self)
   }
 }
 
 /// An HTTP/1.1 server on 127.0.0.1 that serves one connection at a time, and counts them.
-final class LoopbackServer: Sendable {
-  let received = Log<Received>()
+package final class LoopbackServer: Sendable {
+  package let received = Log<Received>()
   private let port: UInt16
   private let listener: Int32
   private let connections = Atomic(0)
 
-  init(reply: @escaping @Sendable (Received) -> Canned = { _ in Canned(body: "real") }) throws {
+  package init(reply: @escaping @Sendable (Received) -> Canned = { _ in Canned(body: "real") })
+    throws
+  {
     #if os(Linux)
       let listener = socket(AF_INET, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
     #else
@@ -93,13 +90,13 @@ final class LoopbackServer: Sendable {
     Thread.detachNewThread { [self] in serve(reply) }
   }
 
-  var connectionCount: Int { connections.load(ordering: .relaxed) }
+  package var connectionCount: Int { connections.load(ordering: .relaxed) }
 
-  func url(_ path: String) -> URL {
+  package func url(_ path: String) -> URL {
     URL(string: "http://127.0.0.1:\(port)\(path)")!
   }
 
-  func stop() {
+  package func stop() {
     shutdown(listener, Int32(SHUT_RDWR))
   }
 
@@ -156,6 +153,6 @@ private struct Connection {
   private func readLine() -> String {
     var line = Data()
     while let byte = read(1).first, byte != UInt8(ascii: "\n") { line.append(byte) }
-    return line.dropLast().text
+    return String(decoding: line.dropLast(), as: UTF8.self)
   }
 }

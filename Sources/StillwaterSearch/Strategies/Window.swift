@@ -1,0 +1,20 @@
+/// Shows a picker only the oldest and the newest of very many options.
+///
+/// A picker that ranks all that are ready takes time in their number at every step, which would make a
+/// run quadratic. The others come into view as these are taken.
+struct Window {
+  /// How many are shown from each end.
+  private static let reach: Int = 128
+
+  private var shown: [Option] = []
+
+  mutating func pick(_ decision: Decision, with picker: any StepPicker) -> Int {
+    let hidden: Int = decision.count - 2 * Self.reach
+    guard hidden > 0, !(picker is RandomWalk) else { return picker.pick(decision) }
+    shown.removeAll(keepingCapacity: true)
+    shown += Options(rebasing: decision.options[..<Self.reach])
+    shown += Options(rebasing: decision.options[(Self.reach + hidden)...])
+    let pick: Int = shown.withUnsafeBufferPointer { picker.pick(decision.narrowed(to: $0)) }
+    return pick < Self.reach ? pick : pick + hidden
+  }
+}
