@@ -1,7 +1,11 @@
 // Holding a real actor for the length of a step, so that real threads stay out of it.
 #include "Internal.h"
 
+// Weak, so that a program still loads before macOS 15.4 and iOS 18.4, which first have it.
+__attribute__((weak))
 SWIFT_CALL void swift_task_deinitOnExecutor(void *, void *, void *, uintptr_t, uintptr_t);
+
+bool stillwater_can_lock_actors(void) { return swift_task_deinitOnExecutor != NULL; }
 
 typedef struct {
   void (*work)(void *);

@@ -6,8 +6,13 @@
 // The checked forms of `read` and its kin are inline definitions, which would clash with ours.
 #undef _FORTIFY_SOURCE
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "CInterpose.h"
+
+#if !defined(__GLIBC__) && !defined(__APPLE__)
+#error "Stillwater's test products need Linux with glibc, or an Apple platform."
+#endif
 
 #pragma clang diagnostic ignored "-Wnullability-completeness"
 
@@ -58,12 +63,12 @@ SWIFT_CALL void *swift_task_getCurrent(void);
 bool stillwater_read(void *copy, uintptr_t address, size_t size);
 
 /// A task's reserved word is a `SimulatedTask`, or with `MARK_EARLY` the id of the task that made it.
-enum { JOB_RESERVED = 48, MARK_PROCESS = 1, MARK_EARLY = 2, MARK_CREATOR_SHIFT = 2 };
+enum { JOB_RESERVED = 48, MARK_PROCESS = 1, MARK_EARLY = 2, MARK_RESUMED = 4, MARK_CREATOR_SHIFT = 3 };
 #define MARK(task) (&FIELD(uintptr_t, task, JOB_RESERVED))
 
 /// Swift sets a high bit in the frame pointer that an async function saves.
-#define ASYNC_FRAME_BIT ((uintptr_t)1 << 60)
-#define FRAME_ADDRESS_BITS (((uintptr_t)1 << 56) - 1)
+#define ASYNC_FRAME_BIT ((uint64_t)1 << 60)
+#define FRAME_ADDRESS_BITS (((uint64_t)1 << 56) - 1)
 
 /// The unwinder's number for the frame pointer.
 #if defined(__x86_64__)
@@ -81,17 +86,22 @@ static inline const uintptr_t *stillwater_frame_above(const uintptr_t *frame) {
 }
 
 __attribute__((no_sanitize("address", "thread")))
-static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame) {
-  StillwaterCallers callers = {frame[1], 0, 0, 0};
+static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame, int outerCount) {
+  StillwaterCallers callers = {frame[1]};
   if (!(frame = stillwater_frame_above(frame))) return callers;
   callers.second = frame[1];
   if (!(frame = stillwater_frame_above(frame))) return callers;
   callers.third = frame[1];
-  if ((frame = stillwater_frame_above(frame))) callers.fourth = frame[1];
+  if (!(frame = stillwater_frame_above(frame))) return callers;
+  callers.fourth = frame[1];
+  for (int index = 0; index < outerCount && (frame = stillwater_frame_above(frame)); index++) {
+    callers.outer[index] = frame[1];
+  }
   return callers;
 }
 
-#define CALLERS stillwater_callers_of(__builtin_frame_address(0))
+#define CALLERS stillwater_callers_of(__builtin_frame_address(0), 0)
+#define LOCK_CALLERS stillwater_callers_of(__builtin_frame_address(0), 6)
 
 #if defined(__linux__)
 

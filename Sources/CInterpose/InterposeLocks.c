@@ -19,7 +19,7 @@ static StillwaterLockResult ask(StillwaterLockCall call) {
 
 /// Returns from the calling function if the model has dealt with the call.
 #define RETURN_IF_MODELLED(lock, kind, deadline)                                               \
-  switch (ask((StillwaterLockCall){(void *)lock, kind, deadline, true, CALLERS})) {            \
+  switch (ask((StillwaterLockCall){(void *)lock, kind, deadline, true, LOCK_CALLERS})) {       \
     case StillwaterLockResultTaken: return 0;                                                  \
     case StillwaterLockResultRefused: return deadline == stillwater_no_wait ? EBUSY : ETIMEDOUT; \
     case StillwaterLockResultForward: break;                                                   \

@@ -32,6 +32,11 @@ SWIFT_CALL void mutex_lock_slow(uint32_t, SWIFT_CONTEXT int32_t *) __asm__(LOCK_
 SWIFT_CALL bool mutex_try_lock_slow(SWIFT_CONTEXT int32_t *) __asm__(TRY_LOCK_SLOW);
 SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *) __asm__(UNLOCK_SLOW);
 
+bool stillwater_knows_mutex(void) {
+  return stillwater_find_real(LOCK_SLOW) && stillwater_find_real(TRY_LOCK_SLOW) &&
+         stillwater_find_real(UNLOCK_SLOW);
+}
+
 SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
   if (stillwater_thread.run) {
     PAUSE_CAPTURE;
@@ -157,7 +162,7 @@ bool stillwater_answer_thread_id(uintptr_t *frame, long *result) {
   *result = own_id;
   if (IS_AT_POINT) {
     PAUSE_CAPTURE;
-    StillwaterCallers callers = stillwater_callers_of((const uintptr_t *)frame[0]);
+    StillwaterCallers callers = stillwater_callers_of((const uintptr_t *)frame[0], 0);
     was_told_zero = stillwater_lock_hooks.mutexCall(run, stillwater_thread.points, &callers);
     if (was_told_zero) {
       // The shim takes a zero to mean that it has yet to ask, so it can be left to return by itself.

@@ -12,6 +12,27 @@ bool stillwater_answer_random(void *bytes, long count) {
   return stillwater_random_hooks.fillRandom(run, bytes, count);
 }
 
+// The C library's own `arc4random` makes its system call by itself. glibc has had it since 2.36.
+
+void arc4random_buf(void *bytes, size_t count) {
+  if (!stillwater_thread.run || !stillwater_answer_random(bytes, count)) {
+    REAL(arc4random_buf)(bytes, count);
+  }
+}
+
+uint32_t arc4random(void) {
+  uint32_t number;
+  arc4random_buf(&number, sizeof number);
+  return number;
+}
+
+uint32_t arc4random_uniform(uint32_t bound) {
+  if (!stillwater_thread.run || bound < 2) return REAL(arc4random_uniform)(bound);
+  uint64_t number;
+  arc4random_buf(&number, sizeof number);
+  return number % bound;
+}
+
 typedef struct {
   uint64_t halves[2];
 } UUID;
@@ -33,11 +54,12 @@ SWIFT_CALL UUID make_uuid(void) {
 extern struct {
   uint64_t seeds[2];
   bool isDeterministic;
-} _swift_stdlib_Hashing_parameters;
+} _swift_stdlib_Hashing_parameters __attribute__((weak));
 
 // What `SWIFT_DETERMINISTIC_HASHING` does. Seeds cannot change while any set exists, so this is done
 // before the program begins, and holds for all of it.
 __attribute__((constructor)) static void fix_hashing(void) {
+  if (!&_swift_stdlib_Hashing_parameters) return;
   _swift_stdlib_Hashing_parameters.seeds[0] = 0;
   _swift_stdlib_Hashing_parameters.seeds[1] = 0;
   _swift_stdlib_Hashing_parameters.isDeterministic = true;

@@ -212,26 +212,38 @@ void stillwater_start_task(void *task, StillwaterExecutor executor) {
 
 // MARK: - Continuations
 
-// A task that has yet to suspend is not enqueued by a resume, so no other hook sees a second one.
-static void check_resume(void *task) {
-  if (!stillwater_thread.run || !stillwater_task_is_resumed_early(task)) return;
+// A second resume of an unsafe continuation may come at any time: before its task has suspended, while
+// it runs, at another `await`, or after its end. The real call would corrupt the task in each case. So
+// a run's task is marked from a resume until it makes its next continuation. The runtime's own
+// continuations pass neither call.
+
+SWIFT_CALL void *swift_continuation_init(void *context, uintptr_t flags) {
+  void *task = REAL(swift_continuation_init)(context, flags);
+  if (stillwater_task_mark(task)) __atomic_fetch_and(MARK(task), ~MARK_RESUMED, __ATOMIC_RELAXED);
+  return task;
+}
+
+static bool may_resume(void *task) {
+  if (!stillwater_thread.run) return true;
+  bool wasResumed = stillwater_task_mark(task)
+                        ? __atomic_fetch_or(MARK(task), MARK_RESUMED, __ATOMIC_RELAXED) & MARK_RESUMED
+                        : stillwater_task_is_finished(task);
+  if (!wasResumed) return true;
   PAUSE_CAPTURE;
   stillwater_task_hooks.resumedTwice(run, task);
+  return false;
 }
 
 SWIFT_CALL void swift_continuation_resume(void *task) {
-  check_resume(task);
-  REAL(swift_continuation_resume)(task);
+  if (may_resume(task)) REAL(swift_continuation_resume)(task);
 }
 
 SWIFT_CALL void swift_continuation_throwingResume(void *task) {
-  check_resume(task);
-  REAL(swift_continuation_throwingResume)(task);
+  if (may_resume(task)) REAL(swift_continuation_throwingResume)(task);
 }
 
 SWIFT_CALL void swift_continuation_throwingResumeWithError(void *task, void *error) {
-  check_resume(task);
-  REAL(swift_continuation_throwingResumeWithError)(task, error);
+  if (may_resume(task)) REAL(swift_continuation_throwingResumeWithError)(task, error);
 }
 
 // MARK: - Isolated deinit

@@ -29,10 +29,15 @@ SWIFT_CALL void swift_job_run(void *job, void *identity, uintptr_t implementatio
 SWIFT_CALL void swift_task_cancel(void *task);
 extern const void *const _swift_concurrency_debug_future_adapter;
 extern const size_t _swift_concurrency_debug_asyncTaskSize;
+extern const bool _swift_concurrency_debug_supportsPriorityEscalation;
+void *swift_retain(void *object);
+void swift_release(void *object);
 
 void *stillwater_current_task(void) { return swift_task_getCurrent(); }
 StillwaterExecutor stillwater_current_executor(void) { return swift_task_getCurrentExecutor(); }
 void stillwater_cancel_task(void *task) { swift_task_cancel(task); }
+void stillwater_retain_task(void *task) { swift_retain(task); }
+void stillwater_release_task(void *task) { swift_release(task); }
 
 bool stillwater_is_default_actor(StillwaterExecutor executor) {
   return executor.identity != NULL && executor.implementation == 0;
@@ -86,7 +91,7 @@ uint8_t stillwater_job_priority(void *job) { return FIELD(uint8_t, job, JOB_FLAG
 
 void *stillwater_task_mark(void *task) {
   uintptr_t mark = __atomic_load_n(MARK(task), __ATOMIC_ACQUIRE);
-  return mark & MARK_EARLY ? NULL : (void *)(mark & ~(uintptr_t)MARK_PROCESS);
+  return mark & MARK_EARLY ? NULL : (void *)(mark & ~(uintptr_t)(MARK_PROCESS | MARK_RESUMED));
 }
 
 void stillwater_set_task_mark(void *task, void *mark) {
@@ -115,8 +120,29 @@ bool stillwater_task_is_cancelled(void *task) { return STATUS(task) & STATUS_CAN
 bool stillwater_task_is_locked(void *task) { return STATUS(task) & STATUS_LOCKED; }
 bool stillwater_task_has_executor_preference(void *task) { return STATUS(task) & STATUS_PREFERS; }
 
+SWIFT_CALL StillwaterExecutor swift_task_getPreferredTaskExecutor(void);
+
+void *stillwater_preferred_executor(void *task) {
+  return STATUS(task) & STATUS_PREFERS ? swift_task_getPreferredTaskExecutor().identity : NULL;
+}
+
+/// The status with `STATUS_RUNNING`. A runtime that escalates priorities, as Apple's does, has no
+/// such bit, and keeps the running thread in the next word.
+static uint32_t full_status(void *task) {
+  enum { LOCK_OWNER_BITS = ~3 };
+  union {
+    uint64_t whole;
+    struct {
+      uint32_t flags, lock;
+    };
+  } status = {__atomic_load_n(&FIELD(uint64_t, task, TASK_STATUS), __ATOMIC_RELAXED)};
+  bool isLocked =
+      _swift_concurrency_debug_supportsPriorityEscalation && (status.lock & LOCK_OWNER_BITS);
+  return status.flags | (isLocked ? STATUS_RUNNING : 0);
+}
+
 bool stillwater_task_is_runnable(void *task) {
-  uint32_t status = STATUS(task);
+  uint32_t status = full_status(task);
   return (status & (STATUS_RUNNING | STATUS_ENQUEUED)) && !(status & STATUS_COMPLETE);
 }
 
@@ -129,13 +155,6 @@ void *stillwater_task_error(void *task) {
   return (queue & OUTCOME_BITS) == OUTCOME_ERROR ? FIELD(void *, future, ERROR) : NULL;
 }
 
-bool stillwater_task_is_resumed_early(void *task) {
-  enum { CONTINUATION_STATE = 24, STATE_RESUMED = 2 };
-  void *context = FIELD(void *, task, TASK_RESUME_CONTEXT);
-  return __atomic_load_n(&FIELD(uintptr_t, context, CONTINUATION_STATE), __ATOMIC_RELAXED) ==
-         STATE_RESUMED;
-}
-
 /// The record that a task has while it is suspended or enqueued.
 typedef struct {
   uintptr_t flags;
@@ -145,7 +164,7 @@ typedef struct {
 } Dependency;
 
 static uintptr_t dependency_address(void *task) {
-  if (STATUS(task) & (STATUS_RUNNING | STATUS_COMPLETE)) return 0;
+  if (full_status(task) & (STATUS_RUNNING | STATUS_COMPLETE)) return 0;
   return __atomic_load_n(&FIELD(uintptr_t, task, TASK_INNERMOST_RECORD), __ATOMIC_ACQUIRE);
 }
 

@@ -14,8 +14,10 @@ extension DispatchQueue: DelayedDispatching {
     let pending: PendingWork = PendingWork(work)
     // A work item may be cancelled from any thread.
     nonisolated(unsafe) let item: DispatchWorkItem = DispatchWorkItem { pending.take()?() }
-    let nanoseconds: Int = Int(clamping: delay.saturatedNanoseconds)
-    asyncAfter(deadline: .now() + .nanoseconds(nanoseconds), execute: item)
+    // On a 32-bit watch, an `Int` holds only two seconds' worth of nanoseconds.
+    let (seconds, rest) = delay.saturatedNanoseconds.quotientAndRemainder(dividingBy: 1_000_000_000)
+    let deadline: DispatchTime = .now() + .seconds(Int(clamping: seconds)) + .nanoseconds(Int(rest))
+    asyncAfter(deadline: deadline, execute: item)
     return ScheduledWork {
       item.cancel()
       _ = pending.take()

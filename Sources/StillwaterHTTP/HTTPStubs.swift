@@ -99,6 +99,11 @@ public final class HTTPStubs: Sendable {
   /// Makes these stubs answer `URLSession.shared` for the calling simulation, until its run ends.
   ///
   /// Other simulations, and tests outside one, are not affected.
+  #if !os(Linux)
+    @available(
+      *, unavailable, message: "Apple's URLSession hides who sends a request. Inject `session`."
+    )
+  #endif
   public func interceptSharedSession(
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) {
@@ -117,6 +122,11 @@ public final class HTTPStubs: Sendable {
   ///
   /// A session keeps its own headers, timeouts and delegate. Other simulations, tests outside one
   /// and `sim.outside` are not affected. It needs interposition.
+  #if !os(Linux)
+    @available(
+      *, unavailable, message: "Apple's URLSession hides who sends a request. Inject `session`."
+    )
+  #endif
   public func interceptAllSessions(
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) {

@@ -63,6 +63,13 @@ final class StubServer: Sendable {
   func noteUse(by timeline: Timeline?) {
     owner.noteUse()
     guard let timeline else { return }
+    #if !os(Linux)
+      let message: String = """
+        Apple's URLSession loads on threads that a run cannot follow. Use HTTPStubs in a test that \
+        is not simulated, or run this one on Linux.
+        """
+      fail(.misuse, message, at: location, in: timeline)
+    #endif
     state.withLock { (state: inout State) in state.latest = Timeline.Weak(timeline) }
   }
 

@@ -21,11 +21,13 @@ import Testing
     }
   #endif
 
-  @Test func cancelsItself() async {
-    await explore { sim in
-      _ = AsyncExpectation("never waited for")
-      sim.queue("left behind").dispatch(after: .seconds(1)) {}
-      try Test.cancel("not here")
+  #if compiler(>=6.3)
+    @Test func cancelsItself() async {
+      await explore { sim in
+        _ = AsyncExpectation("never waited for")
+        sim.queue("left behind").dispatch(after: .seconds(1)) {}
+        try Test.cancel("not here")
+      }
     }
-  }
+  #endif
 }

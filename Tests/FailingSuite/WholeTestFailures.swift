@@ -32,11 +32,13 @@ private func countTwice() async -> Int {
   @Test func throwsAnError() throws { throw Bug() }
   @Test(.simulated) func exploresInOneRun() async { await explore { _ in } }
 
-  @Test func skips() async throws {
-    _ = await countTwice()
-    print("ran until it skipped")
-    try Test.cancel()
-  }
+  #if compiler(>=6.3)
+    @Test func skips() async throws {
+      _ = await countTwice()
+      print("ran until it skipped")
+      try Test.cancel()
+    }
+  #endif
 }
 
 @Suite struct TraitFailuresWithNone {

@@ -21,6 +21,37 @@ import Testing
     expect(failure, if: isBroken, is: .assertion, "resumed twice", "task 1 resumed it again")
   }
 
+  #if INTERPOSED
+    @Test(arguments: [true, false]) func aResumeAfterTheTaskHasEnded(isBroken: Bool) async {
+      let failure = await failure { sim in
+        let kept = Log<UnsafeContinuation<Void, Never>>()
+        let waiter = Task { await withUnsafeContinuation(kept.add) }
+        await sim.settle()
+        kept.entries[0].resume()
+        await waiter.value
+        if isBroken { kept.entries[0].resume() }
+        withExtendedLifetime(waiter) {}
+      }
+      expect(failure, if: isBroken, is: .assertion, "resumed twice", "after its task had ended")
+    }
+
+    @Test(arguments: [true, false]) func aResumeAtALaterAwait(isBroken: Bool) async {
+      let failure = await failure { sim in
+        let kept = Log<UnsafeContinuation<Void, Never>>()
+        let waiter = Task {
+          for _ in 0..<2 { await withUnsafeContinuation(kept.add) }
+          try await Task.sleep(for: .seconds(1))
+        }
+        for index in isBroken ? [0, 1, 1] : [0, 1] {
+          await sim.settle()
+          kept.entries[index].resume()
+        }
+        try await waiter.value
+      }
+      expect(failure, if: isBroken, is: .assertion, "resumed twice", "task 1 was resumed already")
+    }
+  #endif
+
   @Test(arguments: [true, false]) func deadlock(isBroken: Bool) async {
     let failure = await failure { sim in
       let (stream, continuation) = AsyncStream<Int>.makeStream()

@@ -54,7 +54,7 @@
       if ProcessInfo.processInfo.environment["STILLWATER_UPDATE_GOLDEN"] != nil {
         try report.write(to: file, atomically: true, encoding: .utf8)
       }
-      #expect(try report == String(contentsOf: file, encoding: .utf8))
+      #expect(try report == String(contentsOf: file, encoding: .utf8), "\(report)")
     }
   }
 

@@ -8,7 +8,8 @@ import Testing
     let child = try await ChildProcess.swiftTesting("SimulationFailures")
     #expect(child.status == 1)
     #expect(child.lines(containing: "Test passes() passed").count == 1)
-    #expect(child.lines(containing: "cancelsItself() was cancelled").count == 1)
+    #expect(
+      child.lines(containing: "cancelsItself() was cancelled").count == (hasTesting63 ? 1 : 0))
     var expected = [
       "leaks() recorded an issue at SimulationFailures.swift:7:",
       "expectsInASearch() recorded an issue at SimulationFailures.swift:15:",

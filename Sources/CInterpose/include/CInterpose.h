@@ -24,6 +24,8 @@ typedef struct {
 /// The return addresses of the nearest calls, innermost first. Unused slots are zero.
 typedef struct {
   uintptr_t first, second, third, fourth;
+  /// Only a lock call has these. A type that wraps a lock takes up the first four by itself.
+  uintptr_t outer[6];
 } StillwaterCallers;
 
 /// The calls that led to this one. Takes a few microseconds.
@@ -77,6 +79,9 @@ void stillwater_call_as_executor(StillwaterExecutor executor,
                                  void (^__attribute__((noescape)) work)(void));
 void stillwater_enqueue_job(void *job, StillwaterExecutor executor);
 void stillwater_cancel_task(void *task);
+/// A task is of no class, so where there is Objective-C it cannot be retained as an `AnyObject`.
+void stillwater_retain_task(void *task);
+void stillwater_release_task(void *task);
 
 typedef STILLWATER_ENUM {
   StillwaterLockedCallReturned,
@@ -84,6 +89,7 @@ typedef STILLWATER_ENUM {
   StillwaterLockedCallContended,
 } StillwaterLockedCall;
 
+bool stillwater_can_lock_actors(void);
 /// Calls `work(context)` with the actor locked, if it is free. If not, `onTurn(actor)` is called
 /// later, on another thread, from the actor's real mailbox.
 StillwaterLockedCall stillwater_with_actor_locked(void *actor, void (*work)(void *), void *context,
@@ -112,8 +118,8 @@ bool stillwater_task_is_locked(void *task);
 /// Whether the task is running or waits for an executor, as opposed to suspended or finished.
 bool stillwater_task_is_runnable(void *task);
 bool stillwater_task_has_executor_preference(void *task);
-/// Whether the continuation that a task is in has been resumed before the task could suspend.
-bool stillwater_task_is_resumed_early(void *task);
+/// The identity of that executor. The task must be the current one.
+void *_Nullable stillwater_preferred_executor(void *task);
 /// The task whose result a suspended task waits for, or null.
 void *_Nullable stillwater_awaited_task(void *task);
 /// Gives the executor on which a task has been enqueued, or returns false if it is on none.

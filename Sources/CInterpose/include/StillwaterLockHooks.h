@@ -80,6 +80,9 @@ typedef STILLWATER_ENUM {
 /// How far after its call for the thread's id a `Mutex` has its slow path.
 static const uintptr_t stillwater_mutex_code_length = 200;
 
+/// Whether the standard library has the slow paths that we stand in front of.
+bool stillwater_knows_mutex(void);
+
 /// What the inlined `Mutex` code that returns to `code` is doing.
 StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code);
 

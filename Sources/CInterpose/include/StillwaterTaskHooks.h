@@ -24,7 +24,7 @@ typedef struct {
   /// An executor of the user's runs a job of a task. The hook must call `perform`.
   void (*runJob)(void *run, void *task, void (^__attribute__((noescape)) perform)(void));
   void (*outOfHops)(void *run);
-  /// A continuation of a task that is still running has been resumed for the second time.
+  /// A continuation is being resumed for the second time.
   void (*resumedTwice)(void *run, void *task);
   bool (*lendTaskLocal)(void *run, void *key, void *result);
 } StillwaterTaskHooks;

@@ -17,7 +17,7 @@ package final class TestOwner: Sendable {
     timeline = Timeline.enclosing
     let needsContext: Bool = timeline == nil && Test.current != nil
     // Any other task may end long before its test does.
-    let isTestTask: Bool = needsContext && Task.name?.hasPrefix("[Swift Testing]") == true
+    let isTestTask: Bool = needsContext && Test.isInOwnTask
     testTask = isTestTask ? ChildTaskWatch() : nil
     testContext = needsContext ? TaskContext() : nil
   }

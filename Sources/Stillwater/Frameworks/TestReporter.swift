@@ -15,11 +15,14 @@ enum TestReporter {
   }
 
   static func warn(_ message: String, at location: SourceLine) {
-    guard Test.running != nil else {
-      return writeToStandardError("\(location.filePath):\(location.line): warning: \(message)\n")
-    }
-    Issue.record(
-      Comment(rawValue: message), severity: .warning, sourceLocation: SourceLocation(location))
+    #if compiler(>=6.3)
+      if Test.running != nil {
+        Issue.record(
+          Comment(rawValue: message), severity: .warning, sourceLocation: SourceLocation(location))
+        return
+      }
+    #endif
+    writeToStandardError("\(location.filePath):\(location.line): warning: \(message)\n")
   }
 
   /// For a failure whose test has ended.

@@ -8,7 +8,14 @@ import XCTest
 final class XCTestBridge: NSObject, XCTestObservation, Sendable {
   static let shared: XCTestBridge = {
     let bridge: XCTestBridge = XCTestBridge()
-    XCTestObservationCenter.shared.addTestObserver(bridge)
+    let observe: @Sendable () -> Void = { XCTestObservationCenter.shared.addTestObserver(bridge) }
+    #if os(Linux)
+      observe()
+    #else
+      // Apple's XCTest allows this only on the main thread, which a run may be holding. A run that
+      // has yet to begin gets the main queue after this block.
+      if Thread.isMainThread { observe() } else { DispatchQueue.main.async(execute: observe) }
+    #endif
     return bridge
   }()
 
@@ -43,6 +50,8 @@ final class XCTestBridge: NSObject, XCTestObservation, Sendable {
 
   /// Fails the running test. Returns false if XCTest is running none.
   func fail(_ message: String, at location: SourceLine) -> Bool {
+    // With no test of its own, XCTest 6.4 would pass the failure to Swift Testing, as the caller does.
+    if let currentCase = Self.currentCase, currentCase.pointee == nil { return false }
     let before: Int = failuresSeen.load(ordering: .relaxed)
     withoutCapture {
       XCTFail(message, file: staticString(location.filePath), line: UInt(max(0, location.line)))

@@ -23,8 +23,8 @@ enum CaptureCheck {
       .escaped, "Stillwater cannot control this process: \(problem)", at: nil)
     finding.advice = [
       """
-      It leans on internals of the Swift runtime, and is tested with Swift 6.3.1 on x86_64 Linux. \
-      See docs/architecture.md for how to check a new toolchain.
+      It leans on internals of the Swift runtime, and docs/platforms.md lists the toolchains \
+      that it was run with. See docs/architecture.md for how to check a new one.
       """
     ]
     return finding
@@ -38,7 +38,12 @@ enum CaptureCheck {
     settings.scope = .probe
     let run: Run = await Body(settings: settings, code: probe)
       .run(under: Replay(), RunConditions(), for: .search)
-    return run.journal.findings.first?.message
+    if let finding: Finding = run.journal.findings.first { return finding.message }
+    // These belong to the process, and not to whichever test happens to be first.
+    for warning: String in CaptureSetup.warnings {
+      writeToStandardError("warning: Stillwater: \(warning)\n")
+    }
+    return nil
   }
 
   private static func probe(_ sim: Simulation) async throws {

@@ -69,8 +69,9 @@ package struct Coverage: Sendable {
       case .pointsLeftOut: ", but the search is not exhaustive."
       case .cancelled: " before the search was cancelled."
       }
-    return ([verdict] + sharingCaveats + (isInsideSteps ? Visibility.caveats : [])).joined(
-      separator: " ")
+    let caveats: [String?] =
+      sharingCaveats + (isInsideSteps ? Visibility.caveats : []) + [CaptureSetup.uncontrolledWork]
+    return ([verdict] + caveats.compactMap(\.self)).joined(separator: " ")
   }
 
   private var granularity: String {

@@ -4,6 +4,7 @@
   /// Every internal of FoundationNetworking that the stubs lean on, with the reason.
   ///
   /// Its `URLProtocolClient` is enough for a small GET, and for little else.
+  @available(Stillwater 1, *)
   struct SessionInternals: Sendable {
     /// `nil` if any of them is missing or has changed its type.
     static let shared: SessionInternals? = try? SessionInternals()

@@ -16,6 +16,8 @@
     private let client: any URLProtocolClient
     /// Let go of at the end, since it holds the exchange that holds this.
     private var loader: URLProtocol?
+    /// That of the thread which started the loading. The client may be called on no other.
+    private let loadingLoop: CFRunLoop = CFRunLoopGetCurrent()
 
     init?(_ loader: URLProtocol, client: any URLProtocolClient, sharedQueue _: OperationQueue?) {
       guard let task: URLSessionTask = loader.task,
@@ -30,9 +32,8 @@
       originalRequest = loader.request
     }
 
-    static func addToSharedSession(_ loader: URLProtocol.Type) {
-      URLProtocol.registerClass(loader)
-    }
+    /// Nothing can claim the shared session here.
+    static func addToSharedSession(_ loader: URLProtocol.Type) {}
 
     var taskDelegate: (any URLSessionTaskDelegate)? {
       task.delegate ?? session.delegate as? any URLSessionTaskDelegate
@@ -66,29 +67,34 @@
     func didSend(_ request: URLRequest, byteCount: Int) {}
 
     func didReceive(_ response: HTTPURLResponse) {
-      guard let loader else { return }
-      client.urlProtocol(loader, didReceive: response, cacheStoragePolicy: .notAllowed)
+      tellClient { $0.urlProtocol($1, didReceive: response, cacheStoragePolicy: .notAllowed) }
     }
 
     func didLoad(_ chunk: Data) {
-      guard let loader else { return }
-      client.urlProtocol(loader, didLoad: chunk)
+      tellClient { $0.urlProtocol($1, didLoad: chunk) }
     }
 
     func finish(with body: Data, in timeline: Timeline?) {
-      guard let loader else { return }
-      client.urlProtocolDidFinishLoading(loader)
-      self.loader = nil
+      tellClient { $0.urlProtocolDidFinishLoading($1) }
+      loader = nil
     }
 
     func fail(with error: URLError) {
       // The session ends a cancelled task itself.
-      if let loader, task.state == .running { client.urlProtocol(loader, didFailWithError: error) }
+      if task.state == .running { tellClient { $0.urlProtocol($1, didFailWithError: error) } }
       loader = nil
     }
 
     func drop() {
       loader = nil
+    }
+
+    private func tellClient(_ tell: @escaping (any URLProtocolClient, URLProtocol) -> Void) {
+      guard let loader else { return }
+      CFRunLoopPerformBlock(loadingLoop, CFRunLoopMode.defaultMode.rawValue) { [client] in
+        tell(client, loader)
+      }
+      CFRunLoopWakeUp(loadingLoop)
     }
 
     func askForBodyStream(

@@ -4,6 +4,7 @@
 
   /// An exchange's hold on a task of FoundationNetworking. It tells the app what the built-in
   /// protocol would. Apart from the questions to delegates, use it on `queue`.
+  @available(Stillwater 1, *)
   final class TaskPort: @unchecked Sendable {
     let task: URLSessionTask
     let session: URLSession

@@ -86,6 +86,9 @@ package final class Agent {
     return outerLanes + [lane]
   }
 
+  /// Whether it is blocked, and waits only for the clock.
+  package var isAsleep: Bool { state == .blocked && pending.waitList == nil && hasDeadline }
+
   /// Whether the agent has stopped in the middle of a step, and so keeps a thread.
   package var isParked: Bool {
     pending.kind != .begin && (state == .blocked || state == .queued || state == .ready)

@@ -19,6 +19,10 @@ protocol CaptureBackend: AnyObject {
   static var seesInsideSteps: Bool { get }
   /// What a search that calls itself complete must add.
   static var coverageCaveat: String? { get }
+  /// What every pass must add.
+  static var uncontrolledWork: String? { get }
+  /// What this process lacks, and can do without. Read it after the start-up check's run.
+  static var warnings: [String] { get }
   /// What to add to a report when real work may be the cause.
   static var realWorkAdvice: [String] { get }
 

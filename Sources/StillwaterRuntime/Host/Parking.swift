@@ -66,6 +66,16 @@ final class Parking {
     hasSkippedYield = true
   }
 
+  /// Call it before a pick. With no thread to spare, real work would wait for a sleeper to wake.
+  func awaitFreeThread(advancingClock advance: () -> Bool) {
+    guard steps.count >= Self.threadLimit else { return }
+    while !steps.contains(where: { $0.agent.state == .ready }) {
+      guard steps.contains(where: \.agent.isAsleep), advance() else { return }
+    }
+    steps.first { $0.agent.state == .ready }.map { scheduler.picker.favour($0.agent) }
+    hasSkippedYield = true
+  }
+
   /// Waits to be woken from `list`. Returns false if `deadline` came first, or has passed.
   func wait(in list: WaitList, until deadline: Int64 = VirtualClock.never) -> Bool {
     guard deadline > scheduler.clock.now else { return false }
@@ -196,7 +206,10 @@ final class Parking {
 
   func add(_ step: ParkedStep) {
     steps.append(step)
-    if steps.count > Self.threadLimit { run.stop(with: StallReport(of: run).outOfThreads) }
+    guard steps.count > Self.threadLimit else { return }
+    // The report unwinds every thread, which a wind-down must not do again at each step.
+    if run.windDown == nil { run.stop(with: StallReport(of: run).outOfThreads) }
+    scheduler.stop()
   }
 
   func remove(_ agent: Agent) {

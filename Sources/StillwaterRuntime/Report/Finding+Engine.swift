@@ -6,10 +6,14 @@ import StillwaterKernel
 @available(Stillwater 1, *)
 extension Finding {
   /// Only an unsafe continuation gets this far. A checked one traps first.
-  static func resumedTwice(_ task: SimulatedTask, by agent: Agent?) -> Finding {
-    Finding(
+  /// `task` is `nil` if it has ended since.
+  static func resumedTwice(_ task: SimulatedTask?, by agent: Agent?) -> Finding {
+    let parties: [Party] =
+      task.map { [Party($0, "was resumed already"), Party(agent, "resumed it again", .here)] }
+      ?? [Party(agent, "resumed it after its task had ended", .here)]
+    return Finding(
       .assertion, "A continuation was resumed twice. For real, this corrupts memory.",
-      parties: [Party(task, "was resumed already"), Party(agent, "resumed it again", .here)],
+      parties: parties,
       advice: ["Whoever resumes a continuation must take it out of shared state first."])
   }
 

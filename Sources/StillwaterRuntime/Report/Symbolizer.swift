@@ -15,6 +15,11 @@ struct Symbol: Hashable, Sendable {
 
   var label: String { relation.isEmpty ? function : "\(relation) \(function)" }
 
+  /// Whether it is named as a function that only takes or gives up a lock for its caller.
+  var isLockHelper: Bool {
+    function.contains(/\.(lock|unlock|with\w*(Lock|Critical|Mutex)\w*)(<.*>)?\(/)
+  }
+
   var source: SourceLine? {
     guard !path.isEmpty, let number: Int = line.split(separator: ":").last.flatMap({ Int($0) })
     else { return nil }
@@ -51,11 +56,8 @@ struct Symbolizer {
     case .text(let text): return Symbol(function: text)
     case .frames, .start, .queued, .interrupted: break
     }
-    let candidates: [Symbol] = place.addresses.compactMap { (address: UInt) in
-      symbols[address] ?? nil
-    }
-    guard var symbol: Symbol = candidates.first(where: { !$0.line.isEmpty }) ?? candidates.first
-    else { return nil }
+    let nearest: Symbol? = place.addresses.lazy.compactMap { symbols[$0] ?? nil }.first
+    guard var symbol: Symbol = calls(at: place).first ?? nearest else { return nil }
     if case .start = place { symbol.relation = "started in" }
     if case .queued = place { symbol.relation = "queued in" }
     if case .interrupted = place { symbol.relation = "interrupted in" }
@@ -82,8 +84,12 @@ struct Symbolizer {
     }
   }
 
+  /// Innermost first, from the code that asked a helper for a lock.
   private func calls(at place: Place) -> [Symbol] {
-    place.addresses.compactMap { symbols[$0] ?? nil }.filter { !$0.line.isEmpty }
+    let all: [Symbol] = place.addresses.compactMap { symbols[$0] ?? nil }.filter {
+      !$0.line.isEmpty
+    }
+    return all.allSatisfy(\.isLockHelper) ? all : Array(all.drop(while: \.isLockHelper))
   }
 
   private static func lookUp(_ addresses: [UInt]) -> [UInt: Symbol?] {

@@ -60,15 +60,16 @@ package final class RunSeries {
     let summary: RunSummary = run.summary
     strategy.endRun()
     (count, last) = (count + 1, summary)
+    // Reducing needs to know what is older than a run, and the one that made a static cannot show it.
+    if let trail: Trail = conditions.trail, !run.wasStuck {
+      conditions.sharing?.learn(from: trail, of: run.attention)
+    }
     guard run.journal.isClean else { return false }
     if count == 1 { hasFIFOPassed = summary.token == Token(choices: []) }
     if summary.decisionCount > 0 { hasDecided = true }
     if run.hadRivals { hadRivals = true }
     if run.parking.hasSkippedYield { hasSkippedYield = true }
     if run.usedConditions.hasRandomness { hasDrawnRandomness = true }
-    if let trail: Trail = conditions.trail {
-      conditions.sharing?.learn(from: trail, of: run.attention)
-    }
     return true
   }
 }

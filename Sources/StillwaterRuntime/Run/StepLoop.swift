@@ -70,6 +70,7 @@ struct StepLoop {
     run.capture.catchUp()
     while run.windDown == nil, run.drift?.takeOvertaking() == true { overtakeReadyWork() }
     run.parking.relieveCrowd()
+    run.parking.awaitFreeThread(advancingClock: advanceClock)
     while !scheduler.isStopped {
       run.tracer?.noteComingPick()
       if let agent: Agent = scheduler.next() {

@@ -11,6 +11,8 @@ enum Author: Equatable {
   case stillwater
   /// The language's own bookkeeping, which no program can observe.
   case runtime
+  /// The same, and also generic code that calls back, such as `withUnsafeMutablePointers`.
+  case standardLibrary
   case toolchain
   /// The file has no symbols.
   case unknown
@@ -40,7 +42,7 @@ enum Author: Equatable {
       let name: String = SymbolTable.name(at: address - 1) ?? ""
       self =
         name.contains("StatusRecord") || name.contains("taskGroup_wait") ? .runtime : .toolchain
-    case "libswiftCore.so": self = .runtime
+    case "libswiftCore.so": self = .standardLibrary
     default: self = .toolchain
     }
   }

@@ -96,12 +96,15 @@ struct CallSite {
       case .inlinedLibrary:
         isInUsersFile = true
       case .foundationLock:
-        if role == .point { return }
-      case .stillwater, .runtime, .toolchain, .unknown:
+        break
+      case .standardLibrary where role == .point:
+        continue
+      case .stillwater, .runtime, .standardLibrary, .toolchain, .unknown:
         guard role != .point else { return }
         // With no caller of its own in the file, it is the user's extension of a library's type.
         let isExtension: Bool = isInUsersFile && author != .stillwater
-        role = isExtension ? .point : author == .runtime ? .bookkeeping : .effect
+        let isRuntime: Bool = author == .runtime || author == .standardLibrary
+        role = isExtension ? .point : isRuntime ? .bookkeeping : .effect
         return
       }
       code = code.followed(by: Int(bitPattern: address))
@@ -114,8 +117,17 @@ extension StillwaterCallers {
   /// Tells one chain of calls from another.
   var key: UInt {
     first &* 0x9e37_79b9_7f4a_7c15 &+ second &* 0xbf58_476d_1ce4_e5b9
-      &+ third &* 0x94d0_49bb_1331_11eb &+ fourth &* 0xd6e8_feb8_6659_fd93
+      &+ third &* 0x94d0_49bb_1331_11eb &+ fourth &* 0xd6e8_feb8_6659_fd93 &+ outerKey
   }
 
-  var addresses: [UInt] { [first, second, third, fourth].filter { $0 != 0 } }
+  var addresses: [UInt] {
+    [first, second, third, fourth, outer.0, outer.1, outer.2, outer.3, outer.4, outer.5]
+      .filter { $0 != 0 }
+  }
+
+  private var outerKey: UInt {
+    outer.0 &* 0xa076_1d64_78bd_642f &+ outer.1 &* 0xe703_7ed1_a0b4_28db
+      &+ outer.2 &* 0x8ebc_6af0_9c88_c6e3 &+ outer.3 &* 0x5899_65cc_7537_4cc3
+      &+ outer.4 &* 0x1d8e_4e27_c47d_124f &+ outer.5 &* 0xeb44_acca_b455_d165
+  }
 }

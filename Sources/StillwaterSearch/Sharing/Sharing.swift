@@ -43,7 +43,7 @@ package final class Sharing {
   private var banned: Set<StableID> = []
   private var conflicts: [(conflict: Conflict, tries: Int)] = []
   private var conflictKinds: Set<StableID> = []
-  private var untriedRaceCount: Int = 0
+  private var untriedSuspectCount: Int = 0
 
   private let watchesEveryRun: Bool
   /// Runs that interrupt steps take other paths than those that do not, so each kind has its own.
@@ -57,7 +57,8 @@ package final class Sharing {
   /// Changes whenever the set of points does.
   var pointCount: Int { keys.count + banned.count }
   var hasConflicts: Bool { !conflicts.isEmpty }
-  var hasUntriedRace: Bool { untriedRaceCount > 0 }
+  /// Whether a race or a gap has yet to be aimed at.
+  var hasUntriedSuspect: Bool { untriedSuspectCount > 0 }
 
   package func isShared(_ point: Point) -> Bool {
     (point.kind == .signal || keys.contains(point.key)) && !banned.contains(point.code)
@@ -115,7 +116,7 @@ package final class Sharing {
     guard conflicts.count < Self.conflictLimit, conflictKinds.insert(kind).inserted else { return }
     let conflict: Conflict = conflict()
     conflicts.append((conflict, 0))
-    if conflict.shape == .race { untriedRaceCount += 1 }
+    if conflict.shape != .other { untriedSuspectCount += 1 }
   }
 
   /// Returns it with how often it has been taken before. Among equals, its shape decides.
@@ -126,7 +127,7 @@ package final class Sharing {
     guard let index: Int = conflicts.indices.min(by: { rank($0) < rank($1) }) else { return nil }
     let (conflict, tries) = conflicts[index]
     conflicts[index].tries += 1
-    if tries == 0 && conflict.shape == .race { untriedRaceCount -= 1 }
+    if tries == 0 && conflict.shape != .other { untriedSuspectCount -= 1 }
     return (conflict, tries)
   }
 }

@@ -47,7 +47,6 @@ struct TrailAnalysis {
 
   /// How many earlier uses each is compared with. Other schedules bring other pairs close.
   private static let lookback: Int = 24
-  private static let locksToldApart: Int = 8
   /// Allocations begin at multiples of this, so no two objects share a granule.
   private static let granuleSize: UInt = 16
   /// Stands for the cancellation of any task.
@@ -63,8 +62,6 @@ struct TrailAnalysis {
   private var subjects: [Subject] = [Subject()]
   private var granules: [UInt: [(address: UInt, isLock: Bool, subject: Int)]] = [:]
   private var allocatedGranules: Set<UInt> = []
-  /// The locks that have had a gap at each code.
-  private var gappedLocks: [StableID: [Int]] = [:]
   private var pairs: [(earlier: Int, later: Int)] = []
 
   init(for sharing: Sharing) {
@@ -225,7 +222,7 @@ struct TrailAnalysis {
     subjects[use.subject].isShared && !subjects[use.subject].isLockStorage
   }
 
-  private mutating func addConflict(holding use: Use, against rival: Use) {
+  private func addConflict(holding use: Use, against rival: Use) {
     guard let point: Point = use.point else { return }
     // The uses of a variable that are guarded, or in order, need no point.
     if point.kind == .variable {
@@ -233,11 +230,9 @@ struct TrailAnalysis {
     }
     for point: Point in use.isFollowedByEffect ? [point, point.unlock] : [point] {
       // The first few visits to a site often differ in kind, and later ones seldom do.
-      var kind: StableID = point.code.followed(by: Int(min(point.occurrence, 3)))
-      var shape: Conflict.Shape = point.kind == .variable ? .race : .other
-      if point.kind == .lock && followsOwnSection(use) {
-        (kind, shape) = (kind.followed(by: rank(ofLock: use.subject, at: point.code)), .gap)
-      }
+      let kind: StableID = point.code.followed(by: Int(min(point.occurrence, 3)))
+      let isGap: Bool = point.kind == .lock && followsOwnSection(use)
+      let shape: Conflict.Shape = point.kind == .variable ? .race : isGap ? .gap : .other
       sharing.add(
         Conflict(
           moment: point.moment(in: use.job), key: point.key, holder: lineage(of: use.agent),
@@ -248,14 +243,6 @@ struct TrailAnalysis {
 
   private func followsOwnSection(_ use: Use) -> Bool {
     use.previous.map { uses[$0].agent == use.agent && uses[$0].stretch == use.stretch } == true
-  }
-
-  /// All the locks of a library's wrapper type may have one code, and only their order tells them apart.
-  private mutating func rank(ofLock subject: Int, at code: StableID) -> Int {
-    let known: [Int] = gappedLocks[code] ?? []
-    if let rank: Int = known.firstIndex(of: subject) { return rank }
-    if known.count < Self.locksToldApart { gappedLocks[code] = known + [subject] }
-    return known.count
   }
 
   private func lineage(of agent: Int) -> [StableID] {

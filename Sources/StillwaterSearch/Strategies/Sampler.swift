@@ -122,7 +122,7 @@ package final class Sampler: SearchStrategy {
 
   private func nextSeries() -> Series {
     guard let (fine, aimed, sharing) = extra else { return main }
-    if runIndex % 2 == 1 && sharing.hasUntriedRace { return aimed }
+    if runIndex % 2 == 1 && sharing.hasUntriedSuspect { return aimed }
     // With nothing shared, the only points are those after signals, and their bugs are shallow.
     switch runIndex % (sharing.hasConflicts || runIndex < 100 ? 6 : 30) {
     case 2: return fine

@@ -67,12 +67,16 @@ extension URLSession {
 @discardableResult
 func ignoringWarnings(_ work: () -> Void) -> [String] {
   let warnings = Log<String>()
-  withKnownIssue(isIntermittent: true) {
+  #if compiler(>=6.3)
+    withKnownIssue(isIntermittent: true) {
+      work()
+    } matching: { issue in
+      if issue.severity == .warning { warnings.add("\(issue.comments)") }
+      return issue.severity == .warning
+    }
+  #else
     work()
-  } matching: { issue in
-    if issue.severity == .warning { warnings.add("\(issue.comments)") }
-    return issue.severity == .warning
-  }
+  #endif
   return warnings.entries
 }
 

@@ -202,10 +202,21 @@
 
     @Test(arguments: [1_000, 1_100]) func thereIsALimitToBlockedSteps(count: Int) async {
       let failure = await failure { _ in
-        for _ in 0..<count { DispatchQueue.global().async { Thread.sleep(forTimeInterval: 1) } }
+        let gate = DispatchSemaphore(value: 0)
+        for _ in 0..<count { DispatchQueue.global().async { gate.wait() } }
         try await Task.sleep(for: .seconds(2))
+        for _ in 0..<count { gate.signal() }
       }
       #expect(failure?.text.contains("more than 1024 steps") == (count > 1_024 ? true : nil))
+    }
+
+    @Test func blocksWaitForTheThreadsOfSleepers() async {
+      await simulate { sim in
+        let group = DispatchGroup()
+        for _ in 0..<1_100 { DispatchQueue.global().async(group: group) { sleep(1) } }
+        await withCheckedContinuation { done in group.notify(queue: .global()) { done.resume() } }
+        #expect(sim.elapsed == .seconds(2))
+      }
     }
 
     @Test(arguments: [4, 40]) func aSearchThatLeftOutSwitchesIsNotExhaustive(sleepers: Int) async {

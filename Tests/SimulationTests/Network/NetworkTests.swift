@@ -92,12 +92,12 @@
       }
     }
 
-    @Test func aWildcardListenerTakesBothFamilies() async {
+    @Test(.enabled(if: FileManager.default.fileExists(atPath: "/proc/net/if_inet6")))
+    func aWildcardListenerTakesBothFamilies() async {
       await simulate { _ in
         let (listener, old, new) = (
           Descriptor.tcp(AF_INET6), Descriptor.tcp(), Descriptor.tcp(AF_INET6)
         )
-        if listener.number < 0 { try Test.cancel("This machine has no IPv6.") }
         #expect(listener.bind(port: 80, host: "::") == "0")
         listen(listener.number, 2)
         #expect([old.connect(port: 80), new.connect(port: 80, host: "::1")] == ["0", "0"])

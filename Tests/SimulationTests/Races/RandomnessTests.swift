@@ -1,4 +1,5 @@
 #if INTERPOSED
+  import CEventFiles
   import Foundation
   import Stillwater
   import TestSupport
@@ -10,6 +11,7 @@
       _ = await explorer.run { _ in
         var system = SystemRandomNumberGenerator()
         seen.append("\(Double.random(in: 0...1)) \(Array(0..<9).shuffled()) \(system.next())")
+        seen[seen.count - 1] += " \(arc4random_uniform(1_000_000))"
       }
       return seen
     }

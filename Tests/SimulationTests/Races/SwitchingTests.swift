@@ -93,20 +93,21 @@
       guard means != "spy" || isMutexSeen else { return }
       let body: @Sendable (Simulation) async -> Void = { _ in
         let (lock, isDone, spy) = (NSLock(), Cell(false), Spy<Int, Void>())
-        nonisolated(unsafe) let item = DispatchWorkItem {}
+        struct Holder: @unchecked Sendable { let item = DispatchWorkItem {} }
+        let holder = Holder()
         let spinner = Task {
           switch means {
           case "lock": while !lock.withLock({ isDone.value }) {}
           case "variable": while !isDone.value {}
           case "spy": while spy.calls.isEmpty {}
-          case "work item": while !item.isCancelled {}
+          case "work item": while !holder.item.isCancelled {}
           default: while !Task.isCancelled {}
           }
         }
         Task {
           lock.withLock { isDone.value = true }
           spy(1)
-          item.cancel()
+          holder.item.cancel()
           spinner.cancel()
         }
         await spinner.value
@@ -198,9 +199,11 @@
           if count.value != 2 { throw Bug() }
         }
       }
-      let token = try #require(await Explorer().run(body(isWarm: wasWarm)).failure?.token)
+      let found = try #require(await Explorer().run(body(isWarm: wasWarm)).failure)
+      let token = found.token
       #expect(token.count < 30)
-      #expect(await Explorer(.replay(token)).run(body(isWarm: isWarm)).failure?.kind == .threw)
+      let replayed = await Explorer(.replay(token)).run(body(isWarm: isWarm)).failure
+      #expect(replayed?.kind == .threw, "\(found)")
     }
 
     private static let cache = (lock: NSLock(), entries: Cell(0))

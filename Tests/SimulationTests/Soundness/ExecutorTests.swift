@@ -46,8 +46,12 @@
   }
 
   @Storage private final class Handle {
-    nonisolated init() {}
-    isolated deinit { Storage.preconditionIsolated() }
+    private let farewell: @Sendable () -> Void
+    nonisolated init(farewell: @escaping @Sendable () -> Void = {}) { self.farewell = farewell }
+    isolated deinit {
+      Storage.preconditionIsolated()
+      farewell()
+    }
   }
 
   @Storage private func waitInGroup() async {
@@ -56,6 +60,12 @@
       await group.next()
       await Task.yield()
     }
+  }
+
+  @Storage private func readStream() async {
+    let (stream, input) = AsyncStream<Void>.makeStream()
+    Task.detached { input.finish() }
+    for await _ in stream {}
   }
 
   @Suite struct ExecutorTests {
@@ -103,6 +113,21 @@
         await database.run { log.add("2") }
         await task.value
       },
+      Scenario("deinits of two priorities", "12", "21") { log in
+        let (ends, end) = AsyncStream<Void>.makeStream()
+        let release: @Sendable (String) -> Void = { name in
+          _ = Handle {
+            log.add(name)
+            end.yield()
+          }
+        }
+        // Nothing awaits these tasks, which would raise their priority.
+        Task.detached(priority: .low) {
+          release("1")
+          Task.detached(priority: .high) { release("2") }
+        }
+        for await _ in ends.prefix(2) {}
+      },
       Scenario("a preference inside an actor", "12", "21") { log in
         let store = Store()
         let task = Task { await store.run(preferring: QueueExecutor()) { log.add("1") } }
@@ -121,6 +146,23 @@
       },
       Scenario("a group on an actor, under a preference", "") { _ in
         await withTaskExecutorPreference(QueueExecutor()) { await waitInGroup() }
+      },
+      Scenario("a stream on an actor, under a preference", "") { _ in
+        await withTaskExecutorPreference(QueueExecutor()) { await readStream() }
+      },
+      Scenario("an immediate task that takes a preference", "12") { log in
+        await Task { @Storage in
+          let task = Task.immediate {
+            await withTaskExecutorPreference(QueueExecutor()) { @Storage in log.add("2") }
+          }
+          log.add("1")
+          await task.value
+        }.value
+      },
+      Scenario("an immediate task that waits in a group", "") { _ in
+        await Task { @Storage in
+          await Task.immediate { await withTaskGroup(of: Void.self) { await $0.next() } }.value
+        }.value
       },
       Scenario("an immediate task, while the actor is blocked", "") { _ in
         let disk = DispatchQueue(label: "disk")

@@ -14,6 +14,9 @@
       /// Set if the job that drains the mailbox has gone to the executor that the task prefers, and
       /// so comes in a step. Until then nobody can have the actor.
       var closedLane: Lane?
+      /// From a mailbox, the standard library may hop on to the executor that the task prefers. That
+      /// is then on a real thread too, but still none of the user's code has run there.
+      var wasInMailbox: Bool
     }
 
     private static let patienceWithDrain: DispatchTimeInterval = .seconds(1)
@@ -31,9 +34,11 @@
 
     /// Call it when a job has left its task neither suspended nor with us.
     func add(_ task: SimulatedTask) {
+      // The caller of `Task.immediate` may have been interrupted, and so tell of this late.
+      guard !absences.contains(where: { $0.task === task }) else { return }
       let prefersExecutor: Bool = stillwater_task_has_executor_preference(task.address)
       if prefersExecutor { task.hasUsedOwnExecutor = true }
-      var absence: Absence = Absence(task: task)
+      var absence: Absence = Absence(task: task, wasInMailbox: task.mailbox != nil)
       if task.hasUsedOwnExecutor, let executor: StillwaterExecutor = task.awaitedExecutor {
         guard !Self.isUsers(executor, prefersExecutor: prefersExecutor) else { return }
         if prefersExecutor, let actor: UnsafeMutableRawPointer = task.mailbox,
@@ -62,7 +67,9 @@
         guard let own: [Arrival] = awaitReturn(of: absence.task, unlessBehind: kept) else {
           return false
         }
-        arrivals += own
+        arrivals += own.map {
+          absence.wasInMailbox ? Arrival(cause: .expected, task: $0.task, deliver: $0.deliver) : $0
+        }
         return true
       }
       run.heartbeat.enter(.engine)

@@ -19,6 +19,7 @@
     ///
     /// - To the actor that the task is on, it is none. The runtime compares the two and carries on,
     ///   which is why an actor's synchronous code is atomic. Switching here would be a false alarm.
+    ///   But it compares the preferred executors too, so a new preference gives the actor up.
     /// - From no actor to no actor, it is none either. Nothing is taken or given up, so any order that
     ///   a switch here could show is also shown at the task's next real suspension or last one.
     /// - Onto an actor or off one, it is. The actor is taken or freed, so others can see a difference.
@@ -27,6 +28,8 @@
     static func route(
       _ task: SimulatedTask, to target: StillwaterExecutor, caller: Run.Address?
     ) -> StillwaterHopRoute {
+      let preference: UnsafeMutableRawPointer? = stillwater_preferred_executor(task.address)
+      let hasNewPreference: Bool = exchange(&task.preference, with: preference) != preference
       guard task.run.address == caller else { return routeBack(task, to: target) }
       guard !target.isCustom else {
         task.hasUsedOwnExecutor = true
@@ -39,7 +42,10 @@
       let lane: Lane? = task.run.scheduler.current?.lane
       if isToActor {
         // The runtime may have entered the actor behind our back, so both must agree.
-        if current == target.identity, lane?.executor.identity == current { return .stay }
+        let isThere: Bool = current == target.identity && lane?.executor.identity == current
+        if isThere && !(hasNewPreference && task.run.scheduler.rules.followsOwnExecutors) {
+          return .stay
+        }
       } else if current == nil || stillwater_task_has_executor_preference(task.address) {
         return .runtime
       }

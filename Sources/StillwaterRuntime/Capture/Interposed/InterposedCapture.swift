@@ -5,9 +5,25 @@
   /// Capture by defining the runtime's, Dispatch's and the C library's symbols ourselves.
   final class InterposedCapture: CaptureBackend {
     static let controlsDispatch: Bool = true
-    static let seesInsideSteps: Bool = true
+    /// A switch inside the section of a `Mutex` is safe only if a wait for it can be captured.
+    static let seesInsideSteps: Bool = stillwater_knows_mutex()
+    static let uncontrolledWork: String? = nil
     static let coverageCaveat: String? = nil
     static let realWorkAdvice: [String] = []
+
+    static var warnings: [String] {
+      let unknownMutex: String =
+        "This runtime's Mutex is unknown, so searches do not switch at locks or variables."
+      let unknownHashing: String =
+        "The order of a Set differs in each process, so a token may not replay in another."
+      return (seesInsideSteps ? Visibility.caveats : [unknownMutex])
+        + (isHashingFixed ? [] : [unknownHashing])
+    }
+
+    /// The constant is SipHash-1-3 of no bytes, with a key of zeros.
+    private static var isHashingFixed: Bool {
+      UInt(bitPattern: Hasher().finalize()) == 0xd1fb_a762_150c_532c
+    }
 
     unowned(unsafe) var run: Run!
     var holdsEarlyTasks: Bool = false

@@ -5,7 +5,8 @@
     static var all: StillwaterPointHooks {
       StillwaterPointHooks(
         access: { run, points, address, isWrite, code, caller in
-          let callers: StillwaterCallers = .init(first: code, second: caller, third: 0, fourth: 0)
+          var callers: StillwaterCallers = StillwaterCallers()
+          (callers.first, callers.second) = (code, caller)
           VariableModel.reach(
             address, isWrite: isWrite, from: callers, in: run, points: ThreadPoints.at(points))
         },

@@ -28,10 +28,10 @@
         runJob: { performJob(of: $1, in: Run.at($0), perform: $2) },
         outOfHops: { Run.at($0).abandonLoop() },
         resumedTwice: { run, address in
-          guard let task: SimulatedTask = SimulatedTask.of(address), task.run.address == run else {
-            return
-          }
-          task.failAsResumedTwice()
+          let run: Run = Run.at(run)
+          // The caller has written its result already, into a frame that may be gone.
+          run.isIntact = false
+          run.stop(with: .resumedTwice(SimulatedTask.of(address), by: run.scheduler.current))
         },
         lendTaskLocal: { run, key, result in
           guard let lent: LentTaskLocal = Run.at(run).settings.lentTaskLocal, lent.key == key
@@ -146,6 +146,9 @@
 
   private func postDeinit(on lane: Lane, in run: Run, _ body: @escaping () -> Void) {
     let work: ClosureWork = ClosureWork(name: "deinit", place: .here, body)
-    run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane))
+    // Its job has the priority of the task that let go of the object.
+    let priority: UInt8 =
+      run.scheduler.rules.sortsByPriorityClass ? Task.currentPriority.actorClass : 0
+    run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane, priority: priority))
   }
 #endif

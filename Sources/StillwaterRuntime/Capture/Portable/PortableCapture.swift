@@ -15,6 +15,12 @@
     static let seesInsideSteps: Bool = false
     static let coverageCaveat: String? =
       "Without interposition there are no other points, and the main actor's waiting work is one step."
+    static let uncontrolledWork: String? = """
+      Without interposition, a DispatchQueue, Timer, Thread or Date() is real. Work that they put \
+      off, as `asyncAfter` does, is neither run nor waited for, so a check that it has not happened \
+      passes wrongly. Inject `sim.queue(_:)` and `sim.clock`, or test on Linux with interposition.
+      """
+    static let warnings: [String] = uncontrolledWork.map { [$0] } ?? []
     static let realWorkAdvice: [String] = [
       """
       Without interposition, a DispatchQueue and Task.sleep are real. Inject `sim.queue(_:)` as a \

@@ -16,6 +16,13 @@ extension StillwaterExecutor {
   var isMain: Bool { identity == Self.main.identity }
 }
 
+extension TaskPriority {
+  private static let classBounds: [TaskPriority] = [.background, .low, .medium, .high]
+
+  /// An actor sorts its jobs only by this.
+  var actorClass: UInt8 { UInt8(Self.classBounds.count { self > $0 }) }
+}
+
 extension Task {
   /// The runtime's own object for the task.
   var address: UnsafeMutableRawPointer { unsafeBitCast(self, to: UnsafeMutableRawPointer.self) }

@@ -33,9 +33,6 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     case retired
   }
 
-  /// An actor sorts its jobs only by how many of these their priority is above.
-  private static let priorityClasses: [TaskPriority] = [.background, .low, .medium, .high]
-
   let address: UnsafeMutableRawPointer
   /// Strong, so that the run lives for as long as anything can still wake the task.
   let run: Run
@@ -48,6 +45,8 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
 
   var index: Int = 0
   var hop: Hop = Hop()
+  /// The executor that it preferred at its last hop.
+  var preference: UnsafeMutableRawPointer?
   var sleep: TaskSleepState = TaskSleepState()
   var wasCancelledAsLeftover: Bool = false
   /// Whether it is a task of `sim.background`, or a child of one.
@@ -81,7 +80,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     origin = run.isTracing ? .start(stillwater_calling_frames()) : .unknown
     self.agent = agent
     run.scheduler.assign(self, to: agent)
-    if !isAsyncLet { _ = Unmanaged<AnyObject>.fromOpaque(address).retain() }
+    if !isAsyncLet { stillwater_retain_task(address) }
     stillwater_set_task_mark(address, Unmanaged.passRetained(self).toOpaque())
   }
 
@@ -166,11 +165,9 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   }
 
   private func beginning(on lane: Lane) -> Operation {
-    let priority: UInt8 = stillwater_job_priority(address)
-    guard run.scheduler.rules.sortsByPriorityClass else {
-      return .begin(on: lane, priority: priority)
-    }
-    return .begin(on: lane, priority: UInt8(Self.priorityClasses.count { priority > $0.rawValue }))
+    let priority: TaskPriority = TaskPriority(rawValue: stillwater_job_priority(address))
+    let isByClass: Bool = run.scheduler.rules.sortsByPriorityClass
+    return .begin(on: lane, priority: isByClass ? priority.actorClass : priority.rawValue)
   }
 
   // MARK: - Running
@@ -261,7 +258,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     phase = .retired
     run.tasks.remove(self)
     if agent.state == .suspended { run.scheduler.finish(agent) }
-    if !isAsyncLet { Unmanaged<AnyObject>.fromOpaque(address).release() }
+    if !isAsyncLet { stillwater_release_task(address) }
     Unmanaged.passUnretained(self).release()
   }
 
@@ -269,10 +266,10 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     ClosureWork(name: "search", place: .text("cancels \(name ?? "a task")")) { [self] in
       guard !isFinished else { return }
       // A handler may block, and the task may finish in the meantime.
-      let task: Unmanaged<AnyObject> = Unmanaged.fromOpaque(address).retain()
+      stillwater_retain_task(address)
       run.record(.cancel)
       stillwater_cancel_task(address)
-      task.release()
+      stillwater_release_task(address)
     }
   }
 
