@@ -206,6 +206,18 @@ import Testing
           body: $0.headers["cookie"] ?? "none")
       }, app: fetchTwice),
     Scenario(
+      "credentials after a redirect to another host", sees: "200 Bearer x",
+      reply: {
+        $0.target == "/a"
+          ? .redirect(302, to: $0.headers["x-next"] ?? "")
+          : Canned(body: $0.headers["authorization"] ?? "none")
+      },
+      app: {
+        let next = $0.url("/b").absoluteString.replacing("127.0.0.1", with: "localhost")
+        let headers = ["Authorization": "Bearer x", "X-Next": next]
+        return await $0.session().fetch($0.request(headers: headers))
+      }),
+    Scenario(
       "a cookie from a redirect", sees: "200 GET /b",
       reply: Scenario.first(.redirect(302, to: "/b", ("Set-Cookie", "id=7")))),
     Scenario(

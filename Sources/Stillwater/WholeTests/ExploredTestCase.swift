@@ -1,20 +1,22 @@
-/// An XCTest case whose tests each run under many schedules, as in `explore`.
-///
-/// A failed `XCTAssert` is searched in silence, reduced, and reported once.
-@available(Stillwater 1, *)
-open class ExploredTestCase: SimulatedTestCase {
-  /// The strategy, the number of runs and the seed.
-  open class var explorer: Explorer { Explorer() }
-  /// How late ready work may be, so that a timer can overtake it.
-  open class var drift: Duration { .zero }
-  /// Where the search may switch from one agent to another.
-  open class var switching: Explorer.Switching { .anywhere }
+#if os(Linux)
+  /// An XCTest case whose tests each run under many schedules, as in `explore`.
+  ///
+  /// A failed `XCTAssert` is searched in silence, reduced, and reported once.
+  @available(Stillwater 1, *)
+  open class ExploredTestCase: SimulatedTestCase {
+    /// The strategy, the number of runs and the seed.
+    open class var explorer: Explorer { Explorer() }
+    /// How late ready work may be, so that a timer can overtake it.
+    open class var drift: Duration { .zero }
+    /// Where the search may switch from one agent to another.
+    open class var switching: Explorer.Switching { .anywhere }
 
-  override class var mode: Session.Mode { .explore(explorer) }
+    override class var mode: Session.Mode { .explore(explorer) }
 
-  override class var options: RunOptions {
-    var options: RunOptions = super.options
-    (options.drift, options.switching) = (drift, switching)
-    return options
+    override class var options: RunOptions {
+      var options: RunOptions = super.options
+      (options.drift, options.switching) = (drift, switching)
+      return options
+    }
   }
-}
+#endif

@@ -1,4 +1,4 @@
-#if !INTERPOSED
+#if os(Linux) && !INTERPOSED
   import Foundation
   import XCTest
 

@@ -1,78 +1,80 @@
-import Foundation
-import StillwaterRuntime
-import XCTest
+#if os(Linux)
+  import Foundation
+  import StillwaterRuntime
+  import XCTest
 
-/// An XCTest case whose tests each run once on a virtual timeline, as in `simulate`.
-///
-/// Each run has an instance of its own. Its stored properties, `setUp`, test method, teardown and
-/// `deinit` are all on the timeline.
-@available(Stillwater 1, *)
-open class SimulatedTestCase: XCTestCase {
-  /// What becomes of work that is unfinished when a test has been torn down.
-  open class var leftovers: Simulation.Leftovers { .fail }
-  /// When to give up on a run.
-  open class var limits: Simulation.Limits { Simulation.Limits() }
-  /// What `Date()` is as a run begins.
-  open class var startingAt: Date { Date(timeIntervalSinceReferenceDate: 0) }
+  /// An XCTest case whose tests each run once on a virtual timeline, as in `simulate`.
+  ///
+  /// Each run has an instance of its own. Its stored properties, `setUp`, test method, teardown and
+  /// `deinit` are all on the timeline.
+  @available(Stillwater 1, *)
+  open class SimulatedTestCase: XCTestCase {
+    /// What becomes of work that is unfinished when a test has been torn down.
+    open class var leftovers: Simulation.Leftovers { .fail }
+    /// When to give up on a run.
+    open class var limits: Simulation.Limits { Simulation.Limits() }
+    /// What `Date()` is as a run begins.
+    open class var startingAt: Date { Date(timeIntervalSinceReferenceDate: 0) }
 
-  class var mode: Session.Mode { .simulate }
-  class var options: RunOptions {
-    RunOptions(leftovers: leftovers, limits: limits, start: startingAt)
-  }
-
-  private let methodName: String
-  private let method: XCTestCaseClosure
-  /// Set in an instance that was made for a run: that run, and the instance that XCTest knows.
-  private var origin: (timeline: Timeline.Weak, case: SimulatedTestCase)?
-
-  /// XCTest calls this.
-  public required init(name: String, testClosure: @escaping XCTestCaseClosure) {
-    (methodName, method) = (name, testClosure)
-    super.init(name: name, testClosure: testClosure)
-  }
-
-  /// The record of the whole test. XCTest allows one skip in it.
-  open override var testRun: XCTestRun? {
-    guard let origin else { return super.testRun }
-    return origin.case.testRun?.hasBeenSkipped == true ? nil : origin.case.testRun
-  }
-
-  /// Makes the runs, or in the instance of one, performs the test.
-  open override func invokeTest() {
-    guard origin == nil else { return super.invokeTest() }
-    let session: Session = Session(
-      Self.mode, Self.options, at: .unknown, isWholeTest: true, name: name)
-    BlockingSession(session, code: runOnce).perform()
-  }
-
-  /// Makes a failure that of the run, which reports it once, with its trace.
-  open override func recordFailure(
-    withDescription description: String, inFile filePath: String, atLine lineNumber: Int,
-    expected: Bool
-  ) {
-    let location: SourceLine = SourceLine(fileID: filePath, filePath: filePath, line: lineNumber)
-    guard let timeline: Timeline = origin?.timeline.timeline ?? Timeline.enclosing else {
-      guard origin == nil else { return TestReporter.printLate(description, at: location) }
-      return super.recordFailure(
-        withDescription: description, inFile: filePath, atLine: lineNumber, expected: expected)
+    class var mode: Session.Mode { .simulate }
+    class var options: RunOptions {
+      RunOptions(leftovers: leftovers, limits: limits, start: startingAt)
     }
-    // XCTest gives an error that was thrown no line.
-    let hasThrown: Bool = lineNumber == 0 && !expected
-    if hasThrown { timeline.noteBodyFailed() }
-    let finding: Finding = Finding(
-      hasThrown ? .threw : .assertion, description, at: lineNumber > 0 ? location : nil)
-    if !timeline.fail(finding) { TestReporter.printLate(description, at: location) }
-  }
 
-  private func runOnce(_ sim: Simulation) throws {
-    let instance: SimulatedTestCase = Self(name: methodName, testClosure: method)
-    instance.origin = (Timeline.Weak(sim.timeline), self)
-    instance.invokeTest()
-    TestCaseInternals(of: instance).failIfNotWaitedFor()
-    if let location: SourceLine = TestCaseInternals(of: instance).measurement {
-      let message: String = "Virtual time measures nothing. Move this test to a plain XCTestCase."
-      reportFailure(.misuse, message, at: location)
+    private let methodName: String
+    private let method: XCTestCaseClosure
+    /// Set in an instance that was made for a run: that run, and the instance that XCTest knows.
+    private var origin: (timeline: Timeline.Weak, case: SimulatedTestCase)?
+
+    /// XCTest calls this.
+    public required init(name: String, testClosure: @escaping XCTestCaseClosure) {
+      (methodName, method) = (name, testClosure)
+      super.init(name: name, testClosure: testClosure)
     }
-    if testRun?.hasBeenSkipped == true { throw BodySkipped() }
+
+    /// The record of the whole test. XCTest allows one skip in it.
+    open override var testRun: XCTestRun? {
+      guard let origin else { return super.testRun }
+      return origin.case.testRun?.hasBeenSkipped == true ? nil : origin.case.testRun
+    }
+
+    /// Makes the runs, or in the instance of one, performs the test.
+    open override func invokeTest() {
+      guard origin == nil else { return super.invokeTest() }
+      let session: Session = Session(
+        Self.mode, Self.options, at: .unknown, isWholeTest: true, name: name)
+      BlockingSession(session, code: runOnce).perform()
+    }
+
+    /// Makes a failure that of the run, which reports it once, with its trace.
+    open override func recordFailure(
+      withDescription description: String, inFile filePath: String, atLine lineNumber: Int,
+      expected: Bool
+    ) {
+      let location: SourceLine = SourceLine(fileID: filePath, filePath: filePath, line: lineNumber)
+      guard let timeline: Timeline = origin?.timeline.timeline ?? Timeline.enclosing else {
+        guard origin == nil else { return TestReporter.printLate(description, at: location) }
+        return super.recordFailure(
+          withDescription: description, inFile: filePath, atLine: lineNumber, expected: expected)
+      }
+      // XCTest gives an error that was thrown no line.
+      let hasThrown: Bool = lineNumber == 0 && !expected
+      if hasThrown { timeline.noteBodyFailed() }
+      let finding: Finding = Finding(
+        hasThrown ? .threw : .assertion, description, at: lineNumber > 0 ? location : nil)
+      if !timeline.fail(finding) { TestReporter.printLate(description, at: location) }
+    }
+
+    private func runOnce(_ sim: Simulation) throws {
+      let instance: SimulatedTestCase = Self(name: methodName, testClosure: method)
+      instance.origin = (Timeline.Weak(sim.timeline), self)
+      instance.invokeTest()
+      TestCaseInternals(of: instance).failIfNotWaitedFor()
+      if let location: SourceLine = TestCaseInternals(of: instance).measurement {
+        let message: String = "Virtual time measures nothing. Move this test to a plain XCTestCase."
+        reportFailure(.misuse, message, at: location)
+      }
+      if testRun?.hasBeenSkipped == true { throw BodySkipped() }
+    }
   }
-}
+#endif

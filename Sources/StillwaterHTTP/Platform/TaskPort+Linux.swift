@@ -196,6 +196,7 @@
   /// A response that the client can be kept from treating as a challenge.
   ///
   /// Given a 401, the client hangs or retries over the real network, unless the response has no URL.
+  @available(Stillwater 1, *)
   private final class StubbedHTTPResponse: HTTPURLResponse, @unchecked Sendable {
     private let threadToHideFrom: Mutex<ObjectIdentifier?> = Mutex(nil)
 

@@ -91,6 +91,9 @@ struct CallSite {
       let author: Author = authors[address] ?? Author(returningTo: address)
       authors[address] = author
       switch author {
+      // C that calls back is mostly our own, whose names a token must not depend on.
+      case .user(let function) where role == .point && !function.hasPrefix("$s"):
+        return
       case .user(let function):
         (role, name) = (.point, name.followed(by: StableID(function)))
       case .inlinedLibrary:

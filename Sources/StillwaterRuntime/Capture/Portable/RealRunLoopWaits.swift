@@ -7,6 +7,12 @@
   /// The loop's own timers and timeouts stay on the real clock.
   @available(Stillwater 1, *)
   final class RealRunLoopWaits {
+    #if _runtime(_ObjC)
+      private static var mode: CFRunLoopMode { .defaultMode }
+    #else
+      private static var mode: CFRunLoopMode { kCFRunLoopDefaultMode }
+    #endif
+
     private let run: Run
     private var lastProgress: ContinuousClock.Instant = .now
 
@@ -21,8 +27,8 @@
       }
       // An empty loop would return at once, and tell no observer.
       let timer: CFRunLoopTimer = CFRunLoopTimerCreateWithHandler(nil, .infinity, 0, 0, 0) { _ in }
-      CFRunLoopAddObserver(CFRunLoopGetCurrent(), observer, kCFRunLoopDefaultMode)
-      CFRunLoopAddTimer(CFRunLoopGetCurrent(), timer, kCFRunLoopDefaultMode)
+      CFRunLoopAddObserver(CFRunLoopGetCurrent(), observer, Self.mode)
+      CFRunLoopAddTimer(CFRunLoopGetCurrent(), timer, Self.mode)
       body()
       CFRunLoopObserverInvalidate(observer)
       CFRunLoopTimerInvalidate(timer)

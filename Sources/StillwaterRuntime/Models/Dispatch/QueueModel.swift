@@ -59,11 +59,13 @@ final class QueueModel: Model {
     let deadline: Int64 = run.scheduler.clock.instant(of: time)
     // Dispatch drops a block that is due at no time.
     guard deadline != VirtualClock.never else { return }
-    if XCTestWait.isWaiterQueue(labelled: stillwater_queue_label(queue)) {
-      let wait: XCTestWait = XCTestWait(watchdog: block, dueAt: deadline, in: run)
-      run.model(RunLoopModel.self).callersLoop.begin(wait)
-      if wait.deadline == VirtualClock.never { return }
-    }
+    #if os(Linux)
+      if XCTestWait.isWaiterQueue(labelled: stillwater_queue_label(queue)) {
+        let wait: XCTestWait = XCTestWait(watchdog: block, dueAt: deadline, in: run)
+        run.model(RunLoopModel.self).callersLoop.begin(wait)
+        if wait.deadline == VirtualClock.never { return }
+      }
+    #endif
     let work: QueuedBlock = QueuedBlock(block, on: lane(of: queue), in: run)
     run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation, at: deadline)
   }

@@ -42,9 +42,9 @@ struct ProcessWork {
   /// The same at the end of a static's initializer, in a step. An event loop that it has started must
   /// have come to its wait before it is given work, or it would do that work for real.
   func awaitNewThreads() {
-    guard let threads: ThreadModel = run.modelIfUsed(ThreadModel.self), threads.takeProcessStarts()
-    else { return }
-    awaitRestInStep()
+    #if os(Linux)
+      if run.modelIfUsed(ThreadModel.self)?.takeProcessStarts() == true { awaitRestInStep() }
+    #endif
   }
 
   func awaitRestInStep() {

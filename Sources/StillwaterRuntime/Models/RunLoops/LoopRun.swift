@@ -1,124 +1,126 @@
-import CInterpose
-internal import CoreFoundation
-import StillwaterKernel
+#if os(Linux)
+  import CInterpose
+  internal import CoreFoundation
+  import StillwaterKernel
 
-/// One call that runs a run loop. It does things in the order that Core Foundation does.
-@available(Stillwater 1, *)
-final class LoopRun {
-  let mode: LoopMode
-  let xctestWait: XCTestWait?
-  var isStopped: Bool = false
-  var isWoken: Bool = false
+  /// One call that runs a run loop. It does things in the order that Core Foundation does.
+  @available(Stillwater 1, *)
+  final class LoopRun {
+    let mode: LoopMode
+    let xctestWait: XCTestWait?
+    var isStopped: Bool = false
+    var isWoken: Bool = false
 
-  private let loop: SimulatedRunLoop
-  private unowned(unsafe) let run: Run
+    private let loop: SimulatedRunLoop
+    private unowned(unsafe) let run: Run
 
-  init(of loop: SimulatedRunLoop, in mode: LoopMode, for xctestWait: XCTestWait?, run: Run) {
-    self.loop = loop
-    self.mode = mode
-    self.xctestWait = xctestWait
-    self.run = run
-  }
+    init(of loop: SimulatedRunLoop, in mode: LoopMode, for xctestWait: XCTestWait?, run: Run) {
+      self.loop = loop
+      self.mode = mode
+      self.xctestWait = xctestWait
+      self.run = run
+    }
 
-  func perform(until deadline: Int64, returnsAfterSource: Bool) -> CFRunLoopRunResult {
-    loop.runs.append(self)
-    defer { loop.runs.removeAll { $0 === self } }
-    notify(.entry)
-    defer { notify(.exit) }
-    let isPoll: Bool = deadline <= run.scheduler.clock.now
-    while true {
-      isWoken = false
-      var hasHandledSource: Bool = performReadyWork(stopsAfterSource: returnsAfterSource)
-      if isPoll || hasHandledSource {
-        run.parking.yield()
-      } else {
-        notify(.beforeWaiting)
-        sleep(until: deadline)
-        notify(.afterWaiting)
+    func perform(until deadline: Int64, returnsAfterSource: Bool) -> CFRunLoopRunResult {
+      loop.runs.append(self)
+      defer { loop.runs.removeAll { $0 === self } }
+      notify(.entry)
+      defer { notify(.exit) }
+      let isPoll: Bool = deadline <= run.scheduler.clock.now
+      while true {
+        isWoken = false
+        var hasHandledSource: Bool = performReadyWork(stopsAfterSource: returnsAfterSource)
+        if isPoll || hasHandledSource {
+          run.parking.yield()
+        } else {
+          notify(.beforeWaiting)
+          sleep(until: deadline)
+          notify(.afterWaiting)
+        }
+        if serveMainQueue() { hasHandledSource = true }
+        fireDueTimers()
+        performBlocks()
+
+        if hasHandledSource && returnsAfterSource { return .handledSource }
+        if deadline <= run.scheduler.clock.now { return .timedOut }
+        if isStopped || xctestWait?.isStopped == true {
+          xctestWait?.isStopped = false
+          return .stopped
+        }
+        if loop.isEmpty(in: mode) && xctestWait == nil { return .finished }
       }
-      if serveMainQueue() { hasHandledSource = true }
+    }
+
+    /// Goes round once and up to the next sleep, for the main loop that is always running.
+    func takeTurn() {
+      loop.runs.append(self)
       fireDueTimers()
-      performBlocks()
-
-      if hasHandledSource && returnsAfterSource { return .handledSource }
-      if deadline <= run.scheduler.clock.now { return .timedOut }
-      if isStopped || xctestWait?.isStopped == true {
-        xctestWait?.isStopped = false
-        return .stopped
-      }
-      if loop.isEmpty(in: mode) && xctestWait == nil { return .finished }
+      _ = performReadyWork(stopsAfterSource: false)
+      notify(.beforeWaiting)
+      loop.runs.removeAll { $0 === self }
+      // What was to stop this turn was meant for the run that it is part of.
+      if isStopped { loop.runs.last?.isStopped = true }
     }
-  }
 
-  /// Goes round once and up to the next sleep, for the main loop that is always running.
-  func takeTurn() {
-    loop.runs.append(self)
-    fireDueTimers()
-    _ = performReadyWork(stopsAfterSource: false)
-    notify(.beforeWaiting)
-    loop.runs.removeAll { $0 === self }
-    // What was to stop this turn was meant for the run that it is part of.
-    if isStopped { loop.runs.last?.isStopped = true }
-  }
-
-  /// Returns whether a source was among it.
-  private func performReadyWork(stopsAfterSource: Bool) -> Bool {
-    Signals(in: run).receive(through: loop.real)
-    notify(.beforeTimers)
-    notify(.beforeSources)
-    performBlocks()
-    let sources: [LoopSource] = loop.items.items(LoopSource.self, in: mode).filter(\.isSignalled)
-      .sorted { $0.order < $1.order }
-    for source: LoopSource in sources.prefix(stopsAfterSource ? 1 : .max) { source.perform() }
-    if !sources.isEmpty { performBlocks() }
-    return !sources.isEmpty
-  }
-
-  private func sleep(until deadline: Int64) {
-    defer { Signals(in: run).receive(through: loop.real) }
-    let servesMainQueue: Bool = loop.servesMainQueue(in: mode)
-    let hasWork: Bool =
-      isWoken || isStopped || xctestWait?.isStopped == true
-      || (servesMainQueue && run.mainLane.hasWaiting)
-      || loop.items.items(LoopTimer.self, in: mode).contains(where: \.isDue)
-    guard !hasWork else { return run.parking.yield() }
-    if servesMainQueue {
-      run.mainLane.onQueue = { [self] in run.scheduler.wakeAll(in: loop.sleeper) }
-    }
-    _ = run.parking.wait(in: loop.sleeper, until: deadline)
-    if servesMainQueue { run.mainLane.onQueue = nil }
-  }
-
-  /// Returns whether the queue had anything.
-  private func serveMainQueue() -> Bool {
-    guard loop.servesMainQueue(in: mode), run.mainLane.hasWaiting else { return false }
-    run.parking.lendingMainLane {}
-    return true
-  }
-
-  private func fireDueTimers() {
-    let due: [LoopTimer] = loop.items.items(LoopTimer.self, in: mode).filter(\.isDue)
-    for timer: LoopTimer in due.sorted(by: { $0.deadline < $1.deadline })
-    where timer.isDue && !timer.modes.isEmpty {
-      timer.fire()
-    }
-  }
-
-  private func performBlocks() {
-    for performed: LoopItems.Block in loop.items.takeBlocks(in: mode) {
+    /// Returns whether a source was among it.
+    private func performReadyWork(stopsAfterSource: Bool) -> Bool {
       Signals(in: run).receive(through: loop.real)
-      run.asUserCode {
-        stillwater_block_call(performed.block)
-        stillwater_block_release(performed.block)
+      notify(.beforeTimers)
+      notify(.beforeSources)
+      performBlocks()
+      let sources: [LoopSource] = loop.items.items(LoopSource.self, in: mode).filter(\.isSignalled)
+        .sorted { $0.order < $1.order }
+      for source: LoopSource in sources.prefix(stopsAfterSource ? 1 : .max) { source.perform() }
+      if !sources.isEmpty { performBlocks() }
+      return !sources.isEmpty
+    }
+
+    private func sleep(until deadline: Int64) {
+      defer { Signals(in: run).receive(through: loop.real) }
+      let servesMainQueue: Bool = loop.servesMainQueue(in: mode)
+      let hasWork: Bool =
+        isWoken || isStopped || xctestWait?.isStopped == true
+        || (servesMainQueue && run.mainLane.hasWaiting)
+        || loop.items.items(LoopTimer.self, in: mode).contains(where: \.isDue)
+      guard !hasWork else { return run.parking.yield() }
+      if servesMainQueue {
+        run.mainLane.onQueue = { [self] in run.scheduler.wakeAll(in: loop.sleeper) }
+      }
+      _ = run.parking.wait(in: loop.sleeper, until: deadline)
+      if servesMainQueue { run.mainLane.onQueue = nil }
+    }
+
+    /// Returns whether the queue had anything.
+    private func serveMainQueue() -> Bool {
+      guard loop.servesMainQueue(in: mode), run.mainLane.hasWaiting else { return false }
+      run.parking.lendingMainLane {}
+      return true
+    }
+
+    private func fireDueTimers() {
+      let due: [LoopTimer] = loop.items.items(LoopTimer.self, in: mode).filter(\.isDue)
+      for timer: LoopTimer in due.sorted(by: { $0.deadline < $1.deadline })
+      where timer.isDue && !timer.modes.isEmpty {
+        timer.fire()
+      }
+    }
+
+    private func performBlocks() {
+      for performed: LoopItems.Block in loop.items.takeBlocks(in: mode) {
+        Signals(in: run).receive(through: loop.real)
+        run.asUserCode {
+          stillwater_block_call(performed.block)
+          stillwater_block_release(performed.block)
+        }
+      }
+    }
+
+    private func notify(_ activity: CFRunLoopActivity) {
+      let observers: [LoopObserver] = loop.items.items(LoopObserver.self, in: mode)
+      for observer: LoopObserver in observers.sorted(by: { $0.order < $1.order })
+      where !observer.modes.isEmpty {
+        observer.notify(of: activity, in: run)
       }
     }
   }
-
-  private func notify(_ activity: CFRunLoopActivity) {
-    let observers: [LoopObserver] = loop.items.items(LoopObserver.self, in: mode)
-    for observer: LoopObserver in observers.sorted(by: { $0.order < $1.order })
-    where !observer.modes.isEmpty {
-      observer.notify(of: activity, in: run)
-    }
-  }
-}
+#endif

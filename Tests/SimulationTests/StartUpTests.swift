@@ -1,0 +1,24 @@
+import Stillwater
+import TestSupport
+import Testing
+
+/// What a process is told about the work that its runs do not control.
+@Suite struct StartUpTests {
+  #if INTERPOSED
+    private let isPortable = false
+  #else
+    private let isPortable = true
+  #endif
+
+  @Test func thePortableModeWarnsOnceInAProcess() async throws {
+    let child = try await ChildProcess.swiftTesting("SimulationFailures")
+    let warnings = child.lines(containing: "warning: Stillwater: Without interposition")
+    #expect(warnings.count == (isPortable ? 1 : 0))
+    #expect(child.lines(containing: "The order of a Set").isEmpty)
+  }
+
+  @Test func everyPassInThePortableModeSaysWhatWasReal() async {
+    let outcome = await Explorer(runs: 3).run { _ in await Task {}.value }
+    #expect(outcome.description.contains("`asyncAfter`") == isPortable)
+  }
+}
