@@ -4,10 +4,11 @@ import Stillwater
 /// Prints each measurement beside its baseline. See `docs/performance.md`.
 @main enum Benchmarks {
   static let usage: String = """
-    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | go | outside | scale | corpus]
+    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | go | outside | scale | corpus | strategies]
       --tiny   only show that everything runs; the figures mean nothing
       --row    measure only the rows with this word
-      corpus   print the runs to the first bug, for each strategy (not run by default)
+      corpus   print the default search's runs to each known bug (not run by default)
+      strategies   the same for every strategy, which is slow
     """
 
   nonisolated static func main() async throws {
@@ -20,11 +21,11 @@ import Stillwater
 
     let usual: [String] = ["speed", "go", "outside", "scale"]
     let groups: [String] = arguments.isEmpty ? usual : arguments
-    guard groups.allSatisfy((usual + ["corpus"]).contains) else {
+    guard groups.allSatisfy((usual + ["corpus", "strategies"]).contains) else {
       print(usage)
       exit(2)
     }
-    if groups != ["corpus"] { Row.printHeader() }
+    if groups.contains(where: usual.contains) { Row.printHeader() }
     if groups.contains("speed") {
       await measureSpeed(size)
       try await measureRequests(size)
@@ -32,7 +33,8 @@ import Stillwater
     if groups.contains("go") { try await measureAgainstGo(size) }
     if groups.contains("outside") { try measureOutside(size) }
     if groups.contains("scale") { try measureScale(size) }
-    if groups.contains("corpus") { await measureCorpus(size) }
+    if groups.contains("corpus") { await measureCorpus(size, comparingStrategies: false) }
+    if groups.contains("strategies") { await measureCorpus(size, comparingStrategies: true) }
   }
 
   /// Peak memory belongs to a whole process, so some work is measured in one of its own.

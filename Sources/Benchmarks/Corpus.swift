@@ -4,11 +4,12 @@ import Stillwater
 
 /// Prints the mean runs to the first bug over twenty seeds, and in brackets how many seeds found it,
 /// if not all. The last columns are the default search's worst seed, and its runs of the fixed twin.
-func measureCorpus(_ size: Size) async {
-  let strategies: [(name: String, strategy: Explorer.Strategy)] = [
+func measureCorpus(_ size: Size, comparingStrategies: Bool) async {
+  let all: [(name: String, strategy: Explorer.Strategy)] = [
     ("Random", .random), ("PCT-3", .pct(depth: 3)), ("POS", .pos), ("URW", .urw),
     ("Pile-up", .pileUp), ("Default", .portfolio),
   ]
+  let strategies = all.suffix(comparingStrategies ? all.count : 1)
   let seeds: Range<UInt64> = 0..<(size.isTiny ? 1 : 20)
   let titles: [String] = ["Program"] + strategies.map(\.name) + ["Default, worst", "Twin"]
   print(

@@ -88,6 +88,8 @@ void stillwater_allow_frame_requests(void) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGURG);
   sigaddset(&signals, PREEMPTION_SIGNAL);
+  // Dispatch's threads block it, and a newer glibc's `abort` then runs no handler.
+  sigaddset(&signals, SIGABRT);
   pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 

@@ -10,7 +10,9 @@ import Testing
     try expectMarkedLines(of: "DoublesOwnership.swift", toFailIn: child, as: "recorded an issue")
   }
 
-  @Test func underSwiftTestingALateFailureIsOnlyAWarning() async throws {
+  @Test(.enabled(if: isSwift63OrLater)) func underSwiftTestingALateFailureIsOnlyAWarning()
+    async throws
+  {
     let child = try await ChildProcess.swiftTesting("DoublesLeftBehind")
     #expect(child.status == 0, "\(child.output)")
     #expect(child.lines(containing: "after its test or run had ended").count == 7)

@@ -86,7 +86,7 @@ import Testing
     #expect(try await replay(file).1.expectedContentLength == 0)
   }
 
-  @Test(.enabled(if: hasTesting63), arguments: [3, 16, 9_999])
+  @Test(.enabled(if: isSwift63OrLater), arguments: [3, 16, 9_999])
   func aWrongLengthLoadsWithOneWarning(length: Int) async throws {
     let file = try TemporaryFile(Self.adding("Content-Length: \(length)"))
     let (http, response) = (HTTPStubs(), try file.use(StubResponse.recorded))

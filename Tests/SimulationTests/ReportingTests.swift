@@ -9,7 +9,7 @@ import Testing
     #expect(child.status == 1)
     #expect(child.lines(containing: "Test passes() passed").count == 1)
     #expect(
-      child.lines(containing: "cancelsItself() was cancelled").count == (hasTesting63 ? 1 : 0))
+      child.lines(containing: "cancelsItself() was cancelled").count == (isSwift63OrLater ? 1 : 0))
     var expected = [
       "leaks() recorded an issue at SimulationFailures.swift:7:",
       "expectsInASearch() recorded an issue at SimulationFailures.swift:15:",
@@ -36,7 +36,7 @@ import Testing
     #expect(child.lines(containing: "STILLWATER_REPLAY=").count == 2)
   }
 
-  @Test func underXCTestAFailureHasNoEcho() async throws {
+  @Test(.enabled(if: hasToolchainSymbols)) func underXCTestAFailureHasNoEcho() async throws {
     let child = try await ChildProcess.xctest("FailingSuite.EchoXCTests")
     #expect(child.lines(containing: "error: EchoXCTests.testUnwraps").count == 1)
     #expect(child.lines(containing: "XCTAssertEqual failed").count == 1)

@@ -165,7 +165,9 @@
           pthread_spin_unlock(&locks.spin),
           withErrno(sem_trywait(&locks.semaphore)), withErrno(sem_trywait(&locks.semaphore)),
           withErrno(sem_timedwait(&locks.semaphore, &past)), withErrno(sem_post(&locks.semaphore)),
-          locks.modern.withLock { _ in locks.modern.withLockIfAvailable { _ in 1 } ?? 2 },
+          // Swift 6.2 traps on this.
+          isSwift63OrLater
+            ? locks.modern.withLock { _ in locks.modern.withLockIfAvailable { _ in 1 } ?? 2 } : 2,
         ]
       }
       let real = results()

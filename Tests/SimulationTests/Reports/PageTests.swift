@@ -78,6 +78,8 @@ import Testing
       "SimulationFailures/leaks", environment: ["STILLWATER_PAGES": setting])
     #expect(child.status == 1 && child.output.contains("Leak at 0s"))
     #expect(!child.output.contains("Page:"))
-    #expect(child.lines(containing: "recorded a warning").count == (setting == "off" ? 0 : 1))
+    #expect(
+      child.lines(containing: isSwift63OrLater ? "recorded a warning" : ": warning: ").count
+        == (setting == "off" ? 0 : 1))
   }
 }

@@ -26,7 +26,7 @@
       #expect(!failure.token.contains("_"))
       #if DEBUG
         #expect(failure.text.contains(program.message))
-        #expect(failure.text.contains("TrapProgram.swift:"))
+        #expect(failure.text.contains("TrapProgram.swift:") || !hasToolchainSymbols)
       #endif
       #expect(await Explorer(.replay(failure.token)).run(body).failure?.kind == .trapped)
       await explore(runs: 5) { _ in await program.run(false) }

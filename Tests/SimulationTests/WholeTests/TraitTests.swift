@@ -89,7 +89,7 @@ import Testing
     ] {
       #expect(issues.count { $0.contains("\(test)()") } == 1)
     }
-    #expect(child.lines(containing: "ran until it skipped").count == (hasTesting63 ? 1 : 0))
+    #expect(child.lines(containing: "ran until it skipped").count == (isSwift63OrLater ? 1 : 0))
     #expect(child.output.contains("was used outside any run"))
     #expect(child.output.contains("would search nothing"))
 
