@@ -40,6 +40,7 @@ static void walk_frames(const uintptr_t *frame, uintptr_t *addresses, int limit)
 StillwaterFrames stillwater_nearest_frames(void) {
   StillwaterFrames frames = {{0}};
   walk_frames(__builtin_frame_address(0), frames.addresses, STILLWATER_FRAME_COUNT / 2);
+  __asm__ volatile("");  // A tail call would give up the frame.
   return frames;
 }
 

@@ -28,8 +28,10 @@ const char *stillwater_property_name(const void *type, intptr_t offset) {
 #if STILLWATER_INTERPOSED
 
 #include <elf.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -59,9 +61,23 @@ void stillwater_read_symbols(const char *path, uintptr_t base,
   }
 }
 
+// `syscall` keeps these calls from the model, and from a sanitizer.
+static bool read_through_pipe(void *copy, uintptr_t address, size_t size) {
+  int ends[2];
+  if (syscall(SYS_pipe2, ends, O_CLOEXEC) != 0) return false;
+  bool isRead = syscall(SYS_write, ends[1], address, size) == (long)size &&
+                syscall(SYS_read, ends[0], copy, size) == (long)size;
+  syscall(SYS_close, ends[0]);
+  syscall(SYS_close, ends[1]);
+  return isRead;
+}
+
 bool stillwater_read(void *copy, uintptr_t address, size_t size) {
   struct iovec to = {copy, size}, from = {(void *)address, size};
-  return process_vm_readv(gettid(), &to, 1, &from, 1, 0) == (ssize_t)size;
+  ssize_t count = process_vm_readv(gettid(), &to, 1, &from, 1, 0);
+  // An emulator lacks that call, and a container may forbid it.
+  if (count < 0 && errno != EFAULT) return read_through_pipe(copy, address, size);
+  return count == (ssize_t)size;
 }
 
 #else

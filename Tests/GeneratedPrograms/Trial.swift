@@ -43,7 +43,7 @@ struct Trial {
 
     let sampler = Explorer(runs: Self.sampledRuns, seed: seed)
     let sampled = try await search(with: sampler).seen
-    try await checkToken(of: sampled[sampled.count - 1], foundBy: sampler)
+    try await checkToken(among: sampled, foundBy: sampler)
     guard seed % 4 == 1 else { return try await chase(real.subtracting(sampled)) }
 
     let (outcome, seen) = try await search(with: Explorer(.exhaustive(), runs: Self.exhaustiveRuns))
@@ -77,9 +77,12 @@ struct Trial {
     return .found
   }
 
-  private func checkToken(of wanted: String, foundBy explorer: Explorer) async throws(Problem) {
-    guard let failure = try await search(with: explorer, until: wanted).outcome.failure else {
-      throw Problem(kind: .badToken, details: "The same search did not have \(wanted) again.")
+  private func checkToken(among sampled: [String], foundBy explorer: Explorer) async throws(Problem)
+  {
+    let wanted = sampled[sampled.count - 1]
+    let (outcome, seen) = try await search(with: explorer, until: wanted)
+    guard let failure = outcome.failure else {
+      throw Problem(kind: .badToken, details: "The same search had \(seen), and not \(sampled).")
     }
     let replayed = try await search(with: Explorer(.replay(failure.token))).seen
     guard replayed != [wanted] else { return }

@@ -9,9 +9,9 @@
     @Test(arguments: [false, true]) func aDeadlockSaysWhoWaitsToReadFromWhom(isFixed: Bool) async {
       let failure = await failure { _ in
         _ = withConnection { client, server in
-          let answering = inBackground { server.send(server.read(exactly: 4)) }
+          Thread.detachNewThread { _ = server.send(server.read(exactly: 4)) }
           client.send(isFixed ? "ping" : "pin")
-          return [client.read(), answering()]
+          return [client.read()]
         }
       }
       #expect(failure?.kind == (isFixed ? nil : .deadlock))

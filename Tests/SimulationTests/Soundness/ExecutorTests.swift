@@ -150,6 +150,19 @@
       Scenario("a stream on an actor, under a preference", "") { _ in
         await withTaskExecutorPreference(QueueExecutor()) { await readStream() }
       },
+      Scenario("a hop under a preference, while a handler runs", "") { _ in
+        let (store, lock) = (Store(), NSLock())
+        let task = Task.detached(executorPreference: QueueExecutor()) {
+          await withTaskCancellationHandler {
+            lock.withLock {}
+            await store.run()
+          } onCancel: {
+            lock.withLock {}
+          }
+        }
+        task.cancel()
+        await task.value
+      },
       Scenario("an immediate task that takes a preference", "12") { log in
         await Task { @Storage in
           let task = Task.immediate {

@@ -28,7 +28,8 @@
     static func route(
       _ task: SimulatedTask, to target: StillwaterExecutor, caller: Run.Address?
     ) -> StillwaterHopRoute {
-      let preference: UnsafeMutableRawPointer? = stillwater_preferred_executor(task.address)
+      let preference: UnsafeMutableRawPointer? = stillwater_preferred_executor(
+        task.address, task.preference)
       let hasNewPreference: Bool = exchange(&task.preference, with: preference) != preference
       guard task.run.address == caller else { return routeBack(task, to: target) }
       guard !target.isCustom else {
