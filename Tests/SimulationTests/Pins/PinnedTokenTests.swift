@@ -19,7 +19,7 @@
     private static let folder = URL(filePath: #filePath).deletingLastPathComponent()
       .appending(path: "Recorded")
 
-    @Test(arguments: [1]) func everyTokenGivesItsRecordedRun(version: Int) async throws {
+    @Test(arguments: [1, 2]) func everyTokenGivesItsRecordedRun(version: Int) async throws {
       let file = Self.folder.appending(path: "v\(version)-\(Self.mode).tsv")
       let pins = try String(contentsOf: file, encoding: .utf8).split(separator: "\n")
       let programs = Dictionary(uniqueKeysWithValues: PinnedProgram.all.map { ($0.name, $0) })
