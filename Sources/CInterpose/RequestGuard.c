@@ -24,7 +24,7 @@ bool stillwater_guard_protocol(void *type, void *base, void *baseMethod,
   enum { WORDS_SEARCHED = 64 };
   may_load = mayLoad;
   for (int slot = 0; slot < WORDS_SEARCHED && guarded_count < 8; slot++) {
-    if (stillwater_peek((uintptr_t)((void **)base + slot)) != (uintptr_t)baseMethod) continue;
+    if (((void **)base)[slot] != baseMethod) continue;
     guarded[guarded_count].type = type;
     guarded[guarded_count++].original = ((CanInit *)type)[slot];
     __atomic_store_n((CanInit *)type + slot, can_init, __ATOMIC_RELEASE);

@@ -77,6 +77,9 @@ enum RequestGuard {
   /// A session asks twice about one request.
   private static func refuse(_ request: String, in run: Run) {
     guard !run.scheduler.isStopped else { return }
+    // The session fails the request on a real queue that all sessions share. Cancelling the task
+    // meanwhile, as a wind-down would, can deadlock that queue for good.
+    if !Capture.controlsDispatch { run.isIntact = false }
     run.stop(with: .escaped(.request(request), place: .usersCall))
   }
 }
