@@ -29,7 +29,8 @@ private let port: UInt16 = 7000
   }
 
   @Test func outlastsAnHourOfPartition() async {
-    await explore(runs: 20) { sim in
+    // With latency, the client's close is still on its way when the body returns.
+    await explore(runs: 20, leftovers: .cancel) { sim in
       let server = try LedgerServer(port: port)
       defer { server.stop() }
       let client = LedgerClient(port: port)
