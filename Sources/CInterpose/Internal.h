@@ -136,8 +136,9 @@ void *stillwater_offer_thread(int poll);
 
 #endif
 
-/// The signal of `stillwater_preempt_thread`, from the end that programs seldom use.
-#define PREEMPTION_SIGNAL (SIGRTMAX - 3)
+/// The signal of `stillwater_preempt_thread`, from the end that programs seldom use. QEMU keeps
+/// the last four for itself.
+#define PREEMPTION_SIGNAL (SIGRTMAX - 5)
 
 #if STILLWATER_INTERPOSED
 

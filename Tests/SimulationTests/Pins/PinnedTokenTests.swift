@@ -19,7 +19,9 @@
     private static let folder = URL(filePath: #filePath).deletingLastPathComponent()
       .appending(path: "Recorded")
 
-    @Test(arguments: [1, 2]) func everyTokenGivesItsRecordedRun(version: Int) async throws {
+    /// Version 2 also depends on Foundation's own steps, and on a `Mutex` being seen.
+    @Test(arguments: isSwift63OrLater && !isThreadSanitizerOn ? [1, 2] : [1])
+    func everyTokenGivesItsRecordedRun(version: Int) async throws {
       let file = Self.folder.appending(path: "v\(version)-\(Self.mode).tsv")
       let pins = try String(contentsOf: file, encoding: .utf8).split(separator: "\n")
       let programs = Dictionary(uniqueKeysWithValues: PinnedProgram.all.map { ($0.name, $0) })
