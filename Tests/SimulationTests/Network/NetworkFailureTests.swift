@@ -77,9 +77,12 @@
     }
 
     @Test func realWorkReachesAListenerOfTheRun() async {
+      // Every run's first port is the same, and another run may have that one for real.
+      let real = Descriptor.listener()
+      let port = real.port
+      real.close()
       await simulate { sim in
-        let listener = Descriptor.listener()
-        let port = listener.port
+        let listener = Descriptor.listener(port: port)
         DispatchQueue.global().async {
           let accepted = listener.accept()
           accepted.send("hi")
