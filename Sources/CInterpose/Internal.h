@@ -156,6 +156,9 @@ extern StillwaterThreadHooks stillwater_thread_hooks;
 #define IS_AT_POINT \
   (stillwater_thread.run && stillwater_thread.sees_points && !stillwater_thread.section_depth)
 
+/// Tells the run, if it wants to know, that whatever was at these addresses has gone.
+void stillwater_note_allocation(void *address, size_t size);
+
 /// What `syscall` does for `Mutex` and for random numbers. Each returns whether it took the call.
 bool stillwater_answer_thread_id(uintptr_t *frame, long *result);
 bool stillwater_take_over_mutex(int32_t *owner);

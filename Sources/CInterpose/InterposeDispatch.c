@@ -56,10 +56,11 @@ void dispatch_apply(size_t count, void *queue, void *block) {
 
 void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int priority,
                                            void *block) {
-  CAPTURE_OR_FORWARD(dispatch_block_create_with_qos_class, flags, qos, priority, block);
   void *item = REAL(dispatch_block_create_with_qos_class)(flags, qos, priority, block);
-  uintptr_t code = FIELD(uintptr_t, block, BLOCK_INVOKE);
-  if (item) stillwater_dispatch_hooks.workItemCreated(run, item, code);
+  if (!item || !stillwater_thread.run) return item;
+  stillwater_note_allocation(stillwater_work_item_group(item), 1);
+  PAUSE_CAPTURE;
+  stillwater_dispatch_hooks.workItemCreated(run, item, FIELD(uintptr_t, block, BLOCK_INVOKE));
   return item;
 }
 
@@ -128,6 +129,16 @@ void *dispatch_get_specific(const void *key) {
 }
 
 // MARK: - Semaphores and groups
+
+#define CREATE(name, parameters, ...)       \
+  void *name parameters {                   \
+    void *object = REAL(name)(__VA_ARGS__); \
+    stillwater_note_allocation(object, 1);  \
+    return object;                          \
+  }
+
+CREATE(dispatch_semaphore_create, (intptr_t count), count)
+CREATE(dispatch_group_create, (void))
 
 intptr_t dispatch_semaphore_wait(void *semaphore, uint64_t when) {
   CAPTURE_OR_FORWARD(dispatch_semaphore_wait, semaphore, when);

@@ -200,6 +200,8 @@ WAIT(sem_timedwait, BY_TIME, (sem_t *restrict semaphore, Time time), semaphore, 
 WAIT(sem_clockwait, BY_TIME, (sem_t *restrict semaphore, clockid_t clock, Time time), semaphore,
      clock, time)
 
+RENEW(sem_init, (sem_t *lock, int isShared, unsigned count), lock, isShared, count)
+
 int sem_post(sem_t *semaphore) {
   if (!stillwater_thread.sees_points) return REAL(sem_post)(semaphore);
   CAPTURE_OR_FORWARD(sem_post, semaphore);

@@ -78,8 +78,8 @@ uintptr_t stillwater_open_variable_holding(uintptr_t address) {
   return 0;
 }
 
-// A new object may be where an old one was, and shares nothing with it.
-static void report_allocation(void *address, size_t size) {
+void stillwater_note_allocation(void *address, size_t size) {
+  if (!stillwater_thread.sees_allocations || !stillwater_thread.run) return;
   PAUSE_CAPTURE;
   stillwater_point_hooks.allocated(run, (uintptr_t)address, size);
 }
@@ -89,7 +89,7 @@ void *swift_allocObject(void *type, size_t size, size_t alignment) {
     return REAL(swift_allocObject)(type, size, alignment);
   }
   void *object = REAL(swift_allocObject)(type, size, alignment);
-  report_allocation(object, size);
+  stillwater_note_allocation(object, size);
   return object;
 }
 
@@ -100,7 +100,7 @@ typedef struct {
 
 SWIFT_CALL Box swift_allocBox(void *type) {
   Box box = REAL(swift_allocBox)(type);
-  if (stillwater_thread.sees_allocations && stillwater_thread.run) report_allocation(box.value, 1);
+  stillwater_note_allocation(box.value, 1);
   return box;
 }
 

@@ -203,10 +203,9 @@ SWIFT_CALL void swift_task_immediate(void *task, void *identity, uintptr_t imple
 }
 
 SWIFT_CALL void swift_task_enqueueTaskOnExecutor(void *, void *identity, uintptr_t implementation);
-void *swift_retain(void *object);
 
 void stillwater_start_task(void *task, StillwaterExecutor executor) {
-  swift_retain(task);  // The task releases itself when it finishes.
+  stillwater_retain_task(task);  // The task releases itself when it finishes.
   swift_task_enqueueTaskOnExecutor(task, executor.identity, executor.implementation);
 }
 

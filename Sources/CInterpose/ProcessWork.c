@@ -10,9 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-void *swift_retain(void *object);
-void swift_release(void *object);
-
 typedef struct Member {
   struct Member *next;
   /// Retained. Null for a thread.
@@ -78,7 +75,7 @@ static bool review(bool ignoresBusy) {
   // Releasing a task's result may run the user's code.
   for (Member *next; ended; ended = next) {
     next = ended->next;
-    swift_release(ended->task);
+    stillwater_release_task(ended->task);
     free(ended);
   }
   return isBusy;
@@ -111,7 +108,8 @@ void stillwater_give_task_to_process(void *task) {
   // An `async let` lives in its parent's memory, so it cannot be kept.
   if (wasGiven || stillwater_task_is_async_let(task)) return;
   Member *member = calloc(1, sizeof *member);
-  member->task = swift_retain(task);
+  stillwater_retain_task(task);
+  member->task = task;
   add(member);
 }
 

@@ -25,6 +25,8 @@ struct Trial {
 
   private struct Reached: Error {}
 
+  /// Real work may be late by any amount, so a timer must be free to overtake it.
+  private static let drift = Duration.seconds(1)
   private static let sampledRuns = 20
   private static let exhaustiveRuns = 100
   private static let runsToChaseAnOutcome = 30_000
@@ -43,6 +45,10 @@ struct Trial {
 
     let sampler = Explorer(runs: Self.sampledRuns, seed: seed)
     let sampled = try await search(with: sampler).seen
+    let again = try await search(with: sampler).seen
+    guard again == sampled else {
+      throw Problem(kind: .badToken, details: "One seed gave \(sampled), and then \(again).")
+    }
     try await checkToken(among: sampled, foundBy: sampler)
     guard seed % 4 == 1 else { return try await chase(real.subtracting(sampled)) }
 
@@ -68,7 +74,9 @@ struct Trial {
         last = try await search(with: Explorer(.exhaustive(), runs: runs), until: wanted).outcome
       }
       if last.isExhaustive { throw missed(wanted, by: last) }
-      guard last.failure != nil else {
+      guard last.failure == nil else { continue }
+      guard await Climb.reaches(wanted, in: program, runs: runs, drift: Self.drift, seed: seed)
+      else {
         print("\nSeed \(seed): no search had \(wanted), and none was complete.")
         print(program.outline.joined(separator: "\n"))
         return .undecided
@@ -82,19 +90,18 @@ struct Trial {
     let wanted = sampled[sampled.count - 1]
     let (outcome, seen) = try await search(with: explorer, until: wanted)
     guard let failure = outcome.failure else {
-      throw Problem(kind: .badToken, details: "The same search had \(seen), and not \(sampled).")
+      throw Problem(kind: .badToken, details: "The same search had \(seen), and not \(wanted).")
     }
     let replayed = try await search(with: Explorer(.replay(failure.token))).seen
     guard replayed != [wanted] else { return }
     throw Problem(kind: .badToken, details: "\(failure.token) gave \(replayed), not \(wanted).")
   }
 
-  /// Real work may be late by any amount, so a timer must be free to overtake it.
   private func search(with explorer: Explorer, until wanted: String? = nil) async throws(Problem)
     -> (outcome: Explorer.Outcome, seen: [String])
   {
     let seen = Log<String>()
-    let outcome = await explorer.run(limits: .init(watchdog: .seconds(2)), drift: .seconds(1)) {
+    let outcome = await explorer.run(limits: .init(watchdog: .seconds(2)), drift: Self.drift) {
       _ in
       let outcome = await Interpreter.outcome(of: program)
       seen.add(outcome)

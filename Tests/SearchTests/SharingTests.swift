@@ -53,6 +53,16 @@ import Testing
     #expect(!isSuspect { $0.append(.lockStorage(address: Self.variable)) })
   }
 
+  @Test(arguments: [false, true]) func aNewSemaphoreKnowsNothingOfAnOldOne(isNew: Bool) {
+    let isSuspect = isSuspect {
+      $0.append(.signal(address: Self.lock))
+      if isNew { $0.noteAllocation(at: Self.lock..<Self.lock + 1) }
+      $0.append(.run(agent: Self.second, job: Self.second))
+      $0.append(.notice(address: Self.lock))
+    }
+    #expect(isSuspect == isNew)
+  }
+
   /// Random messages among agents that each write once. Vector clocks are the oracle.
   @Test(arguments: 0..<UInt64(100)) func orderAgreesWithVectorClocks(seed: UInt64) {
     var random = Generator(seed: seed)

@@ -208,7 +208,7 @@ package final class Run: @unchecked Sendable {
     stillwater_set_context(scheduler.clock.now, scheduler.currentLane?.executor.identity)
     stillwater_set_epoch(epoch)
     stillwater_limit_hops(windDown == nil ? 0 : WindDown.hopsInOneStep)
-    stillwater_set_watch(seesPoints, interest.hasTrail)
+    stillwater_set_watch(seesPoints, interest.hasTrail || interest.asksStrategy)
     ThreadPoints.current?.pointee.interest = interest
   }
 

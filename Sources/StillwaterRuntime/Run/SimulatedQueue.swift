@@ -32,7 +32,7 @@ package final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
     let place: Place = .queued(stillwater_nearest_frames())
     let block: ClosureWork = ClosureWork(name: "block on \(label)", place: place, work)
     let scheduled: ScheduledWork = timeline.schedule(block, on: self.lane, after: delay)
-    if delay <= .zero && stillwater_current_run() == timeline.run.address {
+    if stillwater_current_run() == timeline.run.address {
       withoutCapture { Signals(in: timeline.run).point(hasEffect: false) }
     }
     return scheduled

@@ -7,6 +7,9 @@ package final class Trail {
     /// What the agent has done so far comes before whatever follows a `receive` of the channel.
     case send(StableID)
     case receive(StableID)
+    /// The same through an object, such as a semaphore. A later one at its address is another channel.
+    case signal(address: UInt)
+    case notice(address: UInt)
     /// Everything so far comes before everything that follows.
     case barrier
     case enterLane(ResourceID, Access)

@@ -35,7 +35,7 @@ struct TrailAnalysis {
     var isFollowedByEffect: Bool = false
   }
 
-  /// A variable or lock, from its first use until its memory is reused.
+  /// A variable, lock or channel, from its first use until its memory is reused.
   private struct Subject {
     var lastUse: Int?
     var lastExclusiveUse: Int?
@@ -100,6 +100,8 @@ struct TrailAnalysis {
     case .spawn(let child): agents[index(of: child)].parent = current
     case .send(let channel): send(channel)
     case .receive(let channel): receive(channel)
+    case .signal(let address): send(channel(at: address))
+    case .notice(let address): receive(channel(at: address))
     case .barrier: causality.addBarrier()
     case .enterLane(let lane, let access): agents[current].holds.append((.lane(lane), access))
     case .leaveLane(let lane): drop(.lane(lane))
@@ -124,6 +126,10 @@ struct TrailAnalysis {
     agentIndices[agent] = agents.count
     agents.append(AgentState(id: agent))
     return agents.count - 1
+  }
+
+  private mutating func channel(at address: UInt) -> StableID {
+    StableID(bits: UInt64(subject(at: address, isLock: true)))
   }
 
   private mutating func send(_ channel: StableID) {

@@ -53,6 +53,24 @@
       #expect(numbers.count == 2 && numbers.allSatisfy((line..<#line).contains), "\(failure)")
     }
 
+    @Test func aVariableWhereALockWasIsNoLock() async {
+      let reuses = Log<Bool>()
+      let outcome = await Explorer().run { _ in
+        let old = Self.addressOfAUsedLock()
+        let cell = Cell((0, 0, 0, 0, 0))
+        reuses.add(ObjectIdentifier(cell) == old)
+        together({ cell.value.0 = 1 }, { cell.value.0 = 2 })
+      }
+      #expect(outcome.failure?.kind == .dataRace && outcome.runs < 10, "\(reuses.entries)")
+    }
+
+    private static func addressOfAUsedLock() -> ObjectIdentifier {
+      let cell = Cell(pthread_mutex_t())
+      pthread_mutex_lock(&cell.value)
+      pthread_mutex_unlock(&cell.value)
+      return ObjectIdentifier(cell)
+    }
+
     @Test func twoReadersAreNoRace() async {
       let outcome = await Explorer(.exhaustive()).run { _ in
         let cell = Cell(1)

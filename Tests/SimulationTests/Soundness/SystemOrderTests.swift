@@ -14,6 +14,88 @@
       #expect(logs == expected)
     }
 
+    /// Each gives `work` to a queue by a call that is the caller's last before it queues its own.
+    private static let handOvers: [String: HandOver] = [
+      "asyncAfter": { queue, work in { queue.asyncAfter(deadline: .now(), execute: work) } },
+      "notify": { queue, work in
+        let group = DispatchGroup()
+        return { group.notify(queue: queue, execute: work) }
+      },
+      "resume": { queue, work in
+        queue.suspend()
+        queue.async(execute: work)
+        return { queue.resume() }
+      },
+      "activate": { queue, work in
+        let source = DispatchSource.makeUserDataAddSource(queue: queue)
+        source.setRegistrationHandler(handler: finishing(source, work))
+        return { source.activate() }
+      },
+      "add": { queue, work in
+        let source = DispatchSource.makeUserDataAddSource(queue: queue)
+        source.setEventHandler(handler: finishing(source, work))
+        source.activate()
+        return { source.add(data: 1) }
+      },
+      "cancel": { queue, work in
+        let source = DispatchSource.makeUserDataAddSource(queue: queue)
+        source.setCancelHandler(handler: work)
+        source.activate()
+        return { source.cancel() }
+      },
+      "schedule": { queue, work in
+        let source = DispatchSource.makeTimerSource(queue: queue)
+        source.setEventHandler(handler: finishing(source, work))
+        source.activate()
+        return { source.schedule(deadline: .now()) }
+      },
+      "deinit": { _, work in
+        var farewell: Farewell? = Farewell(work)
+        return { _ = farewell.take() }
+      },
+    ]
+
+    private typealias HandOver =
+      @Sendable (DispatchQueue, @escaping @Sendable () -> Void) -> () -> Void
+
+    @MainActor private final class Farewell {
+      private let work: @Sendable () -> Void
+
+      nonisolated init(_ work: @escaping @Sendable () -> Void) { self.work = work }
+      isolated deinit { work() }
+    }
+
+    private static func finishing(
+      _ source: any DispatchSourceProtocol, _ work: @escaping () -> Void
+    )
+      -> () -> Void
+    {
+      {
+        source.cancel()
+        work()
+      }
+    }
+
+    @Test(arguments: handOvers.keys.sorted())
+    func workMayOvertakeTheCallerThatStartedIt(by name: String) async {
+      let scenario = DispatchScenario(name, "cw | wc") { log in
+        let (results, done) = (DispatchQueue(label: "results"), DispatchSemaphore(value: 0))
+        let note: @Sendable (String) -> Void = { text in
+          results.async {
+            log.add(text)
+            done.signal()
+          }
+        }
+        let call = Self.handOvers[name]?(DispatchQueue(label: "q")) { note("w") }
+        withExtendedLifetime(call) {
+          call?()
+          note("c")
+          for _ in 0..<2 { done.wait() }
+        }
+      }
+      await agreesWithTheSystem(scenario)
+    }
+
     private static let scenarios: [DispatchScenario] = [
       .init("a block and a timer source that are due together", "bs | sb") { log in
         let (queue, done) = (DispatchQueue(label: "q"), DispatchSemaphore(value: 0))

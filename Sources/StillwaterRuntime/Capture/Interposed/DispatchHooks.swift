@@ -26,10 +26,10 @@
         groupLeft: { groups($0).didLeave($1) },
         needsStandIn: { sources($0).needsStandIn(for: stillwater_source_kind($1), handle: $2) },
         sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2), handle: $3) },
-        setTimer: { sources($0).setTimer(of: $1, start: $2, interval: $3) },
+        setTimer: { DispatchObject($1, in: Run.at($0)).setTimer(start: $2, interval: $3) },
         setHandler: { sources($0)[$1]?.setHandler($3, for: $2) != nil },
         setSleepHandler: { sources($0)[$1]?.setSleepHandler($2) != nil },
-        mergeData: { sources($0)[$1]?.merge($2) != nil },
+        mergeData: { DispatchObject($1, in: Run.at($0)).merge($2) },
         readData: { run, source, value in
           guard let source: Source = sources(run)[source] else { return false }
           value.pointee = source.data

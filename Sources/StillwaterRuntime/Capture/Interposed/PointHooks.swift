@@ -16,7 +16,7 @@
           let run: Run = Run.at(address)
           guard !run.heartbeat.isSeized else { return }
           run.conditions.trail?.noteAllocation(at: range)
-          run.pointsIfUsed?.forget(range)
+          run.pointsIfUsed?.addresses.forget(range)
         },
         checkCancellation: {
           CancellationPoints(in: Run.at($0)).willCheck(

@@ -28,7 +28,7 @@
           ).rawValue
         },
         invalidated: { loops($0).loop(holding: $1)?.items.remove($1, from: nil) },
-        rescheduled: { loops($0).loop(holding: $1)?.items.timer($1)?.reschedule() },
+        rescheduled: { loops($0).loop(holding: $1)?.reschedule($1) },
         signalled: { loops($0).loop(holding: $1)?.items.source($1)?.isSignalled = true })
     }
   }

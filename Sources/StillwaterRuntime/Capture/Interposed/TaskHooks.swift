@@ -27,12 +27,7 @@
         deinitOnActor: { takeDeinit(of: $1, work: $2, on: $3, in: Run.at($0)) },
         runJob: { performJob(of: $1, in: Run.at($0), perform: $2) },
         outOfHops: { Run.at($0).abandonLoop() },
-        resumedTwice: { run, address in
-          let run: Run = Run.at(run)
-          // The caller has written its result already, into a frame that may be gone.
-          run.isIntact = false
-          run.stop(with: .resumedTwice(SimulatedTask.of(address), by: run.scheduler.current))
-        },
+        resumedTwice: { Run.at($0).tasks.failAsResumedTwice(SimulatedTask.of($1)) },
         lendTaskLocal: { run, key, result in
           guard let lent: LentTaskLocal = Run.at(run).settings.lentTaskLocal, lent.key == key
           else { return false }
@@ -150,5 +145,6 @@
     let priority: UInt8 =
       run.scheduler.rules.sortsByPriorityClass ? Task.currentPriority.actorClass : 0
     run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane, priority: priority))
+    Signals(in: run).point(hasEffect: false)
   }
 #endif

@@ -34,7 +34,7 @@ final class ConcurrentLoop {
       takeCallersShare()
     }
     if finishedCount < count { _ = run.parking.wait(in: caller) }
-    Signals(in: run).receive(through: block)
+    Signals(in: run).receive(through: caller)
   }
 
   private var isCallerUnlikeHelpers: Bool {
@@ -69,7 +69,7 @@ final class ConcurrentLoop {
   private func iteration(_ index: Int) -> ClosureWork {
     ClosureWork(name: "iteration \(index)", place: origin) { [self] in
       stillwater_block_call_with_index(block, index)
-      Signals(in: run).send(through: block)
+      Signals(in: run).send(through: caller)
       finishedCount += 1
       if finishedCount == count { run.scheduler.wakeAll(in: caller) } else { startIterations() }
     }

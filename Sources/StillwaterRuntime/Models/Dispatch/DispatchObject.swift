@@ -17,7 +17,20 @@ struct DispatchObject {
   /// It was resumed, activated, cancelled or given a new target.
   func didChange() {
     if let source { source.refresh() } else { run.model(QueueModel.self).refresh(address) }
-    Signals(in: run).noteEffect()
+    pointAfterChange()
+  }
+
+  func setTimer(start: UInt64, interval: UInt64) {
+    run.model(SourceModel.self).setTimer(of: address, start: start, interval: interval)
+    pointAfterChange()
+  }
+
+  /// Returns false if it is no source of the run's.
+  func merge(_ value: UInt) -> Bool {
+    guard let source else { return false }
+    source.merge(value)
+    pointAfterChange()
+    return true
   }
 
   func didSuspend() {
@@ -46,5 +59,11 @@ struct DispatchObject {
         Finding(.assertion, message, parties: parties, advice: ["Resume it first."]))
     }
     return true
+  }
+
+  private func pointAfterChange() {
+    Signals(in: run).noteEffect()
+    let queues: QueueModel = run.model(QueueModel.self)
+    (source?.lane ?? queues.runningLane(of: address)).map(queues.pointAfterUse)
   }
 }

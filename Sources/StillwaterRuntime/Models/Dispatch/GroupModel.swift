@@ -40,11 +40,12 @@ final class GroupModel: Model {
     _ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer,
     when group: UnsafeMutableRawPointer
   ) {
-    let work: QueuedBlock = QueuedBlock(
-      block, on: run.model(QueueModel.self).lane(of: queue), in: run)
+    let queues: QueueModel = run.model(QueueModel.self)
+    let work: QueuedBlock = QueuedBlock(block, on: queues.lane(of: queue), in: run)
     if notifications[group] == nil { stillwater_object_retain(group) }
     notifications[group, default: []].append((run.scheduler.spawn(work), work))
-    releaseIfEmpty(group)
+    if !releaseIfEmpty(group) { Signals(in: run).noteEffect() }
+    queues.pointAfterUse(of: queues.lane(of: queue))
   }
 
   func didLeave(_ group: UnsafeMutableRawPointer) {

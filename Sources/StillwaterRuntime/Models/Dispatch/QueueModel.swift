@@ -52,7 +52,7 @@ final class QueueModel: Model {
     let work: QueuedBlock = QueuedBlock(
       block, on: lane, in: run, isBarrier: isBarrier, group: group, mayBeLeftOver: lane.isSuspended)
     run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation)
-    pointAfterUse(of: lane, queue: queue)
+    pointAfterUse(of: lane)
   }
 
   func async(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, at time: UInt64) {
@@ -68,13 +68,14 @@ final class QueueModel: Model {
     #endif
     let work: QueuedBlock = QueuedBlock(block, on: lane(of: queue), in: run)
     run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation, at: deadline)
+    pointAfterUse(of: lane(of: queue))
   }
 
   func sync(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, isBarrier: Bool) {
     guard run.scheduler.current != nil else { return stillwater_block_call(block) }
     let lane: Lane = lane(of: queue)
     // Foundation guards its own state with `sync`. Switching there would only try Foundation.
-    if !belongsToSystem(lane, queue: queue) { run.parking.yield() }
+    if !belongsToSystem(lane) { run.parking.yield() }
     let access: Access = isBarrier || stillwater_work_item_is_barrier(block) ? .exclusive : .shared
     let work: ClosureWork = ClosureWork(name: nil) { stillwater_block_call(block) }
     run.parking.perform(work, on: lane, access: access)
@@ -90,17 +91,26 @@ final class QueueModel: Model {
     lane.setSuspended(stillwater_object_is_suspended(queue))
   }
 
+  /// The queue's lane, if the run has used it and it is not suspended.
+  func runningLane(of queue: UnsafeMutableRawPointer) -> Lane? {
+    lanes[Address(queue)].flatMap { $0.isSuspended ? nil : $0 }
+  }
+
   func hasBlocksWaiting(on queue: UnsafeMutableRawPointer) -> Bool {
     lanes[Address(queue)]?.waiting.isEmpty == false
   }
 
-  private func pointAfterUse(of lane: Lane, queue: UnsafeMutableRawPointer) {
-    if run.interest.asksStrategy && belongsToSystem(lane, queue: queue) { return }
+  /// The point after a call that gives `lane` work, now or later, or lets it go on.
+  func pointAfterUse(of lane: Lane) {
+    if run.interest.asksStrategy && belongsToSystem(lane) { return }
     Signals(in: run).point(hasEffect: false)
   }
 
-  private func belongsToSystem(_ lane: Lane, queue: UnsafeMutableRawPointer) -> Bool {
+  private func belongsToSystem(_ lane: Lane) -> Bool {
     if let answer: Bool = isSystemQueue[lane.id] { return answer }
+    guard lane.kind != .main, let queue: UnsafeMutableRawPointer = lane.counterpart else {
+      return false
+    }
     let label: String = String(cString: stillwater_queue_label(queue))
     let answer: Bool =
       Self.systemLabelPrefixes.contains(where: label.hasPrefix)

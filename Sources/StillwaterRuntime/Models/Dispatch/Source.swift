@@ -17,7 +17,7 @@ final class Source {
   private var handlers: [StillwaterHandler: UnsafeMutableRawPointer] = [:]
   private var sleepHandler: StillwaterFunction?
   /// Set while the source is active and not suspended.
-  private var lane: Lane?
+  private(set) var lane: Lane?
   private var nextFiring: Int64 = VirtualClock.never
   private var interval: Int64 = Int64.max
   private var timer: SourceTimer?

@@ -76,7 +76,7 @@ final class LockModel: Model {
     _ = takeKeptLock(at: address)
     let start: UInt = UInt(bitPattern: address)
     run.record(.forgetLock(address: start))
-    run.pointsIfUsed?.forget(start..<start + 1)
+    run.pointsIfUsed?.addresses.forgetResource(at: start)
   }
 
   /// Takes over the locks of a job that has ended. Its thread goes on to other agents' jobs.

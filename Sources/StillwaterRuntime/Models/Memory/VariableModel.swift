@@ -10,8 +10,6 @@ import StillwaterSearch
 @available(Stillwater 1, *)
 final class VariableModel: Model {
   private unowned(unsafe) let run: Run
-  /// Variables that are locks. Swift counts `pthread_mutex_lock(&mutex)` as a write to `mutex`.
-  private var lockStorage: Set<UInt> = []
 
   init(run: Run) {
     self.run = run
@@ -38,7 +36,7 @@ final class VariableModel: Model {
   func noteLockStorage(_ object: UnsafeRawPointer) {
     let variable: UInt = stillwater_open_variable_holding(UInt(bitPattern: object))
     guard variable != 0 else { return }
-    lockStorage.insert(variable)
+    run.points.addresses.noteLockStorage(variable)
     run.record(.lockStorage(address: variable))
   }
 
@@ -68,7 +66,7 @@ final class VariableModel: Model {
     guard let agent: Agent = run.scheduler.current, run.windDown == nil else { return }
     for other: PointModel.Interruption in run.points.interruptions {
       guard let pending: PointModel.PendingAccess = other.access, pending.address == access.address,
-        pending.isWrite || access.isWrite, !lockStorage.contains(access.address)
+        pending.isWrite || access.isWrite, !run.points.addresses.isLockStorage(access.address)
       else { continue }
       run.heartbeat.enter(.engine)
       let sides: [Party] = [

@@ -29,11 +29,10 @@ final class PointModel {
   private(set) var interruptions: [Interruption] = []
   /// Set when an interruption has stalled the run. See `StallBreaker`.
   var isCalm: Bool = false
+  var addresses: AddressBook = AddressBook()
 
   private unowned(unsafe) let run: Run
   private let scheduler: Scheduler
-  /// By sixteenths of an address, which no two objects share.
-  private var resources: [UInt: ResourceID] = [:]
 
   init(run: Run) {
     self.run = run
@@ -78,16 +77,7 @@ final class PointModel {
   }
 
   func footprint(of address: UInt, _ access: Access) -> Footprint {
-    let id: ResourceID = resources[address / 16] ?? scheduler.newResourceID()
-    resources[address / 16] = id
-    return Footprint(id, access)
-  }
-
-  func forget(_ addresses: Range<UInt>) {
-    guard !resources.isEmpty else { return }
-    for address: UInt in stride(from: addresses.lowerBound, to: addresses.upperBound, by: 16) {
-      resources[address / 16] = nil
-    }
+    Footprint(addresses.resource(at: address, in: scheduler), access)
   }
 
   private func isShared(_ point: Point) -> Bool {

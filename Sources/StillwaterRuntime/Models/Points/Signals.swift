@@ -11,7 +11,8 @@ struct Signals {
     self.run = run
   }
 
-  /// The point after work is made ready: a new task, a block, a resume, a signal or a cancel.
+  /// The point after work is made ready or given a time: a new task, a block, a timer, a resume, a
+  /// signal or a cancel.
   ///
   /// Call it last in a hook. Other agents may run, and free what the call was given.
   /// Making work ready is no effect, since it can be picked later. The scheduler notes a lane's order.
@@ -35,17 +36,27 @@ struct Signals {
   }
 
   /// What the caller has done comes before whatever follows a later `receive` of the same object.
+  /// The trail must be told when such an object is made.
   func send(through object: UnsafeRawPointer) {
-    if run.interest.hasTrail { run.record(.send(channel(object))) }
+    run.record(.signal(address: UInt(bitPattern: object)))
   }
 
   func receive(through object: UnsafeRawPointer) {
-    guard run.interest.hasTrail else { return }
-    run.record(.receive(channel(object)))
+    run.record(.notice(address: UInt(bitPattern: object)))
     noteEffect()
   }
 
-  private func channel(_ object: UnsafeRawPointer) -> StableID {
-    StableID(bits: UInt64(UInt(bitPattern: object)))
+  /// The same for a wait of our own, which no object of the user's stands for.
+  func send(through list: WaitList) {
+    run.record(.send(channel(of: list)))
+  }
+
+  func receive(through list: WaitList) {
+    run.record(.receive(channel(of: list)))
+    noteEffect()
+  }
+
+  private func channel(of list: WaitList) -> StableID {
+    StableID("wait list").followed(by: Int(list.id))
   }
 }

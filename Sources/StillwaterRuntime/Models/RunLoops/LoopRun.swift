@@ -64,7 +64,7 @@
 
     /// Returns whether a source was among it.
     private func performReadyWork(stopsAfterSource: Bool) -> Bool {
-      Signals(in: run).receive(through: loop.real)
+      Signals(in: run).receive(through: loop.sleeper)
       notify(.beforeTimers)
       notify(.beforeSources)
       performBlocks()
@@ -76,7 +76,7 @@
     }
 
     private func sleep(until deadline: Int64) {
-      defer { Signals(in: run).receive(through: loop.real) }
+      defer { Signals(in: run).receive(through: loop.sleeper) }
       let servesMainQueue: Bool = loop.servesMainQueue(in: mode)
       let hasWork: Bool =
         isWoken || isStopped || xctestWait?.isStopped == true
@@ -107,7 +107,7 @@
 
     private func performBlocks() {
       for performed: LoopItems.Block in loop.items.takeBlocks(in: mode) {
-        Signals(in: run).receive(through: loop.real)
+        Signals(in: run).receive(through: loop.sleeper)
         run.asUserCode {
           stillwater_block_call(performed.block)
           stillwater_block_release(performed.block)

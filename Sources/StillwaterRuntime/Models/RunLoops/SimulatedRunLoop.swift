@@ -51,7 +51,7 @@
         items.add(item, in: mode)
         (item as? LoopTimer)?.reschedule()
       }
-      Signals(in: run).send(through: real)
+      Signals(in: run).send(through: sleeper)
       if kind != .timer && !isWaiting { postTurn() }
       Signals(in: run).point()
     }
@@ -62,7 +62,12 @@
       items.blocks.append(
         LoopItems.Block(block: stillwater_block_copy(block), modes: modes, origin: origin))
       if owner == .main || runs.last?.xctestWait != nil { return wakeUp() }
-      Signals(in: run).send(through: real)
+      Signals(in: run).send(through: sleeper)
+      Signals(in: run).point()
+    }
+
+    func reschedule(_ timer: UnsafeMutableRawPointer) {
+      items.timer(timer)?.reschedule()
       Signals(in: run).point()
     }
 
@@ -82,7 +87,7 @@
     // MARK: - Waking
 
     func wakeUp() {
-      Signals(in: run).send(through: real)
+      Signals(in: run).send(through: sleeper)
       runs.last?.isWoken = true
       noteTimerIsDue()
       Signals(in: run).point()
@@ -91,7 +96,7 @@
     func stop() {
       for wait: XCTestWait in xctestWaits { wait.isStopped = true }
       guard let innermost: LoopRun = runs.last else {
-        Signals(in: run).send(through: real)
+        Signals(in: run).send(through: sleeper)
         return Signals(in: run).noteEffect()
       }
       innermost.isStopped = true

@@ -140,7 +140,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   private func accept(_ job: UnsafeMutableRawPointer) -> Bool {
     switch phase {
     case .handedOver, .goingOn, .retired:
-      failAsResumedTwice()
+      run.tasks.failAsResumedTwice(self)
       return false
     case .endingYield:
       phase = .goingOn
@@ -157,11 +157,6 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   /// The task's last step may be parked in an executor of the user's. It keeps the old agent.
   private func leaveParkedAgent() {
     if agent.isParked { agent = run.scheduler.spawn(self, actingFor: agent) }
-  }
-
-  func failAsResumedTwice() {
-    run.isIntact = false
-    run.stop(with: .resumedTwice(self, by: run.scheduler.current))
   }
 
   private func beginning(on lane: Lane) -> Operation {

@@ -67,6 +67,12 @@ final class TaskModel {
     return lane
   }
 
+  /// The second caller has written its result already, into a frame that may be gone.
+  func failAsResumedTwice(_ task: SimulatedTask?) {
+    run.isIntact = false
+    run.stop(with: .resumedTwice(task, by: run.scheduler.current))
+  }
+
   /// Finds the tasks that ended in a step that was not their own.
   func retireFinished() {
     guard !isEmpty else { return }

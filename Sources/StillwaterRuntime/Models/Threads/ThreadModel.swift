@@ -48,6 +48,7 @@
       guard result == 0 else { return result }
       startedCount += 1
       threads[thread.handle] = thread
+      run.conditions.trail?.noteAllocation(at: thread.handle..<thread.handle + 1)
       Signals(in: run).point(hasEffect: false)
       return 0
     }

@@ -16,14 +16,14 @@ final class BlockedCall: @unchecked Sendable {
   func wait() {
     withoutCapture {
       if !isOver { run.parking.lendingMainLane { _ = run.parking.wait(in: caller) } }
-      Signals(in: run).receive(through: Unmanaged.passUnretained(self).toOpaque())
+      Signals(in: run).receive(through: caller)
     }
   }
 
   func wake() {
     withoutCapture {
       isOver = true
-      Signals(in: run).send(through: Unmanaged.passUnretained(self).toOpaque())
+      Signals(in: run).send(through: caller)
       run.scheduler.wakeAll(in: caller)
       Signals(in: run).point()
     }
