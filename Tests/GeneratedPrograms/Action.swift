@@ -20,10 +20,12 @@ struct Action: Equatable, Sendable {
     case check
     case locked
     case mutex
-    case async(Queue)
-    case after(Queue)
-    case timer(Queue)
+    case queued(HandOver, Queue)
     case thread
+    /// A thread whose run loop performs the children, from a timer.
+    case runLoop
+    /// Waits on a condition for a thread that performs the children.
+    case condition
     case threadSleep
     /// Performs each child as an iteration.
     case loop
@@ -35,12 +37,16 @@ struct Action: Equatable, Sendable {
     case sync(Queue)
     // These are only in async code.
     case yield
-    case sleep
+    case sleep(hasTolerance: Bool)
     case call(Actor)
     /// It is cancelled, if at all, and awaited at the end of the list that it is in.
     case task(Start, TaskPriority?, isCancelled: Bool)
     /// Each child is a task of the group.
     case group(cancelsAfterFirst: Bool)
+    /// The same in a discarding group, whose first child then throws.
+    case failingGroup
+    /// Is resumed by a block that performs the children.
+    case continuation(Queue)
     /// The first child is the `async let`, and the rest run beside it.
     case asyncLet
     case preferring

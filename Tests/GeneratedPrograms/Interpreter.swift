@@ -1,4 +1,5 @@
 import Foundation
+import TestSupport
 
 /// Runs a program, on the real runtime or in a simulation. Its outcome is the order of its marks.
 struct Interpreter: Sendable {
@@ -74,8 +75,26 @@ struct Interpreter: Sendable {
     switch action.kind {
     case .yield:
       await Task.yield()
-    case .sleep:
-      try? await Task.sleep(for: .microseconds(Self.microseconds))
+    case .sleep(let hasTolerance):
+      let length = Duration.microseconds(Self.microseconds)
+      try? await Task.sleep(for: length, tolerance: hasTolerance ? length : nil)
+    case .continuation(let name):
+      let work = later(children, on: name)
+      await withCheckedContinuation { done in
+        world[name].queue.async(flags: name.flags) {
+          work()
+          done.resume()
+        }
+      }
+    case .failingGroup:
+      try? await withThrowingDiscardingTaskGroup { group in
+        for child in children {
+          group.addTask {
+            await unguarded.perform([child], on: nil)
+            if child == children.first { throw CancellationError() }
+          }
+        }
+      }
     case .call(let name):
       await under(world[name].guard).perform(children, on: world[name].actor)
     case .group(let cancelsAfterFirst):
@@ -127,14 +146,30 @@ struct Interpreter: Sendable {
         world.mutex.withLock { _ in under(world.mutexGuard).block(on: children) }
       case .sync(let name):
         world[name].queue.sync(flags: name.flags) { under(world[name].guard).block(on: children) }
-      case .async(let name):
-        world[name].queue.async(flags: name.flags, execute: later(children, on: name))
-      case .after(let name):
-        world[name].queue.asyncAfter(deadline: soon, execute: later(children, on: name.plain))
-      case .timer(let name):
-        startTimer(on: world[name].queue, later(children, on: name.plain))
+      case .queued(let way, let name):
+        let name = way.takesFlags ? name : name.plain
+        way.give(later(children, on: name), to: world[name].queue, flags: name.flags, by: soon) {
+          unguarded.mark(action)
+        }
       case .thread:
         Thread(block: later(children, on: .global)).start()
+      case .runLoop:
+        let work = later(children, on: .global)
+        Thread.detachNewThread {
+          let delay = Double(Self.microseconds) / 1e6
+          _ = Timer.scheduledTimer(withTimeInterval: delay, repeats: false) { _ in work() }
+          RunLoop.current.run()
+        }
+      case .condition:
+        let (condition, isDone) = (NSCondition(), Log<Bool>())
+        let work = later(children, on: .global)
+        Thread.detachNewThread {
+          work()
+          condition.withLock { isDone.add(true) }
+          condition.signal()
+        }
+        condition.withLock { while isDone.entries.isEmpty { condition.wait() } }
+        mark(action)
       case .threadSleep:
         usleep(UInt32(Self.microseconds))
       case .loop:
@@ -171,16 +206,6 @@ struct Interpreter: Sendable {
       world.pending.leave()
     }
   }
-
-  private func startTimer(on queue: DispatchQueue, _ work: @escaping @Sendable () -> Void) {
-    let timer = DispatchSource.makeTimerSource(queue: queue)
-    timer.setEventHandler {
-      timer.cancel()
-      work()
-    }
-    timer.schedule(deadline: soon)
-    timer.activate()
-  }
 }
 
 @Shared private final class Farewell {
@@ -197,7 +222,7 @@ extension Action.Kind {
   fileprivate var isAsync: Bool {
     switch self {
     case .yield, .sleep, .call, .task, .group, .asyncLet, .preferring, .handler, .taskLocal,
-      .stream:
+      .stream, .failingGroup, .continuation:
       true
     default: false
     }
@@ -206,6 +231,5 @@ extension Action.Kind {
 
 extension Action.Queue {
   fileprivate var flags: DispatchWorkItemFlags { self == .barrier ? .barrier : [] }
-  /// For a timer, which is no barrier.
   fileprivate var plain: Action.Queue { self == .barrier ? .concurrent : self }
 }

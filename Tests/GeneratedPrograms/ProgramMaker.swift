@@ -40,19 +40,27 @@ struct ProgramMaker {
     let call = Action.Kind.call(pick(Action.Actor.allCases))
     let group = Action.Kind.group(cancelsAfterFirst: pick([true, false]))
     let kind = pick([
-      task, task, task, task, call, call, call, call, group, .asyncLet, .preferring, .handler,
-      .taskLocal, .stream, .yield, .sleep,
+      task, task, task, task, call, call, call, call, group, .failingGroup, .asyncLet, .preferring,
+      .handler, .taskLocal, .stream, .yield, .sleep(hasTolerance: pick([true, false])),
+      .continuation(pick(Action.Queue.allCases)),
     ])
-    return action(kind, childrenIn: kind == .yield || kind == .sleep ? nil : .task)
+    return switch kind {
+    case .yield, .sleep: action(kind)
+    case .continuation: action(kind, childrenIn: .queue)
+    default: action(kind, childrenIn: .task)
+    }
   }
 
   private mutating func blockingAction(in context: Context) -> Action {
     let queue = pick(Action.Queue.allCases)
-    let sync: Action.Kind = context == .queue || queue == .main ? .async(queue) : .sync(queue)
+    let (block, other) = (Action.Kind.queued(.block, queue), pick(HandOver.allCases))
+    let sync: Action.Kind = context == .queue || queue == .main ? block : .sync(queue)
+    let queued = Action.Kind.queued(other, queue)
     let (kind, inner): (Action.Kind, Context?) = pick([
-      (.async(queue), .queue), (.async(queue), .queue), (.async(queue), .queue), (sync, .queue),
-      (sync, .queue), (.after(queue), .queue), (.timer(queue), .queue), (.thread, .thread),
-      (.locked, .leaf), (.mutex, .leaf), (.loop, .leaf), (.timedWait, .leaf), (.threadSleep, nil),
+      (block, .queue), (block, .queue), (sync, .queue), (sync, .queue), (queued, .queue),
+      (queued, .queue), (queued, .queue), (queued, .queue), (queued, .queue),
+      (pick([.thread, .runLoop]), .thread), (.locked, .leaf), (.mutex, .leaf), (.loop, .leaf),
+      (pick([.timedWait, .timedWait, .condition]), .leaf), (.threadSleep, nil),
       (.isolatedDeinit, nil),
     ])
     return action(kind, childrenIn: inner)
