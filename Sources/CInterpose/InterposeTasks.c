@@ -97,6 +97,11 @@ RUN_JOB(swift_job_run_on_task_executor, (void *job, void *a, uintptr_t b), job, 
 RUN_JOB(swift_job_run_on_serial_and_task_executor,
         (void *job, void *a, uintptr_t b, void *c, uintptr_t d), job, a, b, c, d)
 
+void stillwater_run_on_actor(void *task, StillwaterExecutor actor, StillwaterExecutor preference) {
+  REAL(swift_job_run_on_serial_and_task_executor)(task, actor.identity, actor.implementation,
+                                                  preference.identity, preference.implementation);
+}
+
 // MARK: - Hops
 
 typedef SWIFT_ASYNC_CALL void (*ResumeFunction)(ASYNC_CONTEXT void *context);

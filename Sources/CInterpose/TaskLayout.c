@@ -122,10 +122,10 @@ bool stillwater_task_has_executor_preference(void *task) { return STATUS(task) &
 
 SWIFT_CALL StillwaterExecutor swift_task_getPreferredTaskExecutor(void);
 
-void *stillwater_preferred_executor(void *task, void *lastKnown) {
-  if (!(STATUS(task) & STATUS_PREFERS)) return NULL;
+StillwaterExecutor stillwater_preferred_executor(void *task, StillwaterExecutor lastKnown) {
+  if (!(STATUS(task) & STATUS_PREFERS)) return (StillwaterExecutor){0};
   // Asking takes the task's lock, which a cancellation handler that is parked may be holding.
-  return STATUS(task) & STATUS_LOCKED ? lastKnown : swift_task_getPreferredTaskExecutor().identity;
+  return STATUS(task) & STATUS_LOCKED ? lastKnown : swift_task_getPreferredTaskExecutor();
 }
 
 /// The status with `STATUS_RUNNING`. A runtime that escalates priorities, as Apple's does, has no

@@ -118,8 +118,8 @@ bool stillwater_task_is_locked(void *task);
 /// Whether the task is running or waits for an executor, as opposed to suspended or finished.
 bool stillwater_task_is_runnable(void *task);
 bool stillwater_task_has_executor_preference(void *task);
-/// The identity of that executor. The task must be the current one.
-void *_Nullable stillwater_preferred_executor(void *task, void *_Nullable lastKnown);
+/// That executor. The task must be the current one.
+StillwaterExecutor stillwater_preferred_executor(void *task, StillwaterExecutor lastKnown);
 /// The task whose result a suspended task waits for, or null.
 void *_Nullable stillwater_awaited_task(void *task);
 /// Gives the executor on which a task has been enqueued, or returns false if it is on none.

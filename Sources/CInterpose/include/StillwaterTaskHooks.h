@@ -34,6 +34,8 @@ void stillwater_install_task_hooks(StillwaterTaskHooks hooks);
 /// The key of the first task-local value that `read` asks for.
 void *_Nullable stillwater_task_local_read_by(void (^__attribute__((noescape)) read)(void));
 void stillwater_call_deinit(void *work, void *object);
+/// Runs a task as an actor's drain does, which notes the executor that the task prefers.
+void stillwater_run_on_actor(void *task, StillwaterExecutor actor, StillwaterExecutor preference);
 /// Hands a task that has not started to its executor, as the runtime would have.
 void stillwater_start_task(void *task, StillwaterExecutor executor);
 

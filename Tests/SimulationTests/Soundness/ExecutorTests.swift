@@ -68,6 +68,15 @@
     for await _ in stream {}
   }
 
+  @Storage private func awaitBlock(_ log: Log<String>) async {
+    await withCheckedContinuation { done in
+      DispatchQueue.global().asyncAfter(deadline: .now() + 0.005) {
+        log.add("resumed")
+        done.resume()
+      }
+    }
+  }
+
   @Suite struct ExecutorTests {
     private struct Scenario: CustomTestStringConvertible {
       let testDescription: String
@@ -149,6 +158,9 @@
       },
       Scenario("a stream on an actor, under a preference", "") { _ in
         await withTaskExecutorPreference(QueueExecutor()) { await readStream() }
+      },
+      Scenario("a continuation on an actor, under a preference", "resumed") { log in
+        await withTaskExecutorPreference(QueueExecutor()) { await awaitBlock(log) }
       },
       Scenario("a hop under a preference, while a handler runs", "") { _ in
         let (store, lock) = (Store(), NSLock())

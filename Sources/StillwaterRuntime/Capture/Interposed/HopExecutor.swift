@@ -28,9 +28,9 @@
     static func route(
       _ task: SimulatedTask, to target: StillwaterExecutor, caller: Run.Address?
     ) -> StillwaterHopRoute {
-      let preference: UnsafeMutableRawPointer? = stillwater_preferred_executor(
-        task.address, task.preference)
-      let hasNewPreference: Bool = exchange(&task.preference, with: preference) != preference
+      let oldPreference: UnsafeMutableRawPointer? = task.preference.identity
+      task.preference = stillwater_preferred_executor(task.address, task.preference)
+      let hasNewPreference: Bool = task.preference.identity != oldPreference
       guard task.run.address == caller else { return routeBack(task, to: target) }
       guard !target.isCustom else {
         task.hasUsedOwnExecutor = true

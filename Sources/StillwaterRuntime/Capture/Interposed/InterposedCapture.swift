@@ -79,6 +79,13 @@
     }
 
     func run(_ job: UnsafeMutableRawPointer, of task: SimulatedTask, on lane: Lane?) {
+      // Without the preference, the standard library's next hop would send the task to the real
+      // mailbox, and the closure that it was called with would run there.
+      if task.preference.identity != nil, let lane, lane.kind == .actor,
+        run.scheduler.rules.followsOwnExecutors
+      {
+        return stillwater_run_on_actor(job, lane.executor, task.preference)
+      }
       stillwater_run_job(job, lane?.executor ?? .generic)
     }
 

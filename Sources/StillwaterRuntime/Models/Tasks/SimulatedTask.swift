@@ -46,7 +46,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   var index: Int = 0
   var hop: Hop = Hop()
   /// The executor that it preferred at its last hop.
-  var preference: UnsafeMutableRawPointer?
+  var preference: StillwaterExecutor = .generic
   var sleep: TaskSleepState = TaskSleepState()
   var wasCancelledAsLeftover: Bool = false
   /// Whether it is a task of `sim.background`, or a child of one.
