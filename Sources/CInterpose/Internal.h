@@ -43,6 +43,7 @@ typedef struct {
   /// The function of Dispatch's that a captured call has gone on to.
   const char *dispatch_call;
   bool belongs_to_process;
+  bool is_in_own_executor;
   bool sees_points;
   bool sees_allocations;
 } ThreadState;

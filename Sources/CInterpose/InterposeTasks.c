@@ -86,10 +86,17 @@ static void run_captured_job(void *job, void (^__attribute__((noescape)) perform
   if (task) stillwater_task_hooks.runJob(run, task, perform); else perform();
 }
 
-#define RUN_JOB(name, parameters, ...)                            \
-  SWIFT_CALL void name parameters {                               \
-    if (!stillwater_thread.run) return REAL(name)(__VA_ARGS__);   \
-    run_captured_job(job, ^{ REAL(name)(__VA_ARGS__); });         \
+static void run_drain_job(void (^__attribute__((noescape)) perform)(void)) {
+  stillwater_thread.is_in_own_executor = true;
+  perform();
+  stillwater_thread.is_in_own_executor = false;
+}
+
+#define RUN_JOB(name, parameters, ...)                                                      \
+  SWIFT_CALL void name parameters {                                                         \
+    if (stillwater_thread.run) return run_captured_job(job, ^{ REAL(name)(__VA_ARGS__); }); \
+    if (stillwater_drain_job_actor(job)) return run_drain_job(^{ REAL(name)(__VA_ARGS__); }); \
+    REAL(name)(__VA_ARGS__);                                                                \
   }
 
 RUN_JOB(swift_job_run, (void *job, void *a, uintptr_t b), job, a, b)

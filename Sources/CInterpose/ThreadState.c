@@ -27,6 +27,7 @@ void stillwater_set_watch(bool seesPoints, bool seesAllocations) {
 void stillwater_limit_hops(int count) { stillwater_thread.hops_left = count; }
 void stillwater_set_points(void *points) { stillwater_thread.points = points; }
 void *stillwater_points(void) { return stillwater_thread.points; }
+bool stillwater_is_in_own_executor(void) { return stillwater_thread.is_in_own_executor; }
 bool stillwater_is_in_section(void) { return stillwater_thread.section_depth > 0; }
 
 void *stillwater_swap_run(void *run) {

@@ -94,6 +94,8 @@ bool stillwater_can_lock_actors(void);
 /// later, on another thread, from the actor's real mailbox.
 StillwaterLockedCall stillwater_with_actor_locked(void *actor, void (*work)(void *), void *context,
                                                   void (*onTurn)(void *actor));
+/// Whether this real thread is draining a mailbox for an executor that the user wrote.
+bool stillwater_is_in_own_executor(void);
 
 /// The task that a job runs or resumes. Null for an actor's drain job or an isolated deinit.
 void *_Nullable stillwater_job_task(void *job);

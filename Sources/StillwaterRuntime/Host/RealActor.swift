@@ -1,5 +1,5 @@
 import CInterpose
-import Dispatch
+import Foundation
 import Synchronization
 
 /// Locks a real actor for the length of a step.
@@ -9,9 +9,12 @@ import Synchronization
 @available(Stillwater 1, *)
 final class RealActor: Sendable {
   private static let contended: Mutex<[UInt: RealActor]> = Mutex([:])
+  /// How often to ask again for a thread that is no executor's, before making do with one that is.
+  private static let refusalLimit: Int = 100
 
   private let granted: DispatchSemaphore = DispatchSemaphore(value: 0)
   private let returned: DispatchSemaphore = DispatchSemaphore(value: 0)
+  private let isKeptByExecutor: Atomic<Bool> = Atomic(false)
 
   /// Returns false if the step was abandoned in `work`.
   static func hold(
@@ -19,16 +22,29 @@ final class RealActor: Sendable {
     calling work: @convention(c) (UnsafeMutableRawPointer) -> Void,
     with context: UnsafeMutableRawPointer
   ) -> Bool {
-    let result: StillwaterLockedCall = stillwater_with_actor_locked(actor, work, context) { actor in
-      let waiting: RealActor = RealActor.at(actor)
-      waiting.granted.signal()
-      waiting.returned.wait()
+    var refusalCount: Int = 0
+    while true {
+      let result: StillwaterLockedCall = stillwater_with_actor_locked(actor, work, context) {
+        RealActor.at($0).keepLocked()
+      }
+      guard result == .contended else { return result == .returned }
+      let waiting: RealActor = at(actor)
+      waiting.granted.wait()
+      // A thread of a preferred executor has that executor's queue too, which a later step may need.
+      guard waiting.isKeptByExecutor.load(ordering: .relaxed), refusalCount < refusalLimit else {
+        defer { waiting.returned.signal() }
+        return stillwater_call_abandonable(work, context)
+      }
+      waiting.returned.signal()
+      refusalCount += 1
+      usleep(useconds_t(10 * refusalCount))
     }
-    guard result == .contended else { return result == .returned }
-    let waiting: RealActor = at(actor)
-    waiting.granted.wait()
-    defer { waiting.returned.signal() }
-    return stillwater_call_abandonable(work, context)
+  }
+
+  private func keepLocked() {
+    isKeptByExecutor.store(stillwater_is_in_own_executor(), ordering: .relaxed)
+    granted.signal()
+    returned.wait()
   }
 
   private static func at(_ actor: UnsafeMutableRawPointer) -> RealActor {

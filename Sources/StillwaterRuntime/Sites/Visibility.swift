@@ -32,7 +32,8 @@ package enum Visibility {
   }
 
   static func noteOptimizedCode(at code: UInt) {
-    guard case .user = Author(returningTo: code) else { return }
+    // Foundation comes here at the end of each thread, and looking an author up is slow.
+    guard !Toolchain.isInFoundation(code), case .user = Author(returningTo: code) else { return }
     hasSeenOptimizedCode.store(true, ordering: .relaxed)
   }
 }

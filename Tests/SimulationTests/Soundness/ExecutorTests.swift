@@ -115,6 +115,26 @@
       }
     }
 
+    @Test func aStepDoesNotKeepTheThreadThatDrainsForAnExecutor() async {
+      let (store, executor, isBusy) = (Store(), QueueExecutor(), Log<Bool>())
+      // The hop from the executor leaves the actor's drain on that executor's queue.
+      let ordinary = Task.detached(executorPreference: executor) {
+        await store.run {
+          isBusy.add(true)
+          usleep(100_000)
+        }
+      }
+      while isBusy.entries.isEmpty { try? await Task.sleep(for: .milliseconds(1)) }
+      await simulate { _ in
+        let done = DispatchSemaphore(value: 0)
+        await store.run {
+          Task.detached(executorPreference: executor) { done.signal() }
+          done.wait()
+        }
+      }
+      await ordinary.value
+    }
+
     private static let scenarios: [Scenario] = [
       Scenario("an actor on its own queue", "12", "21") { log in
         let database = Database()
