@@ -11,6 +11,7 @@ static const char *const NAMES[IMAGE_COUNT] = {
     [IMAGE_SWIFT_CORE] = "/libswiftCore.so",
     [IMAGE_CONCURRENCY] = "/libswift_Concurrency.so",
     [IMAGE_DISPATCH] = "/libdispatch.so",
+    [IMAGE_FOUNDATION] = "/libFoundation.so",
 };
 
 static struct {

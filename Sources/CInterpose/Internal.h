@@ -107,7 +107,8 @@ static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame, in
 #if defined(__linux__)
 
 typedef enum {
-  IMAGE_EXECUTABLE, IMAGE_LIBC, IMAGE_SWIFT_CORE, IMAGE_CONCURRENCY, IMAGE_DISPATCH, IMAGE_COUNT,
+  IMAGE_EXECUTABLE, IMAGE_LIBC, IMAGE_SWIFT_CORE, IMAGE_CONCURRENCY, IMAGE_DISPATCH,
+  IMAGE_FOUNDATION, IMAGE_COUNT,
 } Image;
 
 bool stillwater_is_in(Image image, uintptr_t code);

@@ -93,6 +93,10 @@ int usleep(useconds_t microseconds) {
 
 unsigned sleep(unsigned seconds) {
   CAPTURE_OR_FORWARD(sleep, seconds);
+  // This is how Core Foundation spins for a lock that a real thread has, which no replay could repeat.
+  if (seconds == 0 && stillwater_is_in(IMAGE_FOUNDATION, (uintptr_t)__builtin_return_address(0))) {
+    return REAL(sleep)(0);
+  }
   return sleep_in_run(run, seconds * SECOND, __builtin_return_address(0));
 }
 

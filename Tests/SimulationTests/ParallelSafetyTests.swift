@@ -75,6 +75,22 @@ import Testing
   }
 
   #if INTERPOSED
+    @Test func aRealThreadInFoundationChangesNoSchedule() async {
+      let takeSpinLock: @Sendable () -> Void = {
+        for _ in 0..<20_000 { _ = NSCharacterSet.letters }
+      }
+      let rival = Thread { while !Thread.current.isCancelled { takeSpinLock() } }
+      rival.start()
+      defer { rival.cancel() }
+      await simulate { sim in
+        let log = Log<String>()
+        let task = Task { log.add("task") }
+        takeSpinLock()
+        #expect(log.entries.isEmpty && sim.elapsed == .zero)
+        await task.value
+      }
+    }
+
     @Test(arguments: cases)
     func aDebounceIsExactWhateverTheLoad(_ index: Int) async {
       await simulate { @MainActor sim in
