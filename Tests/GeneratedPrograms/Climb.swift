@@ -13,6 +13,7 @@ final class Climb: SearchStrategy {
   private var best: (picks: [Int], score: Int) = ([], 0)
   private var picks: [Int] = []
   private var keptCount = 0
+  private var runCount = 0
 
   private init(seed: UInt64) {
     random = Generator(seed: seed)
@@ -41,6 +42,9 @@ final class Climb: SearchStrategy {
   }
 
   func beginRun() -> Bool {
+    runCount += 1
+    // The closest run may be in a dead end.
+    if runCount % 1_000 == 0 { best = ([], 0) }
     (picks, keptCount) = ([], random.next(below: best.picks.count + 1))
     return true
   }

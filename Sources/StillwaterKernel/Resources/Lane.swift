@@ -99,21 +99,23 @@ package final class Lane: Resource {
   }
 
   /// Ends one agent's hold on this lane and its targets.
-  func release() {
+  func release(afterSync: Bool = false) {
     let heldTarget: Lane? = target
-    releaseOwnHold()
-    heldTarget?.release()
+    releaseOwnHold(afterSync: afterSync)
+    heldTarget?.release(afterSync: afterSync)
   }
 
-  private func releaseOwnHold() {
+  private func releaseOwnHold(afterSync: Bool = false) {
     if kind == .globalQueue { return }
     scheduler.check(holderCount > 0, "a lane that nobody holds was released")
     holderCount -= 1
     holder = nil
     let heldTarget: Lane? = target
     if let nextTarget { retarget(to: nextTarget) }
-    // A real queue keeps its place on its target until it is empty.
-    admitWaiting(keepingPlace: heldTarget === target)
+    // A real queue keeps its place on its target for as long as one thread goes on draining it.
+    let changesThread: Bool = afterSync || line.first?.pending.kind == .enter
+    let losesPlace: Bool = changesThread && scheduler.rules.syncLosesPlaceOnTarget
+    admitWaiting(keepingPlace: heldTarget === target && !losesPlace)
   }
 
   /// Admits an approaching agent ahead of those that were posted after it set out.

@@ -24,6 +24,8 @@ package struct ScheduleRules: Sendable {
   package var asksAboutSystemRaces: Bool = false
   /// Whether the caller of `concurrentPerform` may perform iterations itself.
   package var loopsOnCaller: Bool = false
+  /// Whether a queue goes to the back of its target's line before and after a `sync`.
+  package var syncLosesPlaceOnTarget: Bool = false
   /// Whether the sockets, pipes and polls that a run opens are on its timeline.
   package var modelsDescriptors: Bool = false
 
@@ -70,6 +72,7 @@ package struct ScheduleRules: Sendable {
     (rules.borrowsProcessWork, rules.switchesInsideXCTest) = (true, false)
     (rules.followsOwnExecutors, rules.sortsByPriorityClass) = (true, true)
     (rules.asksAboutSystemRaces, rules.loopsOnCaller) = (true, true)
+    rules.syncLosesPlaceOnTarget = true
     (rules.modelsDescriptors, rules.parkedStepsThatCrowd, rules.orderedReach) = (true, 64, 128)
     rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
     return rules

@@ -239,11 +239,11 @@ package final class Scheduler {
     return nil
   }
 
-  package func leaveLane() {
+  package func leaveLane(afterSync: Bool = false) {
     picker.decider.noteUse(of: nil)
     guard let lane: Lane = current?.popLane() else { return }
     trail?.leave(lane)
-    lane.release()
+    lane.release(afterSync: afterSync)
   }
 
   /// Blocks the current agent until it is woken from `list`, or the clock reaches `deadline`.

@@ -91,7 +91,7 @@ final class Parking {
   func perform(_ work: any Work, on lane: Lane, access: Access) {
     park { scheduler.enter(lane, access: access) }
     Step.perform(work, holding: lane, access: access, in: run)
-    scheduler.leaveLane()
+    scheduler.leaveLane(afterSync: true)
     returnToHook()
   }
 

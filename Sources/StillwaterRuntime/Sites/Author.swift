@@ -6,8 +6,8 @@ enum Author: Equatable {
   /// Generic library code that was compiled into the user's file, such as `withLock`, or the user's
   /// extension of a library's type. It acts for its caller.
   case inlinedLibrary
-  /// `NSLock` and its kin, which act for their caller too.
-  case foundationLock
+  /// `NSLock` and its kin, and a work item's cancellation, which act for their caller too.
+  case wrapper
   case stillwater
   /// The language's own bookkeeping, which no program can observe.
   case runtime
@@ -28,6 +28,9 @@ enum Author: Equatable {
   private static let lockClasses: [String] = [
     "NSCondition", "NSConditionLock", "NSLock", "NSLocking", "NSRecursiveLock",
   ]
+  private static let workItemCalls: [String] = [
+    "$s8Dispatch0A8WorkItemC6cancelyyF", "$s8Dispatch0A8WorkItemC11isCancelledSbvg",
+  ]
 
   /// The author of the call that returns to `address`.
   init(returningTo address: UInt) {
@@ -38,6 +41,9 @@ enum Author: Equatable {
     switch image.isUsers ? nil : image.path.fileName {
     case nil: self = SymbolTable.name(at: address - 1).map(Author.init) ?? .unknown
     case "libFoundation.so": self = Self.inFoundation(SymbolTable.name(at: address - 1))
+    case "libswiftDispatch.so":
+      let name: String = SymbolTable.name(at: address - 1) ?? ""
+      self = Self.workItemCalls.contains(name) ? .wrapper : .toolchain
     case "libswift_Concurrency.so":
       let name: String = SymbolTable.name(at: address - 1) ?? ""
       self =
@@ -63,10 +69,10 @@ enum Author: Equatable {
 
   /// Functions that the compiler has merged have no name, and the locks' witnesses are among them.
   private static func inFoundation(_ name: String?) -> Author {
-    guard let name else { return .foundationLock }
+    guard let name else { return .wrapper }
     let isLock: Bool = lockClasses.contains {
       name.hasPrefix("$s10Foundation\($0.utf8.count)\($0)")
     }
-    return isLock ? .foundationLock : .toolchain
+    return isLock ? .wrapper : .toolchain
   }
 }

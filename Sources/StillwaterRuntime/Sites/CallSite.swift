@@ -98,7 +98,7 @@ struct CallSite {
         (role, name) = (.point, name.followed(by: StableID(function)))
       case .inlinedLibrary:
         isInUsersFile = true
-      case .foundationLock:
+      case .wrapper:
         break
       case .standardLibrary where role == .point:
         continue

@@ -111,6 +111,24 @@
         for _ in 0..<2 { done.wait() }
         timer.cancel()
       },
+      .init("a cancel between two looks", "false false | false true | true true") { log in
+        nonisolated(unsafe) let item = DispatchWorkItem {}
+        together({ item.cancel() }, { log.add("\(item.isCancelled) \(item.isCancelled)") })
+      },
+      .init("a cancelled item notifies before its canceller goes on", "cn | nc | icn | inc | cin") {
+        log in
+        let (queue, done) = (DispatchQueue(label: "q"), DispatchGroup())
+        let item = DispatchWorkItem { log.add("i") }
+        done.enter()
+        item.notify(queue: queue) {
+          log.add("n")
+          done.leave()
+        }
+        DispatchQueue.global().async(execute: item)
+        item.cancel()
+        queue.async(group: done) { log.add("c") }
+        done.wait()
+      },
       .init("a signal at the timeout", "success | timedOut") { log in
         let semaphore = DispatchSemaphore(value: 0)
         DispatchQueue.global().asyncAfter(deadline: .now() + 0.01) { semaphore.signal() }
@@ -134,6 +152,25 @@
         let queues = ["a", "b"].map { DispatchQueue(label: $0, target: target) }
         for index in 0..<3 { queues[index % 2].async(group: done) { log.add("\(index + 1)") } }
         done.wait()
+      },
+      .init("a queue goes behind its target's work after a sync", "tq") { log in
+        let (target, done) = (DispatchQueue(label: "target"), DispatchGroup())
+        let queue = DispatchQueue(label: "q", target: target)
+        queue.sync {
+          queue.async(group: done) { log.add("q") }
+          target.async(group: done) { log.add("t") }
+        }
+        done.wait()
+      },
+      .init("and so does a sync that waits for it", "ts") { log in
+        let target = DispatchQueue(label: "target")
+        let queue = DispatchQueue(label: "q", target: target)
+        queue.async {
+          usleep(10_000)
+          target.async { log.add("t") }
+        }
+        queue.sync { log.add("s") }
+        target.sync {}
       },
       .init("a lone iteration is the caller's", "done") { log in
         let (queue, lock) = (DispatchQueue(label: "q"), NSRecursiveLock())

@@ -2,8 +2,8 @@ import CInterpose
 import StillwaterKernel
 import StillwaterSearch
 
-/// The points at `Task.isCancelled` and after a `cancel()`. To a search, the first reads and the second
-/// writes one variable that all tasks share.
+/// The points at `isCancelled` and after a `cancel()`. To a search, the first reads and the second
+/// writes one variable that all tasks and work items share.
 @available(Stillwater 1, *)
 struct CancellationPoints {
   private let run: Run
@@ -16,7 +16,7 @@ struct CancellationPoints {
     let slot: Int = points.pointee.slot(for: callers)
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .cancellationCheck)
     guard points.pointee.role(of: slot) == .point else {
-      // A work item's check comes through Dispatch's overlay, which hides who asked.
+      // A library's check is no point, but a library may spin on it.
       if visit.mayBeSpinning { keepingErrno { run.points.giveWay(at: visit, access: nil) } }
       return
     }
