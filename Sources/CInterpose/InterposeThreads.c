@@ -8,16 +8,11 @@
 #include <signal.h>
 #include <unistd.h>
 
-const char *dispatch_queue_get_label(void *queue);
-
 HOOK_TABLE(StillwaterThreadHooks, thread)
 
 /// Dispatch may grow its pool at any time, even to free an object.
 static bool is_pool_thread(void *(*start)(void *)) {
-  uintptr_t caller = 0, dispatch = 0;
-  stillwater_image_of((uintptr_t)start, &caller);
-  stillwater_image_of((uintptr_t)dispatch_queue_get_label, &dispatch);
-  return caller == dispatch;
+  return stillwater_is_in(IMAGE_DISPATCH, (uintptr_t)start);
 }
 
 // A sanitizer starts threads of its own before it is ready for ours.
