@@ -26,6 +26,8 @@ package struct ScheduleRules: Sendable {
   package var loopsOnCaller: Bool = false
   /// Whether a queue goes to the back of its target's line before and after a `sync`.
   package var syncLosesPlaceOnTarget: Bool = false
+  /// Whether a source's other handlers wait for its registration handler, on a concurrent queue too.
+  package var ordersSourceHandlers: Bool = false
   /// Whether the sockets, pipes and polls that a run opens are on its timeline.
   package var modelsDescriptors: Bool = false
 
@@ -72,7 +74,7 @@ package struct ScheduleRules: Sendable {
     (rules.borrowsProcessWork, rules.switchesInsideXCTest) = (true, false)
     (rules.followsOwnExecutors, rules.sortsByPriorityClass) = (true, true)
     (rules.asksAboutSystemRaces, rules.loopsOnCaller) = (true, true)
-    rules.syncLosesPlaceOnTarget = true
+    (rules.syncLosesPlaceOnTarget, rules.ordersSourceHandlers) = (true, true)
     (rules.modelsDescriptors, rules.parkedStepsThatCrowd, rules.orderedReach) = (true, 64, 128)
     rules.spinStreak = (patient: 1 << 20, searching: 10_000, again: 1_000)
     return rules

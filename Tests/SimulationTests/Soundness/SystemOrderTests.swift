@@ -129,6 +129,18 @@
         queue.async(group: done) { log.add("c") }
         done.wait()
       },
+      .init("a source registers before its first event", "rec") { log in
+        let (source, done) = (DispatchSource.makeUserDataAddSource(), DispatchSemaphore(value: 0))
+        source.setRegistrationHandler { log.add("r") }
+        source.setEventHandler(handler: finishing(source) { log.add("e") })
+        source.setCancelHandler {
+          log.add("c")
+          done.signal()
+        }
+        source.activate()
+        source.add(data: 1)
+        done.wait()
+      },
       .init("a signal at the timeout", "success | timedOut") { log in
         let semaphore = DispatchSemaphore(value: 0)
         DispatchQueue.global().asyncAfter(deadline: .now() + 0.01) { semaphore.signal() }

@@ -18,12 +18,11 @@
       },
       Self("timers fire by date, and then the loop ends", "abc.") { log in
         let start = Date()
-        for (name, delay) in [("c", 0.003), ("a", 0.001), ("b", 0.002)] {
-          let timer = Timer(fire: start + delay + 0.2, interval: 0, repeats: false) { _ in
-            log.add(name)
-          }
-          RunLoop.current.add(timer, forMode: .default)
+        // A timer whose date has passed when it is made counts from then, so these are made in order.
+        let timers = [("a", 0.001), ("b", 0.002), ("c", 0.003)].map { name, delay in
+          Timer(fire: start + delay + 0.2, interval: 0, repeats: false) { _ in log.add(name) }
         }
+        for index in [2, 0, 1] { RunLoop.current.add(timers[index], forMode: .default) }
         RunLoop.current.run()
         log.add(".")
       },

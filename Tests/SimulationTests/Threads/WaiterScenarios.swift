@@ -67,7 +67,10 @@
       Self("a wait runs inside another's timer", "completed completed") { log in
         let (outer, inner) = (XCTestExpectation(), XCTestExpectation())
         _ = Timer.scheduledTimer(withTimeInterval: 0.001, repeats: false) { _ in
-          fulfil(outer, inner)
+          // XCTest interrupts a wait that begins inside one that has ended.
+          _ = Timer.scheduledTimer(withTimeInterval: 0.001, repeats: false) { _ in
+            fulfil(outer, inner)
+          }
           log.add(waitResult(of: inner) + " ")
         }
         log.add(waitResult(of: outer))

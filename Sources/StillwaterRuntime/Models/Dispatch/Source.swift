@@ -22,7 +22,8 @@ final class Source {
   private var interval: Int64 = Int64.max
   private var timer: SourceTimer?
   private var pendingData: UInt = 0
-  private var isEventQueued: Bool = false
+  /// A source never runs two of its handlers at once, even on a concurrent queue.
+  private var isTurnTaken: Bool = false
   private var isCancelled: Bool = false
   /// What the event handler reads as the source's `data`.
   private(set) var data: UInt = 0
@@ -80,7 +81,7 @@ final class Source {
     arm()
     guard lane != nil else { return }
     if isCancelled { return finishCancelling() }
-    queueOnce(.registration)
+    queueRegistration()
     queueEvent()
   }
 
@@ -145,15 +146,10 @@ final class Source {
   }
 
   private func queueEvent() {
-    guard !isEventQueued, lane != nil, hasEvent else { return }
-    isEventQueued = true
+    guard !isTurnTaken, lane != nil, hasEvent else { return }
+    isTurnTaken = true
     post { [self] in
-      // A source never runs its handler twice at once, even on a concurrent queue.
-      defer {
-        isEventQueued = false
-        if watch == nil { queueEvent() } else { withoutCapture(queueEvent) }
-        if isCancelled { finishCancelling() }
-      }
+      defer { endTurn() }
       guard lane != nil, takeEvent() else { return }
       guard !isCancelled, let handler: UnsafeMutableRawPointer = handlers[.event] else { return }
       let block: UnsafeMutableRawPointer = stillwater_block_copy(handler)
@@ -162,18 +158,33 @@ final class Source {
     }
   }
 
+  private func queueRegistration() {
+    guard handlers[.registration] != nil, run.scheduler.rules.ordersSourceHandlers,
+      lane?.chain.contains(where: \.kind.isSerial) == false
+    else { return queueOnce(.registration) }
+    isTurnTaken = true
+    queueOnce(.registration, then: endTurn)
+  }
+
+  private func endTurn() {
+    isTurnTaken = false
+    if watch == nil { queueEvent() } else { withoutCapture(queueEvent) }
+    if isCancelled { finishCancelling() }
+  }
+
   private func finishCancelling() {
-    guard !isEventQueued else { return }
+    guard !isTurnTaken else { return }
     queueOnce(.cancel)
     stop()
   }
 
-  private func queueOnce(_ kind: StillwaterHandler) {
+  private func queueOnce(_ kind: StillwaterHandler, then next: @escaping () -> Void = {}) {
     guard lane != nil, let block: UnsafeMutableRawPointer = handlers.removeValue(forKey: kind)
     else { return }
     post {
       stillwater_block_call(block)
       stillwater_block_release(block)
+      next()
     }
   }
 
