@@ -81,20 +81,15 @@ final class Watchdog: Sendable {
   /// How much of one tick counts against a run that has not moved.
   private static func charge(at reading: Int, isPoolBusy: Bool) -> Duration {
     let tick: Duration = .milliseconds(Self.tickInMilliseconds)
-    let isHeldUp: Bool = isPoolBusy && needsPool(in: Heartbeat.phase(of: reading))
+    // Real work cannot go on while other tests keep every thread of the shared pool busy.
+    let isHeldUp: Bool = isPoolBusy && Heartbeat.phase(of: reading) == .outsideWork
     return isHeldUp ? tick / Self.patienceWithOthers : tick
-  }
-
-  /// Real work cannot go on while other tests keep every thread of the shared pool busy. Nor can the
-  /// work that is ahead of a step on a real actor or queue.
-  private static func needsPool(in phase: Heartbeat.Phase) -> Bool {
-    phase == .outsideWork || phase == .realCounterpart
   }
 
   private func handleStall(of run: Run, watch: Watch) {
     let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
     guard phase != .engine else { return }
-    if Self.needsPool(in: phase) { probe.send() }
+    if phase == .outsideWork { probe.send() }
     if phase == .userCode && run.hasInterruptedStep.load(ordering: .relaxed) {
       watch.baton.preemptIfBusy()
     }
