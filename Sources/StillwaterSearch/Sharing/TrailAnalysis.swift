@@ -47,8 +47,6 @@ struct TrailAnalysis {
 
   /// How many earlier uses each is compared with. Other schedules bring other pairs close.
   private static let lookback: Int = 24
-  /// Allocations begin at multiples of this, so no two objects share a granule.
-  private static let granuleSize: UInt = 16
   /// Stands for the cancellation of any task.
   private static let cancellation: Int = 0
 
@@ -112,8 +110,8 @@ struct TrailAnalysis {
       for use: Int in agents[current].closedLocks { uses[use].isFollowedByEffect = true }
       agents[current].closedLocks = []
     case .forgetLock(let address):
-      allocatedGranules.insert(address / Self.granuleSize)
-      granules[address / Self.granuleSize]?.removeAll { $0.address == address && $0.isLock }
+      allocatedGranules.insert(Granules.number(of: address))
+      granules[Granules.number(of: address)]?.removeAll { $0.address == address && $0.isLock }
     case .lockStorage(let address):
       subjects[subject(at: address, isLock: false)].isLockStorage = true
     }
@@ -146,7 +144,7 @@ struct TrailAnalysis {
   // MARK: - Uses
 
   private mutating func subject(at address: UInt, isLock: Bool) -> Int {
-    let granule: UInt = address / Self.granuleSize
+    let granule: UInt = Granules.number(of: address)
     let known = granules[granule]?.first { $0.address == address && $0.isLock == isLock }
     if let known { return known.subject }
     granules[granule, default: []].append((address, isLock, subjects.count))
@@ -155,8 +153,7 @@ struct TrailAnalysis {
   }
 
   private mutating func forget(_ addresses: Range<UInt>) {
-    let last: UInt = (addresses.upperBound - 1) / Self.granuleSize
-    for granule: UInt in addresses.lowerBound / Self.granuleSize...last {
+    for granule: UInt in Granules.numbers(of: addresses) {
       granules[granule] = nil
       allocatedGranules.insert(granule)
     }

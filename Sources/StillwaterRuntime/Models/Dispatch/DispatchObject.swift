@@ -62,6 +62,7 @@ struct DispatchObject {
   }
 
   private func pointAfterChange() {
+    // The change is seen in order, and also where no point follows.
     Signals(in: run).noteEffect()
     let queues: QueueModel = run.model(QueueModel.self)
     (source?.lane ?? queues.runningLane(of: address)).map(queues.pointAfterUse)

@@ -41,11 +41,12 @@ final class GroupModel: Model {
     when group: UnsafeMutableRawPointer
   ) {
     let queues: QueueModel = run.model(QueueModel.self)
-    let work: QueuedBlock = QueuedBlock(block, on: queues.lane(of: queue), in: run)
+    let lane: Lane = queues.lane(of: queue)
+    let work: QueuedBlock = QueuedBlock(block, on: lane, in: run)
     if notifications[group] == nil { stillwater_object_retain(group) }
     notifications[group, default: []].append((run.scheduler.spawn(work), work))
     if !releaseIfEmpty(group) { Signals(in: run).noteEffect() }
-    queues.pointAfterUse(of: queues.lane(of: queue))
+    queues.pointAfterUse(of: lane)
   }
 
   func didLeave(_ group: UnsafeMutableRawPointer) {

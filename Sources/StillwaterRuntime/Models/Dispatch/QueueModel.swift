@@ -66,9 +66,10 @@ final class QueueModel: Model {
         if wait.deadline == VirtualClock.never { return }
       }
     #endif
-    let work: QueuedBlock = QueuedBlock(block, on: lane(of: queue), in: run)
+    let lane: Lane = lane(of: queue)
+    let work: QueuedBlock = QueuedBlock(block, on: lane, in: run)
     run.scheduler.postBlock(run.scheduler.spawn(work), to: work.operation, at: deadline)
-    pointAfterUse(of: lane(of: queue))
+    pointAfterUse(of: lane)
   }
 
   func sync(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, isBarrier: Bool) {

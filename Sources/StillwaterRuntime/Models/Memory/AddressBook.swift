@@ -3,9 +3,6 @@ import StillwaterSearch
 
 /// What a run knows of the variables and locks at each address, until their memory is used again.
 struct AddressBook {
-  /// Allocations begin at multiples of this, so no two objects share a granule.
-  private static let granuleSize: UInt = 16
-
   private struct Granule {
     var resource: ResourceID?
     var lockStorage: [UInt] = []
@@ -31,17 +28,16 @@ struct AddressBook {
 
   /// A lock was made or destroyed, in a variable that is still there.
   mutating func forgetResource(at address: UInt) {
-    granules[address / Self.granuleSize]?.resource = nil
+    granules[Granules.number(of: address)]?.resource = nil
   }
 
   mutating func forget(_ addresses: Range<UInt>) {
     guard !granules.isEmpty else { return }
-    let last: UInt = (addresses.upperBound - 1) / Self.granuleSize
-    for granule: UInt in addresses.lowerBound / Self.granuleSize...last { granules[granule] = nil }
+    for granule: UInt in Granules.numbers(of: addresses) { granules[granule] = nil }
   }
 
   private subscript(address: UInt) -> Granule {
-    get { granules[address / Self.granuleSize] ?? Granule() }
-    set { granules[address / Self.granuleSize] = newValue }
+    get { granules[Granules.number(of: address)] ?? Granule() }
+    set { granules[Granules.number(of: address)] = newValue }
   }
 }

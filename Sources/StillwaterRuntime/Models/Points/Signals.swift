@@ -5,6 +5,8 @@ import StillwaterSearch
 /// What a model tells the search when one agent does something that another can act on.
 @available(Stillwater 1, *)
 struct Signals {
+  private static let waitLists: StableID = StableID("wait list")
+
   private let run: Run
 
   init(in run: Run) {
@@ -57,6 +59,6 @@ struct Signals {
   }
 
   private func channel(of list: WaitList) -> StableID {
-    StableID("wait list").followed(by: Int(list.id))
+    Self.waitLists.followed(by: Int(list.id))
   }
 }
