@@ -111,6 +111,25 @@
         for _ in 0..<2 { done.wait() }
         timer.cancel()
       },
+      .init("a timer that is moved may overtake its mover", "ct | tc") { log in
+        let (results, done) = (DispatchQueue(label: "results"), DispatchSemaphore(value: 0))
+        nonisolated(unsafe) let timer = Timer(fire: Date() + 3_600, interval: 0, repeats: false) {
+          _ in
+          results.async { log.add("t") }
+          usleep(10_000)
+        }
+        Thread.detachNewThread {
+          RunLoop.current.add(timer, forMode: .default)
+          RunLoop.current.run()
+          done.signal()
+        }
+        usleep(10_000)
+        timer.fireDate = Date()
+        results.async { log.add("c") }
+        usleep(20_000)
+        done.wait()
+        results.sync {}
+      },
       .init("a cancel between two looks", "false false | false true | true true") { log in
         nonisolated(unsafe) let item = DispatchWorkItem {}
         together({ item.cancel() }, { log.add("\(item.isCancelled) \(item.isCancelled)") })
