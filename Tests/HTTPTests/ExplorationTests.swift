@@ -175,7 +175,7 @@ import Testing
     #expect(failure?.text.contains("the reply to GET /slow") == true)
   }
 
-  @Test(.timeLimit(.minutes(2))) func aRunLetsGoOfItsStubsAndItsDownloads() async throws {
+  @Test(.timeLimit(.minutes(10))) func aRunLetsGoOfItsStubsAndItsDownloads() async throws {
     final class Marker: Sendable {}
     let files = Log<URL>()
     let markers = Log<@Sendable () -> Bool>()

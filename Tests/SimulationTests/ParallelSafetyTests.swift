@@ -79,16 +79,25 @@ import Testing
       let takeSpinLock: @Sendable () -> Void = {
         for _ in 0..<20_000 { _ = NSCharacterSet.letters }
       }
-      let rival = Thread { while !Thread.current.isCancelled { takeSpinLock() } }
-      rival.start()
-      defer { rival.cancel() }
+      let (hasBegun, hasEnded) = (Flag(), Flag())
+      Thread.detachNewThread {
+        hasBegun.spinUntilSet()
+        while !hasEnded.isSet { takeSpinLock() }
+      }
       await simulate { sim in
+        hasBegun.set()
+        defer { hasEnded.set() }
         let log = Log<String>()
         let task = Task { log.add("task") }
         takeSpinLock()
         #expect(log.entries.isEmpty && sim.elapsed == .zero)
         await task.value
       }
+    }
+
+    @Test func aRunThatWaitsForRealWorkMayHoldWhatOthersWant() async throws {
+      let child = try await ChildProcess.swiftTesting("SharedQueues")
+      #expect(child.lines(containing: "3 tests in 1 suite passed").count == 1, "\(child.output)")
     }
 
     @Test(arguments: cases)

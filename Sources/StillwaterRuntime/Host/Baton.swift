@@ -17,6 +17,8 @@ final class Baton: @unchecked Sendable {
   let mainQueueLease: MainQueueLease = MainQueueLease()
   /// Only the thread that has the baton uses this. The watchdog has `watched`.
   private var run: Run?
+  /// How long that run has kept the queue while it waited for real work.
+  private var timeKept: Duration = .zero
   private let watched: Mutex<Watched> = Mutex(Watched())
 
   /// The thread that is performing steps.
@@ -60,14 +62,33 @@ final class Baton: @unchecked Sendable {
   }
 
   /// Lets other runs have the queue, and other tests the main queue, during a wait for real work.
-  func stepAside(during wait: () -> Void) {
+  /// Each call of `isOver` waits a little.
+  ///
+  /// A run that holds something real keeps the queue at first: another could take a second thing, and
+  /// then each would wait for the other. In the end it gives way, as the work may be waiting for a run.
+  func stepAside(isInStep: Bool = false, until isOver: () -> Bool) {
     mainQueueLease.releaseIfIdle()
-    guard let run, !run.keepsEngine.load(ordering: .relaxed) else { return wait() }
+    guard let run, !run.keepsEngine.load(ordering: .relaxed) else {
+      while !isOver() {}
+      return
+    }
+    let isHolder: Bool = isInStep || !RealHoldings(of: run).isEmpty
+    if isHolder && keepQueue(until: isOver) { return }
     let away: RealStopwatch = RealStopwatch()
     RunQueue.shared.revoke(self)
-    wait()
-    RunQueue.shared.waitToReinstate(self)
+    while !isOver() {}
+    RunQueue.shared.waitToReinstate(self, asHolder: isHolder)
     run.settings.addEngineTime(-away.nanoseconds)
+  }
+
+  /// Returns false if the run has kept others waiting for too long.
+  private func keepQueue(until isOver: () -> Bool) -> Bool {
+    let kept: RealStopwatch = RealStopwatch()
+    defer { timeKept += .nanoseconds(kept.nanoseconds) }
+    while timeKept + .nanoseconds(kept.nanoseconds) < RunQueue.holdLimit {
+      if isOver() { return true }
+    }
+    return false
   }
 
   func noteCarrier(_ worker: Worker) {
@@ -92,7 +113,7 @@ final class Baton: @unchecked Sendable {
   }
 
   private func setRun(_ run: Run?) {
-    self.run = run
+    (self.run, timeKept) = (run, .zero)
     watched.withLock { $0 = Watched(run: run, generation: $0.generation + 1) }
   }
 }

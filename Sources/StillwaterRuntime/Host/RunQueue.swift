@@ -23,12 +23,14 @@ package final class RunQueue: TaskExecutor {
   private struct State {
     /// By the time that each one's search has had.
     var runs: TimerHeap<Run> = TimerHeap()
+    /// Returning batons whose runs hold something real. Any other run might only wait for them.
+    var holders: [Entry] = []
     /// The other entries, as a queue in two stacks.
     var incoming: [Entry] = []
     var outgoing: [Entry] = []
     var validBaton: Baton?
 
-    var isEmpty: Bool { runs.count == 0 && incoming.isEmpty && outgoing.isEmpty }
+    var isEmpty: Bool { runs.count == 0 && holders.isEmpty && incoming.isEmpty && outgoing.isEmpty }
 
     mutating func push(_ entry: Entry) {
       guard case .run(let run) = entry else { return incoming.append(entry) }
@@ -36,6 +38,7 @@ package final class RunQueue: TaskExecutor {
     }
 
     mutating func pop() -> Entry? {
+      if !holders.isEmpty { return holders.removeFirst() }
       // Jobs are brief, and each may begin the run that deserves to go next. None deserves it more
       // than a search's first.
       if runs.firstDeadline == 0 || (incoming.isEmpty && outgoing.isEmpty) {
@@ -51,8 +54,12 @@ package final class RunQueue: TaskExecutor {
   }
 
   package static let shared: RunQueue = RunQueue()
+  /// How long a run that is not moving keeps others waiting.
+  static let holdLimit: Duration = .seconds(1)
 
   private let state: Mutex<State> = Mutex(State())
+
+  var hasWaitingHolder: Bool { state.withLock { !$0.holders.isEmpty } }
 
   package func enqueue(_ job: consuming ExecutorJob) {
     add(.job(UnownedJob(job)))
@@ -88,15 +95,15 @@ package final class RunQueue: TaskExecutor {
   }
 
   /// Blocks until `baton` is the valid one again.
-  func waitToReinstate(_ baton: Baton) {
+  func waitToReinstate(_ baton: Baton, asHolder isHolder: Bool) {
     let isGranted: DispatchSemaphore = DispatchSemaphore(value: 0)
-    add(.returning(baton, isGranted))
+    add(.returning(baton, isGranted), asHolder: isHolder)
     isGranted.wait()
   }
 
-  private func add(_ entry: Entry) {
+  private func add(_ entry: Entry, asHolder isHolder: Bool = false) {
     let opener: Baton? = state.withLock { state in
-      state.push(entry)
+      if isHolder { state.holders.append(entry) } else { state.push(entry) }
       guard state.validBaton == nil else { return nil }
       state.validBaton = Baton()
       return state.validBaton

@@ -37,6 +37,8 @@ struct SharedObjectLedger: ~Copyable, Sendable {
 
   private let state: Mutex<State> = Mutex(State())
 
+  var hasDebt: Bool { state.withLock { $0.debts.values.contains { $0.count > 0 } } }
+
   func noteTaken(_ kind: Kind, from object: UnsafeMutableRawPointer) {
     state.withLock { state in
       if state.add(1, kind, of: object) > 0 && state.hasReturnedAll { Self.give(kind, to: object) }

@@ -10,6 +10,8 @@ final class Watchdog: Sendable {
     var reading: Int = 0
     /// Counted in ticks rather than read from a clock, so that a pause in a debugger is free.
     var stalledFor: Duration = .zero
+    /// The part of that time that counts against the run.
+    var charge: Duration = .zero
   }
 
   static let shared: Watchdog = Watchdog()
@@ -17,8 +19,7 @@ final class Watchdog: Sendable {
   /// Waiting for other tests to let go of something takes this many times the usual limit.
   static let patienceWithOthers: Int = 6
   private static let tickInMilliseconds: Int = 50
-  /// How long a stalled run keeps others waiting.
-  private static let queueHoldLimit: Duration = .seconds(1)
+  private static let tickLength: Duration = .milliseconds(tickInMilliseconds)
 
   private let watches: Mutex<[Watch]> = Mutex([])
   private let probe: PoolProbe = PoolProbe()
@@ -65,7 +66,8 @@ final class Watchdog: Sendable {
           && Heartbeat.isSameBeat(watches[index].reading, reading)
         {
           watches[index].reading = reading
-          watches[index].stalledFor += Self.charge(at: reading, isPoolBusy: isPoolBusy)
+          watches[index].stalledFor += Self.tickLength
+          watches[index].charge += Self.charge(at: reading, isPoolBusy: isPoolBusy)
           stalled.append((watches[index], run))
         } else {
           let baton: Baton = watches[index].baton
@@ -80,31 +82,35 @@ final class Watchdog: Sendable {
 
   /// How much of one tick counts against a run that has not moved.
   private static func charge(at reading: Int, isPoolBusy: Bool) -> Duration {
-    let tick: Duration = .milliseconds(Self.tickInMilliseconds)
-    // Real work cannot go on while other tests keep every thread of the shared pool busy.
-    let isHeldUp: Bool = isPoolBusy && Heartbeat.phase(of: reading) == .outsideWork
-    return isHeldUp ? tick / Self.patienceWithOthers : tick
+    let isHeldUp: Bool = isPoolBusy && needsPool(in: Heartbeat.phase(of: reading))
+    return isHeldUp ? tickLength / patienceWithOthers : tickLength
+  }
+
+  /// Real work cannot go on while other tests keep every thread of the shared pool busy. Nor can the
+  /// work that is ahead of a step on a real actor or queue.
+  private static func needsPool(in phase: Heartbeat.Phase) -> Bool {
+    phase == .outsideWork || phase == .realCounterpart
   }
 
   private func handleStall(of run: Run, watch: Watch) {
     let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
     guard phase != .engine else { return }
-    if phase == .outsideWork { probe.send() }
+    if Self.needsPool(in: phase) { probe.send() }
     if phase == .userCode && run.hasInterruptedStep.load(ordering: .relaxed) {
       watch.baton.preemptIfBusy()
     }
-    // Whoever the run waits for may be waiting for the main queue.
-    if phase == .realCounterpart || watch.stalledFor >= Self.queueHoldLimit {
-      watch.baton.mainQueueLease.releaseIfIdle()
-    }
-    if watch.stalledFor >= Self.queueHoldLimit && !run.keepsEngine.load(ordering: .relaxed) {
+    let hasHeldTooLong: Bool = watch.stalledFor >= RunQueue.holdLimit
+    // Whoever the run waits for may be waiting for the main queue, or for its own turn.
+    if phase == .realCounterpart || hasHeldTooLong { watch.baton.mainQueueLease.releaseIfIdle() }
+    let isInTheWay: Bool = phase == .realCounterpart && RunQueue.shared.hasWaitingHolder
+    if (hasHeldTooLong || isInTheWay) && !run.keepsEngine.load(ordering: .relaxed) {
       RunQueue.shared.revoke(watch.baton)
     }
 
     let patience: Int = phase == .realCounterpart ? Self.patienceWithOthers : 1
     let isEnding: Bool = run.journal.isSealed || run.isCancelled
     let limit: Duration = run.settings.watchdogLimit
-    guard watch.stalledFor / patience >= (isEnding ? min(limit, WindDown.patience) : limit),
+    guard watch.charge / patience >= (isEnding ? min(limit, WindDown.patience) : limit),
       run.heartbeat.seize(at: watch.reading)
     else { return }
     RunQueue.shared.revoke(watch.baton)

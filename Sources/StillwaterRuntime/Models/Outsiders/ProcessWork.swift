@@ -35,8 +35,7 @@ struct ProcessWork {
 
   /// Waits, with the clock stopped, until none of it is running for real.
   func awaitRest() {
-    guard stillwater_is_process_busy(), let baton: Baton = run.baton else { return }
-    baton.stepAside { Self.waitWhileBusy() }
+    waitWhileBusy(isInStep: false)
   }
 
   /// The same at the end of a static's initializer, in a step. An event loop that it has started must
@@ -48,14 +47,19 @@ struct ProcessWork {
   }
 
   func awaitRestInStep() {
-    run.heartbeat.holdingOffWatchdog(Self.waitWhileBusy)
+    run.heartbeat.holdingOffWatchdog { waitWhileBusy(isInStep: true) }
   }
 
-  private static func waitWhileBusy() {
+  private func waitWhileBusy(isInStep: Bool) {
+    guard stillwater_is_process_busy(), let baton: Baton = run.baton else { return }
     var patience: PoolPatience = PoolPatience(Self.patience)
-    while stillwater_is_process_busy() {
-      if patience.hasRunOut() { return stillwater_ignore_busy_process_work() }
+    baton.stepAside(isInStep: isInStep) {
+      if patience.hasRunOut() {
+        stillwater_ignore_busy_process_work()
+        return true
+      }
       usleep(50)
+      return !stillwater_is_process_busy()
     }
   }
 

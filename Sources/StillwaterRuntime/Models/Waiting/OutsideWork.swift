@@ -79,11 +79,7 @@ final class OutsideWork {
     for call: OutsideCall in awaited {
       call.start.take()?()
     }
-    baton.stepAside {
-      run.heartbeat.enter(.outsideWork)
-      waitForResults(of: awaited, until: limit)
-      run.heartbeat.enter(.engine)
-    }
+    waitForResults(of: awaited, until: limit, with: baton)
     let finished: [OutsideCall] = calls.filter { $0.result != nil }
     calls.removeAll { $0.result != nil }
     run.asUserCode {
@@ -94,17 +90,31 @@ final class OutsideWork {
   }
 
   /// Returns early if a real thread makes a step ready.
-  private func waitForResults(of awaited: [OutsideCall], until limit: DispatchTime) {
+  private func waitForResults(
+    of awaited: [OutsideCall], until limit: DispatchTime, with baton: Baton
+  ) {
     let readyCount: Int = run.scheduler.readyCount
     var patience: DispatchTime = limit
-    while run.scheduler.readyCount == readyCount && DispatchTime.now() < patience {
-      let doneCount: Int = awaited.count { $0.result != nil }
-      if doneCount == awaited.count { return }
-      if doneCount > 0 { patience = min(patience, .now() + Self.patienceWithLaterCalls) }
-      if run.inbox.isEmpty { run.inbox.wait(atMost: Self.glanceLength) }
-      if run.heartbeat.isSeized || run.isCancelled { return }
-      _ = deliverArrivals()
-      _ = noticeRealThreads()
+    run.heartbeat.enter(.outsideWork)
+    baton.stepAside {
+      if run.scheduler.readyCount == readyCount && waitALittle(for: awaited, until: &patience) {
+        return false
+      }
+      // The wait for our turn is not the real work's.
+      run.heartbeat.enter(.engine)
+      return true
     }
+  }
+
+  /// Returns whether there may be more to wait for.
+  private func waitALittle(for awaited: [OutsideCall], until patience: inout DispatchTime) -> Bool {
+    let doneCount: Int = awaited.count { $0.result != nil }
+    guard doneCount < awaited.count, DispatchTime.now() < patience else { return false }
+    if doneCount > 0 { patience = min(patience, .now() + Self.patienceWithLaterCalls) }
+    if run.inbox.isEmpty { run.inbox.wait(atMost: Self.glanceLength) }
+    if run.heartbeat.isSeized || run.isCancelled { return false }
+    _ = deliverArrivals()
+    _ = noticeRealThreads()
+    return true
   }
 }
