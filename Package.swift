@@ -15,8 +15,14 @@ let knowingCapture: [SwiftSetting] = settings + [.define("INTERPOSED", whenInter
 
 // Tests are built in debug, and so are their dependencies. These modules are synchronous, so
 // optimizing them changes no schedule.
+//
+// Compiling a module as a whole leaves one dependency file, which is named for the module, and Swift
+// Build looks for one that is named for the first source file. So each of these modules begins with
+// `About/<module>.swift`. That is tested only on Linux, so the portable mode compiles file by file.
 let optimized: [SwiftSetting] = [
-  .unsafeFlags(["-O", "-whole-module-optimization", "-disable-batch-mode", "-num-threads", "2"])
+  .unsafeFlags(["-O"]),
+  .unsafeFlags(
+    ["-whole-module-optimization", "-disable-batch-mode", "-num-threads", "2"], whenInterposed),
 ]
 
 // With interposition, each exclusivity check goes through our own hook for variables, and the

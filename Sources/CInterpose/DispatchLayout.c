@@ -2,6 +2,7 @@
 #include "Internal.h"
 
 enum { OBJECT_CLASS = 0, OBJECT_TARGET = 24, QUEUE_STATE = 56, QUEUE_WIDTH = 80 };
+enum { SOURCE_RECORD = 88 };
 enum { BLOCK_INVOKE = 16, ITEM_MAGIC = 32, ITEM_FLAGS = 40, ITEM_GROUP = 80 };
 enum { ITEM_IS_BARRIER = 1, NO_TIMEOUT = 0 };
 static const uint64_t SUSPENDED_OR_INACTIVE = 0xff80000000000000;
@@ -49,7 +50,18 @@ void stillwater_group_enter(void *group) { dispatch_group_enter(group); }
 void stillwater_group_leave(void *group) { dispatch_group_leave(group); }
 bool stillwater_source_is_cancelled(void *source) { return dispatch_source_testcancel(source); }
 
-static void *serial_queue_class, *concurrent_queue_class;
+static void *serial_queue_class, *concurrent_queue_class, *source_class;
+/// Where a source's record has its cancel handler.
+static int cancel_handler_offset;
+
+bool stillwater_object_is_source(void *object) {
+  return FIELD(void *, object, OBJECT_CLASS) == source_class;
+}
+
+bool stillwater_source_has_cancel_handler(void *source) {
+  void *record = FIELD(void *, source, SOURCE_RECORD);
+  return __atomic_load_n(&FIELD(void *, record, cancel_handler_offset), __ATOMIC_RELAXED);
+}
 
 bool stillwater_object_is_queue(void *object) {
   void *class = FIELD(void *, object, OBJECT_CLASS);
@@ -171,6 +183,27 @@ static bool work_item_layout_holds(void) {
   return holds;
 }
 
+void *dispatch_source_create(const void *type, uintptr_t handle, uintptr_t mask, void *queue);
+
+/// The handler is the one word of the record that changes when it is set.
+static bool source_layout_holds(void) {
+  enum { RECORD_WORDS = 10 };
+  void *source = dispatch_source_create(&_dispatch_source_type_data_add, 0, 0, NULL);
+  source_class = FIELD(void *, source, OBJECT_CLASS);
+  uintptr_t *record = FIELD(uintptr_t *, source, SOURCE_RECORD), before[RECORD_WORDS];
+  bool holds = stillwater_peek((uintptr_t)record) == (uintptr_t)&_dispatch_source_type_data_add;
+  for (int word = 0; holds && word < RECORD_WORDS; word++) before[word] = record[word];
+  dispatch_source_set_cancel_handler(source, ^{});
+  for (int word = 0; holds && word < RECORD_WORDS; word++) {
+    if (record[word] != before[word]) cancel_handler_offset = word * sizeof *record;
+  }
+  dispatch_source_set_cancel_handler(source, NULL);
+  holds = cancel_handler_offset && !stillwater_source_has_cancel_handler(source);
+  dispatch_resume(source);
+  dispatch_release(source);
+  return holds;
+}
+
 bool stillwater_dispatch_layout_holds(void) {
-  return queue_layout_holds() && work_item_layout_holds();
+  return queue_layout_holds() && work_item_layout_holds() && source_layout_holds();
 }

@@ -15,9 +15,11 @@ void *stillwater_find_real(const char *name) {
   for (const char *letter = name; *letter; letter++) intercepted[length++] = *letter;
   intercepted[length] = 0;
   void *real = dlsym(RTLD_DEFAULT, intercepted);
-  // Before glibc 2.36, `dlsym` gives a symbol's oldest version (its bug 14932). For a condition on
-  // x86_64 that has another layout than the one which programs link.
+  // Before glibc 2.36, `dlsym` gives a symbol's oldest version (its bug 14932). For conditions, timers
+  // and `posix_spawn` on x86_64, that is not the one which programs link.
   if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+  if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.3");
+  if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
   return real ? real : dlsym(RTLD_NEXT, name);
 }
 

@@ -4,6 +4,9 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unwind.h>
+#if defined(__linux__)
+#include <link.h>
+#endif
 
 #if defined(__linux__)
 
@@ -90,9 +93,38 @@ StillwaterFrames stillwater_frames_of_thread(int32_t thread) { return (Stillwate
 
 #endif
 
+#if defined(__linux__)
+typedef struct {
+  uintptr_t address, base;
+  const char *name;
+} ImageQuery;
+
+static int look_in_image(struct dl_phdr_info *info, size_t size, void *state) {
+  ImageQuery *query = state;
+  uintptr_t base = UINTPTR_MAX;
+  for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
+    if (part->p_type != PT_LOAD) continue;
+    uintptr_t start = info->dlpi_addr + part->p_vaddr;
+    if (start < base) base = start;
+    if (query->address - start >= part->p_memsz) continue;
+    *query = (ImageQuery){query->address, base, info->dlpi_name};
+    return true;
+  }
+  return false;
+}
+
+// `dladdr` would also look for the nearest symbol, which takes a millisecond in a large program.
+const char *stillwater_image_of(uintptr_t address, uintptr_t *base) {
+  ImageQuery query = {address};
+  dl_iterate_phdr(look_in_image, &query);
+  *base = query.base;
+  return query.name;
+}
+#else
 const char *stillwater_image_of(uintptr_t address, uintptr_t *base) {
   Dl_info image;
   if (!dladdr((void *)address, &image)) return NULL;
   *base = (uintptr_t)image.dli_fbase;
   return image.dli_fname;
 }
+#endif

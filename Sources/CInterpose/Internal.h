@@ -30,6 +30,8 @@ typedef struct {
   /// The run that the thread works for, also while capture is paused.
   void *driven_run;
   void *points;
+  /// See `stillwater_collect_descriptors`.
+  void (^collect_descriptor)(int descriptor);
   uintptr_t stack_top;
   /// See `InterposeSections.c`.
   int section_depth;
@@ -106,12 +108,16 @@ static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame, in
 
 #if defined(__linux__)
 
+/// `IMAGE_OWN` is the file that we are linked into with the tests. That is the executable, or a shared
+/// library under Swift Build.
 typedef enum {
-  IMAGE_EXECUTABLE, IMAGE_LIBC, IMAGE_SWIFT_CORE, IMAGE_CONCURRENCY, IMAGE_DISPATCH,
-  IMAGE_FOUNDATION, IMAGE_COUNT,
+  IMAGE_OWN, IMAGE_LIBC, IMAGE_LOADER, IMAGE_UNWINDER, IMAGE_SWIFT_CORE, IMAGE_CONCURRENCY,
+  IMAGE_DISPATCH, IMAGE_FOUNDATION, IMAGE_SYNCHRONIZATION, IMAGE_COUNT,
 } Image;
 
 bool stillwater_is_in(Image image, uintptr_t code);
+/// The name of the function that a stub of the linker's at `code` jumps to, or null if that is no stub.
+const char *stillwater_function_behind_stub(uintptr_t code);
 
 typedef struct {
   char *bottom;
@@ -132,7 +138,6 @@ StillwaterFrames stillwater_frames_of_context(const void *context);
 /// More `epoll` events than this take another call.
 enum { EVENT_LIMIT = 256 };
 
-bool stillwater_is_claimed(int descriptor);
 /// Waits until an `epoll` descriptor is ready. Returns the borrower, if a run has taken the thread.
 void *stillwater_offer_thread(int poll);
 
@@ -149,9 +154,12 @@ void *stillwater_offer_thread(int poll);
   Type stillwater_##model##_hooks; \
   void stillwater_install_##model##_hooks(Type hooks) { stillwater_##model##_hooks = hooks; }
 
+extern StillwaterBoundaryHooks stillwater_boundary_hooks;
 extern StillwaterDescriptorHooks stillwater_descriptor_hooks;
 extern StillwaterDispatchHooks stillwater_dispatch_hooks;
 extern StillwaterLockHooks stillwater_lock_hooks;
+extern StillwaterPointHooks stillwater_point_hooks;
+extern StillwaterRandomHooks stillwater_random_hooks;
 extern StillwaterThreadHooks stillwater_thread_hooks;
 
 /// Whether a call here may be a point. None is in a section, which only some runs go through.
@@ -165,6 +173,19 @@ void stillwater_note_allocation(void *address, size_t size);
 bool stillwater_answer_thread_id(uintptr_t *frame, long *result);
 bool stillwater_take_over_mutex(int32_t *owner);
 bool stillwater_answer_random(void *bytes, long count);
+/// Makes a futex call, given as its six words, or returns `STILLWATER_FORWARD`.
+StillwaterCallResult stillwater_futex_in_run(const long words[6], uintptr_t caller);
+/// In a run, reports a call that would leave it, and sets `errno`. Returns whether the call must fail.
+bool stillwater_refuses(StillwaterWayOut way, const char *subject);
+/// The same for a signal that is sent to `process`.
+bool stillwater_refuses_signal(int process, int signal);
+/// Adds to `stillwater_close_count` or `stillwater_touch_count`.
+void stillwater_count_close(int descriptor);
+void stillwater_count_touch(uintptr_t address);
+/// Tells the run, if there is one, of a descriptor that it has no model of. Returns the descriptor.
+int stillwater_note_plain_file(int descriptor, void *stream);
+/// Takes a lock on a whole file with `flock`, or on `range` with `fcntl`, or returns `STILLWATER_FORWARD`.
+StillwaterCallResult stillwater_lock_file(int descriptor, int operation, void *range);
 
 /// The elapsed virtual time that `time` names. Its clock is unknown, but the two are decades apart.
 struct timespec;

@@ -79,16 +79,23 @@ void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int pr
     stillwater_dispatch_hooks.hook(run, object); \
   }
 
-OBSERVE(dispatch_activate, objectChanged)
+OBSERVE(dispatch_activate, objectStarted)
 OBSERVE(dispatch_suspend, objectSuspended)
-OBSERVE(dispatch_source_cancel, objectChanged)
 OBSERVE(dispatch_group_leave, groupLeft)
 
 void dispatch_resume(void *object) {
   CAPTURE_OR_FORWARD(dispatch_resume, object);
   if (stillwater_dispatch_hooks.objectResuming(run, object)) return;
   CALL_CHECKED(dispatch_resume, object);
-  stillwater_dispatch_hooks.objectChanged(run, object);
+  stillwater_dispatch_hooks.objectStarted(run, object);
+}
+
+// The real call may let go of the handler before it returns.
+void dispatch_source_cancel(void *source) {
+  CAPTURE_OR_FORWARD(dispatch_source_cancel, source);
+  stillwater_dispatch_hooks.sourceCancelling(run, source);
+  CALL_CHECKED(dispatch_source_cancel, source);
+  stillwater_dispatch_hooks.objectChanged(run, source);
 }
 
 void dispatch_set_target_queue(void *object, void *queue) {
@@ -211,21 +218,34 @@ uintptr_t dispatch_source_get_handle(void *source) {
 
 // MARK: - Input and output, which stay outside
 
-#define REPORT_ESCAPE(result, name, parameters, ...) \
-  result name parameters {                           \
-    CAPTURE_OR_FORWARD(name, __VA_ARGS__);           \
-    stillwater_dispatch_hooks.inputOutput(run);      \
-    return REAL(name)(__VA_ARGS__);                  \
+#define REPORT_CHANNEL(name, parameters, ...)   \
+  void *name parameters {                       \
+    CAPTURE_OR_FORWARD(name, __VA_ARGS__);      \
+    stillwater_dispatch_hooks.inputOutput(run); \
+    return REAL(name)(__VA_ARGS__);             \
   }
 
-REPORT_ESCAPE(void, dispatch_read, (int file, size_t length, void *queue, void *handler),
-              file, length, queue, handler)
-REPORT_ESCAPE(void, dispatch_write, (int file, void *data, void *queue, void *handler),
-              file, data, queue, handler)
-REPORT_ESCAPE(void *, dispatch_io_create, (uintptr_t type, int file, void *queue, void *handler),
-              type, file, queue, handler)
-REPORT_ESCAPE(void *, dispatch_io_create_with_path,
-              (uintptr_t type, char *path, int flags, unsigned mode, void *queue, void *handler),
-              type, path, flags, mode, queue, handler)
+REPORT_CHANNEL(dispatch_io_create, (uintptr_t type, int file, void *queue, void *handler),
+               type, file, queue, handler)
+REPORT_CHANNEL(dispatch_io_create_with_io, (uintptr_t type, void *other, void *queue, void *handler),
+               type, other, queue, handler)
+REPORT_CHANNEL(dispatch_io_create_with_path,
+               (uintptr_t type, char *path, int flags, unsigned mode, void *queue, void *handler),
+               type, path, flags, mode, queue, handler)
 
+// The run has stopped, and Dispatch's own threads must not do any of this for it. Each of these takes
+// at most seven words, and its form for C has `_f` in its name.
+#define REFUSE_CALL(name)                                                           \
+  void name(long a, long b, long c, long d, long e, long f, long g) {               \
+    CAPTURE_OR_FORWARD(name, a, b, c, d, e, f, g);                                  \
+    stillwater_dispatch_hooks.inputOutput(run);                                     \
+  }
+#define REFUSE_TRANSFER(name) REFUSE_CALL(name) REFUSE_CALL(name##_f)
+
+REFUSE_TRANSFER(dispatch_read)
+REFUSE_TRANSFER(dispatch_write)
+REFUSE_TRANSFER(dispatch_io_read)
+REFUSE_TRANSFER(dispatch_io_write)
+REFUSE_TRANSFER(dispatch_io_barrier)
+REFUSE_CALL(dispatch_io_close)
 #endif

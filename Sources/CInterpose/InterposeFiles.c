@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
@@ -25,7 +26,11 @@ intptr_t stillwater_return(StillwaterCallResult result) {
 // MARK: - Opening and closing
 
 void stillwater_note_opened(StillwaterFileKind kind, int *descriptors, int count) {
-  if (!stillwater_thread.run || descriptors[0] < 0) return;
+  if (descriptors[0] < 0) return;
+  for (int index = 0; index < count && stillwater_thread.collect_descriptor; index++) {
+    stillwater_thread.collect_descriptor(descriptors[index]);
+  }
+  if (!stillwater_thread.run) return;
   PAUSE_CAPTURE;
   stillwater_descriptor_hooks.opened(run, kind, descriptors, count);
 }
@@ -52,10 +57,19 @@ static int note_copy(int descriptor, int copy) {
 }
 
 int dup(int descriptor) { return note_copy(descriptor, REAL(dup)(descriptor)); }
-int dup2(int descriptor, int copy) { return note_copy(descriptor, REAL(dup2)(descriptor, copy)); }
+
+/// The copy takes the place of whatever had its number.
+static int note_replacement(int descriptor, int copy) {
+  if (copy >= 0 && copy != descriptor) stillwater_count_close(copy);
+  return note_copy(descriptor, copy);
+}
+
+int dup2(int descriptor, int copy) {
+  return note_replacement(descriptor, REAL(dup2)(descriptor, copy));
+}
 
 int dup3(int descriptor, int copy, int flags) {
-  return note_copy(descriptor, REAL(dup3)(descriptor, copy, flags));
+  return note_replacement(descriptor, REAL(dup3)(descriptor, copy, flags));
 }
 
 // The real ones are variadic, and pass on one word whatever they were given.
@@ -64,6 +78,11 @@ int any_fcntl64(int, int, long) __asm__("fcntl64") __attribute__((alias("fcntl")
 int any_ioctl(int, unsigned long, void *) __asm__("ioctl");
 
 int any_fcntl(int descriptor, int command, long argument) {
+  // The other kind of record lock belongs to the process, so it never waits for one of our steps.
+  if (command == F_OFD_SETLK || command == F_OFD_SETLKW) {
+    StillwaterCallResult result = stillwater_lock_file(descriptor, command, (void *)argument);
+    if (result != STILLWATER_FORWARD) return (int)stillwater_return(result);
+  }
   int result = REAL_SYMBOL(any_fcntl, "fcntl")(descriptor, command, argument);
   return command == F_DUPFD || command == F_DUPFD_CLOEXEC ? note_copy(descriptor, result) : result;
 }
@@ -80,7 +99,7 @@ int any_ioctl(int descriptor, unsigned long request, void *argument) {
 
 int close(int descriptor) {
   TRY_HOOK(close, descriptor);
-  if (stillwater_is_claimed(descriptor)) stillwater_claim_descriptor(descriptor, false);
+  stillwater_count_close(descriptor);
   return REAL(close)(descriptor);
 }
 
@@ -142,14 +161,14 @@ int eventfd_write(int descriptor, eventfd_t value) {
   return write(descriptor, &value, sizeof value) == sizeof value ? 0 : -1;
 }
 
-static bool is_known(int descriptor) {
+static bool is_watched(int descriptor) {
   if (!stillwater_thread.run) return false;
   PAUSE_CAPTURE;
-  return stillwater_descriptor_hooks.knows(run, descriptor);
+  return stillwater_descriptor_hooks.watchesWrites(run, descriptor);
 }
 
 ssize_t sendfile(int target, int file, off_t *offset, size_t count) {
-  if (!is_known(target)) return REAL(sendfile)(target, file, offset, count);
+  if (!is_watched(target)) return REAL(sendfile)(target, file, offset, count);
   off_t start = offset ? *offset : lseek(file, 0, SEEK_CUR);
   ssize_t total = 0, length, written;
   char bytes[32 << 10];
@@ -176,7 +195,26 @@ static bool refuses(int descriptor, const char *call) {
 }
 
 FILE *fdopen(int descriptor, const char *mode) {
-  return refuses(descriptor, "fdopen") ? NULL : REAL(fdopen)(descriptor, mode);
+  FILE *stream = refuses(descriptor, "fdopen") ? NULL : REAL(fdopen)(descriptor, mode);
+  if (stream) stillwater_note_plain_file(descriptor, stream);
+  return stream;
+}
+
+int vdprintf(int descriptor, const char *restrict format, va_list list) {
+  return refuses(descriptor, "dprintf") ? -1 : REAL(vdprintf)(descriptor, format, list);
+}
+
+int dprintf(int descriptor, const char *restrict format, ...) {
+  va_list list;
+  va_start(list, format);
+  int length = vdprintf(descriptor, format, list);
+  va_end(list);
+  return length;
+}
+
+ssize_t pwritev2(int descriptor, const struct iovec *parts, int count, off_t offset, int flags) {
+  if (refuses(descriptor, "pwritev2")) return -1;
+  return REAL(pwritev2)(descriptor, parts, count, offset, flags);
 }
 
 ssize_t splice(int source, off64_t *from, int target, off64_t *to, size_t count, unsigned flags) {

@@ -180,6 +180,18 @@ int pthread_cond_clockwait(pthread_cond_t *restrict condition, pthread_mutex_t *
 SIGNAL(pthread_cond_signal, false)
 SIGNAL(pthread_cond_broadcast, true)
 
+// MARK: - Barriers
+
+int pthread_barrier_wait(pthread_barrier_t *barrier) {
+  // There is no getter for the number of threads, and the barrier may be older than the run.
+  enum { THREAD_COUNT = 8 };
+  CAPTURE_OR_FORWARD(pthread_barrier_wait, barrier);
+  StillwaterCallers callers = CALLERS;
+  uint32_t count = FIELD(uint32_t, barrier, THREAD_COUNT);
+  bool isLast = stillwater_lock_hooks.waitAtBarrier(run, barrier, count, &callers);
+  return isLast ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
+}
+
 // MARK: - POSIX semaphores
 
 #define WAIT(name, deadline, parameters, ...)                                              \

@@ -32,13 +32,21 @@ SWIFT_CALL void mutex_lock_slow(uint32_t, SWIFT_CONTEXT int32_t *) __asm__(LOCK_
 SWIFT_CALL bool mutex_try_lock_slow(SWIFT_CONTEXT int32_t *) __asm__(TRY_LOCK_SLOW);
 SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *) __asm__(UNLOCK_SLOW);
 
-bool stillwater_knows_mutex(void) {
-  return stillwater_find_real(LOCK_SLOW) && stillwater_find_real(TRY_LOCK_SLOW) &&
-         stillwater_find_real(UNLOCK_SLOW);
+/// Another kind of `Mutex` may have slow paths of the same names. Its waits come to the futex model.
+static bool word_names_thread;
+
+bool stillwater_adopt_mutex(bool wordNamesThread) {
+  __atomic_store_n(&word_names_thread, wordNamesThread, __ATOMIC_RELAXED);
+  return !wordNamesThread || (stillwater_find_real(LOCK_SLOW) &&
+                              stillwater_find_real(TRY_LOCK_SLOW) && stillwater_find_real(UNLOCK_SLOW));
+}
+
+static bool is_captured(void) {
+  return stillwater_thread.run && __atomic_load_n(&word_names_thread, __ATOMIC_RELAXED);
 }
 
 SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
-  if (stillwater_thread.run) {
+  if (is_captured()) {
     PAUSE_CAPTURE;
     uintptr_t caller = (uintptr_t)__builtin_return_address(0);
     stillwater_lock_hooks.mutexMissed(run, owner, caller, true);
@@ -53,7 +61,7 @@ SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
 
 SWIFT_CALL bool mutex_try_lock_slow(SWIFT_CONTEXT int32_t *owner) {
   bool isTaken = REAL_SYMBOL(mutex_try_lock_slow, TRY_LOCK_SLOW)(owner);
-  if (isTaken || !stillwater_thread.run) return isTaken;
+  if (isTaken || !is_captured()) return isTaken;
   PAUSE_CAPTURE;
   uintptr_t caller = (uintptr_t)__builtin_return_address(0);
   stillwater_lock_hooks.mutexMissed(run, owner, caller, false);
@@ -65,7 +73,7 @@ SWIFT_CALL bool mutex_try_lock_slow(SWIFT_CONTEXT int32_t *owner) {
 // user's, and it must not end the process just because a search has moved the task to another thread.
 static bool release_under_stale_id(int32_t *owner) {
   int32_t seen = __atomic_load_n(owner, __ATOMIC_RELAXED);
-  if (!stillwater_thread.run || seen != (seen & OWNER_BITS)) return false;
+  if (!is_captured() || seen != (seen & OWNER_BITS)) return false;
   return __atomic_compare_exchange_n(owner, &seen, 0, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
 }
 
@@ -139,14 +147,22 @@ static bool is_in_shim(const uint8_t *code) {
          __builtin_memcmp(code - SHIM_RETURN_OFFSET, SHIM_START, sizeof SHIM_START) == 0;
 }
 
+static StillwaterMutexCall slow_path_at(uintptr_t target) {
+  const char *name = stillwater_function_behind_stub(target) ?: "";
+  if (target == (uintptr_t)mutex_unlock_slow || strcmp(name, UNLOCK_SLOW) == 0) {
+    return StillwaterMutexCallUnlock;
+  }
+  bool isLock = target == (uintptr_t)mutex_lock_slow || strcmp(name, LOCK_SLOW) == 0 ||
+                target == (uintptr_t)mutex_try_lock_slow || strcmp(name, TRY_LOCK_SLOW) == 0;
+  return isLock ? StillwaterMutexCallLock : StillwaterMutexCallUnknown;
+}
+
 StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code) {
   for (uintptr_t next = code; next < code + stillwater_mutex_code_length;
        next += INSTRUCTION_ALIGNMENT) {
     uintptr_t target = target_of_call((const uint8_t *)next);
-    if (target == (uintptr_t)mutex_unlock_slow) return StillwaterMutexCallUnlock;
-    if (target == (uintptr_t)mutex_lock_slow || target == (uintptr_t)mutex_try_lock_slow) {
-      return StillwaterMutexCallLock;
-    }
+    StillwaterMutexCall call = target ? slow_path_at(target) : StillwaterMutexCallUnknown;
+    if (call != StillwaterMutexCallUnknown) return call;
   }
   return StillwaterMutexCallUnknown;
 }

@@ -4,10 +4,7 @@
 #if STILLWATER_INTERPOSED
 
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 HOOK_TABLE(StillwaterPointHooks, point)
 
@@ -167,35 +164,9 @@ int sched_yield(void) {
   StillwaterCallers callers = CALLERS;
   return stillwater_point_hooks.yield(run, &callers) ? 0 : REAL(sched_yield)();
 }
-
-// Only in the executable's own code is it certain that the thread holds no lock of the C library's.
-static void handle_preemption(int signal, siginfo_t *info, void *context) {
-  uintptr_t code = stillwater_registers_of(context).code;
-  if (!IS_AT_POINT || !stillwater_is_in(IMAGE_EXECUTABLE, code)) return;
-  PAUSE_CAPTURE;
-  stillwater_point_hooks.preempted(run, code);
-}
-
-void stillwater_preempt_thread(int32_t thread) {
-  // The handler may park, and start threads, which must not inherit a blocked signal.
-  struct sigaction action = {.sa_sigaction = handle_preemption,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER};
-  sigaction(PREEMPTION_SIGNAL, &action, NULL);
-  tgkill(getpid(), thread, PREEMPTION_SIGNAL);
-}
-
-int64_t stillwater_thread_time(int32_t thread) {
-  // How the kernel numbers a thread's clock. Unlike a `pthread_t`, this is safe once it has ended.
-  struct timespec time = {0};
-  clock_gettime((clockid_t)(~(uint32_t)thread << 3 | 6), &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 #else
 
 bool stillwater_is_optimized_access(uintptr_t code) { return false; }
 uintptr_t stillwater_open_variable_holding(uintptr_t address) { return 0; }
-void stillwater_preempt_thread(int32_t thread) {}
-int64_t stillwater_thread_time(int32_t thread) { return 0; }
 
 #endif

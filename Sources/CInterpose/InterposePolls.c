@@ -27,13 +27,13 @@ static struct timespec timespec(int64_t nanoseconds) {
 // MARK: - poll and select
 
 int poll(struct pollfd *entries, nfds_t count, int timeout) {
-  if (count > 0) TRY_HOOK(poll, entries, count, timeout * MILLISECOND);
+  TRY_HOOK(poll, entries, count, timeout * MILLISECOND);
   return REAL(poll)(entries, count, timeout);
 }
 
 int ppoll(struct pollfd *entries, nfds_t count, const struct timespec *timeout,
           const sigset_t *signals) {
-  if (count > 0 && (!timeout || is_valid(*timeout))) {
+  if (!timeout || is_valid(*timeout)) {
     TRY_HOOK(poll, entries, count, timeout ? nanoseconds(*timeout) : -1);
   }
   return REAL(ppoll)(entries, count, timeout, signals);

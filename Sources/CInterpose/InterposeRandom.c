@@ -3,6 +3,8 @@
 
 #if STILLWATER_INTERPOSED
 
+#include <sys/types.h>
+
 HOOK_TABLE(StillwaterRandomHooks, random)
 
 // A static is made once in a process, so it must take nothing from any one run's numbers.
@@ -18,6 +20,18 @@ void arc4random_buf(void *bytes, size_t count) {
   if (!stillwater_thread.run || !stillwater_answer_random(bytes, count)) {
     REAL(arc4random_buf)(bytes, count);
   }
+}
+
+ssize_t getrandom(void *bytes, size_t count, unsigned flags) {
+  bool isAnswered = stillwater_thread.run && stillwater_answer_random(bytes, count);
+  return isAnswered ? (ssize_t)count : REAL(getrandom)(bytes, count, flags);
+}
+
+int getentropy(void *bytes, size_t count) {
+  enum { MOST_AT_ONCE = 256 };
+  bool isAnswered =
+      stillwater_thread.run && count <= MOST_AT_ONCE && stillwater_answer_random(bytes, count);
+  return isAnswered ? 0 : REAL(getentropy)(bytes, count);
 }
 
 uint32_t arc4random(void) {

@@ -1,10 +1,11 @@
 // Stretches of the user's code that run under a lock of the runtime's: the initializer of a static,
-// and the `description` of a value that is being printed. A parked step may be in one.
+// a `pthread_once`, and the `description` of a value that is being printed. A parked step may be in one.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
 
 #include <linux/futex.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -55,6 +56,34 @@ void swift_once(Once *once, void (*initialize)(void *), void *context) {
   stillwater_thread.section_depth--;
   innermost_initializer = initializer.outer;
 }
+
+// The C library resets a `pthread_once` by itself if its step is dropped.
+static int perform_once_in_run(pthread_once_t *once, void (*initialize)(void)) {
+  bool isStatic;
+  {
+    PAUSE_CAPTURE;
+    isStatic = stillwater_lock_hooks.beginOnce(run, once);
+  }
+  // A static one runs once in a process, so it is an initializer like any other.
+  stillwater_thread.section_depth += isStatic;
+  if (isStatic) note_initializer(1);
+  int result = REAL(pthread_once)(once, initialize);
+  if (isStatic) note_initializer(-1);
+  stillwater_thread.section_depth -= isStatic;
+  PAUSE_CAPTURE;
+  stillwater_lock_hooks.endOnce(run, once);
+  return result;
+}
+
+// A sanitizer calls this before it is ready.
+__attribute__((disable_sanitizer_instrumentation))
+int pthread_once(pthread_once_t *once, void (*initialize)(void)) {
+  enum { IS_DONE = 2 };
+  bool isCaptured = stillwater_thread.run && !(__atomic_load_n(once, __ATOMIC_RELAXED) & IS_DONE);
+  return isCaptured ? perform_once_in_run(once, initialize) : REAL(pthread_once)(once, initialize);
+}
+
+void call_once(pthread_once_t *once, void (*initialize)(void)) { pthread_once(once, initialize); }
 
 void flockfile(FILE *file) {
   if (!stillwater_thread.run || file != stdout) return REAL(flockfile)(file);

@@ -1,21 +1,91 @@
-// `syscall`, through which the standard library gets a thread's id, its futexes and random bytes.
+// `syscall`, through which the standard library gets a thread's id, its futexes and random bytes. It
+// is also a way round every other symbol that we define, so in a run it leads back to those.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
-
 #include <errno.h>
 #include <linux/futex.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
 
 // The real one is variadic, and passes on six words whatever it was given.
 long any_syscall(long, long, long, long, long, long, long) __asm__("syscall");
 
+// These have the same numbers on every processor, and older headers lack them.
+enum { PIDFD_SEND_SIGNAL = 424, IO_URING_SETUP = 425, CLONE3 = 435 };
+
+static bool refuses(long number, const long words[6]) {
+  switch (number) {
+#if defined(SYS_fork)
+  case SYS_fork:
+  case SYS_vfork:
+#endif
+  case SYS_clone:
+  case CLONE3: return stillwater_refuses(StillwaterWayOutFork, "clone");
+  case SYS_execve: return stillwater_refuses(StillwaterWayOutProgram, (const char *)words[0]);
+  case SYS_execveat: return stillwater_refuses(StillwaterWayOutProgram, (const char *)words[1]);
+  case SYS_rt_sigqueueinfo: return stillwater_refuses_signal((int)words[0], (int)words[1]);
+  case SYS_rt_tgsigqueueinfo: return stillwater_refuses_signal((int)words[0], (int)words[2]);
+  case PIDFD_SEND_SIGNAL: return stillwater_refuses(StillwaterWayOutSignal, "a signal through a pidfd");
+  case IO_URING_SETUP:
+    // A ring would do its work unseen. Programs take this answer for an older kernel, and use `epoll`.
+    errno = ENOSYS;
+    return true;
+  default: return false;
+  }
+}
+
+/// Calls the function of ours that stands for a system call. Returns false if there is none.
+static bool redirect(long number, const long words[6], long *result) {
+  int a = (int)words[0];
+  void *b = (void *)words[1];
+  long c = words[2], d = words[3];
+  switch (number) {
+  case SYS_connect: *result = connect(a, (struct sockaddr *)b, (socklen_t)c); break;
+  case SYS_sendto:
+    *result = sendto(a, b, c, (int)d, (struct sockaddr *)words[4], (socklen_t)words[5]);
+    break;
+  case SYS_sendmsg: *result = sendmsg(a, b, (int)c); break;
+  case SYS_sendmmsg: *result = sendmmsg(a, b, (unsigned)c, (int)d); break;
+  case SYS_write: *result = write(a, b, c); break;
+  case SYS_writev: *result = writev(a, b, (int)c); break;
+  case SYS_flock: *result = flock(a, (int)words[1]); break;
+  case SYS_kill: *result = kill(a, (int)words[1]); break;
+  case SYS_tgkill: *result = tgkill(a, (int)words[1], (int)c); break;
+  case SYS_tkill: *result = tgkill(getpid(), a, (int)words[1]); break;
+  case SYS_clock_gettime: *result = clock_gettime(a, b); break;
+  case SYS_gettimeofday: *result = gettimeofday((struct timeval *)words[0], b); break;
+  case SYS_nanosleep: *result = nanosleep((struct timespec *)words[0], b); break;
+  case SYS_clock_nanosleep:
+    *result = stillwater_return(-clock_nanosleep(a, (int)words[1], (void *)c, (void *)d));
+    break;
+  default: return false;
+  }
+  return true;
+}
+
+/// Returns whether the run has taken the call.
+static bool capture(long number, const long words[6], uintptr_t caller, long *result) {
+  if (number == SYS_futex) {
+    StillwaterCallResult own = stillwater_futex_in_run(words, caller);
+    if (own != STILLWATER_FORWARD) *result = stillwater_return(own);
+    return own != STILLWATER_FORWARD;
+  }
+  *result = number == SYS_getrandom ? words[1] : -1;
+  if (number == SYS_getrandom) return stillwater_answer_random((void *)words[0], words[1]);
+  return refuses(number, words) || redirect(number, words, result);
+}
+
 // Threads call these as they end, when a sanitizer has let go of them already.
 __attribute__((disable_sanitizer_instrumentation))
-static bool is_mutex_of_abandoned_step(long number, long operation, long result) {
-  if (number != SYS_futex || result == 0 || errno != ESRCH) return false;
-  int command = (int)operation & FUTEX_CMD_MASK;
-  return (command == FUTEX_LOCK_PI || command == FUTEX_TRYLOCK_PI) &&
+static bool is_mutex_of_abandoned_step(int command, long result) {
+  return result != 0 && (command == FUTEX_LOCK_PI || command == FUTEX_TRYLOCK_PI) && errno == ESRCH &&
          __atomic_load_n(&stillwater_has_abandoned_a_step, __ATOMIC_RELAXED);
 }
 
@@ -26,14 +96,17 @@ long any_syscall(long number, long a, long b, long c, long d, long e, long f) {
   number = (int)number;
   if (number == SYS_gettid && stillwater_thread.points) {
     if (stillwater_answer_thread_id(__builtin_frame_address(0), &result)) return result;
-  } else if (number == SYS_getrandom && stillwater_thread.run) {
-    if (stillwater_answer_random((void *)a, b)) return b;
+  } else if (stillwater_thread.run) {
+    uintptr_t caller = (uintptr_t)__builtin_return_address(0);
+    if (capture(number, (long[]){a, b, c, d, e, f}, caller, &result)) return result;
   }
+  int command = number == SYS_futex ? (int)b & FUTEX_CMD_MASK : -1;
+  bool isRealWake = (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET) && !stillwater_thread.points;
+  if (isRealWake) stillwater_count_touch(a);
   do {
     result = REAL_SYMBOL(any_syscall, "syscall")(number, a, b, c, d, e, f);
-    if (!is_mutex_of_abandoned_step(number, b, result)) return result;
+    if (!is_mutex_of_abandoned_step(command, result)) return result;
   } while (!stillwater_take_over_mutex((int32_t *)a));
   return 0;
 }
-
 #endif

@@ -1,12 +1,10 @@
-// Threads, and signals that the process sends itself.
+// Starting, ending and joining threads.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
 
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
-#include <unistd.h>
 
 HOOK_TABLE(StillwaterThreadHooks, thread)
 
@@ -34,11 +32,17 @@ void pthread_exit(void *result) {
   __builtin_unreachable();
 }
 
-#define JOIN(name, deadline, timeout, parameters, ...)                              \
-  int name parameters {                                                             \
-    CAPTURE_OR_FORWARD(name, __VA_ARGS__);                                          \
-    if (!stillwater_thread_hooks.joinThread(run, thread, deadline)) return timeout; \
-    return REAL(pthread_join)(thread, result);                                      \
+static bool awaits_end(pthread_t thread, int64_t deadline) {
+  PAUSE_CAPTURE;
+  return stillwater_thread_hooks.joinThread(run, thread, deadline);
+}
+
+#define JOIN(name, deadline, timeout, parameters, ...)                            \
+  int name parameters {                                                           \
+    if (stillwater_thread.run && !awaits_end(thread, deadline)) return timeout;   \
+    stillwater_count_touch(thread);                                               \
+    CAPTURE_OR_FORWARD(name, __VA_ARGS__);                                        \
+    return REAL(pthread_join)(thread, result);                                    \
   }
 
 JOIN(pthread_join, INT64_MAX, EDEADLK, (pthread_t thread, void **result), thread, result)
@@ -46,15 +50,8 @@ JOIN(pthread_tryjoin_np, -1, EBUSY, (pthread_t thread, void **result), thread, r
 JOIN(pthread_timedjoin_np, time ? stillwater_deadline_of(time) : INT64_MAX, ETIMEDOUT,
      (pthread_t thread, void **result, const struct timespec *time), thread, result, time)
 
-int kill(pid_t process, int signal) {
-  CAPTURE_OR_FORWARD(kill, process, signal);
-  if (process == getpid() && stillwater_thread_hooks.raiseSignal(run, signal)) return 0;
-  return REAL(kill)(process, signal);
+int pthread_detach(pthread_t thread) {
+  stillwater_count_touch(thread);
+  return REAL(pthread_detach)(thread);
 }
-
-int raise(int signal) {
-  CAPTURE_OR_FORWARD(raise, signal);
-  return stillwater_thread_hooks.raiseSignal(run, signal) ? 0 : REAL(raise)(signal);
-}
-
 #endif

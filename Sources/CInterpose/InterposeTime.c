@@ -5,7 +5,11 @@
 
 #include <errno.h>
 #include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <sys/time.h>
+#include <sys/timeb.h>
+#include <sys/times.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -19,22 +23,77 @@ static struct timespec virtual_time(int64_t start) {
   return (struct timespec){now / SECOND, now % SECOND};
 }
 
+static int64_t processor_time(void) {
+  PAUSE_CAPTURE;
+  return stillwater_time_hooks.readProcessorTime(run);
+}
+
 int clock_gettime(clockid_t clock, struct timespec *time) {
   if (!stillwater_thread.run) return REAL(clock_gettime)(clock, time);
   switch (clock) {
   case CLOCK_REALTIME:
   case CLOCK_REALTIME_COARSE:
+  case CLOCK_REALTIME_ALARM:
+  case CLOCK_TAI:
     *time = virtual_time(stillwater_thread.epoch.wall_time);
     return 0;
   case CLOCK_MONOTONIC:
   case CLOCK_MONOTONIC_COARSE:
   case CLOCK_MONOTONIC_RAW:
   case CLOCK_BOOTTIME:
+  case CLOCK_BOOTTIME_ALARM:
     *time = virtual_time(stillwater_thread.epoch.uptime);
     return 0;
-  default:
-    return REAL(clock_gettime)(clock, time);
+  default: {
+    // Every other clock that the system has is the processor time of some process or thread.
+    if (REAL(clock_gettime)(clock, time) != 0) return -1;
+    int64_t used = processor_time();
+    *time = (struct timespec){used / SECOND, used % SECOND};
+    return 0;
   }
+  }
+}
+
+// The C library's own versions of these read the system's clocks without calling the one above.
+
+int timespec_get(struct timespec *time, int base) {
+  if (!stillwater_thread.run || base != TIME_UTC) return REAL(timespec_get)(time, base);
+  *time = virtual_time(stillwater_thread.epoch.wall_time);
+  return base;
+}
+
+int ftime(struct timeb *time) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  *time = (struct timeb){now.tv_sec, now.tv_nsec / 1000000};
+  return 0;
+}
+
+clock_t clock(void) {
+  return stillwater_thread.run ? processor_time() / (SECOND / CLOCKS_PER_SEC) : REAL(clock)();
+}
+
+clock_t times(struct tms *used) {
+  if (!stillwater_thread.run) return REAL(times)(used);
+  int64_t tick = SECOND / sysconf(_SC_CLK_TCK);
+  if (used) *used = (struct tms){.tms_utime = processor_time() / tick};
+  return (stillwater_thread.epoch.uptime + stillwater_thread.elapsed) / tick;
+}
+
+int getrusage(__rusage_who_t who, struct rusage *usage) {
+  int result = REAL(getrusage)(who, usage);
+  if (result != 0 || !stillwater_thread.run || who == RUSAGE_CHILDREN) return result;
+  int64_t used = processor_time();
+  usage->ru_utime = (struct timeval){used / SECOND, used % SECOND / 1000};
+  usage->ru_stime = (struct timeval){0};
+  return 0;
+}
+
+int sysinfo(struct sysinfo *info) {
+  int result = REAL(sysinfo)(info);
+  if (result != 0 || !stillwater_thread.run) return result;
+  info->uptime = virtual_time(stillwater_thread.epoch.uptime).tv_sec;
+  return 0;
 }
 
 int gettimeofday(struct timeval *restrict time, void *restrict zone) {
@@ -84,6 +143,11 @@ int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
     length = MAX(0, stillwater_deadline_of(time) - stillwater_thread.elapsed);
   }
   return sleep_in_run(run, length, __builtin_return_address(0));
+}
+
+int thrd_sleep(const struct timespec *duration, struct timespec *remaining) {
+  CAPTURE_OR_FORWARD(thrd_sleep, duration, remaining);
+  return sleep_in_run(run, length_of(duration), __builtin_return_address(0));
 }
 
 int usleep(useconds_t microseconds) {

@@ -20,7 +20,8 @@ void stillwater_set_epoch(StillwaterEpoch epoch) { stillwater_thread.epoch = epo
 void stillwater_set_lead(int64_t nanoseconds) { stillwater_thread.lead = nanoseconds; }
 
 void stillwater_set_watch(bool seesPoints, bool seesAllocations) {
-  stillwater_thread.sees_points = seesPoints;
+  // With no thread to be had, a run is begun and failed on one that is not ours.
+  stillwater_thread.sees_points = seesPoints && stillwater_thread.points;
   stillwater_thread.sees_allocations = seesAllocations;
 }
 
@@ -43,6 +44,10 @@ int stillwater_live_runs;
 
 void stillwater_count_live_runs(int change) {
   __atomic_add_fetch(&stillwater_live_runs, change, __ATOMIC_RELAXED);
+}
+
+bool stillwater_is_sanitized(void) {
+  return __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
 }
 
 int32_t stillwater_thread_id(void) {
@@ -74,10 +79,25 @@ SWIFT_CALL void swift_task_exitThreadLocalContext(void *state);
 
 bool stillwater_has_abandoned_a_step;
 
+#if __has_feature(address_sanitizer) && defined(__linux__)
+/// What dropped frames hold is leaked on purpose. A copy of them keeps it from the sanitizer's report.
+__attribute__((no_sanitize("address")))
+static void excuse_frames(void) {
+  const volatile uintptr_t *start = __builtin_frame_address(0);
+  size_t count = (const uintptr_t *)stillwater_thread.stack_top - (const uintptr_t *)start;
+  uintptr_t *copy = malloc(count * sizeof *copy);
+  for (size_t index = 0; index < count; index++) copy[index] = start[index];
+  stillwater_excuse_leak(copy);
+}
+#else
+static void excuse_frames(void) {}
+#endif
+
 void stillwater_abandon_stack(void) {
   __atomic_store_n(&stillwater_has_abandoned_a_step, true, __ATOMIC_RELAXED);
   stillwater_thread.run = NULL;
   stillwater_leave_sections();
+  excuse_frames();
 #if defined(__linux__)
   // Swift's exclusivity checker keeps a list that runs through the frames about to be dropped.
   void *accesses[2] = {NULL, NULL};

@@ -32,6 +32,16 @@ void abort(void) {
   __builtin_unreachable();
 }
 
+// An exit would end the other tests too, and with a status of zero it would pass them.
+void exit(int status) {
+  if (stillwater_thread.run) {
+    StillwaterTrap trap = {StillwaterTrapCauseExit, stillwater_calling_frames(), ""};
+    survive(&trap, stillwater_thread.run);
+  }
+  REAL(exit)(status);
+  __builtin_unreachable();
+}
+
 // A step can be dropped where it holds none of the C library's locks, and is not changing the run.
 // While capture is paused it may be doing that, except in a call that goes straight to Dispatch.
 static void survive_signal(StillwaterTrap *trap, uintptr_t code, ucontext_t *context) {
@@ -78,6 +88,14 @@ static void handle(int signal, siginfo_t *info, void *context) {
   hooks.crashing(&trap);
   // A fault happens again when this returns. Any other signal must be sent again.
   if (signal == SIGABRT || signal == SIGTRAP || info->si_code <= 0) raise(signal);
+}
+
+bool stillwater_is_fatal_signal(int signal) {
+  struct sigaction action;
+  if (sigaction(signal, NULL, &action) != 0) return false;
+  if (action.sa_flags & SA_SIGINFO && action.sa_sigaction == handle) return true;
+  bool isHarmless = signal == SIGCHLD || signal == SIGURG || signal == SIGWINCH || signal == SIGCONT;
+  return action.sa_handler == SIG_DFL && !isHarmless;
 }
 
 void stillwater_install_trap_hooks(StillwaterTrapHooks new) {

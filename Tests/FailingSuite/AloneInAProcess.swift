@@ -7,8 +7,11 @@
 
   // These change the whole process, or need it to themselves.
 
-  @Test func startsAProcess() async {
+  @Test func startsAProcess() async throws {
     await simulate { _ in _ = try Process.run(URL(filePath: "/bin/true"), arguments: []) }
+    let real = try Process.run(URL(filePath: "/bin/true"), arguments: [])
+    real.waitUntilExit()
+    #expect(real.terminationStatus == 0)
   }
 
   @Test func replacesTheEnqueueHook() async {

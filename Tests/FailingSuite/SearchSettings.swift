@@ -13,6 +13,16 @@ import Testing
     print(await explore(.exhaustive()) { sim in _ = sim.choose(from: [1, 2, 3]) })
   }
 
+  @Test(arguments: [Explorer.Switching.anywhere, .atSuspensions])
+  func choosesWhereToSwitch(_ switching: Explorer.Switching) async {
+    await simulate { _ in }
+    await explore(switching: switching) { _ in }
+  }
+
+  @Test(arguments: ["ann", "bob"]) func failsTwiceAlike(user: String) async {
+    for _ in 0..<2 { await simulate { _ in Task { try await Task.sleep(for: .seconds(1)) } } }
+  }
+
   @Test func crashes() async {
     await explore { sim in
       guard sim.choose(from: [1, 2]) == 2 else { return }

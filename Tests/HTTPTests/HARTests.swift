@@ -99,6 +99,69 @@ import Testing
     #expect(failure?.text.contains("leaves out the body for GET") != false)
   }
 
+  @Test(arguments: [
+    (#""content": {"size": 4, "text": "abcd"}"#, "200 abcd"),
+    (#""content": {"size": 7, "text": "abcd"}, "_error": null"#, "200 abcd"),
+    (
+      #""content": {"size": 10, "text": "abcd", "mimeType": "text/plain; charset=utf-16"}"#,
+      "200 abcd"
+    ),
+    (#""content": {"size": 5000, "text": "abcd"}"#, nil),
+    (#""content": {"text": "abcd"}, "headers": [{"name": "content-length", "value": 5000}]"#, nil),
+    (#""_error": "net::ERR_INCOMPLETE_CHUNKED_ENCODING""#, failed(.networkConnectionLost)),
+    (#""content": {"text": "ab"}, "_failureText": "net::ERR_TIMED_OUT""#, failed(.timedOut)),
+  ])
+  func onlyAWholeReplyIsASuccess(fields: String, expected: String?) async {
+    let failure = await failure { _ in
+      let http = try load(Self.har(Self.entry("/a", #"{"status": 200, \#(fields)}"#)))
+      let result = await http.session.fetch("/a")
+      #expect(result == expected ?? failed(.resourceUnavailable))
+    }
+    #expect(failure?.kind == (expected == nil ? .misuse : nil))
+    #expect(failure?.text.contains("has only 4 of the 5000 bytes") != false)
+  }
+
+  @Test(arguments: [
+    (#""text": "NAME""#, "NAME", "text/plain"),
+    (#""text": "{\"a\": 1, \"user\": \"NAME\"}""#, #"{"user":"NAME","a":1.0}"#, "application/json"),
+    (#""text": "a=1+2&user=NAME""#, "user=NAME&a=1%202", "application/x-www-form-urlencoded"),
+    (
+      #""params": [{"name": "user", "value": "NAME"}]"#, "user=NAME",
+      "application/x-www-form-urlencoded"
+    ),
+    (
+      #""text": "--OLD\nNAME\n--OLD--""#, "--NEW\nNAME\n--NEW--",
+      "multipart/form-data; boundary=OLD"
+    ),
+  ])
+  func entriesForOneURLAreToldApartByTheirBodies(recorded: String, sent: String, type: String) async
+  {
+    let entry = { (name: String, reply: String) in
+      Self.entry("/a", #"{"status": 200, "content": {"text": "\#(reply)"}}"#, method: "POST")
+        .replacing(
+          #""url""#,
+          with:
+            #""postData": {"mimeType": "\#(type)", \#(recorded.replacing("NAME", with: name))}, "url""#
+        )
+    }
+    let post = { (name: String) in
+      request(
+        "POST", url("/a"), body: sent.replacing("NAME", with: name),
+        headers: ["Content-Type": type.replacing("OLD", with: "NEW")])
+    }
+    var replies: [String] = []
+    let failure = await failure { _ in
+      let alone = try load(Self.har(entry("ann", "any")))
+      replies.append(await alone.session.fetch(post("cy")))
+      let http = try load(Self.har(entry("ann", "a1"), entry("bob", "b"), entry("ann", "a2")))
+      for name in ["bob", "ann", "ann", "cy"] {
+        replies.append(await http.session.fetch(post(name)))
+      }
+    }
+    #expect(replies.prefix(4) == ["200 any", "200 b", "200 a1", "200 a2"])
+    #expect(failure?.text.contains("cy") == true)
+  }
+
   @Test func headersAreThoseOfADecodedBody() async throws {
     let http = try load(
       Self.har(

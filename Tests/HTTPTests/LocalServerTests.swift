@@ -45,6 +45,47 @@
       }
     }
 
+    private static let encodedBodies: [(String, String)] = [
+      ("gzip", "H4sIAAAAAAACA8vIBACsKpPYAgAAAA=="),
+      ("deflate", "eJzLyAQAATsA0g=="),
+      ("deflate", "y8gEAA=="),
+      ("br", "iwCAaGkD"),
+      ("zstd", "KLUv/SACEQAAaGk="),
+      ("identity", "aGk="),
+      (
+        "gzip, gzip",
+        "H4sIAAAAAAACA5Pv5mAAASbmt8c8GRkUOBg2eFUo3No/Q5Rjw16x5HVzl7/jNh4FAw2y3z"
+          + "HHLX3d68DLzAAAagdn6LIBAAA="
+      ),
+      ("gzip", "ZGFtYWdlZA=="),
+      ("unheard", "aGk="),
+    ]
+
+    @Test(arguments: encodedBodies) func aBodyIsDecodedAsForReal(encoding: String, base64: String)
+      async throws
+    {
+      let body = try #require(Data(base64Encoded: base64))
+      let head = "HTTP/1.1 200 OK\r\nContent-Encoding: \(encoding)\r\nContent-Length: \(body.count)"
+      @Sendable func exchange() async -> [String] {
+        let (listener, received) = (Descriptor.listener(), Log<String>())
+        let address = URL(string: "http://127.0.0.1:\(listener.port)/")!
+        Thread.detachNewThread {
+          let peer = listener.accept()
+          while !received.text.hasSuffix("\r\n\r\n") { received.add(peer.read()) }
+          let reply = [UInt8]("\(head)\r\n\r\n".utf8) + body
+          send(peer.number, reply, reply.count, Int32(MSG_NOSIGNAL))
+          for socket in [peer, listener] { socket.close() }
+        }
+        let result = await URLSession(configuration: .ephemeral).fetch(request("GET", address))
+        return [result]
+          + received.text.split(separator: "\r\n").map(String.init).filter {
+            $0.hasPrefix("Accept-Encoding")
+          }
+      }
+      let real = await exchange()
+      await explore(runs: 10) { _ in #expect(await exchange() == real) }
+    }
+
     @Test func aStubComesFirstAndAClosedPortRefuses() async {
       await simulate { _ in
         let http = HTTPStubs()

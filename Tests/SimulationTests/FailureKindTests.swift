@@ -1,5 +1,6 @@
 import Foundation
 import Stillwater
+import StillwaterRuntime
 import TestSupport
 import Testing
 
@@ -146,7 +147,7 @@ import Testing
     #if DEBUG
       // The sanitizer holds back the signal that asks a thread for its frames.
       if !isThreadSanitizerOn {
-        expect(failure, if: isBroken, is: .blocked, "body is stuck Flag.spinUntilSet()")
+        expect(failure, if: isBroken, is: .blocked, "body is stuck closure in Flag.spinUntilSet()")
       }
     #endif
     await simulate { sim in await sim.settle() }
@@ -154,7 +155,7 @@ import Testing
 
   @Test func theWatchdogDoesNotAddUpTheStepsOfSeveralRuns() async {
     let outcome = await Explorer(runs: 150).run(limits: .init(watchdog: .seconds(1))) { _ in
-      _ = poll(nil, 0, 10)
+      withoutCapture { usleep(10_000) }
     }
     #expect(outcome.failure == nil)
   }

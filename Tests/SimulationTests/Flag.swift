@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 import Synchronization
 
 /// An atomic, and so no point at which a search switches.
@@ -9,7 +10,8 @@ final class Flag: Sendable {
 
   func set() { value.store(true, ordering: .releasing) }
 
+  /// Holds the thread in real time, as a call that cannot be captured would.
   func spinUntilSet() {
-    while !isSet { _ = poll(nil, 0, 1) }
+    withoutCapture { while !isSet { usleep(1_000) } }
   }
 }

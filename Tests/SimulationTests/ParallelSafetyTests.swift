@@ -1,5 +1,6 @@
 import Foundation
 import Stillwater
+import StillwaterRuntime
 import TestSupport
 import Testing
 
@@ -126,7 +127,7 @@ import Testing
 private func burnProcessor(nanoseconds: Int) {
   func used() -> Int {
     var time = timespec()
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time)
+    withoutCapture { clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time) }
     return time.tv_sec * 1_000_000_000 + time.tv_nsec
   }
   let end = used() + nanoseconds

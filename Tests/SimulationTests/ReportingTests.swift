@@ -96,6 +96,13 @@ import Testing
     #expect(child.output.contains("complete for this shard"))
   }
 
+  @Test(arguments: ["printsEachSchedule", "printsItsCoverage"])
+  func aShardWithNoRunSaysSo(test: String) async throws {
+    let child = try await ChildProcess.swiftTesting(
+      test, environment: ["STILLWATER_SHARD": "5000/5000"])
+    #expect(child.status == 0 && child.output.contains("this shard has checked nothing"))
+  }
+
   @Test func aRandomSeedIsPrintedAndRepeats() async throws {
     let child = try await ChildProcess.swiftTesting(
       "printsEachSchedule", environment: ["STILLWATER_SEED": "random"])

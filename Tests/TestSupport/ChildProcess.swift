@@ -14,6 +14,14 @@ package struct ChildProcess: Sendable {
     try await run(["--filter", filter], environment: environment)
   }
 
+  /// The same in a copy of the program that has no symbols.
+  package static func stripped(_ filter: String) async throws -> ChildProcess {
+    let copy = NSTemporaryDirectory() + "stripped-\(UUID())"
+    defer { unlink(copy) }
+    _ = try await run(["-o", copy, program], of: "strip", environment: [:])
+    return try await run(["--filter", filter], of: copy, environment: [:])
+  }
+
   /// Runs XCTest tests, named as `FailingSuite.SomeTests` or `FailingSuite.SomeTests/testName`.
   package static func xctest(_ names: String, environment: [String: String] = [:])
     async throws -> ChildProcess
@@ -26,25 +34,27 @@ package struct ChildProcess: Sendable {
     output.components(separatedBy: "\n").filter { $0.contains(text) }
   }
 
-  private static func run(_ arguments: [String], environment: [String: String]) async throws
-    -> ChildProcess
-  {
+  private static let program: String = Bundle.main.bundleURL.appending(path: "FailingSuite").path
+
+  private static func run(
+    _ arguments: [String], of program: String = program, environment: [String: String]
+  ) async throws -> ChildProcess {
     try await withCheckedThrowingContinuation { continuation in
       // A thread of its own, since a wait on the shared pool would starve other tests.
       Thread.detachNewThread {
-        continuation.resume(with: Result { try runAndWait(arguments, environment: environment) })
+        continuation.resume(
+          with: Result { try runAndWait([program] + arguments, environment: environment) })
       }
     }
   }
 
-  private static func runAndWait(_ arguments: [String], environment: [String: String]) throws
+  private static func runAndWait(_ command: [String], environment: [String: String]) throws
     -> ChildProcess
   {
-    let program = Bundle.main.bundleURL.appending(path: "FailingSuite").path
     var variables = ProcessInfo.processInfo.environment.merging(environment) { $1 }
     variables["NO_COLOR"] = "1"
     let child = try Subprocess(
-      running: [program] + arguments, environment: variables, keepsErrors: true)
+      running: command, environment: variables, keepsErrors: true)
     return ChildProcess(status: child.status, output: child.output)
   }
 }

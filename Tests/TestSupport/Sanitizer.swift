@@ -2,3 +2,7 @@ import Foundation
 
 /// Whether the tests were built with `--sanitize=thread`.
 package let isThreadSanitizerOn = dlsym(dlopen(nil, RTLD_NOW), "__tsan_init") != nil
+
+/// Whether they were built with that, or with `--sanitize=address`.
+package let isSanitizerOn =
+  isThreadSanitizerOn || dlsym(dlopen(nil, RTLD_NOW), "__asan_init") != nil

@@ -42,7 +42,8 @@ void stillwater_allow_frame_requests(void);
 StillwaterFrames stillwater_frames_of_thread(int32_t thread);
 /// The places at which a suspended task and its async callers will go on.
 StillwaterFrames stillwater_suspended_frames(void *task);
-/// The file that holds an address and where it is loaded, or null.
+/// The file that holds an address and where it is loaded, or null. On Linux, the executable's name
+/// is empty.
 const char *_Nullable stillwater_image_of(uintptr_t address, uintptr_t *base);
 /// Calls `visit` for each function and variable in a file's symbol table, with its address as
 /// loaded at `base`. The names stay valid.
@@ -58,10 +59,15 @@ uintptr_t stillwater_peek(uintptr_t address);
 /// The name of the stored property at `offset` in instances of a class, or null.
 const char *_Nullable stillwater_property_name(const void *type, intptr_t offset);
 
-/// Has a subclass of `URLProtocol` take only the requests that `mayLoad` allows too. `baseMethod` is
-/// `canInit(with:)` in `base`. Returns false if it is not found there.
-bool stillwater_guard_protocol(void *type, void *base, void *baseMethod,
-                               bool (*mayLoad)(const void *request));
+/// `URLProtocol`, the addresses of two of its methods, and what decides for its guarded subclasses.
+typedef struct {
+  void *base, *canInit, *startLoading;
+  bool (*mayTake)(const void *request);
+  bool (*mayStart)(void *instance);
+} StillwaterProtocolGuard;
+/// Has a subclass of `URLProtocol` take and start only the requests that `guard` allows too. Returns
+/// false if the methods are not in the class's table.
+bool stillwater_guard_protocol(void *type, StillwaterProtocolGuard guard);
 
 // MARK: - Jobs and tasks
 
@@ -151,6 +157,8 @@ void stillwater_set_driven_run(void *_Nullable run);
 /// Whether the thread is initializing a static or printing, which holds a lock of the runtime's.
 bool stillwater_is_in_section(void);
 int32_t stillwater_thread_id(void);
+/// Whether the package was built for the address or thread sanitizer.
+bool stillwater_is_sanitized(void);
 /// While no run is in progress anywhere, a hop to an actor is forwarded without a look.
 void stillwater_count_live_runs(int change);
 
@@ -179,11 +187,13 @@ void stillwater_set_lead(int64_t nanoseconds);
 #pragma clang assume_nonnull end
 
 #include "StillwaterDispatchObjects.h"
+#include "StillwaterLeftovers.h"
 #include "StillwaterOutsiders.h"
 #include "StillwaterTraps.h"
 
 // With interposition, each model has a table of hooks. A hook runs with capture paused. One that
 // returns a `bool` says whether it took the call, unless it is a wait.
+#include "StillwaterBoundaryHooks.h"
 #include "StillwaterDescriptorHooks.h"
 #include "StillwaterDispatchHooks.h"
 #include "StillwaterLockHooks.h"

@@ -53,7 +53,12 @@ typedef struct {
   void (*opened)(void *run, StillwaterFileKind kind, int *descriptors, int count);
   void (*duplicated)(void *run, int descriptor, int copy);
   StillwaterCallResult (*close)(void *run, int descriptor);
-  bool (*knows)(void *run, int descriptor);
+  /// A descriptor that stays real was opened, or was given a `FILE`.
+  void (*plainFileOpened)(void *run, int descriptor, void *_Nullable stream);
+  /// With no `range`, the operation is `flock`'s. With one, it is `fcntl`'s.
+  StillwaterCallResult (*lockFile)(void *run, int descriptor, int operation, void *_Nullable range);
+  /// Whether what is written to the descriptor must pass the hook `transfer`.
+  bool (*watchesWrites)(void *run, int descriptor);
   /// For a call that would get past the model. Returns whether it must fail.
   bool (*refuses)(void *run, int descriptor, const char *call);
   /// On a real thread, for a descriptor that has been claimed. Returns whether the call must fail.
@@ -73,7 +78,8 @@ typedef struct {
   void (*optionSet)(void *run, int socket, int level, int name, const void *value, uint32_t size);
 
   /// `entries` are `pollfd`s. A timeout is in nanoseconds, and negative if there is none.
-  StillwaterCallResult (*poll)(void *run, void *entries, intptr_t count, int64_t timeout);
+  StillwaterCallResult (*poll)(void *run, void *_Nullable entries, intptr_t count,
+                               int64_t timeout);
   StillwaterCallResult (*changeWatch)(void *run, int poll, int operation, int descriptor,
                                       StillwaterEvent event);
   StillwaterCallResult (*awaitEvents)(void *run, int poll, StillwaterEvent *events, int limit,
@@ -93,6 +99,7 @@ void stillwater_install_descriptor_hooks(StillwaterDescriptorHooks hooks);
 
 /// Has `usedOutside` called when a real thread reads or writes `descriptor`.
 void stillwater_claim_descriptor(int descriptor, bool isClaimed);
+bool stillwater_is_claimed(int descriptor);
 /// As `epoll_wait`, with no wait.
 int stillwater_take_events(int poll, StillwaterEvent *events, int limit);
 /// Unsets a real `timerfd`. Returns its old setting, in which `deadline` is the time that was left.

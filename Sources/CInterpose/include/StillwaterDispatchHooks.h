@@ -19,6 +19,9 @@ typedef struct {
   void (*apply)(void *run, intptr_t count, void *block);
   void (*workItemCreated)(void *run, void *item, uintptr_t code);
   void (*objectChanged)(void *run, void *object);
+  /// It was resumed or activated.
+  void (*objectStarted)(void *run, void *object);
+  void (*sourceCancelling)(void *run, void *source);
   void (*objectSuspended)(void *run, void *object);
   bool (*objectResuming)(void *run, void *object);
   bool (*objectReleased)(void *run, void *object);

@@ -30,6 +30,8 @@ void *_Nullable stillwater_object_target(void *object);
 void *_Nullable stillwater_object_context(void *object);
 /// Whether the object is a serial or concurrent queue that someone made.
 bool stillwater_object_is_queue(void *object);
+bool stillwater_object_is_source(void *object);
+bool stillwater_source_has_cancel_handler(void *source);
 bool stillwater_object_is_suspended(void *object);
 void stillwater_object_retain(void *object);
 void stillwater_object_release(void *object);

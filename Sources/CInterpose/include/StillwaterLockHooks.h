@@ -28,6 +28,19 @@ typedef struct {
   StillwaterCallers callers;
 } StillwaterLockCall;
 
+typedef struct {
+  const volatile uint32_t *word;
+  /// What a waiter expects in the word, or how many a waker wakes at most.
+  uint32_t value;
+  /// A wake reaches only the waiters with which it has one of these bits in common.
+  uint32_t bits;
+  /// In elapsed virtual time.
+  int64_t deadline;
+  uintptr_t caller;
+  /// Whether the caller is the standard library's `Mutex`.
+  bool isOfMutex;
+} StillwaterFutexCall;
+
 typedef STILLWATER_ENUM {
   StillwaterLockResultTaken,
   StillwaterLockResultRefused,
@@ -55,6 +68,15 @@ typedef struct {
                           const StillwaterCallers *callers);
   StillwaterLockResult (*waitForSemaphore)(void *run, const StillwaterLockCall *call);
   void (*semaphorePosted)(void *run, void *semaphore, const StillwaterCallers *callers);
+  /// Returns whether the caller was the last of `count` to come.
+  bool (*waitAtBarrier)(void *run, void *barrier, uint32_t count, const StillwaterCallers *callers);
+  /// Returns when no other agent is in this `pthread_once`, and says whether it is a static one.
+  bool (*beginOnce)(void *run, void *once);
+  void (*endOnce)(void *run, void *once);
+  /// The word had the value that the caller expected.
+  StillwaterLockResult (*waitOnFutex)(void *run, const StillwaterFutexCall *call);
+  /// Returns how many agents that woke.
+  int (*wakeFutex)(void *run, const StillwaterFutexCall *call);
 } StillwaterLockHooks;
 
 void stillwater_install_lock_hooks(StillwaterLockHooks hooks);
@@ -80,8 +102,9 @@ typedef STILLWATER_ENUM {
 /// How far after its call for the thread's id a `Mutex` has its slow path.
 static const uintptr_t stillwater_mutex_code_length = 200;
 
-/// Whether the standard library has the slow paths that we stand in front of.
-bool stillwater_knows_mutex(void);
+/// Says whether a `Mutex` that is held has its owner's thread id in it. Returns whether a wait for a
+/// `Mutex` will be captured.
+bool stillwater_adopt_mutex(bool wordNamesThread);
 
 /// What the inlined `Mutex` code that returns to `code` is doing.
 StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code);

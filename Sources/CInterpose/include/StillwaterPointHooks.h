@@ -14,7 +14,8 @@ typedef struct {
   void (*cancelled)(void *run, const StillwaterCallers *callers);
   bool (*yield)(void *run, const StillwaterCallers *callers);
   /// From a signal handler, on a thread that was at `code`. See `stillwater_preempt_thread`.
-  void (*preempted)(void *run, uintptr_t code);
+  /// `state` is a hash of its registers and stack, so a loop that gets nowhere repeats it.
+  void (*preempted)(void *run, uintptr_t code, uint64_t state);
 } StillwaterPointHooks;
 
 void stillwater_install_point_hooks(StillwaterPointHooks hooks);
@@ -25,8 +26,10 @@ bool stillwater_is_optimized_access(uintptr_t code);
 /// The variable that this thread is in the middle of changing, and that holds `address`, or zero.
 uintptr_t stillwater_open_variable_holding(uintptr_t address);
 
-/// Has a thread call the hook `preempted`, if it is running the executable's own code in a step.
-void stillwater_preempt_thread(int32_t thread);
+/// Has a thread call the hook `preempted`, if it is in a step and runs code of the tests' own file.
+/// Only there is it certain that it holds no library's lock. `reachesLibraries` takes that risk,
+/// except with the C library and Dispatch.
+void stillwater_preempt_thread(int32_t thread, bool reachesLibraries);
 /// The processor time that a thread of this process has used, in nanoseconds.
 int64_t stillwater_thread_time(int32_t thread);
 

@@ -13,6 +13,7 @@ typedef STILLWATER_ENUM {
   StillwaterTrapCauseStackOverflow,
   StillwaterTrapCauseDispatch,
   StillwaterTrapCauseAbort,
+  StillwaterTrapCauseExit,
   StillwaterTrapCauseBadAddress,
 } StillwaterTrapCause;
 
@@ -34,6 +35,8 @@ typedef struct {
 
 /// Call it once. The handlers that were there before get whatever ends the process.
 void stillwater_install_trap_hooks(StillwaterTrapHooks hooks);
+/// Whether the signal would end or stop the process, as its handlers are now.
+bool stillwater_is_fatal_signal(int signal);
 /// Lets this thread survive an overflow of its stack.
 void stillwater_guard_stack(void);
 /// Prints or drops what the runtime has written in a step that did not trap after all.

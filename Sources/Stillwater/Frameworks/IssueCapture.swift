@@ -24,6 +24,8 @@ final class IssueCapture: Sendable {
     try? await trait.provideScope(for: test, testCase: .current) { [self] in
       await withKnownIssue(isIntermittent: true) {
         settings.lentTaskLocal = LentTaskLocal { _ = Test.current }
+        // The value leads back to these settings through the issue handler, which would be a cycle.
+        defer { settings.lentTaskLocal = nil }
         outcome = await search.perform()
       } matching: { (issue: Issue) in
         self.match(issue)

@@ -132,7 +132,7 @@ final class Session: @unchecked Sendable {
       var report: Report = failure.report
       // Only a run's first failure has its trace, and with no token there was no run.
       if index == 0 && !failure.token.isEmpty {
-        report.pagePath = PageFolder()?.publish(report, ofTest: settings.testName)
+        report.pagePath = PageFolder()?.publish(report, of: settings)
       }
       await TestReporter.report(report)
     }

@@ -30,6 +30,18 @@ enum CaptureCheck {
     return finding
   }
 
+  /// Returns a finding if a search that switches inside steps would miss a kind of race in silence.
+  /// Call it after `finding()`.
+  static func lostPoints() -> Finding? {
+    guard let loss = Visibility.loss else { return nil }
+    var finding = Finding(
+      .escaped, "This search could miss races: in this build, \(loss).", at: nil)
+    finding.advice = [
+      "To search only at suspensions and blocking calls, pass `switching: .atSuspensions`."
+    ]
+    return finding
+  }
+
   @Sendable private static func findProblem() async -> String? {
     if let problem: String = CaptureSetup.install() { return problem }
     let settings: RunSettings = RunSettings(
@@ -73,8 +85,8 @@ enum CaptureCheck {
     }
     require(isCaptured, "a Dispatch queue", in: sim)
 
-    // No run depends on this. `Visibility` notes whether it was seen, and a search then says so.
-    Mutex(()).withLock { _ in }
+    // Only a search that switches inside steps depends on this.
+    Visibility.note(PointProbe().look())
   }
 
   private static func learnRealSleeps(_ sim: Simulation) async {

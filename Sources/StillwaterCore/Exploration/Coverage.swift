@@ -19,6 +19,8 @@ package struct Coverage: Sendable {
     /// An exhaustive search that lost track of some points, or had to give them up.
     case pointsLeftOut
     case cancelled
+    /// The search has fewer runs or schedules than shards, and none fell to this one.
+    case emptyShard
   }
 
   package private(set) var extent: Extent = .sampled
@@ -45,9 +47,9 @@ package struct Coverage: Sendable {
     extent = extent(of: runs, plan)
   }
 
-  /// Whether the search was meant to be exhaustive, and was not.
+  /// Whether the search made no run, or was meant to be exhaustive and was not.
   package var fallsShort: Bool {
-    [.outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut].contains(extent)
+    [.emptyShard, .outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut].contains(extent)
   }
 
   /// What follows `Passed 12 runs`.
@@ -67,6 +69,8 @@ package struct Coverage: Sendable {
       case .tooManyBlocked:
         ", but the search is not exhaustive: too many steps were blocked at once."
       case .pointsLeftOut: ", but the search is not exhaustive."
+      case .emptyShard:
+        ", so this shard has checked nothing. Raise `runs:`, or use fewer shards in STILLWATER_SHARD."
       case .cancelled: " before the search was cancelled."
       }
     let caveats: [String?] =
@@ -88,6 +92,7 @@ package struct Coverage: Sendable {
   }
 
   private func extent(of runs: RunSeries, _ plan: SearchPlan) -> Extent {
+    if runs.count == 0 { return .emptyShard }
     guard runs.isFinished else {
       return runs.count < plan.budget ? .cancelled : plan.isExhaustive ? .outOfRuns : .sampled
     }

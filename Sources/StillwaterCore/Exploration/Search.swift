@@ -49,7 +49,9 @@ package final class Search: @unchecked Sendable {
   }
 
   private func search(_ plan: SearchPlan) async -> Explorer.Outcome {
-    if let finding: Finding = await CaptureCheck.finding() {
+    let needsPoints = plan.isInsideSteps && plan.method != .fifo
+    if let finding = await CaptureCheck.finding() ?? (needsPoints ? CaptureCheck.lostPoints() : nil)
+    {
       return Self.outcome(withoutRunning: finding, of: body.settings)
     }
     let runs: RunSeries = plan.makeRuns(settings: body.settings)

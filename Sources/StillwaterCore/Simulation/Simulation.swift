@@ -150,7 +150,23 @@ public final class Simulation: Sendable {
     else {
       return try await work()
     }
-    return try await timeline.runOutside(work)
+    return try await RealWork(on: timeline, work).value()
+  }
+
+  /// Blocks while real work runs on a real thread. Virtual time stands still, and the main actor is
+  /// free meanwhile.
+  @available(*, noasync)
+  @_disfavoredOverload
+  public func outside<Value: Sendable>(
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+    _ work: @escaping @Sendable () throws -> Value
+  ) throws -> Value {
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    guard timeline.allows("sim.outside", at: location, fromAnyThread: true), timeline.isCurrent,
+      timeline.allowsBlocking(at: location)
+    else { return try work() }
+    return try RealWork(on: timeline, preferring: OwnThreadExecutor.shared, work)
+      .waitForValue(on: timeline)
   }
 
   private func mayAdvance(by duration: Duration, at location: SourceLine) -> Bool {

@@ -37,40 +37,4 @@ extension Timeline {
     fail(Finding(.misuse, message, at: location))
     return false
   }
-
-  /// Runs `work` for real, and suspends the simulated caller until the timeline takes it back.
-  func runOutside<Value: Sendable>(
-    isolation: isolated (any Actor)? = #isolation,
-    _ work: @escaping @Sendable () async throws -> Value
-  ) async throws -> Value {
-    let (gate, opener) = AsyncStream<Void>.makeStream()
-    let call: OutsideCall = OutsideCall(on: self, start: opener.finish)
-    var started: Task<Void, Never>?
-    withoutCapture { started = startRealTask(for: call, behind: gate, work) }
-    let task: Task<Void, Never>? = started
-    await withTaskCancellationHandler {
-      await withUnsafeContinuation { call.continuation = $0 }
-    } onCancel: {
-      withoutCapture { task?.cancel() }
-    }
-    // Awaiting the task itself would be a wait for a real thread.
-    return try (call.result as? Result<Value, any Error> ?? .failure(CancellationError())).get()
-  }
-
-  private func startRealTask<Value: Sendable>(
-    for call: OutsideCall, behind gate: AsyncStream<Void>,
-    _ work: @escaping @Sendable () async throws -> Value
-  ) -> Task<Void, Never> {
-    Task {
-      for await _ in gate {}
-      let result: Result<Value, any Error>
-      do {
-        if isWindingDown { throw CancellationError() }
-        result = .success(try await Self.served.withValue(self, operation: work))
-      } catch {
-        result = .failure(error)
-      }
-      call.finish(with: result)
-    }
-  }
 }

@@ -26,7 +26,21 @@ struct LocalServer: Sendable {
       status: head.status, headers: head.headers, body: Data())
     message.headers["Transfer-Encoding"] = nil
     return StubResponse(Reply(.message(message))).streaming { send in
-      try await reader.readBody(of: head, into: send)
+      // The encodings are listed in the order that they were applied.
+      let encodings = (head.headers["Content-Encoding"] ?? "").lowercased().split(separator: ",")
+        .map(\.trimmed).filter { !["identity", "none", ""].contains($0) }.reversed()
+      var decoders: [Int: BodyDecoder] = [:]
+      try await reader.readBody(of: head) { part in
+        var part = part
+        for (index, encoding) in encodings.enumerated() where !part.isEmpty {
+          decoders[index] = decoders[index] ?? BodyDecoder(for: encoding, start: part)
+          guard let decoded = decoders[index]?.decode(part) else {
+            throw URLError(.unknown, "The body is not valid \(encoding).", request.url)
+          }
+          part = decoded
+        }
+        await send(part)
+      }
     }
   }
 
@@ -45,6 +59,7 @@ struct LocalServer: Sendable {
     let host: String = url.host.map { $0.contains(":") ? "[\($0)]" : $0 } ?? ""
     headers["Host"] = headers["Host"] ?? host + (url.port.map { ":\($0)" } ?? "")
     headers["Accept"] = headers["Accept"] ?? "*/*"
+    headers["Accept-Encoding"] = headers["Accept-Encoding"] ?? BodyDecoder.accepted
     if !request.body.isEmpty || !["GET", "HEAD"].contains(request.method) {
       headers["Content-Length"] = "\(request.body.count)"
     }

@@ -25,7 +25,7 @@ final class ReplyReader: @unchecked Sendable {
     }
   }
 
-  func readBody(of head: MessageHead, into send: (Data) async -> Void) async throws {
+  func readBody(of head: MessageHead, into send: (Data) async throws -> Void) async throws {
     guard head.isChunked else { return try await read(head.length, into: send) }
     while true {
       guard let size: Int = MessageHead.chunkSize(in: try await readLine()) else {
@@ -40,7 +40,7 @@ final class ReplyReader: @unchecked Sendable {
   }
 
   /// With no `count`, it reads to the end of the stream.
-  private func read(_ count: Int?, into send: (Data) async -> Void) async throws {
+  private func read(_ count: Int?, into send: (Data) async throws -> Void) async throws {
     var left: Int = count ?? .max
     while left > 0 {
       if buffer.isEmpty { buffer = try await connection.receive() }
@@ -48,7 +48,7 @@ final class ReplyReader: @unchecked Sendable {
       guard !buffer.isEmpty else { throw URLError(.networkConnectionLost) }
       let part: Data = buffer.prefix(left)
       (buffer, left) = (buffer.dropFirst(part.count), left - part.count)
-      await send(part)
+      try await send(part)
     }
   }
 

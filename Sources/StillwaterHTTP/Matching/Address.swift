@@ -92,7 +92,7 @@ extension Substring {
   }
 
   /// Text that is not valid percent-encoding stands for itself.
-  fileprivate var percentDecoded: String {
+  var percentDecoded: String {
     guard utf8.contains(UInt8(ascii: "%")) else { return String(self) }
     return removingPercentEncoding ?? String(self)
   }

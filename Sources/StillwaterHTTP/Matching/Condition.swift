@@ -15,6 +15,7 @@ enum Condition: Sendable {
   case headers(Headers)
   case json(JSONValue)
   case form([FormItem])
+  case text(String)
   case predicate(@Sendable (StubRequest) -> Bool)
 
   /// Runs none of the user's code, so a predicate never differs.
@@ -40,6 +41,9 @@ enum Condition: Sendable {
       let actual: [FormItem] = FormItem.all(in: body).sorted()
       if actual == items { return nil }
       return Difference(subject: "form body", expected: items.text, actual: actual.text)
+    case .text(let text):
+      let actual = RequestBody.text(of: request.body, type: request.headers["Content-Type"])
+      return actual == text ? nil : Difference(subject: "body", expected: text, actual: actual)
     case .predicate:
       return nil
     }

@@ -2,7 +2,7 @@ import Foundation
 
 /// Any JSON, compared by meaning: `1.0` equals `1`, and `true` does not.
 @available(Stillwater 1, *)
-enum JSONValue: Equatable, Sendable {
+enum JSONValue: Hashable, Sendable {
   case null
   case bool(Bool)
   case integer(Int64)

@@ -105,6 +105,10 @@ public struct RequestPattern: Sendable, CustomStringConvertible {
     method.map { (method: String) in "\(method) \(target)" } ?? target
   }
 
+  func body(_ body: RequestBody) -> RequestPattern {
+    adding(body.condition)
+  }
+
   func pathParameters(in address: Address) -> [String: String] {
     var values: [String: String] = [:]
     for index: Int in parameters.keys.sorted() where index < address.segments.count {

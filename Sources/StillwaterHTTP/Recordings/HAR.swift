@@ -16,6 +16,26 @@ struct HAR: Decodable {
   struct Request: Decodable {
     let method: String
     let url: String
+    let postData: PostData?
+  }
+
+  struct PostData: Decodable {
+    let mimeType: String?
+    let text: Scalar?
+    /// The fields of a form, which some tools write in place of its text.
+    let params: [Header]?
+
+    private enum CodingKeys: CodingKey {
+      case mimeType, text, params
+    }
+
+    /// A file must load whatever a tool has put here, since most requests never need it.
+    init(from decoder: any Decoder) {
+      let fields = try? decoder.container(keyedBy: CodingKeys.self)
+      mimeType = try? fields?.decode(String.self, forKey: .mimeType)
+      text = try? fields?.decodeIfPresent(Scalar.self, forKey: .text)
+      params = try? fields?.decode([Header].self, forKey: .params)
+    }
   }
 
   struct Response: Decodable {
@@ -24,10 +44,13 @@ struct HAR: Decodable {
     let content: Content?
     let redirectURL: String?
     let error: Scalar?
+    /// What Playwright calls the error.
+    let failureText: Scalar?
 
     private enum CodingKeys: String, CodingKey {
       case status, headers, content, redirectURL
       case error = "_error"
+      case failureText = "_failureText"
     }
   }
 

@@ -1,32 +1,47 @@
 import Foundation
 
-/// The replies that a HAR file holds for one method and URL, in the order that they were asked for.
+/// The replies that a HAR file holds for one request, in the order that they were asked for.
 @available(Stillwater 1, *)
 struct HARRoute {
   private struct Key: Hashable {
     let method: String?
     let address: Address?
+    var body: RequestBody?
   }
 
   let pattern: RequestPattern
   var responses: [StubResponse] = []
 
   static func all(in data: Data) throws -> [HARRoute] {
-    var routes: [HARRoute] = []
-    var positions: [Key: Int] = [:]
-    for (index, entry): (Int, HAR.Entry) in inOrderOfTime(try HAR(data).log.entries) {
+    var replies: [(key: Key, pattern: RequestPattern, reply: Reply)] = []
+    var bodies: [Key: Set<RequestBody?>] = [:]
+    for (index, entry) in inOrderOfTime(try HAR(data).log.entries) {
       try entry.checkMethod(at: "log.entries[\(index)]")
-      let pattern: RequestPattern = RequestPattern(
+      let pattern = RequestPattern(
         method: entry.request.method.trimmed, exactly: entry.request.url.trimmed)
       // Browsers also list `data:` URLs, extensions and web sockets, and proxies their tunnels.
       guard pattern.address?.origin?.hasPrefix("http") == true, pattern.method != "CONNECT",
-        let reply: Reply = try entry.reply(at: "log.entries[\(index)].response")
+        let reply = try entry.reply(at: "log.entries[\(index)].response")
       else { continue }
-      let key: Key = Key(method: pattern.method, address: pattern.address)
-      let position: Int = positions[key] ?? routes.count
-      if position == routes.count { routes.append(HARRoute(pattern: pattern)) }
-      positions[key] = position
-      routes[position].responses.append(StubResponse(reply))
+      let body = entry.request.postData?.body
+      bodies[Key(method: pattern.method, address: pattern.address), default: []].insert(body)
+      replies.append(
+        (Key(method: pattern.method, address: pattern.address, body: body), pattern, reply))
+    }
+    var routes: [HARRoute] = []
+    var positions: [Key: Int] = [:]
+    // The newest stub answers first, so those for any body go before those for one.
+    for (key, pattern, reply) in replies.filter({ $0.key.body == nil })
+      + replies.filter({ $0.key.body != nil })
+    {
+      if positions[key] == nil {
+        positions[key] = routes.count
+        // A body often has a time or a random number in it, so it counts only where it must.
+        let isShared = bodies[Key(method: key.method, address: key.address), default: []].count > 1
+        routes.append(
+          HARRoute(pattern: key.body.flatMap { isShared ? pattern.body($0) : nil } ?? pattern))
+      }
+      routes[positions[key, default: 0]].responses.append(StubResponse(reply))
     }
     guard !routes.isEmpty else {
       throw FormatError(at: "log.entries", "There is no request with an http or https URL.")
@@ -73,10 +88,12 @@ extension HAR.Entry {
     }
     let body: Data = try response.content?.body(at: "\(place).content") ?? Data()
     let hasNoBody: Bool = status == 204 || (300..<400).contains(status) || request.method == "HEAD"
-    if body.isEmpty && !hasNoBody && response.content?.isOmitted == true {
-      let why: String = """
-        The HAR file leaves out the body for \(request.method) \(request.url), at \(place). Export \
-        it with content, or add a stub for this request after `load(har:)`.
+    // A browser notes an error also when it only drops a reply that has no body to read.
+    if !hasNoBody && response.errorText != nil { return Reply(.failure(failure)) }
+    if !hasNoBody, let fault = response.fault(of: body) {
+      let why = """
+        The HAR file \(fault) for \(request.method) \(request.url), at \(place). Export it with \
+        content, or add a stub for this request after `load(har:)`.
         """
       return Reply(.unusable(why))
     }
@@ -96,7 +113,7 @@ extension HAR.Entry {
   }
 
   private var failure: URLError {
-    let text: String = response?.error?.text ?? "The request failed when it was recorded"
+    let text: String = response?.errorText ?? "The request failed when it was recorded"
     let known: (word: String, code: URLError.Code)? = Self.errorCodes.first {
       (word: String, _: URLError.Code) in text.contains(word)
     }
@@ -105,7 +122,44 @@ extension HAR.Entry {
 }
 
 @available(Stillwater 1, *)
+extension HAR.PostData {
+  /// `nil` if the tool has left it out.
+  fileprivate var body: RequestBody? {
+    if let text = text?.text, !text.isEmpty { return RequestBody(Data(text.utf8), type: mimeType) }
+    guard let params, !params.isEmpty, RequestBody.isForm(mimeType) else { return nil }
+    let fields = params.map {
+      FormItem(name: $0.name[...].percentDecoded, value: $0.value?.text[...].percentDecoded ?? "")
+    }
+    return .form(fields.sorted())
+  }
+}
+
+@available(Stillwater 1, *)
 extension HAR.Response {
+  fileprivate var errorText: String? {
+    [error, failureText].compactMap { $0?.text.trimmed }.first { !$0.isEmpty }
+  }
+
+  /// What the file has done to the body, if it says that there was more than `body`.
+  fileprivate func fault(of body: Data) -> String? {
+    guard !body.isEmpty else { return content?.isOmitted == true ? "leaves out the body" : nil }
+    let headers = allHeaders
+    // Text is saved as Unicode, which drops a byte order mark and can shorten a wide encoding.
+    let isText = content?.encoding?.lowercased() != "base64"
+    let types = [content?.mimeType] + (self.headers ?? []).map(\.value?.text)
+    if isText && types.contains(where: { $0?.contains(/(?i)charset="?utf-?(16|32)/) == true }) {
+      return nil
+    }
+    let lengths = [
+      content?.size?.text, headers["Content-Encoding"] == nil ? headers["Content-Length"] : nil,
+    ]
+    let length = lengths.compactMap { $0.flatMap { Double($0.trimmed) } }.max() ?? 0
+    guard length > Double(body.count), !(isText && length == Double(body.count + 3)) else {
+      return nil
+    }
+    return "has only \(body.count) of the \(String(format: "%.0f", length)) bytes of the body"
+  }
+
   fileprivate var allHeaders: Headers {
     var all: Headers = [:]
     // HTTP/2's pseudo-headers have no valid name, nor has what some tools make of a broken line.

@@ -12,8 +12,6 @@ final class Baton: @unchecked Sendable {
     var generation: Int = 0
   }
 
-  private static let timeBetweenPreemptions: Int64 = 40_000_000
-
   let mainQueueLease: MainQueueLease = MainQueueLease()
   /// Only the thread that has the baton uses this. The watchdog has `watched`.
   private var run: Run?
@@ -22,17 +20,38 @@ final class Baton: @unchecked Sendable {
   private let watched: Mutex<Watched> = Mutex(Watched())
 
   /// The thread that is performing steps.
-  private let threadID: Atomic<Int32> = Atomic(0)
-  /// Only the watchdog uses this: a thread, and its processor time when it was last looked at.
-  private var lastLook: (thread: Int32, time: Int64) = (0, 0)
+  private let carrier: Atomic<Int32> = Atomic(0)
 
   var watchedRun: Watched { watched.withLock { $0 } }
 
   func start() {
     withoutCapture {
       Watchdog.shared.watch(self)
-      Worker.start(with: self)
+      while !(Watchdog.shared.start() && Worker.start(with: self)), serveWithoutThread() {}
     }
+  }
+
+  /// Has another thread go on with the run in progress. If none can be made, this ends the run as the
+  /// watchdog would, and returns false.
+  func handOver() -> Bool {
+    if Worker.start(with: self) { return true }
+    if let run { fail(run) }
+    retire()
+    RunQueue.shared.revoke(self)
+    return false
+  }
+
+  /// Takes one entry of the queue on the caller's thread, so that searches fail and do not hang.
+  /// Returns whether there may be more.
+  private func serveWithoutThread() -> Bool {
+    guard let run = takeRun() else { return false }
+    fail(run)
+    return true
+  }
+
+  private func fail(_ run: Run) {
+    _ = run.heartbeat.seize(at: run.heartbeat.reading)
+    RunEnding(of: run).conclude(stuckWith: .noThread(for: "the run's next step"))
   }
 
   /// Works until the queue has nothing more for this baton, or it has gone to another thread.
@@ -45,19 +64,25 @@ final class Baton: @unchecked Sendable {
         RunEnding(of: run).conclude()
         mainQueueLease.endRun()
       }
+      guard let next = takeRun() else { return }
+      (next.baton, next.stopwatch) = (self, RealStopwatch())
+      setRun(next)
+    }
+  }
+
+  /// Performs the queue's jobs until a run comes. If none does, the baton has retired.
+  private func takeRun() -> Run? {
+    while true {
       switch RunQueue.shared.next(for: self) {
       case .job(let job):
         job.runSynchronously(on: RunQueue.shared.asUnownedTaskExecutor())
-      case .run(let run):
-        (run.baton, run.stopwatch) = (self, RealStopwatch())
-        setRun(run)
-      case .returning(_, let isGranted):
-        isGranted.signal()
-        return retire()
-      case nil:
-        Worker.dismissExtraSpares()
-        return retire()
+        continue
+      case .run(let run): return run
+      case .returning(_, let isGranted): isGranted.signal()
+      case nil: Worker.dismissExtraSpares()
       }
+      retire()
+      return nil
     }
   }
 
@@ -92,20 +117,10 @@ final class Baton: @unchecked Sendable {
   }
 
   func noteCarrier(_ worker: Worker) {
-    threadID.store(worker.threadID, ordering: .relaxed)
+    carrier.store(worker.threadID, ordering: .relaxed)
   }
 
-  /// Signals the thread that has the baton each time that it has computed for a while. A thread that
-  /// waits, or that a busy machine keeps waiting, is left alone. See `StallBreaker`.
-  func preemptIfBusy() {
-    let thread: Int32 = threadID.load(ordering: .relaxed)
-    let time: Int64 = stillwater_thread_time(thread)
-    guard thread != lastLook.thread || time - lastLook.time >= Self.timeBetweenPreemptions else {
-      return
-    }
-    if thread == lastLook.thread { stillwater_preempt_thread(thread) }
-    lastLook = (thread, time)
-  }
+  var carrierThread: Int32 { carrier.load(ordering: .relaxed) }
 
   func retire() {
     mainQueueLease.release()

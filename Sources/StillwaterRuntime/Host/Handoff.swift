@@ -12,7 +12,8 @@ import Synchronization
 /// a while. That only changes how long a handoff takes.
 @available(Stillwater 1, *)
 struct Handoff: ~Copyable, Sendable {
-  private enum State: Int, AtomicRepresentable {
+  // Swift 6.3.1 crashes if this is private and the module is optimized file by file.
+  enum State: Int, AtomicRepresentable {
     case empty
     case takerIsAsleep
     case given

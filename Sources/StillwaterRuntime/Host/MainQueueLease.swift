@@ -7,7 +7,8 @@ import Synchronization
 /// run follows at once.
 @available(Stillwater 1, *)
 final class MainQueueLease: @unchecked Sendable {
-  private enum State: Int, AtomicRepresentable {
+  // Swift 6.3.1 crashes if this is private and the module is optimized file by file.
+  enum State: Int, AtomicRepresentable {
     case free
     case held
     /// Held, and a step on the main lane has begun and not ended.

@@ -21,10 +21,13 @@ final class Parking {
 
   /// The thread that holds the baton.
   var worker: Worker? {
-    didSet { if let worker, run.seesPoints, !steps.isEmpty { run.baton?.noteCarrier(worker) } }
+    didSet { if let worker { run.baton?.noteCarrier(worker) } }
   }
   /// In the order that they parked.
-  private(set) var steps: [ParkedStep] = []
+  private(set) var steps: [ParkedStep] = [] {
+    didSet { run.hasParkedStep.store(!steps.isEmpty, ordering: .relaxed) }
+  }
+  private(set) var hasDroppedStep: Bool = false
   /// Whether a scheduling point was left out, because too many steps were parked.
   private(set) var hasSkippedYield: Bool = false
   /// The threads whose steps must never go on.
@@ -42,6 +45,11 @@ final class Parking {
   func yield() {
     // Only the first run initializes a static, and a `print` should not change the schedule.
     if hasRoomToYield() && !stillwater_is_in_section() { park(scheduler.yield) }
+  }
+
+  /// Parks the caller of a run that has just stopped. It goes on in the wind-down, if there is one.
+  func yieldToStoppedRun() {
+    park(scheduler.yield)
   }
 
   /// Whether a step that need not wait may be parked all the same.
@@ -125,8 +133,7 @@ final class Parking {
       sleep(until: VirtualClock.never)
       // It was between two steps, and so in the middle of our own work.
       run.isIntact = false
-      run.baton.map(Worker.start)
-      own.sleepInStep()
+      if run.baton?.handOver() == true { own.sleepInStep() }
     }
     Worker.abandonStep()
   }
@@ -152,12 +159,14 @@ final class Parking {
   /// Ends the threads of steps that will never go on, which frees the real queues that they hold.
   func abandonAll() {
     let others: [Worker] = halted.filter { step(on: $0) == nil } + steps.map(\.worker)
+    if !others.isEmpty { hasDroppedStep = true }
     for other: Worker in others where other !== worker { other.abandon() }
   }
 
   /// The same for some steps, in a run that goes on without them. Call it from no step.
   func abandon(where isHopeless: (ParkedStep) -> Bool) {
     for step: ParkedStep in steps.filter(isHopeless) {
+      hasDroppedStep = true
       remove(step.agent)
       halted.removeAll { $0 === step.worker }
       step.worker.abandon(byReturning: step.agent.state == .blocked)
@@ -193,8 +202,8 @@ final class Parking {
     if next !== agent {
       if let next, next.pending.kind != .begin {
         passBaton(to: next)
-      } else if let baton: Baton = run.baton {
-        Worker.start(with: baton)
+      } else if run.baton?.handOver() == false {
+        Worker.abandonStep()
       }
       own.sleepInStep()
       guard !own.isAbandoned else { return nil }

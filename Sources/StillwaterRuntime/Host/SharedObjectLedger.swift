@@ -7,23 +7,17 @@ import Synchronization
 /// the watchdog gave up on may still be running then. So this is safe on any thread, and it keeps
 /// that step from returning anything a second time.
 @available(Stillwater 1, *)
-struct SharedObjectLedger: ~Copyable, Sendable {
+final class SharedObjectLedger: Sendable {
   enum Kind {
     case permit
     case suspension
   }
 
-  private struct State: ~Copyable, @unchecked Sendable {
+  private struct State: @unchecked Sendable {
     /// Each object is retained while it is in here. A balance may be below zero, as when a signal
     /// comes before its wait.
     var debts: [UnsafeMutableRawPointer: (kind: Kind, count: Int)] = [:]
     var hasReturnedAll: Bool = false
-
-    deinit {
-      for object: UnsafeMutableRawPointer in debts.keys {
-        stillwater_object_release(object)
-      }
-    }
 
     /// Returns the new balance.
     mutating func add(_ change: Int, _ kind: Kind, of object: UnsafeMutableRawPointer) -> Int {
@@ -36,6 +30,12 @@ struct SharedObjectLedger: ~Copyable, Sendable {
   }
 
   private let state: Mutex<State> = Mutex(State())
+
+  deinit {
+    state.withLock { state in
+      for object in state.debts.keys { stillwater_object_release(object) }
+    }
+  }
 
   var hasDebt: Bool { state.withLock { $0.debts.values.contains { $0.count > 0 } } }
 

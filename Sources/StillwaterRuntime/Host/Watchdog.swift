@@ -27,20 +27,33 @@ final class Watchdog: Sendable {
 
   func watch(_ baton: Baton) {
     watches.withLock { (watches: inout [Watch]) in watches.append(Watch(baton: baton)) }
-    // A thread that a static's initializer starts would be taken for a singleton's.
-    if !hasStarted.exchange(true, ordering: .relaxed) { start() }
   }
 
-  private func start() {
-    let thread: Thread = Thread { [self] in
+  /// Returns false if its thread cannot be made. That is not left to a static's initializer, where it
+  /// would be taken for a singleton's.
+  func start() -> Bool {
+    guard !hasStarted.exchange(true, ordering: .relaxed) else { return true }
+    let isRunning = RealThread.start(named: "stillwater-watch") { [self] in
+      var preempter = Preempter()
       while true {
-        Thread.sleep(forTimeInterval: Double(Self.tickInMilliseconds) / 1_000)
+        preempter.wait(milliseconds: Self.tickInMilliseconds, suspecting: batonsThatMaySpin)
         CrashReporter.printPending(suspecting: runsWaitingForRealWork)
-        tick()
+        tick(with: &preempter)
       }
     }
-    thread.name = "stillwater-watch"
-    thread.start()
+    hasStarted.store(isRunning, ordering: .relaxed)
+    return isRunning
+  }
+
+  /// A search that has spun once is watched closely, so that its other runs lose little time.
+  private var batonsThatMaySpin: [Baton] {
+    watches.withLock { watches in
+      watches.filter { watch in
+        guard let run = watch.baton.watchedRun.run else { return false }
+        return run.settings.hasSpun.load(ordering: .relaxed)
+          || (watch.stalledFor > .zero && run.hasParkedStep.load(ordering: .relaxed))
+      }.map(\.baton)
+    }
   }
 
   func forget(_ baton: Baton) {
@@ -54,7 +67,7 @@ final class Watchdog: Sendable {
       .filter { Heartbeat.phase(of: $0.heartbeat.reading) == .outsideWork }
   }
 
-  private func tick() {
+  private func tick(with preempter: inout Preempter) {
     var stalled: [(Watch, Run)] = []
     let isPoolBusy: Bool = probe.isPoolBusy
     watches.withLock { (watches: inout [Watch]) in
@@ -76,7 +89,7 @@ final class Watchdog: Sendable {
       }
     }
     for (watch, run) in stalled {
-      handleStall(of: run, watch: watch)
+      handleStall(of: run, watch: watch, with: &preempter)
     }
   }
 
@@ -92,13 +105,10 @@ final class Watchdog: Sendable {
     phase == .outsideWork || phase == .realCounterpart
   }
 
-  private func handleStall(of run: Run, watch: Watch) {
+  private func handleStall(of run: Run, watch: Watch, with preempter: inout Preempter) {
     let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
     guard phase != .engine else { return }
     if Self.needsPool(in: phase) { probe.send() }
-    if phase == .userCode && run.hasInterruptedStep.load(ordering: .relaxed) {
-      watch.baton.preemptIfBusy()
-    }
     let hasHeldTooLong: Bool = watch.stalledFor >= RunQueue.holdLimit
     // Whoever the run waits for may be waiting for the main queue, or for its own turn.
     if phase == .realCounterpart || hasHeldTooLong { watch.baton.mainQueueLease.releaseIfIdle() }
@@ -116,5 +126,6 @@ final class Watchdog: Sendable {
     RunQueue.shared.revoke(watch.baton)
     watch.baton.retire()
     RunEnding(of: run).conclude(stuckWith: .stuck(run, in: phase))
+    if phase == .userCode { preempter.addStraggler(watch.baton.carrierThread) }
   }
 }

@@ -26,6 +26,10 @@ final class Worker: @unchecked Sendable {
   /// See `blockingHook`.
   var hasWayBack: Bool = false
   var loan: Loan?
+  #if os(Linux)
+    /// Those of the thread's real run loop, if it has been given one.
+    var runLoopDescriptors: [OpenDescriptor] = []
+  #endif
   /// Once this is set, the thread may only return.
   var isAbandoned: Bool = false
   private let handoff: Handoff = Handoff()
@@ -42,18 +46,16 @@ final class Worker: @unchecked Sendable {
     points.deinitialize(count: 1).deallocate()
   }
 
-  /// Has a spare or new thread carry `baton` on.
-  static func start(with baton: Baton) {
-    if let spare: Worker = spares.withLock({ $0.popLast() }) {
+  /// Has a spare or new thread carry `baton` on. Returns false if there is none to be had.
+  static func start(with baton: Baton) -> Bool {
+    if let spare = spares.withLock({ $0.popLast() }) {
       spare.baton = baton
-      return spare.wake()
+      spare.wake()
+      return true
     }
-    let worker: Worker = Worker()
+    let worker = Worker()
     worker.baton = baton
-    let thread: Thread = Thread { worker.main() }
-    thread.name = "stillwater"
-    thread.stackSize = 8 << 20
-    thread.start()
+    return RealThread.start(named: "stillwater", worker.main)
   }
 
   /// Ends the spare threads that only a search with many parked steps needed.
@@ -120,10 +122,14 @@ final class Worker: @unchecked Sendable {
 
   /// Tells `abandon()` that the thread holds nothing any more.
   func noteStackIsEmpty() {
+    #if os(Linux)
+      // Dropped frames may have kept the thread's run loop from being freed.
+      for descriptor in runLoopDescriptors { Leftovers.add(useless: Leftover(descriptor)) }
+    #endif
     hasAnswered.signal()
   }
 
-  private func main() {
+  @Sendable private func main() {
     attach()
     defer { stillwater_set_points(nil) }
     // After an abandoned step the runtime's per-thread state is stale, so the thread is not reused.

@@ -15,8 +15,24 @@ enum Escape {
   case olderSource
   /// One call waits for the run's descriptors, and for the named one.
   case mixedWait(String)
-  /// An event loop connected to the named address.
+  /// A socket was to connect to the named address.
   case host(String)
+  /// A datagram was to go to the named address.
+  case datagram(String)
+  /// The run was to use a socket that is not its own, and that leads to the named address.
+  case outsideSocket(String)
+  case keptConnection
+  /// The run's listener on port 0 could not listen for real, at the named address.
+  case portTaken(String)
+  case lookup(String)
+  case program(String)
+  /// The named call was to copy the process.
+  case fork(String)
+  /// The text names the signal and the process.
+  case signalToProcess(String)
+  case systemLog
+  /// The named call was to set a timer of the kernel's.
+  case alarm(String)
   case socketCall(String)
   /// A real thread used one of the run's TCP connections.
   case connection
@@ -33,23 +49,35 @@ enum Escape {
     case .wake(let name): "A real thread woke \(name)."
     case .call: "A real thread put work on the timeline."
     case .signal: "A real thread signalled a semaphore or left a group that the run waits for."
-    case .thread: "The system started a thread of its own, as it does for a Process or a socket."
+    case .thread: "The system started a thread of its own, as it does for a stream or a lookup."
     case .runLoop: "Work was added to the run loop of a thread that the run did not start."
     case .earlyTask:
       "The run woke a task that was made before it, as by a fixture, and so is not on its timeline."
     case .enqueueHook:
       "`swift_task_enqueueGlobal_hook` has been replaced, as `withMainSerialExecutor` does."
     case .inputOutput:
-      "Dispatch was asked for I/O on a descriptor that cannot be simulated."
+      "Dispatch was asked for I/O that cannot be simulated, as on a channel or a real file."
     case .mixedWait(let name): "One call waits both for the timeline and for \(name)."
-    case .host(let address): "An event loop connected to \(address), which is outside the run."
-    case .socketCall(let call): "\(call) is not simulated for a TCP socket."
+    case .host(let address):
+      "A connection to \(address) was not made, since that is outside the run."
+    case .datagram(let address): "A datagram to \(address) was not sent."
+    case .outsideSocket(let address): "A socket that is not the run's was not used: \(address)."
+    case .keptConnection: "A connection was used that an earlier run made, and that ended with it."
+    case .portTaken(let address):
+      "Real work could not be let in at \(address), since another program has taken that port."
+    case .lookup(let name): "\"\(name)\" was not looked up, since that could ask a name server."
+    case .program(let program): "A child process was not started: \(program)"
+    case .fork(let call): "A child process was not started with `\(call)`."
+    case .signalToProcess(let signal): "A run cannot send \(signal)."
+    case .systemLog: "A line was not sent to the system's log."
+    case .alarm(let call): "`\(call)` was not set, since its signal would come in real time."
+    case .socketCall(let call): "\(call) is not simulated for a socket."
     case .connection: "A real thread used a connection that exists only on the timeline."
     case .eventLoop: "A real thread gave work to a shared event loop while the run had it."
     case .lostEventLoop: "An earlier run left a shared event loop stuck, and this one needs it."
     case .request(let request): "\(request) was not sent, since its URLSession has no stubs."
     case .sleep(let name): "A sleep on a real clock suspended \(name)."
-    case .olderSource: "A timer source that was made before the run was scheduled in it."
+    case .olderSource: "A Dispatch source that was made before the run was used in it."
     }
   }
 
@@ -58,7 +86,8 @@ enum Escape {
     return switch self {
     case .wake, .call, .signal:
       "\(outside), or replace it with a fake. If a fixture started it, make that inside the body."
-    case .thread: "\(outside), or replace it with a fake."
+    case .thread, .datagram, .program, .fork, .signalToProcess, .systemLog:
+      "\(outside), or replace it with a fake."
     case .runLoop: "Start the thread inside the body. \(Finding.fixtureCure)"
     case .earlyTask: "Make it inside the body. \(Finding.fixtureCure)"
     case .enqueueHook:
@@ -66,6 +95,11 @@ enum Escape {
     case .inputOutput:
       "\(outside). Read and write sources work on the sockets and pipes that the run opens."
     case .mixedWait, .host: "\(outside), or have a server listen inside the body."
+    case .outsideSocket: "\(outside), or make both ends of a TCP or Unix socket inside the body."
+    case .keptConnection: "Connect in each run. A pool or a static must not keep the connection."
+    case .portTaken: "Run the test again, or keep other programs off the ports from 61000 up."
+    case .lookup: "\(outside), or use `localhost` or a numeric address."
+    case .alarm: "Use a Dispatch timer or a sleep, which are on the timeline."
     case .socketCall: "Use plain reads and writes, or make and use the socket inside `sim.outside`."
     case .connection: "Make and use a connection either inside `sim.outside` or outside it."
     case .eventLoop:

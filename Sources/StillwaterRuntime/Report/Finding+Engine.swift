@@ -43,6 +43,18 @@ extension Finding {
       ])
   }
 
+  static func noThread(for purpose: String, place: Place = .unknown) -> Finding {
+    Finding(
+      .blocked, "Blocked: the system refused to make a thread for \(purpose).",
+      parties: place.addresses.isEmpty ? [] : [Party(name: "at", state: "", place: place)],
+      advice: [
+        """
+        Raise the limits on processes and memory, such as `ulimit -u`, `ulimit -v` and a container's \
+        `--pids-limit`, or start fewer threads and blocking calls at once.
+        """
+      ])
+  }
+
   /// Made on the watchdog's thread, so it reads only what a step never changes.
   static func stuck(_ run: Run, in phase: Heartbeat.Phase) -> Finding {
     let limit: String = formatTime(run.settings.watchdogLimit.saturatedNanoseconds)

@@ -21,6 +21,13 @@ extension Finding {
     return finding
   }
 
+  /// `name` is such as `SIGPIPE`, and `cause` is a clause that ends just before it.
+  static func fatalSignal(_ name: String, cause: String, by party: Party, cure: String) -> Finding {
+    Finding(
+      .trapped, "Trapped: \(cause) \(name). For real, this ends the process.", parties: [party],
+      advice: [cure])
+  }
+
   /// This trap, with the failures that led up to it.
   func following(_ earlier: [Finding]) -> Finding {
     var trap: Finding = self
@@ -51,6 +58,7 @@ extension Finding {
     case .division: "a division by zero, or one that overflows."
     case .stackOverflow: "the stack overflowed. Look for a recursion that never ends."
     case .abort: "`abort()` was called."
+    case .exit: "`exit` was called, which would end every test in the process."
     case .badAddress: "memory was used at an address that is not valid."
     case .dispatch: explainMisuse(by: trap.dispatchCall.map(String.init(cString:)))
     }

@@ -77,6 +77,16 @@ package struct Journal: ~Copyable, Sendable {
     replaceFindings { [finding] + $0.filter { $0.kind != .deadlock } }
   }
 
+  /// Adds to the first finding, if there is one, what may have led to it.
+  func explainFirstFinding(with advice: [String]) {
+    guard !isClean, !advice.isEmpty else { return }
+    replaceFindings { findings in
+      var findings = findings
+      findings[0].advice.insert(contentsOf: advice, at: 0)
+      return findings
+    }
+  }
+
   /// Returns the row's serial number, unless the trace has ended.
   @discardableResult
   func add(_ row: TraceRow) -> Int? {

@@ -72,11 +72,12 @@ package struct Report: Sendable {
     }[0]
   }
 
-  /// The same for the same failure, so that running a test again replaces its page.
-  package var fingerprint: String {
-    String(
-      StableID("\(callSite.filePath) \(callSite.line) \(token ?? "") \(finding.message)").bits
-        >> 40, radix: 16)
+  /// The same for the same failure of the same test and arguments, so that running it again replaces
+  /// its page.
+  package func fingerprint(in settings: RunSettings) -> String {
+    let failure = StableID(
+      "\(callSite.filePath) \(callSite.line) \(token ?? "") \(finding.message)")
+    return String(settings.testID.followed(by: failure).bits >> 16, radix: 16)
   }
 
   private var remarks: [String] { finding.advice + [history].compactMap(\.self) }

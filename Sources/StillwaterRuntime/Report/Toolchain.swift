@@ -11,46 +11,55 @@ enum Toolchain {
     /// Where it is loaded.
     let base: UInt
     let isUsers: Bool
+    /// The last part of the path.
+    let name: String
+
+    init(path: String, base: UInt, isUsers: Bool) {
+      (self.path, self.base, self.isUsers, name) = (path, base, isUsers, path.fileName)
+    }
   }
 
-  /// The folder of the Swift runtime's libraries.
+  /// The folder of the Swift runtime's libraries, unless those are linked into the executable.
   private static let libraryFolder: String? = {
-    let address: UInt = unsafeBitCast(Int.self as Any.Type, to: UInt.self)
+    let address = unsafeBitCast(Int.self as Any.Type, to: UInt.self)
     var base: UInt = 0
-    guard let path: UnsafePointer<CChar> = stillwater_image_of(address, &base) else { return nil }
-    return URL(filePath: String(cString: path)).deletingLastPathComponent().path
+    guard let path = stillwater_image_of(address, &base).map(String.init(cString:)), !path.isEmpty
+    else { return nil }
+    return URL(filePath: path).deletingLastPathComponent().path
   }()
 
   private static let executable: String = Bundle.main.executablePath ?? CommandLine.arguments[0]
-  private static let libraryNames: Mutex<[UInt: String]> = Mutex([:])
+  private static let imagesByCode: Mutex<[UInt: Image?]> = Mutex([:])
 
   /// The file that holds `address`.
+  ///
+  /// The tests may be in the executable, or in a shared library of any name. The system's libraries
+  /// are told by the version at the end of their names, and the toolchain's by their folder.
   static func image(holding address: UInt) -> Image? {
     var base: UInt = 0
-    guard let path: String = stillwater_image_of(address, &base).map(String.init(cString:)) else {
+    guard let path = stillwater_image_of(address, &base).map(String.init(cString:)) else {
       return nil
     }
-    let isLibrary: Bool = path.fileName.hasPrefix("lib") && path.contains(".so")
-    guard isLibrary else { return Image(path: executable, base: base, isUsers: true) }
-    let isSystem: Bool = path.hasPrefix(libraryFolder ?? "/usr/") || path.contains(".so.")
+    guard !path.isEmpty else { return Image(path: executable, base: base, isUsers: true) }
+    let isSystem = libraryFolder.map(path.hasPrefix) == true || path.fileName.contains(".so.")
     return Image(path: path, base: base, isUsers: !isSystem)
   }
 
+  /// The same for code that calls a hook. It remembers its answers, since a lookup takes microseconds.
+  static func image(ofCaller address: UInt) -> Image? {
+    imagesByCode.withLock { images in
+      if let known = images[address] { return known }
+      images[address] = .some(image(holding: address))
+      return images[address, default: nil]
+    }
+  }
+
   static func isInXCTest(_ address: UInt) -> Bool {
-    libraryName(holding: address) == "libXCTest.so"
+    image(ofCaller: address)?.name == "libXCTest.so"
   }
 
   static func isInFoundation(_ address: UInt) -> Bool {
-    libraryName(holding: address) == "libFoundation.so"
-  }
-
-  /// Remembers its answers, since looking an address up takes microseconds.
-  private static func libraryName(holding address: UInt) -> String {
-    libraryNames.withLock { names in
-      let name: String = names[address] ?? image(holding: address)?.path.fileName ?? ""
-      names[address] = name
-      return name
-    }
+    image(ofCaller: address)?.name == "libFoundation.so"
   }
 
   /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.

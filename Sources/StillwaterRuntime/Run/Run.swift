@@ -23,18 +23,23 @@ package final class Run: @unchecked Sendable {
   /// How C knows a run.
   typealias Address = UnsafeMutableRawPointer
 
+  private static let count: Atomic<Int> = Atomic(0)
+
   // Safe on any thread.
   package let settings: RunSettings
   package let journal: Journal
   let purpose: Purpose
   /// Counts the runs of one search, those spent reducing included.
   let number: Int
+  /// Counts the runs of the process.
+  let serial: Int = Run.count.add(1, ordering: .relaxed).newValue
   let inbox: Inbox = Inbox()
   let heartbeat: Heartbeat = Heartbeat()
   let ledger: SharedObjectLedger = SharedObjectLedger()
   /// A copy of the scheduler's clock.
   let elapsed: Atomic<Int64> = Atomic(0)
   let hasInterruptedStep: Atomic<Bool> = Atomic(false)
+  let hasParkedStep: Atomic<Bool> = Atomic(false)
   /// Whether it has borrowed something that the next run may need, and so must end before that begins.
   let keepsEngine: Atomic<Bool> = Atomic(false)
   /// Whether a loop has spun while only timers were left.

@@ -74,7 +74,7 @@ struct RunEnding {
 
   /// Keeps what could not be ended. Freeing it would run the user's code outside any step.
   private func freeze() {
-    _ = Unmanaged.passRetained(run)
+    stillwater_excuse_leak(Unmanaged.passRetained(run).toOpaque())
     run.ledger.returnAll()
     finish()
   }

@@ -46,6 +46,8 @@ package final class RunSettings: @unchecked Sendable {
   package var setMuted: (Bool) -> Void = { _ in }
   /// False once a run has taken too long to wind down, as its re-runs would.
   var windsDown: Bool = true
+  /// Whether a step of any run has been found spinning on an atomic. Safe on any thread.
+  let hasSpun: Atomic<Bool> = Atomic(false)
   private let cancelled: Atomic<Bool> = Atomic(false)
   private let runCount: Atomic<Int> = Atomic(0)
   private let nanosecondsUsed: Atomic<Int64> = Atomic(0)

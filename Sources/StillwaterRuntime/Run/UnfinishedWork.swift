@@ -16,6 +16,11 @@ struct UnfinishedWork {
       || !run.parking.steps.isEmpty || run.models.contains { !$0.neverRan.isEmpty }
   }
 
+  /// Whether the run has ended with frames or tasks that will never let go of what they hold.
+  var wasDropped: Bool {
+    run.heartbeat.isSeized || run.parking.hasDroppedStep || !run.tasks.isEmpty
+  }
+
   /// Ends the run, unless there are tasks to cancel first. Call it when nothing is ready.
   func windUp() {
     ProcessWork(of: run).handBack()

@@ -21,6 +21,8 @@ enum Author: Equatable {
     "Stillwater", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
     "StillwaterRuntime", "StillwaterSearch",
   ]
+  /// The start-up check's stand-in for the user's code.
+  private static let pointProbe: String = "$s14StillwaterCore10PointProbe"
   private static let libraryModules: [String] = [
     "Dispatch", "Foundation", "FoundationEssentials", "FoundationNetworking", "Observation",
     "Synchronization", "Testing", "XCTest",
@@ -38,7 +40,7 @@ enum Author: Equatable {
       self = .runtime
       return
     }
-    switch image.isUsers ? nil : image.path.fileName {
+    switch image.isUsers ? nil : image.name {
     case nil: self = SymbolTable.name(at: address - 1).map(Author.init) ?? .unknown
     case "libFoundation.so": self = Self.inFoundation(SymbolTable.name(at: address - 1))
     case "libswiftDispatch.so":
@@ -56,7 +58,9 @@ enum Author: Equatable {
   /// A mangled name begins with its module's length and name, unless it is the standard library's.
   init(ofSymbol name: String) {
     let begins: (String) -> Bool = { name.hasPrefix("$s\($0.utf8.count)\($0)") }
-    if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_") {
+    if name.hasPrefix(Self.pointProbe) {
+      self = .user(function: name)
+    } else if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_") {
       self = .stillwater
     } else if name.hasPrefix("$s") {
       let isInModule: Bool = name.dropFirst(2).first?.isNumber == true

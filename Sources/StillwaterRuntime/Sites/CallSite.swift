@@ -77,7 +77,6 @@ struct CallSite {
     }
     site.index = registry.indices[site.name] ?? Int32(registry.indices.count)
     registry.indices[site.name] = site.index
-    Visibility.note(site)
     let storage: UnsafeMutablePointer<CallSite> = .allocate(capacity: 1)
     storage.initialize(to: site)
     registry.sites[callers.key] = Reference(storage)

@@ -1,34 +1,65 @@
+import CInterpose
 import Synchronization
 
 /// What this process has shown about which points can be seen in it.
 @available(Stillwater 1, *)
 package enum Visibility {
-  private static let hasSeenOwnSymbols: Atomic<Bool> = Atomic(false)
-  private static let hasSeenMutexLock: Atomic<Bool> = Atomic(false)
-  private static let hasSeenMutexUnlock: Atomic<Bool> = Atomic(false)
+  /// What the start-up check's own locks and variable have shown.
+  package struct Sightings: Sendable {
+    package var seesLocks: Bool = false
+    package var seesMutexes: Bool = false
+    package var seesVariables: Bool = false
+    /// Whether the check was compiled with optimization, as the user's code then is.
+    package var isOptimized: Bool = false
+
+    package init() {}
+  }
+
+  private struct Limits {
+    var loss: String?
+    var caveat: String?
+  }
+
+  private static let limits: Mutex<Limits> = Mutex(Limits())
   private static let hasSeenOptimizedCode: Atomic<Bool> = Atomic(false)
 
-  /// What a search that switches anywhere must add. The start-up check must have used a `Mutex`.
+  /// Why a search cannot switch at a kind of point that this build should have.
+  package static var loss: String? { limits.withLock(\.loss) }
+
+  /// What a search that switches anywhere must add, in a build that was asked to be optimized or
+  /// sanitized.
   package static var caveats: [String] {
-    guard hasSeenOwnSymbols.load(ordering: .relaxed) else {
-      return ["This program has no symbols, so its locks and variables are not points."]
-    }
-    guard hasSeenMutexLock.load(ordering: .relaxed), hasSeenMutexUnlock.load(ordering: .relaxed)
-    else {
-      return ["In this build a Mutex is not a point, and in optimized code neither is a variable."]
-    }
+    if let caveat = limits.withLock(\.caveat) { return [caveat] }
     return hasSeenOptimizedCode.load(ordering: .relaxed)
       ? ["Some code in this process is optimized. A Mutex or variable is not a point there."] : []
   }
 
-  /// Whether `code`, which is ours, can be told from the user's.
-  static func checkSymbols(at code: UInt) {
-    hasSeenOwnSymbols.store(Author(returningTo: code) == .stillwater, ordering: .relaxed)
-  }
+  /// How many of the user's locks the calling step is known to hold.
+  package static var heldLockCount: Int { ThreadPoints.current?.pointee.holds.count ?? 0 }
 
-  static func note(_ site: CallSite) {
-    if site.mutexCall == .lock { hasSeenMutexLock.store(true, ordering: .relaxed) }
-    if site.mutexCall == .unlock { hasSeenMutexUnlock.store(true, ordering: .relaxed) }
+  /// Grows with each point that the calling thread passes.
+  package static var visitCount: UInt32 { ThreadPoints.current?.pointee.visitCount ?? 0 }
+
+  package static func note(_ sightings: Sightings) {
+    let mayLackMutexes = sightings.isOptimized || stillwater_is_sanitized()
+    limits.withLock { limits in
+      if !sightings.seesLocks {
+        limits.loss = """
+          no lock or variable can be seen. The usual cause is a test program without symbols, so do \
+          not strip it
+          """
+      } else if !sightings.seesVariables && !sightings.isOptimized {
+        limits.loss = """
+          no variable can be seen. The usual cause is `-enforce-exclusivity=unchecked`, so leave that \
+          flag out
+          """
+      } else if !sightings.seesMutexes && !mayLackMutexes {
+        limits.loss = "a `Mutex` cannot be seen, since this toolchain compiles it in an unknown way"
+      } else if !sightings.seesMutexes {
+        limits.caveat =
+          "In this build a Mutex is not a point, and in optimized code neither is a variable."
+      }
+    }
   }
 
   static func noteOptimizedCode(at code: UInt) {

@@ -254,7 +254,7 @@
     let run: @Sendable () -> Void
 
     static let all: [Self] = [
-      Self(testDescription: "a descriptor that cannot be simulated") {
+      Self(testDescription: "I/O that cannot be simulated") {
         let source = DispatchSource.makeReadSource(fileDescriptor: STDIN_FILENO)
         source.cancel()
         source.activate()

@@ -7,8 +7,10 @@
   /// What goes wrong with sockets, and where a run meets real ones.
   @Suite struct NetworkFailureTests {
     @Test(arguments: [false, true]) func aDeadlockSaysWhoWaitsToReadFromWhom(isFixed: Bool) async {
+      var port: UInt16 = 0
       let failure = await failure { _ in
         _ = withConnection { client, server in
+          port = server.port
           Thread.detachNewThread { _ = server.send(server.read(exactly: 4)) }
           client.send(isFixed ? "ping" : "pin")
           return [client.read()]
@@ -16,10 +18,10 @@
       }
       #expect(failure?.kind == (isFixed ? nil : .deadlock))
       guard let text = failure?.text else { return }
-      #expect(text.contains("waits for bytes from thread 1 at 127.0.0.1:61000"))
+      #expect(text.contains("waits for bytes from thread 1 at 127.0.0.1:\(port)"))
       #expect(text.contains("waits for bytes from body at 127.0.0.1:40001"))
       #expect(
-        text.contains("Connection from 127.0.0.1:40001 (body) to 127.0.0.1:61000 (thread 1)."))
+        text.contains("Connection from 127.0.0.1:40001 (body) to 127.0.0.1:\(port) (thread 1)."))
     }
 
     @Test(arguments: [false, true]) func closingDoesNotEndAnAccept(shutsDown: Bool) async {
@@ -36,13 +38,15 @@
     }
 
     @Test func aForgottenPartitionIsNamed() async {
+      var port: UInt16 = 0
       let failure = await failure { sim in
         _ = withConnection { client, server in
+          port = server.port
           sim.network.partition(port: server.port)
           return [client.send("x"), server.read()]
         }
       }
-      #expect(failure?.text.contains("Port 61000 is partitioned") == true)
+      #expect(failure?.text.contains("Port \(port) is partitioned") == true)
     }
 
     @Test func aBrokenPipeFailsOnlyItsRun() async throws {
@@ -57,64 +61,6 @@
         { $0.network.heal(port: 70_000) }, { $0.network.reset(port: -1) },
       ]
       for body in bodies { #expect(await failure { body($0) }?.kind == .misuse) }
-    }
-
-    @Test func aQuickCallStillReachesARealServer() async {
-      let real = Descriptor.listener()
-      defer { real.close() }
-      let port = real.port
-      let server = inBackground {
-        let accepted = real.accept()
-        defer { accepted.close() }
-        return accepted.send("real")
-      }
-      await simulate { _ in
-        let client = Descriptor.connected(to: port)
-        #expect(client.read(exactly: 4) == "real")
-        client.close()
-      }
-      #expect(server() == "4")
-    }
-
-    @Test func realWorkReachesAListenerOfTheRun() async {
-      // Every run's first port is the same, and another run may have that one for real.
-      let real = Descriptor.listener()
-      let port = real.port
-      real.close()
-      await simulate { sim in
-        let listener = Descriptor.listener(port: port)
-        DispatchQueue.global().async {
-          let accepted = listener.accept()
-          accepted.send("hi")
-          for socket in [accepted, listener] { socket.close() }
-        }
-        let reply = try await sim.outside {
-          await SocketScenario("", "") {
-            let client = Descriptor.connected(to: port)
-            defer { client.close() }
-            return [client.read(exactly: 2)]
-          }.result()
-        }
-        #expect(reply == "hi")
-      }
-    }
-
-    @Test func aPipeFromAChildProcessStaysReal() async {
-      await simulate { _ in
-        let (reader, writer) = Descriptor.pipe()
-        var (actions, child) = (posix_spawn_file_actions_t(), pid_t(0))
-        posix_spawn_file_actions_init(&actions)
-        posix_spawn_file_actions_adddup2(&actions, writer.number, STDOUT_FILENO)
-        let arguments =
-          ["sh", "-c", "sleep 0.02; printf late"].map { (word: String) in strdup(word) } + [nil]
-        posix_spawnp(&child, "sh", &actions, nil, arguments, environ)
-        writer.close()
-        #expect(reader.read() == "late")
-        waitpid(child, nil, 0)
-        reader.close()
-        posix_spawn_file_actions_destroy(&actions)
-        for argument in arguments { free(argument) }
-      }
     }
 
     @Test(arguments: Escape.all) func whatIsNotSimulatedFailsByName(_ escape: Escape) async {
@@ -148,12 +94,6 @@
           }
           poll(&entries, 2, 1_000)
           datagrams.close()
-        },
-        Self(testDescription: "203.0.113.9:80, which is outside the run") { _, _ in
-          let (epoll, client) = (Epoll(), Descriptor.tcp().nonblocking())
-          epoll.change(1, client)
-          _ = client.connect(port: 80, host: "203.0.113.9")
-          for end in [epoll.descriptor, client] { end.close() }
         },
         Self(testDescription: "`fdopen`") { _, client in _ = fdopen(client.number, "r") },
         Self(testDescription: "`MSG_OOB`") { _, client in _ = client.read(flags: MSG_OOB) },

@@ -20,7 +20,7 @@
       .appending(path: "Recorded")
 
     /// Version 2 also depends on Foundation's own steps, and on a `Mutex` being seen.
-    @Test(arguments: isSwift63OrLater && !isThreadSanitizerOn ? [1, 2] : [1])
+    @Test(arguments: isSwift63OrLater && !isSanitizerOn ? [1, 2] : [1])
     func everyTokenGivesItsRecordedRun(version: Int) async throws {
       let file = Self.folder.appending(path: "v\(version)-\(Self.mode).tsv")
       let pins = try String(contentsOf: file, encoding: .utf8).split(separator: "\n")

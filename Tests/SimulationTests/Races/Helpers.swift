@@ -18,7 +18,7 @@
   /// A `Mutex` is a point only where it is built with no optimization and no sanitizer.
   var isMutexSeen: Bool {
     #if DEBUG
-      !isThreadSanitizerOn
+      !isSanitizerOn
     #else
       false
     #endif

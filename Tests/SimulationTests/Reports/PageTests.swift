@@ -71,6 +71,23 @@ import Testing
     #expect(try FileManager.default.contentsOfDirectory(atPath: folder.path).count == 2)
   }
 
+  @Test(arguments: [false, true])
+  func theDefaultFolderIsPrivateAndEachFailureHasAPage(isLink: Bool) async throws {
+    let (files, parent) = (FileManager.default, temporaryPath())
+    let folder = "\(parent)/Stillwater-\(getuid())"
+    defer { try? files.removeItem(atPath: parent) }
+    try files.createDirectory(
+      atPath: isLink ? "\(parent)/other" : folder, withIntermediateDirectories: true)
+    if isLink { try files.createSymbolicLink(atPath: folder, withDestinationPath: "other") }
+    for _ in 0..<2 {
+      _ = try await ChildProcess.swiftTesting(
+        "failsTwiceAlike", environment: ["TMPDIR": parent, "STILLWATER_PAGES": ""])
+    }
+    #expect(try files.contentsOfDirectory(atPath: folder).count == (isLink ? 0 : 4))
+    #expect(
+      try isLink || files.attributesOfItem(atPath: folder)[.posixPermissions] as? Int == 0o700)
+  }
+
   @Test(arguments: ["off", "/dev/null/pages"]) func withNoFolderTheFailureStands(setting: String)
     async throws
   {

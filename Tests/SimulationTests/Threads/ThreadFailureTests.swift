@@ -149,9 +149,10 @@
       }
     }
 
-    @Test func aThreadOfTheSystemsOwnIsAnEscape() async throws {
+    @Test func theFirstProcessIsRefusedByNameAndLaterOnesStillRun() async throws {
       let child = try await ChildProcess.swiftTesting("startsAProcess")
-      #expect(child.lines(containing: "The system started a thread of its own").count == 1)
+      #expect(child.lines(containing: "A child process was not started: /bin/true").count == 1)
+      #expect(child.lines(containing: "recorded an issue").count == 1, "\(child.output)")
     }
 
     @Test func aReplacedEnqueueHookIsRefusedByName() async throws {

@@ -8,15 +8,35 @@
         opened: { run, kind, descriptors, count in
           DescriptorModel.forCaller(in: Run.at(run))?
             .adopt(UnsafeMutableBufferPointer(start: descriptors, count: Int(count)), as: kind)
+          for index in 0..<Int(count) { notePlainFile(descriptors[index], stream: nil, in: run) }
         },
-        duplicated: { DescriptorModel.ifUsed(in: Run.at($0))?.noteCopy($2, of: $1) },
+        duplicated: { run, descriptor, copy in
+          guard !Run.at(run).heartbeat.isSeized else { return }
+          DescriptorModel.ifUsed(in: Run.at(run))?.noteCopy(copy, of: descriptor)
+          Run.at(run).modelIfUsed(FileLockModel.self)?.noteCopy(copy, of: descriptor)
+          notePlainFile(copy, stream: nil, in: run)
+        },
         close: { run, descriptor in
           call(in: run) { model throws(Errno) in try model.close(descriptor) }
         },
-        knows: { file($1, in: $0) != nil },
+        plainFileOpened: { notePlainFile($1, stream: $2, in: $0) },
+        lockFile: { run, descriptor, operation, range in
+          blockingHook(in: run) { run in
+            result { () throws(Errno) in
+              try run.model(FileLockModel.self).perform(operation, on: descriptor, range: range)
+            }
+          }
+        },
+        watchesWrites: { file($1, in: $0) != nil || foreign($1, in: $0)?.leadsOutside == true },
         refuses: { run, descriptor, name in
-          guard file(descriptor, in: run) is TCPSocket else { return false }
-          Run.at(run).stop(with: .escaped(.socketCall("`\(String(cString: name))`"), place: .here))
+          if let foreign = foreign(descriptor, in: run), foreign.leadsOutside {
+            _ = foreign.refusingUse(toWrite: true)
+            return true
+          }
+          // A Unix socket's bytes are the kernel's, but these calls could give it another address.
+          let (file, name) = (file(descriptor, in: run), String(cString: name))
+          guard file is TCPSocket || (file is Socket && name == "sendmmsg") else { return false }
+          Boundary(of: Run.at(run)).refuse(.socketCall("`\(name)`"))
           return true
         },
         usedOutside: { DescriptorClaims.reportUse(of: $0) },
@@ -35,17 +55,29 @@
           }
         },
         accept: { run, socket, peer, flags in
-          call(on: socket, in: run) { (socket: Socket) throws(Errno) in
+          if let foreign = foreign(socket, in: run), foreign.leadsOutside {
+            return -Int(foreign.refusingUse().code)
+          }
+          return call(on: socket, in: run) { (socket: Socket) throws(Errno) in
             try socket.accept(peer, flags: flags)
           }
         },
         connect: { run, socket, address, size in
-          call(on: socket, in: run) { (socket: Socket) throws(Errno) in
-            try socket.connect(to: UnsafeRawBufferPointer(start: address, count: Int(size)))
+          let target = UnsafeRawBufferPointer(start: address, count: Int(size))
+          if let foreign = foreign(socket, in: run) {
+            return result { () throws(Errno) in try foreign.connect(to: target) }
+          }
+          return call(on: socket, in: run) { (socket: Socket) throws(Errno) in
+            try socket.connect(to: target)
           }
         },
         shutdown: { run, socket, how in
-          call(on: socket, in: run) { (socket: Socket) throws(Errno) in try socket.shutdown(how) }
+          if let foreign = foreign(socket, in: run), foreign.leadsOutside {
+            return -Int(foreign.refusingUse().code)
+          }
+          return call(on: socket, in: run) { (socket: Socket) throws(Errno) in
+            try socket.shutdown(how)
+          }
         },
         getAddress: { run, socket, buffer, ofPeer in
           result { () throws(Errno) in
@@ -64,7 +96,14 @@
         },
         poll: { run, entries, count, timeout in
           let entries: UnsafeMutableBufferPointer<pollfd> = UnsafeMutableBufferPointer(
-            start: entries.assumingMemoryBound(to: pollfd.self), count: count)
+            start: entries?.assumingMemoryBound(to: pollfd.self), count: entries == nil ? 0 : count)
+          if timeout != 0 && entries.allSatisfy({ $0.fd < 0 }) {
+            for index in entries.indices { entries[index].revents = 0 }
+            blockingHook(in: run) {
+              $0.parking.sleep(until: $0.scheduler.clock.deadline(after: timeout))
+            }
+            return 0
+          }
           return call(in: run) {
             PollCall(entries: entries, model: $0, run: Run.at(run)).perform(timeout: timeout)
           }
@@ -100,6 +139,26 @@
     DescriptorModel.ifUsed(in: Run.at(run))?[descriptor]
   }
 
+  /// `nil` if the run has a model of the descriptor, or it is not open.
+  private func foreign(_ descriptor: Int32, in run: Run.Address) -> ForeignDescriptor? {
+    keepingErrno {
+      file(descriptor, in: run) == nil ? ForeignDescriptor(descriptor, in: Run.at(run)) : nil
+    }
+  }
+
+  private func notePlainFile(
+    _ descriptor: Int32, stream: UnsafeMutableRawPointer?, in run: Run.Address
+  ) {
+    guard !Run.at(run).heartbeat.isSeized else { return }
+    keepingErrno {
+      if let file = file(descriptor, in: run) {
+        file.standardStream = stream ?? file.standardStream
+      } else {
+        Run.at(run).model(PlainFiles.self).add(descriptor, stream: stream)
+      }
+    }
+  }
+
   private func result(of call: () throws(Errno) -> Int?) -> StillwaterCallResult {
     do {
       return try keepingErrno { Result(catching: call) }.get() ?? STILLWATER_FORWARD
@@ -130,6 +189,9 @@
       let written: StillwaterCallResult = wakeSharedLoop(with: transfer, in: Run.at(address))
     {
       return written
+    }
+    if let foreign = foreign(transfer.descriptor, in: address) {
+      return result { () throws(Errno) in try foreign.transfer(Message(transfer)) }
     }
     return call(on: transfer.descriptor, in: address) { (file: OpenFile) throws(Errno) in
       if transfer.needsSocket && !(file is Socket) { return nil }

@@ -10,6 +10,8 @@
         apply: { ConcurrentLoop(of: $2, count: $1, in: Run.at($0)).perform() },
         workItemCreated: { Run.at($0).model(OperationModel.self).addIfOperation($1, code: $2) },
         objectChanged: { DispatchObject($1, in: Run.at($0)).didChange() },
+        objectStarted: { DispatchObject($1, in: Run.at($0)).didStart() },
+        sourceCancelling: { DispatchObject($1, in: Run.at($0)).willCancel() },
         objectSuspended: { DispatchObject($1, in: Run.at($0)).didSuspend() },
         objectResuming: { !DispatchObject($1, in: Run.at($0)).mayResume },
         objectReleased: { DispatchObject($1, in: Run.at($0)).takeLastRelease() },
@@ -27,7 +29,7 @@
         needsStandIn: { sources($0).needsStandIn(for: stillwater_source_kind($1), handle: $2) },
         sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2), handle: $3) },
         setTimer: { DispatchObject($1, in: Run.at($0)).setTimer(start: $2, interval: $3) },
-        setHandler: { sources($0)[$1]?.setHandler($3, for: $2) != nil },
+        setHandler: { DispatchObject($1, in: Run.at($0)).setHandler($3, for: $2) },
         setSleepHandler: { sources($0)[$1]?.setSleepHandler($2) != nil },
         mergeData: { DispatchObject($1, in: Run.at($0)).merge($2) },
         readData: { run, source, value in
@@ -40,7 +42,7 @@
           handle.pointee = source.handle
           return true
         },
-        inputOutput: { Run.at($0).stop(with: .escaped(.inputOutput, place: .here)) })
+        inputOutput: { Boundary(of: Run.at($0)).report(.inputOutput) })
     }
   }
 

@@ -1,28 +1,33 @@
 #if INTERPOSED
   import CInterpose
   import StillwaterKernel
+  import Synchronization
 
   /// Capture by defining the runtime's, Dispatch's and the C library's symbols ourselves.
   final class InterposedCapture: CaptureBackend {
     static let controlsDispatch: Bool = true
-    /// A switch inside the section of a `Mutex` is safe only if a wait for it can be captured.
-    static let seesInsideSteps: Bool = stillwater_knows_mutex()
+    static let seesInsideSteps: Bool = true
     static let uncontrolledWork: String? = nil
     static let coverageCaveat: String? = nil
     static let realWorkAdvice: [String] = []
 
     static var warnings: [String] {
-      let unknownMutex: String =
-        "This runtime's Mutex is unknown, so searches do not switch at locks or variables."
       let unknownHashing: String =
         "The order of a Set differs in each process, so a token may not replay in another."
-      return (seesInsideSteps ? Visibility.caveats : [unknownMutex])
-        + (isHashingFixed ? [] : [unknownHashing])
+      return Visibility.caveats + (isHashingFixed ? [] : [unknownHashing])
     }
 
     /// The constant is SipHash-1-3 of no bytes, with a key of zeros.
     private static var isHashingFixed: Bool {
       UInt(bitPattern: Hasher().finalize()) == 0xd1fb_a762_150c_532c
+    }
+
+    /// Swift 6.3's `Mutex` is one word that holds its owner's thread id. A later one only counts.
+    private static var doesMutexNameItsOwner: Bool {
+      let mutex = Mutex(())
+      return mutex.withLock { _ in
+        withUnsafeBytes(of: mutex) { $0.load(as: Int32.self) } == stillwater_thread_id()
+      }
     }
 
     unowned(unsafe) var run: Run!
@@ -34,6 +39,10 @@
         return "Dispatch's objects are not laid out as expected."
       }
       guard Callouts.areFound else { return "a run loop's timers are not laid out as expected." }
+      guard stillwater_adopt_mutex(doesMutexNameItsOwner) else {
+        return "a wait for a `Mutex` cannot be captured."
+      }
+      stillwater_install_boundary_hooks(.all)
       stillwater_install_task_hooks(.all)
       stillwater_install_descriptor_hooks(.all)
       stillwater_install_dispatch_hooks(.all)
@@ -43,7 +52,6 @@
       stillwater_install_run_loop_hooks(.all)
       stillwater_install_time_hooks(.all)
       stillwater_install_thread_hooks(.all)
-      Visibility.checkSymbols(at: stillwater_nearest_frames().addresses.0)
       return nil
     }
 
@@ -108,6 +116,7 @@
     }
 
     func awaitLateWake() -> Bool {
+      if run.modelIfUsed(FutexModel.self)?.awaitRealWake() == true { return true }
       guard run.outside.noticeRealThreads() else { return false }
       run.stop(with: .escaped(.signal, place: .unknown))
       return true

@@ -26,7 +26,24 @@
         },
         semaphorePosted: {
           Run.at($0).model(PosixSemaphoreModel.self).didPost($1, from: $2.pointee)
-        })
+        },
+        waitAtBarrier: { run, barrier, count, callers in
+          blockingHook(in: run) {
+            $0.model(BarrierModel.self).wait(at: barrier, for: Int(count), from: callers.pointee)
+          }
+        },
+        beginOnce: { run, once in
+          blockingHook(in: run) { $0.model(OnceModel.self).begin(once) }
+          return Toolchain.image(holding: UInt(bitPattern: once)) != nil
+        },
+        endOnce: { Run.at($0).model(OnceModel.self).end($1) },
+        waitOnFutex: { run, call in
+          guard FutexModel.takesWait(call.pointee, in: Run.at(run)) else { return .forward }
+          return blockingHook(in: run) {
+            $0.model(FutexModel.self).wait(call.pointee) ? .taken : .refused
+          }
+        },
+        wakeFutex: { Int32(Run.at($0).modelIfUsed(FutexModel.self)?.wake($1.pointee) ?? 0) })
     }
   }
 #endif

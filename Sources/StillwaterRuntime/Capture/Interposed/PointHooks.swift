@@ -29,7 +29,14 @@
           keepingErrno(Run.at(run).parking.yield)
           return true
         },
-        preempted: { run, code in keepingErrno { StallBreaker.preempt(Run.at(run), at: code) } })
+        preempted: { run, code, state in
+          keepingErrno {
+            // Our own code may be half way through changing the run.
+            guard Author(returningTo: code + 1) != .stillwater else { return }
+            if Run.at(run).heartbeat.isSeized { Worker.abandonStep() }
+            Run.at(run).model(StallBreaker.self).parkIfSpinning(in: state)
+          }
+        })
     }
   }
 #endif

@@ -12,7 +12,8 @@
           guard ThreadPoints.site(of: callers.pointee)?.role == .point else { return false }
           return random(run)?.fillUUID(UnsafeMutableRawBufferPointer(start: bytes, count: 16))
             != nil
-        })
+        },
+        generators: { Run.at($0).model(RandomModel.self).generators })
     }
   }
 

@@ -31,7 +31,9 @@
           guard wait(for: { [file, isWrite] in file.awaited(toWrite: isWrite) }) else { break }
         } catch {
           if message.progress > 0 { break }
-          if error.code == EPIPE && !message.has(MSG_NOSIGNAL) { raiseBrokenPipe() }
+          if error.code == EPIPE && !message.has(MSG_NOSIGNAL) {
+            BrokenPipe.raise(writingTo: file.name, in: run)
+          }
           throw error
         }
       }
@@ -71,23 +73,6 @@
       return message.progress + max(0, rest)
     }
 
-    private func raiseBrokenPipe() {
-      var (action, blocked) = (sigaction(), sigset_t())
-      sigaction(SIGPIPE, nil, &action)
-      pthread_sigmask(SIG_BLOCK, nil, &blocked)
-      guard action.__sigaction_handler.sa_handler == nil, sigismember(&blocked, SIGPIPE) == 0 else {
-        raise(SIGPIPE)
-        return
-      }
-      let finding: Finding = Finding(
-        .trapped,
-        "Trapped: a write to \(file.name) raised SIGPIPE. For real, this ends the process.",
-        parties: [Party(run.scheduler.current, "wrote after the other end had closed", .here)],
-        advice: [
-          "Send with `MSG_NOSIGNAL`, or call `signal(SIGPIPE, SIG_IGN)`, and handle `EPIPE`."
-        ])
-      run.stop(with: finding)
-    }
   }
 
   extension VirtualClock {

@@ -10,7 +10,7 @@
       case eventLoop
     }
 
-    private static let claims: Mutex<[Int32: (run: Run, kind: Kind)]> = Mutex([:])
+    private static let claims: Mutex<[Int32: (run: Run?, kind: Kind)]> = Mutex([:])
 
     static func add(_ descriptor: Int32, as kind: Kind, for run: Run) {
       claims.withLock { $0[descriptor] = (run, kind) }
@@ -22,10 +22,22 @@
       _ = claims.withLock { $0.removeValue(forKey: descriptor) }
     }
 
+    /// A connection that was left open is still a real socket that leads nowhere. Writing to it would
+    /// raise `SIGPIPE`, so its claim stays until it is closed.
+    static func outliveRun(_ descriptor: Int32) {
+      claims.withLock { $0[descriptor] = (nil, .connection) }
+      stillwater_claim_descriptor(descriptor, true)
+    }
+
+    static func hasOutlivedRun(_ descriptor: Int32) -> Bool {
+      stillwater_is_claimed(descriptor)
+        && claims.withLock { $0[descriptor].map { $0.run == nil } == true }
+    }
+
     /// Fails the run that has `descriptor`. Returns whether the caller's use must fail too.
     static func reportUse(of descriptor: Int32) -> Bool {
       guard let (run, kind) = claims.withLock({ $0[descriptor] }) else { return false }
-      run.timeline.fail(.escaped(kind == .connection ? .connection : .eventLoop, place: .here))
+      run?.timeline.fail(.escaped(kind == .connection ? .connection : .eventLoop, place: .here))
       return kind == .connection
     }
   }

@@ -84,11 +84,6 @@
       return try Errno.check(Glibc.close(descriptor))
     }
 
-    /// Leaves a file to the system from now on, as when it has been connected to the outside.
-    func disown(_ file: OpenFile) {
-      for descriptor: Int32 in file.descriptors { release(descriptor) }
-    }
-
     // MARK: - Calls
 
     /// Performs a call on a file of the run's. Returns `nil` if `descriptor` is no such file.
@@ -99,7 +94,13 @@
     ) throws(Errno) -> Int? {
       guard table[descriptor] is File else { return nil }
       run.parking.yield()
-      guard let file: File = self[descriptor] as? File else { return nil }
+      guard let file: File = self[descriptor] as? File else {
+        // Another step has closed it meanwhile, and the number may mean anything by now.
+        guard let foreign = ForeignDescriptor(descriptor, in: run), self[descriptor] == nil,
+          foreign.leadsOutside
+        else { return nil }
+        throw foreign.refusingUse()
+      }
       file.user = run.scheduler.current
       defer {
         if file.isClosing && file.blockedCallCount == 0 { _ = try? closeNow(file.descriptor) }
@@ -132,14 +133,17 @@
       let orphans: [OpenFile] = waits.filesOfDroppedSteps
       let lent: [OpenFile] = run.modelIfUsed(ThreadLoans.self)?.files ?? []
       for file: OpenFile in table.files {
+        for descriptor in file.descriptors where table.isStale(descriptor) {
+          DescriptorClaims.remove(descriptor)
+          table.remove(descriptor)
+        }
         (file as? Socket)?.runDidEnd()
         guard !lent.contains(where: { $0 === file }) else { continue }
-        for descriptor: Int32 in file.descriptors where !table.isStale(descriptor) {
-          if orphans.contains(where: { $0 === file }) {
-            Glibc.close(descriptor)
-          } else if file is Socket {
-            LeftoverSockets.add(descriptor)
-          }
+        for descriptor in file.descriptors {
+          // Nothing can use a TCP socket after its run, or a file that only a dropped step waited on.
+          let isDead = file is TCPSocket || orphans.contains { $0 === file }
+          let leftover = Leftover(OpenDescriptor(descriptor), stream: file.standardStream)
+          Leftovers.add(leftover, madeAt: isDead ? nil : file.origin, by: run)
         }
       }
       waits.removeAll()

@@ -4,7 +4,7 @@
 
   /// The descriptors that a run has opened. Any other is the outside world's.
   struct DescriptorTable {
-    private var entries: [Int32: (file: OpenFile, inode: ino_t?)] = [:]
+    private var entries: [Int32: (file: OpenFile, real: OpenDescriptor)] = [:]
 
     /// By descriptor.
     var files: [OpenFile] {
@@ -12,20 +12,15 @@
         .map(\.value.file)
     }
 
-    static func inode(of descriptor: Int32) -> ino_t? {
-      var status: stat = stat()
-      return fstat(descriptor, &status) == 0 ? status.st_ino : nil
-    }
-
     subscript(descriptor: Int32) -> OpenFile? { entries[descriptor]?.file }
 
     /// Whether the descriptor has been closed unseen, as by `fclose` or on a real thread.
     func isStale(_ descriptor: Int32) -> Bool {
-      entries[descriptor].map { $0.inode != Self.inode(of: descriptor) } ?? false
+      entries[descriptor]?.real.isStillOpen == false
     }
 
     mutating func add(_ descriptor: Int32, for file: OpenFile) {
-      entries[descriptor] = (file, Self.inode(of: descriptor))
+      entries[descriptor] = (file, OpenDescriptor(descriptor))
       file.descriptors.append(descriptor)
     }
 

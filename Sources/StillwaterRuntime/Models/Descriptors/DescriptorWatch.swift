@@ -14,7 +14,6 @@ import CInterpose
         let file: OpenFile = DescriptorModel.ifUsed(in: run)?[Int32(truncatingIfNeeded: handle)]
       else { return nil }
       (self.file, asked) = (file, kind == .read ? .input : .output)
-      (file as? TCPSocket)?.isInEventLoop = true
     }
 
     var isReady: Bool {

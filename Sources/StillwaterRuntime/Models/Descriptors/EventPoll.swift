@@ -73,7 +73,6 @@
       guard (index == nil) == (change == .add) else { throw Errno(index == nil ? ENOENT : EEXIST) }
       if let index { watches.remove(at: index) }
       if change != .delete { watches.append(Watch(descriptor: target, file: file, event: event)) }
-      (file as? TCPSocket)?.isInEventLoop = true
       return 0
     }
 

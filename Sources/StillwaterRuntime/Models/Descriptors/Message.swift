@@ -23,6 +23,14 @@
     /// How many bytes are left.
     var count: Int { parts.reduce(0) { $0 &+ $1.iov_len } }
 
+    /// Where a write is to go, if it says so itself.
+    var address: UnsafeRawBufferPointer? {
+      guard isWrite, let name = header.pointee.msg_name, header.pointee.msg_namelen > 0 else {
+        return nil
+      }
+      return UnsafeRawBufferPointer(start: name, count: Int(header.pointee.msg_namelen))
+    }
+
     func has(_ flag: Int) -> Bool { Int(flags) & flag != 0 }
 
     mutating func advance(by count: Int) {

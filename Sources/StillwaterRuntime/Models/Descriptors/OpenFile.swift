@@ -2,6 +2,7 @@
   import CInterpose
   import Glibc
   import StillwaterKernel
+  import StillwaterSearch
 
   /// What one or more of a run's descriptors refer to. No method of it waits.
   ///
@@ -20,6 +21,10 @@
     var isClosing: Bool = false
     /// Who has used it last, for a report.
     weak var user: Agent?
+    /// The `FILE` that `fdopen` has made for it.
+    var standardStream: UnsafeMutableRawPointer?
+    /// Names the calls that opened it.
+    let origin: StableID = Place.here.site
     private let kindName: String
 
     init(named name: String, in run: Run) {

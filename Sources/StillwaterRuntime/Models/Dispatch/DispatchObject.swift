@@ -14,20 +14,47 @@ struct DispatchObject {
   private var source: Source? { run.model(SourceModel.self)[address] }
   private var isQueue: Bool { stillwater_object_is_queue(address) }
 
+  /// The handlers of such a source run on real threads. So any call that can lead to one is reported.
+  private var isOlderSource: Bool { source == nil && stillwater_object_is_source(address) }
+  private var hasCancelHandler: Bool { stillwater_source_has_cancel_handler(address) }
+
   /// It was resumed, activated, cancelled or given a new target.
   func didChange() {
     if let source { source.refresh() } else { run.model(QueueModel.self).refresh(address) }
     pointAfterChange()
   }
 
+  /// It was resumed or activated. That does nothing for a cancelled source with no handler for it.
+  func didStart() {
+    if isOlderSource && (!stillwater_source_is_cancelled(address) || hasCancelHandler) {
+      Boundary(of: run).report(.olderSource)
+    }
+    didChange()
+  }
+
+  func willCancel() {
+    if isOlderSource && hasCancelHandler { Boundary(of: run).report(.olderSource) }
+  }
+
+  /// Returns false if it is no source of the run's.
+  func setHandler(_ block: UnsafeMutableRawPointer?, for kind: StillwaterHandler) -> Bool {
+    if block != nil && isOlderSource { Boundary(of: run).report(.olderSource) }
+    return source?.setHandler(block, for: kind) != nil
+  }
+
   func setTimer(start: UInt64, interval: UInt64) {
-    run.model(SourceModel.self).setTimer(of: address, start: start, interval: interval)
+    guard let source else { return Boundary(of: run).report(.olderSource) }
+    source.setTimer(
+      start: run.scheduler.clock.instant(of: start), interval: Int64(clamping: interval))
     pointAfterChange()
   }
 
   /// Returns false if it is no source of the run's.
   func merge(_ value: UInt) -> Bool {
-    guard let source else { return false }
+    guard let source else {
+      Boundary(of: run).report(.olderSource)
+      return false
+    }
     source.merge(value)
     pointAfterChange()
     return true

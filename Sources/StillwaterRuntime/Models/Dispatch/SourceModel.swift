@@ -1,4 +1,5 @@
 import CInterpose
+import Foundation
 import StillwaterKernel
 
 /// The Dispatch sources that a run has made.
@@ -33,10 +34,19 @@ final class SourceModel: Model {
     if kind == .signal { listeners[Int32(truncatingIfNeeded: handle), default: []].append(new) }
   }
 
-  /// Returns false if the run has never had a source for `signal`, so that it is to be sent for real.
+  /// Returns false if the signal is to be sent for real, since the process handles or ignores it.
   func raise(_ signal: Int32) -> Bool {
-    guard let listeners: [Source] = listeners[signal] else { return false }
-    for source: Source in listeners where source.hasBeenActivated { source.merge(1) }
+    let active = listeners[signal, default: []].filter(\.hasBeenActivated)
+    if active.isEmpty && stillwater_is_fatal_signal(signal) {
+      let name = "signal \(signal) (\(String(cString: strsignal(signal))))"
+      run.stop(
+        with: .fatalSignal(
+          name, cause: "nothing handles", by: Party(run.scheduler.current, "sent it", .here),
+          cure: "Activate its signal source before it can be sent, or ignore it until then."))
+      return true
+    }
+    guard listeners[signal] != nil else { return false }
+    for source in active { source.merge(1) }
     Signals(in: run).point()
     return true
   }
@@ -50,14 +60,6 @@ final class SourceModel: Model {
       source.handBack()
       sources[address] = nil
     }
-  }
-
-  func setTimer(of source: UnsafeMutableRawPointer, start: UInt64, interval: UInt64) {
-    guard let source: Source = sources[source] else {
-      return run.stop(with: .escaped(.olderSource, place: .here))
-    }
-    source.setTimer(
-      start: run.scheduler.clock.instant(of: start), interval: Int64(clamping: interval))
   }
 
   /// The last reference to an object is going. A source stops, without its cancel handler.

@@ -78,7 +78,7 @@ final class VariableModel: Model {
       // Finding a name takes a tool, and only the run that is reported needs one.
       run.stop(with: .dataRace(on: run.isReported ? VariableName.at(access.address) : nil, sides))
       // Only one runs at a time, so both can go on once the verdict is in.
-      _ = run.parking.park(run.scheduler.yield)
+      run.parking.yieldToStoppedRun()
       return
     }
   }

@@ -4,8 +4,6 @@
 
   /// A run's own ports, and the connections between them.
   final class Network: Model {
-    /// Where Linux gives out none, so that a listener can have the same port for real.
-    private static let listenerPorts: ClosedRange<UInt16> = 61_000...65_535
     private static let clientPorts: ClosedRange<UInt16> = 40_001...60_999
 
     private unowned(unsafe) let run: Run
@@ -14,7 +12,8 @@
     /// The clients' ends, oldest first. Each keeps its server's.
     private var connections: [TCPStream] = []
     private var portsEverBound: Set<UInt16> = []
-    private var refused: [SocketAddress] = []
+    private var refused: [String] = []
+    private var realCallers: [OpenDescriptor] = []
     private var givenCounts: (listeners: Int, clients: Int) = (0, 0)
 
     init(run: Run) {
@@ -29,7 +28,7 @@
       guard address.isLocal else { throw Errno(EADDRNOTAVAIL) }
       var address: SocketAddress = address
       if address.port == 0 {
-        address.port = try freePort(Self.listenerPorts, &givenCounts.listeners)
+        address.port = try freePort(&givenCounts.listeners, among: ReservedPorts.port)
       }
       try checkForConflict(of: socket, at: address)
       bound.append(socket)
@@ -56,7 +55,9 @@
     }
 
     func clientPort() throws(Errno) -> UInt16 {
-      try freePort(Self.clientPorts, &givenCounts.clients)
+      try freePort(&givenCounts.clients) {
+        Self.clientPorts.lowerBound + UInt16($0 % Self.clientPorts.count)
+      }
     }
 
     func hasEverBound(_ port: UInt16) -> Bool { portsEverBound.contains(port) }
@@ -71,7 +72,18 @@
       unixSockets.append(socket)
     }
 
-    func socket(at path: [UInt8]) -> UnixSocket? { unixSockets.last { $0.path == path } }
+    func socket(at address: UnixAddress) -> UnixSocket? {
+      unixSockets.last { $0.isBound(to: address) }
+    }
+
+    /// Notes a real connection that `sim.outside` has made to a listener of the run, and returns it.
+    func admitRealCaller(_ descriptor: Int) -> Int {
+      realCallers.append(OpenDescriptor(Int32(descriptor)))
+      run.model(PlainFiles.self).add(Int32(descriptor))
+      return descriptor
+    }
+
+    func isRealCaller(_ file: FileIdentity) -> Bool { realCallers.contains { $0.file == file } }
 
     // MARK: - Connections
 
@@ -83,8 +95,18 @@
       return client
     }
 
-    func noteRefusal(at address: SocketAddress) {
-      if !refused.contains(address) { refused.append(address) }
+    func noteRefusal(at address: some CustomStringConvertible) {
+      if refused.count < 8 && !refused.contains("\(address)") { refused.append("\(address)") }
+    }
+
+    /// The test may have meant a server that some other program runs.
+    func reviewVerdict() {
+      guard !refused.isEmpty else { return }
+      let advice = """
+        A connection to \(listed(refused)) was refused, since nothing in the run listened there. To \
+        reach another program's server, wrap the work in `try await sim.outside { … }`.
+        """
+      run.journal.explainFirstFinding(with: [advice])
     }
 
     var stallAdvice: String? {
@@ -94,25 +116,21 @@
         open.prefix(8).map { "Connection \($0)." }
         + (open.count > 8 ? ["There are \(open.count - 8) more connections."] : [])
         + partitions.sorted().map { "Port \($0) is partitioned: call `sim.network.heal(port:)`." }
-        + refused.map {
-          "A connection to \($0) was refused, since nothing in the run listened there."
-        }
       return lines.isEmpty ? nil : lines.joined(separator: "\n")
     }
 
     /// The file of a Unix socket would keep the next run from binding it.
     func runDidEnd() {
-      for case let path? in unixSockets.map(\.path) where path.first != 0 {
-        unlink(path.map(CChar.init(truncatingIfNeeded:)) + [0])
-      }
+      for socket in unixSockets { socket.file.take()?.remove() }
       (bound, unixSockets) = ([], [])
     }
 
-    private func freePort(_ ports: ClosedRange<UInt16>, _ givenCount: inout Int) throws(Errno)
+    /// `candidates` gives the port to try at each count.
+    private func freePort(_ givenCount: inout Int, among candidates: (Int) -> UInt16) throws(Errno)
       -> UInt16
     {
-      for _ in ports {
-        let port: UInt16 = ports.lowerBound + UInt16(givenCount % ports.count)
+      for _ in 0...bound.count {
+        let port = candidates(givenCount)
         givenCount += 1
         if !bound.contains(where: { $0.address?.port == port }) { return port }
       }

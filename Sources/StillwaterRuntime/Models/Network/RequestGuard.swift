@@ -28,20 +28,21 @@ enum RequestGuard {
     }
     let problem: String = "URLSession's protocols are not laid out as expected."
     func size<Value>(of _: Value.Type) -> Int { MemoryLayout<Value>.size }
-    let name: String = "$s\(module)11URLProtocolC7canInit4withSbAA10URLRequestV_tFZ"
-    // A program that links Foundation statically exports no symbols.
-    guard let method: UnsafeMutableRawPointer = dlsym(dlopen(nil, RTLD_NOW), name) else {
-      return nil
+    let methods = ["7canInit4withSbAA10URLRequestV_tFZ", "12startLoadingyyF"].compactMap {
+      dlsym(dlopen(nil, RTLD_NOW), "$s\(module)11URLProtocolC\($0)")
     }
+    // A program that links Foundation statically exports no symbols.
+    guard methods.count == 2 else { return nil }
     guard _openExistential(requestType, do: size) == MemoryLayout<(AnyObject, Bool)>.size else {
       return problem
     }
-    for name: String in ["16_HTTPURLProtocolC", "15_FTPURLProtocolC", "21_WebSocketURLProtocolC"] {
-      guard let type: Any.Type = _typeByName(module + name),
-        stillwater_guard_protocol(
-          unsafeBitCast(type, to: UnsafeMutableRawPointer.self),
-          unsafeBitCast(base, to: UnsafeMutableRawPointer.self), method,
-          { RequestGuard.mayLoad($0) })
+    let hooks = StillwaterProtocolGuard(
+      base: unsafeBitCast(base, to: UnsafeMutableRawPointer.self), canInit: methods[0],
+      startLoading: methods[1], mayTake: { RequestGuard.mayLoad($0) },
+      mayStart: { RequestGuard.mayStart($0) })
+    for name in ["16_HTTPURLProtocolC", "15_FTPURLProtocolC", "21_WebSocketURLProtocolC"] {
+      guard let type = _typeByName(module + name),
+        stillwater_guard_protocol(unsafeBitCast(type, to: UnsafeMutableRawPointer.self), hooks)
       else { return problem }
     }
     taker?.register()
@@ -59,8 +60,21 @@ enum RequestGuard {
     var isCancelling: Bool = false
     withoutCapture { isCancelling = isCancellingUnsentTask }
     if isCancelling { return true }
-    let method: String = request.descendant("httpMethod") as? String ?? "GET"
-    withoutCapture { refuse("\(method) \(url?.absoluteString ?? "")", in: run) }
+    withoutCapture { refuse(request, in: run) }
+    return false
+  }
+
+  /// After a challenge, a session makes its own HTTP protocol for the retry, whichever protocol had
+  /// the request, and never asks `canInit`.
+  private static func mayStart(_ instance: UnsafeMutableRawPointer) -> Bool {
+    guard let run = Capture.currentRun else { return true }
+    withoutCapture {
+      let object = Unmanaged<AnyObject>.fromOpaque(instance).takeUnretainedValue()
+      let fields = sequence(first: Mirror(reflecting: object), next: \.superclassMirror)
+        .flatMap(\.children)
+      let request = fields.first { type(of: $0.value) == requestType }?.value
+      refuse(Mirror(reflecting: request ?? ()), in: run)
+    }
     return false
   }
 
@@ -75,8 +89,10 @@ enum RequestGuard {
   }
 
   /// A session asks twice about one request.
-  private static func refuse(_ request: String, in run: Run) {
+  private static func refuse(_ request: Mirror, in run: Run) {
     guard !run.scheduler.isStopped else { return }
+    let method = request.descendant("httpMethod") as? String ?? "GET"
+    let request = "\(method) \((request.descendant("url") as? URL)?.absoluteString ?? "")"
     // The session fails the request on a real queue that all sessions share. Cancelling the task
     // meanwhile, as a wind-down would, can deadlock that queue for good.
     if !Capture.controlsDispatch { run.isIntact = false }

@@ -5,8 +5,6 @@
   /// A TCP socket. The kernel's TCP does not repeat under load, so the real socket is never connected:
   /// it only holds the descriptor, its flags and its options.
   final class TCPSocket: Socket {
-    /// Whether an `epoll` or a Dispatch source has watched it. Such a socket cannot become a real one.
-    var isInEventLoop: Bool = false
     private(set) var address: SocketAddress?
     private(set) var listener: TCPListener?
     private(set) var stream: TCPStream?
@@ -14,6 +12,8 @@
     private let family: Int32
     /// Whether a `connect` has yet to report how it went.
     private var owesOutcome: Bool = false
+    /// Whether the program named its port, and did not ask for a free one.
+    private var hasChosenPort: Bool = false
     private var isBrokenDown: Bool = false
 
     init(family: Int32, in run: Run) {
@@ -87,7 +87,10 @@
     }
 
     override func runDidEnd() {
-      for descriptor: Int32 in descriptors { DescriptorClaims.remove(descriptor) }
+      // The next run may need the same real port.
+      if listener?.isOpenToOutside == true { Glibc.shutdown(descriptor, Int32(SHUT_RDWR)) }
+      guard stream != nil else { return }
+      for descriptor in descriptors { DescriptorClaims.outliveRun(descriptor) }
     }
 
     // MARK: - Addresses and options
@@ -127,6 +130,7 @@
       let wanted: SocketAddress = try SocketAddress(raw, family: family)
       guard address == nil, stream == nil else { throw Errno(EINVAL) }
       address = try network.bind(self, to: wanted)
+      hasChosenPort = wanted.port != 0
       return 0
     }
 
@@ -150,7 +154,8 @@
       return try call.repeating(waitingFor: what) { () throws(Errno) in
         guard let listener else { throw Errno(EINVAL) }
         if listener.isEmpty && listener.isOpenToOutside && !realInput.isEmpty {
-          return try Errno.check(stillwater_accept(descriptor, peer, flags))
+          return network.admitRealCaller(
+            try Errno.check(stillwater_accept(descriptor, peer, flags)))
         }
         guard !listener.isEmpty else { throw .wouldBlock }
         let real: Int = try Errno.check(socket(family, Int32(SOCK_STREAM.rawValue) | flags, 0))
@@ -170,11 +175,16 @@
     func openToOutside() {
       guard let listener, !listener.isOpenToOutside, let address else { return }
       // The same port is used again in the next run.
-      var on: Int32 = 1
-      setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, socklen_t(MemoryLayout<Int32>.size))
+      ReservedPorts.allowSharing(descriptor)
       listener.isOpenToOutside =
         address.withRaw(for: family) { Glibc.bind(descriptor, $0, $1) } == 0
         && Glibc.listen(descriptor, Int32(listener.backlog)) == 0
+      guard !hasChosenPort else { return }
+      // Every run of this process is given the same free ports, so no other may go on meanwhile.
+      run.keepsEngine.store(true, ordering: .relaxed)
+      if !listener.isOpenToOutside {
+        run.stop(with: .escaped(.portTaken("\(address)"), place: .unknown))
+      }
     }
 
     // MARK: - As a client
@@ -184,8 +194,9 @@
         guard listener == nil else { throw Errno(EISCONN) }
         var target: SocketAddress = try SocketAddress(raw, family: family)
         if target.isWildcard { target = target.loopback }
-        guard try !OutsideConnection(from: self, to: target, family: family).isMade() else {
-          return 0
+        guard target.isLocal else {
+          Boundary(of: run).refuse(.host("\(target)"))
+          throw Errno(ENETUNREACH)
         }
         try beginConnecting(to: target)
         guard isBlocking else { throw Errno(EINPROGRESS) }

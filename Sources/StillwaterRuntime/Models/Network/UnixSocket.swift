@@ -4,14 +4,14 @@
 
   /// A Unix socket, which stays the kernel's as a pipe does.
   final class UnixSocket: Socket {
-    /// What it is bound to.
-    private(set) var path: [UInt8]?
+    var file: SocketFile?
+    private var address: UnixAddress?
     /// The run's own sockets that have connected, and have yet to be accepted.
     private var callers: [UnixSocket] = []
 
-    private static func path(in address: UnsafeRawBufferPointer) -> [UInt8] {
-      let bytes: [UInt8] = Array(address.dropFirst(MemoryLayout<sa_family_t>.size))
-      return bytes.first == 0 ? bytes : Array(bytes.prefix { $0 != 0 })
+    func isBound(to target: UnixAddress) -> Bool {
+      guard let path = target.path else { return address == target && !descriptors.isEmpty }
+      return file?.identity.map { $0 == FileIdentity(at: path) } ?? false
     }
 
     override func read(_ message: Message) throws(Errno) -> Int {
@@ -19,14 +19,16 @@
     }
 
     override func write(_ message: Message) throws(Errno) -> Int {
-      try transfer(message) {
+      if let name = message.address { _ = try ownSocket(at: name, orElse: Escape.datagram) }
+      return try transfer(message) {
         sendmsg(descriptor, $0, message.flags | Int32(MSG_DONTWAIT | MSG_NOSIGNAL))
       }
     }
 
     override func bind(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? {
       try call(Glibc.bind, with: address)
-      path = Self.path(in: address)
+      self.address = UnixAddress(address)
+      file = self.address?.path.map(SocketFile.init)
       run.model(Network.self).add(self)
       return 0
     }
@@ -38,19 +40,14 @@
         if readiness(for: .input).isEmpty { throw .wouldBlock }
         return try Errno.check(stillwater_accept(descriptor, peer, flags))
       }
-      guard !callers.isEmpty else { return accepted }
+      guard !callers.isEmpty else { return run.model(Network.self).admitRealCaller(accepted) }
       let (socket, caller) = (UnixSocket(named: name, in: run), callers.removeFirst())
       (socket.peer, socket.hasPeer, caller.peer, caller.hasPeer) = (caller, true, socket, true)
       return Int(run.model(DescriptorModel.self).add(socket, at: Int32(accepted)))
     }
 
     override func connect(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? {
-      guard let listener: UnixSocket = run.model(Network.self).socket(at: Self.path(in: address))
-      else {
-        try call(Glibc.connect, with: address)
-        run.model(DescriptorModel.self).disown(self)
-        return 0
-      }
+      let listener = try ownSocket(at: address, orElse: Escape.host)
       var blocking: BlockingCall = BlockingCall(on: self, isWrite: true)
       while true {
         do {
@@ -71,6 +68,22 @@
 
     override func shutdown(_ how: Int32) throws(Errno) -> Int? {
       try Errno.check(Glibc.shutdown(descriptor, how))
+    }
+
+    /// The run's socket at an address. Where nothing is there for real, the call fails as it would.
+    private func ownSocket(at raw: UnsafeRawBufferPointer, orElse escape: (String) -> Escape)
+      throws(Errno) -> UnixSocket
+    {
+      let (target, network) = (UnixAddress(raw), run.model(Network.self))
+      if let socket = network.socket(at: target) { return socket }
+      // Only a connection could tell whether another program has an abstract name.
+      guard let path = target.path, FileIdentity(at: path) != nil else {
+        let error = Errno(target.path == nil ? ECONNREFUSED : errno)
+        network.noteRefusal(at: target)
+        throw error
+      }
+      Boundary(of: run).refuse(escape("\(target)"))
+      throw Errno(EPERM)
     }
 
     private func call(

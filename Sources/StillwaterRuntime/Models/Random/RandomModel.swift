@@ -11,8 +11,18 @@ final class RandomModel: Model {
   private var numbers: [StableID: Generator] = [:]
   private var identifiers: [StableID: Generator] = [:]
 
+  /// The state of `rand`, `drand48` and their kin, which only C reads.
+  let generators: UnsafeMutableRawPointer = .allocate(
+    byteCount: Int(STILLWATER_GENERATORS_SIZE), alignment: 16)
+
   init(run: Run) {
     self.run = run
+    generators.initializeMemory(
+      as: UInt8.self, repeating: 0, count: Int(STILLWATER_GENERATORS_SIZE))
+  }
+
+  deinit {
+    generators.deallocate()
   }
 
   func fill(_ bytes: UnsafeMutableRawBufferPointer) {

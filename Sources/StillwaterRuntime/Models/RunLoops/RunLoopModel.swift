@@ -1,4 +1,5 @@
 #if os(Linux)
+  import CInterpose
   internal import CoreFoundation
   import StillwaterKernel
 
@@ -38,6 +39,10 @@
     var callersLoop: SimulatedRunLoop {
       let owner: ThreadIdentity = ThreadIdentity(ofCallerIn: run)
       if owner == .main { return main }
+      // A borrowed thread keeps its loop after the run.
+      let worker = run.parking.worker?.loan == nil ? run.parking.worker : nil
+      stillwater_collect_descriptors(
+        { _ = CFRunLoopGetCurrent() }, { worker?.runLoopDescriptors.append(OpenDescriptor($0)) })
       let real: CFRunLoop = CFRunLoopGetCurrent()
       let loop: SimulatedRunLoop = byOwner[owner] ?? makeLoop(behind: real, for: owner)
       (byOwner[owner], byName[Address(Self.address(of: real))]) = (loop, loop)

@@ -20,6 +20,7 @@
 
     let place: Place
     private(set) var handle: UInt = 0
+    private(set) var isJoinable: Bool = false
     private(set) lazy var joiners: WaitList = WaitList(
       named: .computed { [number] in "thread \(number) to end" }, in: run.scheduler)
 
@@ -49,6 +50,9 @@
       }
       var (stack, size): (UnsafeMutableRawPointer?, Int) = (nil, 0)
       pthread_attr_getstack(&attributes, &stack, &size)
+      var detachState: Int32 = 0
+      pthread_attr_getdetachstate(&attributes, &detachState)
+      isJoinable = detachState == PTHREAD_CREATE_JOINABLE
       let hasOwnStack: Bool = Int(bitPattern: stack) &+ size != 0
       if !hasOwnStack && (1..<Self.leastStackSize).contains(size) {
         pthread_attr_setstacksize(&attributes, Self.leastStackSize)
@@ -120,7 +124,7 @@
         StepLoop(of: run).endStep(of: agent, on: worker, isLast: true)
       }
       stillwater_set_driven_run(nil)
-      run.baton.map(Worker.start)
+      _ = run.baton?.handOver()
     }
   }
 #endif

@@ -2,18 +2,31 @@
   import CInterpose
   import Foundation
   import StillwaterKernel
+  import StillwaterSearch
   import Synchronization
 
   /// `Thread` and `pthread_create`.
   @available(Stillwater 1, *)
   final class ThreadModel: Model {
-    private static let processCalls: Mutex<[UInt: Bool]> = Mutex([:])
+    /// Whose a new thread is.
+    private enum Use {
+      case users
+      /// A library's own, which waits for the outside world. Later tests need it, so it is started.
+      case system
+      /// The one that Foundation starts before its first `Process`. It does nothing by itself, and the
+      /// launch that follows is refused with the program's name.
+      case processManager
+      /// One of libcurl's, which would ask a name server.
+      case lookup
+    }
+
+    private static let usesByCaller: Mutex<[UInt: Use]> = Mutex([:])
 
     private unowned(unsafe) let run: Run
     /// Those that have not ended, by their `pthread_t`.
     private var threads: [UInt: SimulatedThread] = [:]
-    /// Those that a step is waiting to join.
-    private var awaited: Set<UInt> = []
+    /// The threads that keep their stacks until they are joined, by their `pthread_t`.
+    private var joinable: [UInt: (leftover: Leftover, origin: StableID)] = [:]
     private var startedCount: Int = 0
     private var hasStartedProcessThread: Bool = false
 
@@ -30,22 +43,32 @@
     func start(_ request: StillwaterThreadRequest) -> Int32 {
       let handle: UnsafeMutablePointer<pthread_t> = request.thread.assumingMemoryBound(
         to: pthread_t.self)
-      if run.scheduler.current?.startsProcessWork == true {
+      let origin: Place = .start(stillwater_calling_frames())
+      let use = Self.use(of: request, startedAt: origin)
+      if use == .processManager
+        || run.scheduler.current?.startsProcessWork == true && use != .lookup
+      {
         hasStartedProcessThread = true
         return stillwater_start_process_thread(
           handle, request.attributes, request.start, request.context)
       }
-      let origin: Place = .start(stillwater_calling_frames())
-      guard !Self.servesProcess(request, startedAt: origin) else {
-        if !run.scheduler.isStopped { run.stop(with: .escaped(.thread, place: .here)) }
-        let attributes: UnsafePointer<pthread_attr_t>? = request.attributes?.assumingMemoryBound(
-          to: pthread_attr_t.self)
-        return pthread_create(handle, attributes, request.start, request.context)
+      guard use == .users else {
+        Boundary(of: run).report(.thread)
+        let attributes = request.attributes?.assumingMemoryBound(to: pthread_attr_t.self)
+        return use == .lookup
+          ? EAGAIN : pthread_create(handle, attributes, request.start, request.context)
       }
       let thread: SimulatedThread = SimulatedThread(
         request, number: startedCount + 1, origin: origin, in: run)
       let result: Int32 = thread.create(handle)
-      guard result == 0 else { return result }
+      guard result == 0 else {
+        // Foundation's `Thread` drops this error, and the thread's work would never run.
+        if result == EAGAIN { run.stop(with: .noThread(for: "the test", place: .here)) }
+        return result
+      }
+      if thread.isJoinable {
+        joinable[thread.handle] = (Leftover(joinable: thread.handle), origin.site)
+      }
       startedCount += 1
       threads[thread.handle] = thread
       run.conditions.trail?.noteAllocation(at: thread.handle..<thread.handle + 1)
@@ -63,8 +86,6 @@
     func join(_ handle: UInt, until deadline: Int64) -> Bool {
       run.parking.yield()
       if let thread: SimulatedThread = threads[handle] {
-        awaited.insert(handle)
-        defer { awaited.remove(handle) }
         guard
           run.parking.wait(in: thread.joiners, until: deadline)
             || SystemRace(in: run).beatsTimeout(if: { threads[handle] !== thread })
@@ -74,11 +95,8 @@
       return true
     }
 
-    /// A thread whose joiner has been dropped would keep its stack for good.
     func runDidEnd() {
-      for handle: UInt in awaited {
-        withUnsafeBytes(of: handle) { _ = pthread_detach($0.load(as: pthread_t.self)) }
-      }
+      for (leftover, origin) in joinable.values { Leftovers.add(leftover, madeAt: origin, by: run) }
     }
 
     func noteEnd(of thread: SimulatedThread) {
@@ -89,27 +107,26 @@
       run.scheduler.wakeAll(in: thread.joiners)
     }
 
-    /// Whether the system is starting the thread for itself. Such a thread waits for the outside world,
-    /// and later tests need it.
-    private static func servesProcess(_ request: StillwaterThreadRequest, startedAt place: Place)
-      -> Bool
-    {
-      let start: UInt = unsafeBitCast(request.start, to: UInt.self)
+    private static func use(of request: StillwaterThreadRequest, startedAt place: Place) -> Use {
+      let start = unsafeBitCast(request.start, to: UInt.self)
       guard Toolchain.isInFoundation(start) else {
-        return Toolchain.image(holding: start)?.isUsers != true
+        let image = Toolchain.image(ofCaller: start)
+        return image?.isUsers == true
+          ? .users : image?.name.hasPrefix("libcurl") == true ? .lookup : .system
       }
-      return processCalls.withLock { known in
-        place.addresses.filter(Toolchain.isInFoundation).contains { address in
-          let answer: Bool = known[address] ?? isSystemUse(SymbolTable.name(at: address) ?? "")
-          known[address] = answer
-          return answer
+      return usesByCaller.withLock { known in
+        for address in place.addresses.filter(Toolchain.isInFoundation) {
+          let use = known[address] ?? use(inFoundation: SymbolTable.name(at: address) ?? "")
+          known[address] = use
+          if use != .users { return use }
         }
+        return .users
       }
     }
 
-    private static func isSystemUse(_ function: String) -> Bool {
-      function.hasPrefix("$s10Foundation7Process") || function.contains("CFSocket")
-        || function.contains("CFStream")
+    private static func use(inFoundation function: String) -> Use {
+      if function.contains("CFSocket") || function.contains("CFStream") { return .system }
+      return function.hasPrefix("$s10Foundation7Process") ? .processManager : .users
     }
   }
 #endif

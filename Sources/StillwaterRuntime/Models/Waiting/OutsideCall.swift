@@ -1,8 +1,8 @@
 /// One piece of real work that a run waits for, such as a call of `sim.outside`.
 @available(Stillwater 1, *)
 package final class OutsideCall: @unchecked Sendable {
-  /// The simulated task that waits for the call, if one does.
-  package var continuation: UnsafeContinuation<Void, Never>?
+  /// Lets the task or step that waits for the call go on, if one does.
+  package var resumeCaller: (() -> Void)?
   /// Set, on the timeline, when the real work is done.
   package private(set) var result: (any Sendable)?
   /// Set while the real work is held back.

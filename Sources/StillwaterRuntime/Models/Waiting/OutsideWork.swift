@@ -18,7 +18,7 @@ final class OutsideWork {
 
   var isEmpty: Bool { calls.isEmpty }
   var hasResult: Bool { calls.contains { $0.result != nil } }
-  var hasWaitingTask: Bool { calls.contains { $0.continuation != nil } }
+  var hasWaitingTask: Bool { calls.contains { $0.resumeCaller != nil } }
 
   func add(_ call: OutsideCall) {
     call.ticket = run.scheduler.lastTicket
@@ -83,7 +83,7 @@ final class OutsideWork {
     let finished: [OutsideCall] = calls.filter { $0.result != nil }
     calls.removeAll { $0.result != nil }
     run.asUserCode {
-      for call: OutsideCall in finished { call.continuation?.resume() }
+      for call: OutsideCall in finished { call.resumeCaller.take()?() }
     }
     run.capture.catchUp()
     return true

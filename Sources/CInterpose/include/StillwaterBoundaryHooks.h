@@ -1,0 +1,35 @@
+// What the interposed calls that would leave a run call.
+#ifndef STILLWATER_BOUNDARY_HOOKS_H
+#define STILLWATER_BOUNDARY_HOOKS_H
+
+#include "CInterpose.h"
+
+#pragma clang assume_nonnull begin
+
+/// The comment on each says what the hook is given as its subject.
+typedef STILLWATER_ENUM {
+  /// The path of the program, or the shell's command.
+  StillwaterWayOutProgram,
+  /// The name of the call that copies the process.
+  StillwaterWayOutFork,
+  /// The signal and its receiver.
+  StillwaterWayOutSignal,
+  /// The name or address to look up.
+  StillwaterWayOutLookup,
+  /// The name of the call that writes to the system's log.
+  StillwaterWayOutSystemLog,
+  /// The name of the call that has the kernel send a signal later.
+  StillwaterWayOutAlarm,
+} StillwaterWayOut;
+
+typedef struct {
+  /// The call has not been made, and fails when this returns.
+  void (*refuse)(void *run, StillwaterWayOut way, const char *subject);
+  /// Foundation asks if a file can be executed. Returns whether it does so to start a `Process`.
+  bool (*isLaunchingProcess)(void *run);
+} StillwaterBoundaryHooks;
+
+void stillwater_install_boundary_hooks(StillwaterBoundaryHooks hooks);
+
+#pragma clang assume_nonnull end
+#endif

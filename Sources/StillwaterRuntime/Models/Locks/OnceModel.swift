@@ -1,0 +1,28 @@
+import CInterpose
+import StillwaterKernel
+
+/// `pthread_once`. The real call would wait for ever for a step that is parked in the initializer.
+@available(Stillwater 1, *)
+final class OnceModel: Model {
+  private unowned(unsafe) let run: Run
+  /// The holder of each list is the agent that is in the real call.
+  private var lists: WaitLists
+
+  init(run: Run) {
+    self.run = run
+    lists = WaitLists(named: "a pthread_once", in: run.scheduler)
+  }
+
+  /// Returns when the caller may make the real call.
+  func begin(_ once: UnsafeRawPointer) {
+    let list = lists.list(for: once)
+    while let holder = list.holder, holder.state != .finished, run.parking.wait(in: list) {}
+    list.holder = run.scheduler.current
+  }
+
+  func end(_ once: UnsafeRawPointer) {
+    guard let list = lists[once] else { return }
+    list.holder = nil
+    run.scheduler.wakeAll(in: list)
+  }
+}
