@@ -199,6 +199,8 @@ static bool source_layout_holds(void) {
   }
   dispatch_source_set_cancel_handler(source, NULL);
   holds = cancel_handler_offset && !stillwater_source_has_cancel_handler(source);
+  // Dispatch writes to the system's log if a source is activated with no handler.
+  dispatch_source_set_event_handler(source, ^{});
   dispatch_resume(source);
   dispatch_release(source);
   return holds;
