@@ -10,7 +10,7 @@ let settings: [SwiftSetting] = [
   .enableExperimentalFeature("AvailabilityMacro=Stillwater 1:\(testingFloors)")
 ]
 
-// Only the capture layer, one stand-in for XCTest and the tests may ask how work is captured.
+// Only the capture layer, the hooks of the models, one stand-in for XCTest and the tests may ask how work is captured.
 let knowingCapture: [SwiftSetting] = settings + [.define("INTERPOSED", whenInterposed)]
 
 // Tests are built in debug, and so are their dependencies. These modules are synchronous, so
@@ -58,17 +58,28 @@ let package: Package = Package(
       dependencies: ["CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterSearch"],
       swiftSettings: knowingCapture + optimized + unchecked),
     .target(
+      name: "StillwaterModels",
+      dependencies: [
+        "CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
+        "StillwaterSearch",
+      ],
+      swiftSettings: knowingCapture + optimized + unchecked),
+    .target(
       name: "StillwaterCore",
-      dependencies: ["StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch"],
+      dependencies: [
+        "StillwaterDispatch", "StillwaterModels", "StillwaterRuntime", "StillwaterSearch",
+      ],
       swiftSettings: settings),
     .target(
       name: "Stillwater",
       dependencies: [
-        "StillwaterCore", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
+        "StillwaterCore", "StillwaterDispatch", "StillwaterKernel", "StillwaterModels",
+        "StillwaterRuntime", "StillwaterSearch",
       ],
       swiftSettings: knowingCapture),
     .target(
-      name: "StillwaterHTTP", dependencies: ["Stillwater", "StillwaterRuntime"],
+      name: "StillwaterHTTP",
+      dependencies: ["Stillwater", "StillwaterModels", "StillwaterRuntime"],
       swiftSettings: settings),
 
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
@@ -95,7 +106,7 @@ let package: Package = Package(
     .testTarget(
       name: "SimulationTests",
       dependencies: ["StillwaterHTTP", "BugCorpus", "CEventFiles", "TestSupport"],
-      exclude: ["Golden", "Pins/Recorded"],
+      exclude: ["Golden", "StoredTokens"],
       swiftSettings: knowingCapture),
     .testTarget(
       name: "DoublesTests", dependencies: ["Stillwater", "TestSupport"],

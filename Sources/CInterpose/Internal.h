@@ -157,6 +157,7 @@ void *stillwater_offer_thread(int poll);
 extern StillwaterBoundaryHooks stillwater_boundary_hooks;
 extern StillwaterDescriptorHooks stillwater_descriptor_hooks;
 extern StillwaterDispatchHooks stillwater_dispatch_hooks;
+extern StillwaterWaitHooks stillwater_wait_hooks;
 extern StillwaterLockHooks stillwater_lock_hooks;
 extern StillwaterPointHooks stillwater_point_hooks;
 extern StillwaterRandomHooks stillwater_random_hooks;

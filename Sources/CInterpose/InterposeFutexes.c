@@ -19,7 +19,7 @@ static StillwaterCallResult wait_in_run(StillwaterFutexCall call, const struct t
                                : stillwater_thread.elapsed + time->tv_sec * SECOND + time->tv_nsec;
   }
   PAUSE_CAPTURE;
-  switch (stillwater_lock_hooks.waitOnFutex(run, &call)) {
+  switch (stillwater_wait_hooks.waitOnFutex(run, &call)) {
   case StillwaterLockResultTaken: return 0;
   case StillwaterLockResultRefused: return -ETIMEDOUT;
   case StillwaterLockResultForward: return STILLWATER_FORWARD;
@@ -30,7 +30,7 @@ static StillwaterCallResult wait_in_run(StillwaterFutexCall call, const struct t
 static StillwaterCallResult wake_in_run(StillwaterFutexCall call, const long words[6]) {
   PAUSE_CAPTURE;
   long count = syscall(SYS_futex, words[0], words[1], words[2], words[3], words[4], words[5]);
-  return count < 0 ? -errno : count + stillwater_lock_hooks.wakeFutex(run, &call);
+  return count < 0 ? -errno : count + stillwater_wait_hooks.wakeFutex(run, &call);
 }
 
 StillwaterCallResult stillwater_futex_in_run(const long words[6], uintptr_t caller) {

@@ -8,6 +8,7 @@
 #include <semaphore.h>
 
 HOOK_TABLE(StillwaterLockHooks, lock)
+HOOK_TABLE(StillwaterWaitHooks, wait)
 
 #define NEVER INT64_MAX
 
@@ -82,7 +83,7 @@ static int lock_unmodelled_by(pthread_mutex_t *lock, int64_t deadline) {
   }
   // Nothing can release it, and nothing signals a mutex.
   PAUSE_CAPTURE;
-  stillwater_lock_hooks.waitForCondition(run, lock, deadline, &(StillwaterCallers){0});
+  stillwater_wait_hooks.waitForCondition(run, lock, deadline, &(StillwaterCallers){0});
   return ETIMEDOUT;
 }
 
@@ -141,7 +142,7 @@ static int wait_for_condition(pthread_cond_t *condition, pthread_mutex_t *lock, 
   if (result != 0) return result;
   {
     PAUSE_CAPTURE;
-    if (!stillwater_lock_hooks.waitForCondition(run, condition, deadline, &callers)) {
+    if (!stillwater_wait_hooks.waitForCondition(run, condition, deadline, &callers)) {
       result = ETIMEDOUT;
     }
   }
@@ -173,7 +174,7 @@ int pthread_cond_clockwait(pthread_cond_t *restrict condition, pthread_mutex_t *
     CAPTURE_OR_FORWARD(name, condition);                                       \
     int result = REAL(name)(condition);                                        \
     StillwaterCallers callers = CALLERS;                                       \
-    stillwater_lock_hooks.signalCondition(run, condition, wakesAll, &callers); \
+    stillwater_wait_hooks.signalCondition(run, condition, wakesAll, &callers); \
     return result;                                                             \
   }
 
@@ -188,7 +189,7 @@ int pthread_barrier_wait(pthread_barrier_t *barrier) {
   CAPTURE_OR_FORWARD(pthread_barrier_wait, barrier);
   StillwaterCallers callers = CALLERS;
   uint32_t count = FIELD(uint32_t, barrier, THREAD_COUNT);
-  bool isLast = stillwater_lock_hooks.waitAtBarrier(run, barrier, count, &callers);
+  bool isLast = stillwater_wait_hooks.waitAtBarrier(run, barrier, count, &callers);
   return isLast ? PTHREAD_BARRIER_SERIAL_THREAD : 0;
 }
 
@@ -199,7 +200,7 @@ int pthread_barrier_wait(pthread_barrier_t *barrier) {
     if (!stillwater_thread.sees_points) return REAL(name)(__VA_ARGS__);                    \
     CAPTURE_OR_FORWARD(name, __VA_ARGS__);                                                 \
     StillwaterLockCall call = {semaphore, 0, deadline, true, CALLERS};    \
-    StillwaterLockResult result = stillwater_lock_hooks.waitForSemaphore(run, &call);      \
+    StillwaterLockResult result = stillwater_wait_hooks.waitForSemaphore(run, &call);      \
     if (result == StillwaterLockResultForward) return REAL(name)(__VA_ARGS__);             \
     if (result == StillwaterLockResultTaken) return 0;                                     \
     errno = deadline == stillwater_no_wait ? EAGAIN : ETIMEDOUT;                           \
@@ -219,7 +220,7 @@ int sem_post(sem_t *semaphore) {
   CAPTURE_OR_FORWARD(sem_post, semaphore);
   int result = REAL(sem_post)(semaphore);
   StillwaterCallers callers = CALLERS;
-  if (result == 0) stillwater_lock_hooks.semaphorePosted(run, semaphore, &callers);
+  if (result == 0) stillwater_wait_hooks.semaphorePosted(run, semaphore, &callers);
   return result;
 }
 

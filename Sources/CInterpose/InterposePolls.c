@@ -46,37 +46,10 @@ int __poll_chk(struct pollfd *entries, nfds_t count, int timeout, size_t room) {
   return poll(entries, count, timeout);
 }
 
-static StillwaterCallResult select_in_run(int limit, fd_set *sets[3], int64_t timeout) {
-  static const short asked[3] = {POLLIN, POLLOUT, POLLPRI};
-  static const short answers[3] = {POLLIN | POLLHUP | POLLERR, POLLOUT | POLLERR, POLLPRI};
-  struct pollfd entries[FD_SETSIZE];
-  int count = 0, readyCount = 0;
-  for (int descriptor = 0; descriptor < limit && count < FD_SETSIZE; descriptor++) {
-    short events = 0;
-    for (int set = 0; set < 3; set++) {
-      if (sets[set] && FD_ISSET(descriptor, sets[set])) events |= asked[set];
-    }
-    if (events) entries[count++] = (struct pollfd){descriptor, events};
-  }
-  PAUSE_CAPTURE;
-  StillwaterCallResult result = stillwater_descriptor_hooks.poll(run, entries, count, timeout);
-  if (result < 0) return result;
-  for (struct pollfd *entry = entries; entry < entries + count; entry++) {
-    if (entry->revents & POLLNVAL) return -EBADF;
-    for (int set = 0; set < 3; set++) {
-      if (!(entry->events & asked[set])) continue;
-      if (entry->revents & answers[set]) readyCount++; else FD_CLR(entry->fd, sets[set]);
-    }
-  }
-  return readyCount;
-}
-
 int pselect(int limit, fd_set *restrict reads, fd_set *restrict writes, fd_set *restrict errors,
             const struct timespec *restrict timeout, const sigset_t *restrict signals) {
-  if (stillwater_thread.run && (!timeout || is_valid(*timeout))) {
-    StillwaterCallResult result = select_in_run(limit, (fd_set *[]){reads, writes, errors},
-                                                timeout ? nanoseconds(*timeout) : -1);
-    if (result != STILLWATER_FORWARD) return (int)stillwater_return(result);
+  if (!timeout || is_valid(*timeout)) {
+    TRY_HOOK(select, limit, reads, writes, errors, timeout ? nanoseconds(*timeout) : -1);
   }
   return REAL(pselect)(limit, reads, writes, errors, timeout, signals);
 }
@@ -87,7 +60,9 @@ int select(int limit, fd_set *restrict reads, fd_set *restrict writes, fd_set *r
     int64_t start = stillwater_thread.elapsed;
     int64_t length =
         timeout ? nanoseconds((struct timespec){timeout->tv_sec, timeout->tv_usec * 1000}) : -1;
-    StillwaterCallResult result = select_in_run(limit, (fd_set *[]){reads, writes, errors}, length);
+    PAUSE_CAPTURE;
+    StillwaterCallResult result =
+        stillwater_descriptor_hooks.select(run, limit, reads, writes, errors, length);
     if (result != STILLWATER_FORWARD) {
       struct timespec left = timespec(MAX(0, length - (stillwater_thread.elapsed - start)));
       if (timeout) *timeout = (struct timeval){left.tv_sec, left.tv_nsec / 1000};

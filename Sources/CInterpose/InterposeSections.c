@@ -62,7 +62,7 @@ static int perform_once_in_run(pthread_once_t *once, void (*initialize)(void)) {
   bool isStatic;
   {
     PAUSE_CAPTURE;
-    isStatic = stillwater_lock_hooks.beginOnce(run, once);
+    isStatic = stillwater_wait_hooks.beginOnce(run, once);
   }
   // A static one runs once in a process, so it is an initializer like any other.
   stillwater_thread.section_depth += isStatic;
@@ -71,7 +71,7 @@ static int perform_once_in_run(pthread_once_t *once, void (*initialize)(void)) {
   if (isStatic) note_initializer(-1);
   stillwater_thread.section_depth -= isStatic;
   PAUSE_CAPTURE;
-  stillwater_lock_hooks.endOnce(run, once);
+  stillwater_wait_hooks.endOnce(run, once);
   return result;
 }
 

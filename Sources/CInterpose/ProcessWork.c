@@ -3,12 +3,8 @@
 // A static may be touched long before the first simulation installs any hook, so the list is here.
 #include "Internal.h"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 typedef struct Member {
   struct Member *next;
@@ -16,13 +12,10 @@ typedef struct Member {
   void *task;
   /// Zero until the thread has begun.
   int32_t thread;
-  bool is_ignored;
-  bool is_lent;
+  bool is_ignored, is_lent, has_ended;
   StillwaterThreadStart start;
   void *context;
 } Member;
-
-typedef enum { WAITING, BUSY, ENDED } Activity;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Member *members;
@@ -30,45 +23,22 @@ static bool has_members, has_threads;
 static uint64_t signal_count;
 static _Thread_local Member *own_member;
 
-/// The kernel marks a thread as running before the call that wakes it returns, so this is exact.
-static Activity activity_of_thread(int32_t thread) {
-  if (!thread) return BUSY;
-  char text[128];
-  snprintf(text, sizeof text, "/proc/self/task/%d/stat", thread);
-  int file = open(text, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return ENDED;
-  ssize_t count = read(file, text, sizeof text - 1);
-  close(file);
-  if (count <= 0) return ENDED;
-  text[count] = 0;
-  const char *nameEnd = strrchr(text, ')');
-  return nameEnd && nameEnd[1] && nameEnd[2] == 'S' ? WAITING : BUSY;
-}
-
-static Activity activity_of(Member *member) {
-  void *task = member->task;
-  if (__atomic_load_n(&member->is_lent, __ATOMIC_ACQUIRE)) return WAITING;
-  if (!task) return activity_of_thread(__atomic_load_n(&member->thread, __ATOMIC_ACQUIRE));
-  if (stillwater_task_is_finished(task)) return ENDED;
-  bool isOnPool = !stillwater_task_mark(task) && !stillwater_task_has_executor_preference(task);
-  return isOnPool && stillwater_task_is_runnable(task) ? BUSY : WAITING;
-}
-
-/// Returns whether any member is busy, and drops those that have ended.
-static bool review(bool ignoresBusy) {
-  bool isBusy = false;
+/// Also drops the members that have ended.
+void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVisitor visit) {
+  if (!__atomic_load_n(&has_members, __ATOMIC_ACQUIRE)) return;
   Member *ended = NULL;
   pthread_mutex_lock(&lock);
   for (Member **link = &members, *member; (member = *link);) {
-    Activity activity = activity_of(member);
-    if (activity == ENDED) {
+    if (member->task ? stillwater_task_is_finished(member->task)
+                     : __atomic_load_n(&member->has_ended, __ATOMIC_ACQUIRE)) {
       *link = member->next;
       member->next = ended;
       ended = member;
       continue;
     }
-    member->is_ignored = activity == BUSY && (member->is_ignored || ignoresBusy);
-    isBusy |= activity == BUSY && !member->is_ignored;
+    if (!__atomic_load_n(&member->is_lent, __ATOMIC_ACQUIRE)) {
+      visit(member->task, __atomic_load_n(&member->thread, __ATOMIC_ACQUIRE), &member->is_ignored);
+    }
     link = &member->next;
   }
   pthread_mutex_unlock(&lock);
@@ -78,24 +48,19 @@ static bool review(bool ignoresBusy) {
     stillwater_release_task(ended->task);
     free(ended);
   }
-  return isBusy;
 }
 
 static void add(Member *member) {
   static uint32_t count;
-  if (__atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) % 64 == 0) review(false);
+  if (__atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) % 64 == 0) {
+    stillwater_visit_process_work(^(void *task, int32_t thread, bool *isIgnored){});
+  }
   pthread_mutex_lock(&lock);
   member->next = members;
   members = member;
   pthread_mutex_unlock(&lock);
   __atomic_store_n(&has_members, true, __ATOMIC_RELEASE);
 }
-
-bool stillwater_is_process_busy(void) {
-  return __atomic_load_n(&has_members, __ATOMIC_ACQUIRE) && review(false);
-}
-
-void stillwater_ignore_busy_process_work(void) { review(true); }
 
 // MARK: - Tasks
 
@@ -115,11 +80,19 @@ void stillwater_give_task_to_process(void *task) {
 
 // MARK: - Threads
 
+static void end_thread(void *member) {
+  __atomic_store_n(&((Member *)member)->has_ended, true, __ATOMIC_RELEASE);
+}
+
 static void *begin_thread(void *address) {
   Member *member = own_member = address;
   stillwater_thread.belongs_to_process = true;
   __atomic_store_n(&member->thread, stillwater_thread_id(), __ATOMIC_RELEASE);
-  return member->start(member->context);
+  void *result;
+  pthread_cleanup_push(end_thread, member);
+  result = member->start(member->context);
+  pthread_cleanup_pop(true);
+  return result;
 }
 
 int stillwater_start_process_thread(void *thread, const void *attributes,

@@ -1,4 +1,4 @@
-// The names of code and data in this process. `dladdr` knows only those that a file exports.
+// Reads what may not be mapped, and the names of a class's properties, for a report.
 #include "Internal.h"
 
 SWIFT_CALL intptr_t swift_reflectionMirror_recursiveCount(const void *type);
@@ -27,39 +27,11 @@ const char *stillwater_property_name(const void *type, intptr_t offset) {
 
 #if STILLWATER_INTERPOSED
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
-
-void stillwater_read_symbols(const char *path, uintptr_t base,
-                             void (^__attribute__((noescape)) visit)(uintptr_t, uintptr_t,
-                                                                     const char *)) {
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return;
-  const char *bytes = mmap(NULL, lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  if (bytes == MAP_FAILED) return;
-
-  const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes;
-  const Elf64_Shdr *sections = (const Elf64_Shdr *)(bytes + header->e_shoff), *table = NULL;
-  for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++) {
-    // A stripped file still has what it exports.
-    if (section->sh_type == SHT_SYMTAB || (section->sh_type == SHT_DYNSYM && !table)) table = section;
-  }
-  if (!table) return;
-  const char *names = bytes + sections[table->sh_link].sh_offset;
-  const Elf64_Sym *symbols = (const Elf64_Sym *)(bytes + table->sh_offset);
-  uintptr_t bias = header->e_type == ET_EXEC ? 0 : base;
-  for (const Elf64_Sym *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbol; symbol++) {
-    int type = ELF64_ST_TYPE(symbol->st_info);
-    if ((type != STT_FUNC && type != STT_OBJECT) || !symbol->st_shndx || !symbol->st_size) continue;
-    visit(bias + symbol->st_value, symbol->st_size, names + symbol->st_name);
-  }
-}
 
 // `syscall` keeps these calls from the model, and from a sanitizer.
 static bool read_through_pipe(void *copy, uintptr_t address, size_t size) {
@@ -82,9 +54,6 @@ bool stillwater_read(void *copy, uintptr_t address, size_t size) {
 
 #else
 
-void stillwater_read_symbols(const char *path, uintptr_t base,
-                             void (^__attribute__((noescape)) visit)(uintptr_t, uintptr_t,
-                                                                     const char *)) {}
 bool stillwater_read(void *copy, uintptr_t address, size_t size) { return false; }
 
 #endif

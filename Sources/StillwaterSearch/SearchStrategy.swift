@@ -10,17 +10,10 @@ package enum Attention: Int, CaseIterable {
 package protocol SearchStrategy: AnyObject {
   /// Prepares the next run, or returns false when there is none left to try.
   func beginRun() -> Bool
-  /// Returns an index below `decision.count`, or `nil` if the run has left the expected schedule.
-  func pick(_ decision: Decision) -> Int?
+  /// Returns an index below `decision.count`.
+  func pick(_ decision: Decision) -> Int
   /// Learns from the run that has just ended.
   func endRun()
-  /// Whether a run that ended now would have left the expected schedule. False by default.
-  var expectsMoreDecisions: Bool { get }
-
   /// What the run that has been prepared is to ask about.
   var attention: Attention { get }
-}
-
-extension SearchStrategy {
-  package var expectsMoreDecisions: Bool { false }
 }

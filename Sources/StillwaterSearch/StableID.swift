@@ -1,5 +1,5 @@
 /// A hash that names something by where it came from, and so is the same under every schedule and in
-/// every process. Version 2 tokens depend on how it is computed.
+/// every process. Tokens depend on how it is computed.
 package struct StableID: Hashable, Sendable {
   package static let root: StableID = StableID(bits: 0)
 

@@ -12,3 +12,7 @@ import Testing
     print("replayed", program)
   }
 }
+
+@Test(.serialized, arguments: ["one", "two"]) func failsInEachCase(name: String) async {
+  await explore { sim in #expect(sim.choose(from: [true, false]), "Case \(name)") }
+}

@@ -33,7 +33,8 @@ final class Climb: SearchStrategy {
             run.noteBodyReturned()
           }
         }
-        guard runs.add(run) else { return false }
+        runs.add(run)
+        guard run.hasPassed else { return false }
         if outcome.entries == [wanted] { return true }
         climb.score(zip(outcome.text, wanted).prefix(while: ==).count)
       }
@@ -49,11 +50,11 @@ final class Climb: SearchStrategy {
     return true
   }
 
-  func pick(_ decision: Decision) -> Int? {
+  func pick(_ decision: Decision) -> Int {
     let pick =
       picks.count < keptCount ? best.picks[picks.count] : random.next(below: decision.count)
     picks.append(min(pick, decision.count - 1))
-    return picks.last
+    return picks[picks.count - 1]
   }
 
   func endRun() {}
@@ -69,7 +70,6 @@ final class Climb: SearchStrategy {
     let settings = RunSettings(
       location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line),
       leftovers: .fail, stepLimit: 100_000, watchdogLimit: .seconds(2), reportLateUse: { _ in })
-    return RunSeries(
-      settings: settings, strategy: self, conditions: conditions, purpose: .search, varyingIn: nil)
+    return RunSeries(self, settings: settings, conditions: conditions)
   }
 }

@@ -92,7 +92,7 @@ struct Trial {
     guard let failure = outcome.failure else {
       throw Problem(kind: .badToken, details: "The same search had \(seen), and not \(wanted).")
     }
-    let replayed = try await search(with: Explorer(.replay(failure.token))).seen
+    let replayed = try await search(with: Explorer(.replay(failure.token)), until: wanted).seen
     guard replayed != [wanted] else { return }
     throw Problem(kind: .badToken, details: "\(failure.token) gave \(replayed), not \(wanted).")
   }

@@ -26,24 +26,24 @@ private final class Scripted: SearchStrategy {
   }
 
   func beginRun() -> Bool { true }
-  func pick(_ decision: Decision) -> Int? { picks.popFirst() ?? 0 }
+  func pick(_ decision: Decision) -> Int { picks.popFirst() ?? 0 }
   func endRun() {}
 }
 
-/// A scheduler with a record of its events, which a test drives in place of the runtime.
-final class Bench: RunObserver {
+/// A scheduler with a record of why it stopped, which a test drives in place of the runtime.
+final class Bench {
   let scheduler: Scheduler
-  private(set) var events: [Event] = []
+  private(set) var events: [Stop] = []
 
-  init(_ strategy: any SearchStrategy, rules: ScheduleRules = .v1, stepLimit: Int = 10_000) {
+  init(_ strategy: any SearchStrategy, stepLimit: Int = 10_000) {
     _ = strategy.beginRun()
-    scheduler = Scheduler(strategy: strategy, rules: rules, stepLimit: stepLimit)
-    scheduler.observer = self
+    scheduler = Scheduler(strategy: strategy, stepLimit: stepLimit)
+    scheduler.onStop = { [unowned self] in events.append($0) }
   }
 
   /// Takes `picks` at the first decisions, and the default after that.
-  convenience init(picks: [Int] = [], rules: ScheduleRules = .v1, stepLimit: Int = 10_000) {
-    self.init(Scripted(picks), rules: rules, stepLimit: stepLimit)
+  convenience init(picks: [Int] = [], stepLimit: Int = 10_000) {
+    self.init(Scripted(picks), stepLimit: stepLimit)
   }
 
   var brokenInvariants: [String] {
@@ -51,10 +51,6 @@ final class Bench: RunObserver {
   }
 
   var ready: [String] { scheduler.readyAgents.map(\.name) }
-
-  func observe(_ event: Event) {
-    events.append(event)
-  }
 
   func lane(_ kind: Lane.Kind) -> Lane {
     Lane(kind, in: scheduler, named: .text("lane"))

@@ -14,7 +14,7 @@ import Testing
     let bench = Bench()
     bench.post("a")
     #expect(bench.drain() == ["a"])
-    #expect(bench.scheduler.picker.chooser.decisionCount == 0)
+    #expect(bench.scheduler.picker.decisionCount == 0)
   }
 
   @Test func anAgentGoesThroughItsStates() {
@@ -71,7 +71,7 @@ import Testing
       _ = bench.scheduler.yield()
       yields += 1
     }
-    #expect(yields == ScheduleRules.v1.yieldStreak)
+    #expect(yields == Scheduler.yieldStreak)
   }
 
   @Test(arguments: [(0, "b c"), (1, "b c a"), (2, "c b a")])
@@ -123,14 +123,22 @@ import Testing
     #expect(bench.scheduler.clock.now == 4)
   }
 
-  @Test(arguments: [false, true]) func theRulesSayWhetherBlocksShareANumber(shares: Bool) {
-    var rules = ScheduleRules.v1
-    rules.sharesNumbersOnSerialQueues = shares
-    let bench = Bench(rules: rules)
+  @Test func theBlocksOfASerialQueueShareANumber() {
+    let bench = Bench()
     let queue = bench.lane(.serialQueue)
     let blocks = ["a", "b"].map { bench.scheduler.spawn(Named($0)) }
     for block in blocks { bench.scheduler.postBlock(block, to: .begin(on: queue)) }
-    #expect(blocks.map(\.number) == (shares ? [1, 1] : [1, 2]))
+    #expect(blocks.map(\.number) == [1, 1])
+  }
+
+  @Test(arguments: [false, true]) func nobodyEntersASuspendedActor(isSuspended: Bool) {
+    let bench = Bench()
+    let (actor, task) = (bench.lane(.actor), bench.scheduler.spawn(Named("task")))
+    actor.setSuspended(isSuspended)
+    bench.scheduler.approach(task, to: .begin(on: actor), leaving: nil)
+    #expect(bench.drain() == (isSuspended ? [] : ["task"]))
+    actor.setSuspended(false)
+    #expect(bench.drain() == (isSuspended ? ["task"] : []))
   }
 
   @Test(arguments: [false, true]) func queuesTakenInOppositeOrdersAreACycle(isOpposite: Bool) {

@@ -13,13 +13,13 @@ import Testing
   /// Whether two agents' uses of a variable are suspect, after `between` and inside `guarding`.
   private func isSuspect(
     _ access: Access = .exclusive, between: (Trail) -> Void = { _ in },
-    guarding: (enter: Trail.Event, leave: Trail.Event)? = nil
+    guarding: (enter: Event, leave: Event)? = nil
   ) -> Bool {
     let (trail, sharing, use) = (
       Trail(), Sharing(watchesEveryRun: true), Self.point(.variable, "use")
     )
     for agent in [Self.first, Self.second] {
-      trail.append(.run(agent: agent, job: agent))
+      trail.append(.run(agent: agent, job: 1, isFromPoint: false))
       if let guarding { trail.append(guarding.enter) }
       trail.append(.use(address: Self.variable, access, use))
       if let guarding { trail.append(guarding.leave) }
@@ -34,14 +34,14 @@ import Testing
   }
 
   @Test func aCauseOrAnIdleMomentOrdersThem() {
-    #expect(!isSuspect { $0.append(.send(Self.second)) })
+    #expect(!isSuspect { $0.append(.wake(Self.second, isCause: true)) })
     #expect(!isSuspect { $0.append(.barrier) })
-    #expect(isSuspect { $0.append(.send(StableID("another"))) })
+    #expect(isSuspect { $0.append(.wake(StableID("another"), isCause: true)) })
   }
 
   @Test(arguments: [Access.exclusive, .shared]) func onlyAnExclusiveHoldGuardsThem(hold: Access) {
     let locked = (
-      Trail.Event.use(address: Self.lock, hold, Self.taking), Trail.Event.unlock(address: Self.lock)
+      Event.use(address: Self.lock, hold, Self.taking), Event.unlock(address: Self.lock)
     )
     #expect(isSuspect(guarding: locked) == (hold == .shared))
     #expect(isSuspect(guarding: (.enterLane(1, hold), .leaveLane(1))) == (hold == .shared))
@@ -55,10 +55,10 @@ import Testing
 
   @Test(arguments: [false, true]) func aNewSemaphoreKnowsNothingOfAnOldOne(isNew: Bool) {
     let isSuspect = isSuspect {
-      $0.append(.signal(address: Self.lock))
+      $0.append(.send(.address(Self.lock)))
       if isNew { $0.noteAllocation(at: Self.lock..<Self.lock + 1) }
-      $0.append(.run(agent: Self.second, job: Self.second))
-      $0.append(.notice(address: Self.lock))
+      $0.append(.run(agent: Self.second, job: 1, isFromPoint: false))
+      $0.append(.receive(.address(Self.lock)))
     }
     #expect(isSuspect == isNew)
   }
@@ -71,16 +71,16 @@ import Testing
     )
     let agents = (0..<4).map(StableID.root.followed)
     var (knowsOfWrite, isSentTo) = ([true, false, false, false], [false, false, false, false])
-    trail.append(.run(agent: agents[0], job: .root))
+    trail.append(.run(agent: agents[0], job: 1, isFromPoint: false))
     trail.append(.use(address: Self.variable, .exclusive, use))
     for _ in 0..<6 {
       let (sender, receiver) = (random.next(below: 4), random.next(below: 4))
-      trail.append(.run(agent: agents[sender], job: .root))
-      trail.append(.send(agents[receiver]))
+      trail.append(.run(agent: agents[sender], job: 1, isFromPoint: false))
+      trail.append(.wake(agents[receiver], isCause: true))
       knowsOfWrite[sender] = knowsOfWrite[sender] || isSentTo[sender]
       isSentTo[receiver] = isSentTo[receiver] || knowsOfWrite[sender]
     }
-    trail.append(.run(agent: agents[3], job: .root))
+    trail.append(.run(agent: agents[3], job: 1, isFromPoint: false))
     trail.append(.use(address: Self.variable, .shared, use))
     sharing.learn(from: trail, of: .none)
     #expect(sharing.isShared(use) == !isSentTo[3])

@@ -36,7 +36,7 @@ import Testing
   }
 
   @Test func pctFindsALongLeadThatARandomWalkMisses() {
-    func findsLead(_ picker: any StepPicker) -> Bool {
+    func findsLead(_ picker: any SamplingMethod) -> Bool {
       interleavings(of: [25, 25], under: Sampler([picker], seed: 0), runs: 200)
         .contains { $0.prefix(25).allSatisfy { $0 == 2 } }
     }
@@ -54,7 +54,7 @@ import Testing
   }
 
   @Test func urwAndPOSPutALoneStepLateMoreOftenThanARandomWalk() {
-    func lateCount(_ picker: any StepPicker) -> Int {
+    func lateCount(_ picker: any SamplingMethod) -> Int {
       interleavings(of: [15, 1], under: Sampler([picker], seed: 0), runs: 1_000)
         .count { $0.suffix(4).contains(2) }
     }
@@ -80,28 +80,7 @@ import Testing
   {
     var orders: [[Int]] = []
     while orders.count < runs, strategy.beginRun() {
-      var chooser = Chooser(strategy: strategy, version: .two)
-      var left = steps
-      var ready = steps.indices.map {
-        Option(id: .root.followed(by: $0 + 1), agent: $0 + 1, parent: 0, step: $0)
-      }
-      var order: [Int] = []
-      while !ready.isEmpty {
-        let count = ready.count
-        let pick = ready.withUnsafeBufferPointer {
-          var decision = Decision(.step, count: count, options: $0, at: .root)
-          return count == 1 ? 0 : chooser.pick(&decision) ?? 0
-        }
-        let agent = ready.remove(at: pick).agent
-        order.append(agent)
-        left[agent - 1] -= 1
-        if left[agent - 1] > 0 {
-          ready.append(
-            Option(
-              id: .root.followed(by: agent), agent: agent, parent: 0,
-              step: steps.count + order.count))
-        }
-      }
+      let order = Interleaving(of: steps, under: strategy).order
       strategy.endRun()
       orders.append(order)
     }

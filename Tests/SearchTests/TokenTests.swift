@@ -18,7 +18,7 @@ import Testing
   func aMistypedTokenIsRefused(seed: UInt64) {
     var generator = Generator(seed: seed)
     let original = Array(randomToken(using: &generator).description)
-    let alphabet = Array("0123456789abcdef._-+é 🙂")
+    let alphabet = Array("0123456789abcdef._-+:é 🙂")
     var mistyped = original
     mistyped[generator.next(below: original.count)] =
       alphabet[generator.next(below: alphabet.count)]
@@ -28,31 +28,60 @@ import Testing
 
   @Test func saysWhatIsWrong() {
     #expect(throws: Token.DecodingError.empty) { try Token(decoding: " \n") }
-    #expect(throws: Token.DecodingError.unknownVersion(3)) { try Token(decoding: "3-x-y") }
+    #expect(throws: Token.DecodingError.unknownVersion(4)) { try Token(decoding: "4-x-y") }
     #expect(throws: Token.DecodingError.damaged) { try Token(decoding: "1-fifo-0000") }
     #expect(throws: Token.DecodingError.malformed) {
       try Token(decoding: String(repeating: "9", count: 100_000) + "-fifo-0")
     }
   }
+
+  /// A checksum only catches accidents, so the decoder must also refuse what a person has put together.
+  @Test(arguments: [
+    "3-o", "3-o1", "3-x1:1", "3-h1:1:1:1", "3-o1:1_", "3-s1.2", "3-s1.0.0.9.0.0.1.1",
+    "3-s1.0.0.0.0.0.0.1", "3-fifo+c1", "3-fifo+", "3-v1:zzzzzzzzzzzzzzzzzzzz", "2-1", "1-1.x.1",
+  ])
+  func nonsenseWithARightChecksumIsRefused(body: String) {
+    let checksum = String(StableID(body).bits & 0xffff | 0x10000, radix: 16).dropFirst()
+    #expect(throws: Token.DecodingError.malformed) { try Token(decoding: "\(body)-\(checksum)") }
+  }
 }
 
 private func randomToken(using generator: inout Generator) -> Token {
-  let choices = randomChoices(using: &generator)
-  if Bool.random(using: &generator) { return Token(.one, choices: choices) }
-  var conditions = Token.Conditions()
-  if Bool.random(using: &generator) { conditions.drift = generator.next() }
-  conditions.isPatient = .random(using: &generator)
-  if Bool.random(using: &generator) { conditions.randomSeed = generator.next() }
-  if Bool.random(using: &generator) { conditions.uuidSeed = generator.next() }
-  let named = choices.map { Choice(pick: $0.pick, check: generator.next(below: 1 << 36)) }
-  return Token(.two, choices: named, conditions: conditions)
+  var token = Token(
+    .constraints((0..<generator.next(below: 8)).map { _ in randomConstraint(&generator) }))
+  if generator.next(below: 4) == 0 {
+    let methods: [SearchRecipe.Method] = [
+      .portfolio, .random, .pct(depth: 4), .exhaustive(bound: nil), .exhaustive(bound: 0),
+    ]
+    var recipe = SearchRecipe(
+      methods[generator.next(below: methods.count)], seed: generator.next(),
+      isInsideSteps: .random(using: &generator), drift: Int64(generator.next(below: 1 << 40)))
+    recipe.shard = Shard(index: generator.next(below: 3), count: 3)
+    token.schedule = .run(1 + generator.next(below: 1 << 30), of: recipe)
+  }
+  if Bool.random(using: &generator) { token.conditions.drift = generator.next() }
+  token.conditions.isPatient = .random(using: &generator)
+  if Bool.random(using: &generator) { token.conditions.randomSeed = generator.next() }
+  if Bool.random(using: &generator) { token.conditions.uuidSeed = generator.next() }
+  if Bool.random(using: &generator) { token.failure = Fingerprint(of: ["\(generator.next())"]) }
+  if Bool.random(using: &generator) { token.testCase = Fingerprint(of: ["test", "case"]) }
+  return token
 }
 
-func randomChoices(using generator: inout Generator, atMost count: Int = 8) -> [Choice] {
-  var position = -1
-  return (0..<generator.next(below: count + 1)).map { _ in
-    position += 1 + generator.next(below: 300)
-    return Choice(
-      position: position, pick: 1 + generator.next(below: 20), check: generator.next(below: 4_096))
+/// Its names are short enough for a token to keep them whole.
+private func randomConstraint(_ generator: inout Generator) -> Constraint {
+  func name() -> StableID { StableID(bits: UInt64(generator.next(below: 1_000_000))) }
+  func count() -> Int32 { Int32(generator.next(below: 3) * generator.next(below: 500)) }
+  func moment() -> Moment {
+    var moment = Moment(agent: name(), job: count(), site: name(), visit: count())
+    (moment.pickCount, moment.gapCount) = (count(), count())
+    return moment
   }
+  let effects: [Constraint.Effect] =
+    [
+      .overtaken(by: name()), .held(until: moment(), passes: 9), .held(until: nil, passes: 1),
+      .cancels(name()),
+    ]
+    + [.value, .race, .priority, .drift].map { .answer($0, Int(count())) }
+  return Constraint(at: moment(), effects[Int(count()) % effects.count])
 }

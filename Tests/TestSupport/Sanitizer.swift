@@ -6,3 +6,6 @@ package let isThreadSanitizerOn = dlsym(dlopen(nil, RTLD_NOW), "__tsan_init") !=
 /// Whether they were built with that, or with `--sanitize=address`.
 package let isSanitizerOn =
   isThreadSanitizerOn || dlsym(dlopen(nil, RTLD_NOW), "__asan_init") != nil
+
+/// An optimized or sanitized build has fewer hops and points, and so other schedules.
+package let isPlainDebugBuild: Bool = _isDebugAssertConfiguration() && !isSanitizerOn

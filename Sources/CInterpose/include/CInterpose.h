@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#if defined(__linux__)
+#include <elf.h>
+#endif
 
 #define STILLWATER_ENUM enum __attribute__((enum_extensibility(closed)))
 
@@ -45,12 +48,6 @@ StillwaterFrames stillwater_suspended_frames(void *task);
 /// The file that holds an address and where it is loaded, or null. On Linux, the executable's name
 /// is empty.
 const char *_Nullable stillwater_image_of(uintptr_t address, uintptr_t *base);
-/// Calls `visit` for each function and variable in a file's symbol table, with its address as
-/// loaded at `base`. The names stay valid.
-void stillwater_read_symbols(const char *path, uintptr_t base,
-                             void (^__attribute__((noescape)) visit)(uintptr_t address,
-                                                                     uintptr_t size,
-                                                                     const char *name));
 /// Reads a word that may not be mapped. Returns zero if it is not.
 uintptr_t stillwater_peek(uintptr_t address);
 

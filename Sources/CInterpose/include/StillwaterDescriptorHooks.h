@@ -80,6 +80,9 @@ typedef struct {
   /// `entries` are `pollfd`s. A timeout is in nanoseconds, and negative if there is none.
   StillwaterCallResult (*poll)(void *run, void *_Nullable entries, intptr_t count,
                                int64_t timeout);
+  /// The three sets are `fd_set`s.
+  StillwaterCallResult (*select)(void *run, int limit, void *_Nullable reads, void *_Nullable writes,
+                                 void *_Nullable errors, int64_t timeout);
   StillwaterCallResult (*changeWatch)(void *run, int poll, int operation, int descriptor,
                                       StillwaterEvent event);
   StillwaterCallResult (*awaitEvents)(void *run, int poll, StillwaterEvent *events, int limit,

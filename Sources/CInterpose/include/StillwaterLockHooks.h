@@ -59,9 +59,12 @@ typedef struct {
   /// The `Mutex` that the code at `caller` wanted was held.
   void (*mutexMissed)(void *run, void *address, uintptr_t caller, bool waits);
   void (*optimizedMutex)(uintptr_t caller);
-
   /// For a lock that is not the user's. Returns false if the deadline came first.
   bool (*waitForLock)(void *run, const volatile int32_t *owner, int64_t elapsedDeadline);
+} StillwaterLockHooks;
+
+/// The other primitives that a step may wait on.
+typedef struct {
   bool (*waitForCondition)(void *run, void *condition, int64_t elapsedDeadline,
                            const StillwaterCallers *callers);
   void (*signalCondition)(void *run, void *condition, bool wakesAll,
@@ -77,9 +80,10 @@ typedef struct {
   StillwaterLockResult (*waitOnFutex)(void *run, const StillwaterFutexCall *call);
   /// Returns how many agents that woke.
   int (*wakeFutex)(void *run, const StillwaterFutexCall *call);
-} StillwaterLockHooks;
+} StillwaterWaitHooks;
 
 void stillwater_install_lock_hooks(StillwaterLockHooks hooks);
+void stillwater_install_wait_hooks(StillwaterWaitHooks hooks);
 
 // MARK: - The real calls that the models make
 

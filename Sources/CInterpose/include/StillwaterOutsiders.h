@@ -21,10 +21,10 @@ bool stillwater_has_process_threads(void);
 bool stillwater_caller_belongs_to_process(void);
 /// Counts the conditions that such callers have signalled outside any run.
 uint64_t stillwater_process_signal_count(void);
-/// Whether any such thread, or any such task that no run has, is running or ready to.
-bool stillwater_is_process_busy(void);
-/// Those that are busy now count no more, until they have been seen to wait.
-void stillwater_ignore_busy_process_work(void);
+/// Is given a task, or else a thread's id, which is zero until it has begun, and a flag to keep for it.
+typedef void (^StillwaterProcessVisitor)(void *_Nullable task, int32_t thread, bool *isIgnored);
+/// Visits each that has not ended, except the threads that a run has borrowed.
+void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVisitor visit);
 
 // MARK: - Unstructured tasks that were made outside any run
 

@@ -1,4 +1,5 @@
 import Dispatch
+import StillwaterModels
 import StillwaterRuntime
 import Synchronization
 
@@ -57,7 +58,7 @@ final class BlockingSession: @unchecked Sendable {
 
   private func runAsMainThread(_ sim: Simulation) throws {
     var result: Result<Void, any Error> = .success(())
-    sim.timeline.asMainThread { result = Result { try code(sim) } }
+    Models.asMainThread(of: sim.timeline) { result = Result { try code(sim) } }
     try result.get()
   }
 }

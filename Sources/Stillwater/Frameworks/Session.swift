@@ -1,5 +1,6 @@
 import Foundation
 import StillwaterRuntime
+import StillwaterSearch
 import Testing
 import XCTest
 
@@ -38,6 +39,12 @@ final class Session: @unchecked Sendable {
     }
     settings.nameTest = { [test, testCase] in
       name ?? Self.name(of: test, testCase) ?? "\(location.fileID):\(location.line)"
+    }
+    if let test, let testCase, testCase.isParameterized {
+      settings.nameCase = {
+        Fingerprint(
+          of: [Self.name(of: test, nil), Self.name(of: test, testCase)].compactMap(\.self))
+      }
     }
     settings.survivesTraps = !Test.isInExitTest
     if test == nil { settings.setMuted = XCTestBridge.setMuted }

@@ -2,6 +2,8 @@ import StillwaterRuntime
 import StillwaterSearch
 
 /// A test's body, with what every run of it has in common.
+///
+/// Call its methods on the `RunQueue`, from the task whose values the runs inherit.
 @available(Stillwater 1, *)
 package final class Body: @unchecked Sendable {
   package let settings: RunSettings
@@ -12,26 +14,35 @@ package final class Body: @unchecked Sendable {
     self.code = code
   }
 
-  /// Makes one run, to its end. Call it on the `RunQueue`, from the task whose values it inherits.
+  /// Makes one run, to its end.
   func run(
-    under strategy: any SearchStrategy, _ conditions: RunConditions, for purpose: Run.Purpose
-  ) async -> Run {
-    let run: Run = Run(
+    under strategy: any SearchStrategy, _ conditions: RunConditions, for purpose: RunPurpose
+  ) async -> Execution {
+    let run = Execution(
       settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
     await withUnsafeContinuation { start(run, resuming: $0) }
     return run
   }
 
-  /// The same, for a loop in which one more async call would be a tenth of a short run.
-  func start(_ run: Run, resuming continuation: UnsafeContinuation<Void, Never>) {
+  /// Makes the runs of a series until one `isLast`, or the test is skipped, and returns that run.
+  func run(
+    _ runs: RunSeries, atMost budget: Int, until isLast: (Execution) -> Bool
+  ) async -> Execution? {
+    while runs.prepare(), runs.count < budget, runs.count == 0 || !Task.isCancelled {
+      let run = runs.makeRun()
+      await withUnsafeContinuation { start(run, resuming: $0) }
+      runs.add(run)
+      if isLast(run) || run.endsSearch { return run }
+    }
+    return nil
+  }
+
+  private func start(_ run: Execution, resuming continuation: UnsafeContinuation<Void, Never>) {
     run.start(resuming: continuation) { [self] in
       do {
         try await code(Simulation(on: run.timeline))
       } catch {
-        run.journal.noteBodyFailed()
-        if error is BodySkipped { run.journal.noteSkipped() }
-        let isNews: Bool = !error.isAlreadyReported || run.journal.isClean
-        if isNews && !(error is BodySkipped) { run.journal.record(.threw(error)) }
+        run.noteBodyThrew(error is BodySkipped ? nil : error, isReported: error.isAlreadyReported)
       }
       run.noteBodyReturned()
     }

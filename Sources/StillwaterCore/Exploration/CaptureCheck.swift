@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterModels
 import StillwaterRuntime
 import StillwaterSearch
 import Synchronization
@@ -43,14 +44,14 @@ enum CaptureCheck {
   }
 
   @Sendable private static func findProblem() async -> String? {
-    if let problem: String = CaptureSetup.install() { return problem }
+    if let problem = Models.install() ?? CaptureSetup.install() { return problem }
     let settings: RunSettings = RunSettings(
       location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
       stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
     settings.scope = .probe
-    let run: Run = await Body(settings: settings, code: probe)
+    let run = await Body(settings: settings, code: probe)
       .run(under: Replay(), RunConditions(), for: .search)
-    if let finding: Finding = run.journal.findings.first { return finding.message }
+    if let finding: Finding = run.findings.first { return finding.message }
     // These belong to the process, and not to whichever test happens to be first.
     for warning: String in CaptureSetup.warnings {
       writeToStandardError("warning: Stillwater: \(warning)\n")

@@ -19,24 +19,30 @@ package struct Coverage: Sendable {
     /// An exhaustive search that lost track of some points, or had to give them up.
     case pointsLeftOut
     case cancelled
+    /// The replay of a token that did not find its failure again.
+    case replayed
+    /// The same, but a schedule that it tried failed in another way.
+    case replayedBesideOtherFailure
     /// The search has fewer runs or schedules than shards, and none fell to this one.
     case emptyShard
   }
 
-  package private(set) var extent: Extent = .sampled
+  package private(set) var extent: Extent
 
   private var isInsideSteps: Bool = false
   private var hasDrawnRandomness: Bool = false
   private var sharingCaveats: [String] = []
 
-  static let cancelled: Coverage = Coverage(extent: .cancelled)
+  /// See `RunSettings.caveats`.
+  private let waitCaveats: [String]
 
-  init(extent: Extent = .sampled) {
-    self.extent = extent
+  init(_ extent: Extent, of settings: RunSettings? = nil) {
+    (self.extent, waitCaveats) = (extent, settings?.caveats ?? [])
   }
 
-  init(of runs: RunSeries, plan: SearchPlan) {
-    (isInsideSteps, hasDrawnRandomness) = (plan.isInsideSteps, runs.hasDrawnRandomness)
+  init(of runs: RunSeries, plan: SearchPlan, settings: RunSettings) {
+    self.init(.sampled, of: settings)
+    (isInsideSteps, hasDrawnRandomness) = (plan.recipe.isInsideSteps, runs.hasDrawnRandomness)
     if runs.sharing?.hasLostTrack == true {
       sharingCaveats.append("A run used locks and variables too often for all to be watched.")
     }
@@ -47,9 +53,12 @@ package struct Coverage: Sendable {
     extent = extent(of: runs, plan)
   }
 
-  /// Whether the search made no run, or was meant to be exhaustive and was not.
+  /// Whether the pass means less than its test would take it to, so that it must come with a warning.
   package var fallsShort: Bool {
-    [.emptyShard, .outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut].contains(extent)
+    [
+      .emptyShard, .outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut,
+      .replayedBesideOtherFailure,
+    ].contains(extent) || !waitCaveats.isEmpty
   }
 
   /// What follows `Passed 12 runs`.
@@ -71,10 +80,15 @@ package struct Coverage: Sendable {
       case .pointsLeftOut: ", but the search is not exhaustive."
       case .emptyShard:
         ", so this shard has checked nothing. Raise `runs:`, or use fewer shards in STILLWATER_SHARD."
+      case .replayed: ". The token's failure was not found again."
+      case .replayedBesideOtherFailure:
+        ". The token's failure was not found again, but another was. Search without the token to see it."
       case .cancelled: " before the search was cancelled."
       }
     let caveats: [String?] =
-      sharingCaveats + (isInsideSteps ? Visibility.caveats : []) + [CaptureSetup.uncontrolledWork]
+      sharingCaveats + waitCaveats + (isInsideSteps ? Visibility.caveats : []) + [
+        CaptureSetup.uncontrolledWork
+      ]
     return ([verdict] + caveats.compactMap(\.self)).joined(separator: " ")
   }
 
@@ -94,17 +108,18 @@ package struct Coverage: Sendable {
   private func extent(of runs: RunSeries, _ plan: SearchPlan) -> Extent {
     if runs.count == 0 { return .emptyShard }
     guard runs.isFinished else {
-      return runs.count < plan.budget ? .cancelled : plan.isExhaustive ? .outOfRuns : .sampled
+      return runs.count < plan.budget
+        ? .cancelled : plan.recipe.isExhaustive ? .outOfRuns : .sampled
     }
     let hadAlternatives: Bool =
       runs.hasDecided || runs.hasDrawnRandomness || (isInsideSteps && runs.hadRivals)
-    if hadAlternatives && !plan.isExhaustive { return .sampled }
+    if hadAlternatives && !plan.recipe.isExhaustive { return .sampled }
     if runs.hasSkippedYield { return .tooManyBlocked }
     guard let exhaustive: Exhaustive = runs.strategy as? Exhaustive else { return .complete }
     if exhaustive.sawNondeterminism { return .unrepeatable }
     if !sharingCaveats.isEmpty { return .pointsLeftOut }
-    if plan.shard != .whole { return .completeShard }
-    guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.method else {
+    if plan.recipe.shard != .whole { return .completeShard }
+    guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.recipe.method else {
       return .complete
     }
     return .completeToBound(bound)

@@ -4,92 +4,76 @@ import StillwaterSearch
 /// Turns a failing run into a report: reduces its schedule, and replays that to confirm it.
 @available(Stillwater 1, *)
 struct Diagnosis {
-  /// These take real time or depend on it, so that a re-run is slow or proves nothing.
-  private static let unrepeatableKinds: [Finding.Kind] = [.blocked, .escaped, .misuse]
   private static let wentDifferently: String = """
     A replay took other steps, so there is no trace. Look for a static or a fixture that outlives a \
     run. \(Finding.fixtureCure)
     """
-  private static let ranOutOfTime: String = """
-    The time for reducing ran out, so the failure may not need every forced choice. A longer \
-    `limits: .init(watchdog:)` gives it more.
-    """
 
-  private let run: Run
-  private let body: Body
-  /// How the run was found, or `nil` if it was given.
-  private let history: String?
-  private let plan: SearchPlan
-  /// Whether the search's first run passed with no forced choice.
-  private let hasFIFOPassed: Bool
+  let run: Execution
+  let body: Body
+  /// A replay is how a user asks for every row.
+  var showsWholeTrace: Bool = false
 
-  init(of run: Run, body: Body, history: String?, plan: SearchPlan, hasFIFOPassed: Bool) {
-    self.run = run
-    self.body = body
-    self.history = history
-    self.plan = plan
-    self.hasFIFOPassed = hasFIFOPassed
-  }
-
-  func failures() async -> [Simulation.Failure] {
-    let findings: [Finding] = run.journal.findings
-    guard let history else { return failuresOfGivenRun(findings) }
-    let first: Finding = findings[0]
+  /// For a run that a search found. `history` says how, and has no full stop.
+  func failure(history: String, hasFIFOPassed: Bool = false) async -> Simulation.Failure {
+    let first = run.findings[0]
     if first.isAlreadyShown || first.followsShownFailure {
-      return [await failureTracedUpToItsStep(first, history: history)]
+      return await failureTracedUpToItsStep(first, history: history)
     }
-    if Self.unrepeatableKinds.contains(first.kind) || run.wasCancelled || run.hasSpoiledProcess {
-      return [failure(first, in: run, history: "\(history).")]
+    if first.isFinal || run.wasCancelled || run.hasSpoiledProcess {
+      return failure(first, in: run, history: "\(history).")
     }
-
-    let reduction: Reduction = Reduction(of: run, failingWith: first, body: body)
-    let shortest: Run = await reduction.shortestRun()
-    let token: Token = shortest.token
-    let (found, reduced) = (run.token.choices, token.choices)
-    let confirming: Run = await replay(token, for: .trace())
-    guard let confirmed: Finding = confirming.journal.findings.first,
-      first.isRepeated(by: confirmed)
-    else { return [failure(first.unrepeated, in: run, history: "\(history).")] }
-
-    guard confirming.course == shortest.course else {
-      return [failure(first, in: run, history: "\(history). \(Self.wentDifferently)")]
+    let reduction = Reduction(of: run, failingWith: first, body: body)
+    await reduction.perform()
+    let (found, reduced) = (run.summary.constraints, reduction.constraints)
+    let confirming = await replay(reduced, of: reduction.run, for: .trace())
+    guard let confirmed = confirming.findings.first, first.isRepeated(by: confirmed) else {
+      return failure(
+        first.unrepeated, in: run, history: "\(history).", token: run.token(for: first))
+    }
+    guard confirming.summary.course == reduction.run.summary.course else {
+      return failure(first, in: run, history: "\(history). \(Self.wentDifferently)")
     }
 
-    var story: String = history
-    if reduced.count < found.count {
-      story += ", reduced from \(counted(found.count, "forced choice")) to \(reduced.count),"
+    var story = history
+    if reduced.forcedCount < found.forcedCount {
+      story +=
+        ", reduced from \(counted(found.forcedCount, "forced choice")) to \(reduced.forcedCount),"
     }
     story += " and replayed to confirm."
-    if reduction.hasRunOutOfTime { story += " \(Self.ranOutOfTime)" }
-    if token == Token(choices: []) && hasFIFOPassed {
+    if reduction.wasCutShort {
+      story +=
+        " Reducing stopped at its limit of work, so the failure may not need every forced choice."
+    }
+    if reduced.isEmpty && confirming.summary.conditions == Token.Conditions() && hasFIFOPassed {
       story += " The same schedule passed on run 1, so look for state that outlives a run."
       if body.settings.scope == .closure { story += " \(Finding.fixtureCure)" }
     }
-    return [failure(confirmed, in: confirming, history: story)]
+    let token = confirming.token(for: confirmed, constraints: reduced)
+    return failure(confirmed, in: confirming, history: story, token: token)
   }
 
-  /// Every finding counts here, as every failed assertion of an ordinary test does.
-  private func failuresOfGivenRun(_ findings: [Finding]) -> [Simulation.Failure] {
-    let token: String = (plan.isReplay ? plan.token : run.token).description
-    return findings.enumerated().map { (index: Int, finding: Finding) in
-      var report: Report = Report(finding, of: run.settings)
+  /// For a run whose schedule was given. Every finding counts here, as every failed assertion of an
+  /// ordinary test does. `token` is set if the run was its replay.
+  func everyFailure(replaying token: Token? = nil, history: String? = nil) -> [Simulation.Failure] {
+    let text = (token ?? run.token(for: run.findings.first)).description
+    return run.findings.enumerated().map { index, finding in
+      var report = Report(finding, of: body.settings)
       if index == 0 { report.takeTrace(from: run) }
-      report.showsWholeTrace = plan.isReplay
-      if (plan.isReplay && finding.kind != .diverged) || run.token.conditions.uuidSeed != nil {
-        report.token = token
-      }
-      return Simulation.Failure(report: report, token: token)
+      (report.showsWholeTrace, report.history) = (showsWholeTrace, index == 0 ? history : nil)
+      if token != nil || run.summary.conditions.uuidSeed != nil { report.token = text }
+      return Simulation.Failure(report: report, token: text)
     }
   }
 
   /// A whole re-run would show the failure a second time, so this one stops just short of it.
-  private func failureTracedUpToItsStep(
-    _ finding: Finding, history: String
-  ) async -> Simulation.Failure {
-    var report: Report = failure(finding, in: run, history: "\(history).").report
-    if let step: Int = finding.step {
-      let again: Run = await replay(run.token, for: .trace(lastStep: step))
-      if again.course == finding.course && again.journal.isClean {
+  private func failureTracedUpToItsStep(_ finding: Finding, history: String) async
+    -> Simulation.Failure
+  {
+    var report = failure(finding, in: run, history: "\(history).").report
+    if let step = finding.step {
+      let again = await replay(run.summary.constraints, of: run, for: .trace(lastStep: step))
+      if again.summary.course == finding.course && again.hasPassed {
         report.takeTrace(from: again)
       } else {
         report.history = "\(history). \(Self.wentDifferently)"
@@ -99,21 +83,21 @@ struct Diagnosis {
   }
 
   /// As a user's replay would run it, with nothing that the search had learned.
-  private func replay(_ token: Token, for purpose: Run.Purpose) async -> Run {
-    await body.run(under: Replay(token), run.conditions.replaying(token), for: purpose)
+  private func replay(_ constraints: [Constraint], of failed: Execution, for purpose: RunPurpose)
+    async
+    -> Execution
+  {
+    let conditions = run.conditions.replaying(failed.summary.conditions)
+    return await body.run(under: Replay(constraints), conditions, for: purpose)
   }
 
-  private func failure(_ finding: Finding, in run: Run, history: String) -> Simulation.Failure {
-    let token: String = run.token.description
-    var report: Report = Report(finding, of: run.settings)
+  private func failure(_ finding: Finding, in run: Execution, history: String, token: Token? = nil)
+    -> Simulation.Failure
+  {
+    let token = (token ?? run.token(for: finding)).description
+    var report = Report(finding, of: body.settings)
     report.takeTrace(from: run)
-    report.history = history
-    report.token = token
+    (report.history, report.token, report.showsWholeTrace) = (history, token, showsWholeTrace)
     return Simulation.Failure(report: report, token: token)
   }
-}
-
-@available(Stillwater 1, *)
-extension Run {
-  fileprivate var token: Token { summary.token }
 }

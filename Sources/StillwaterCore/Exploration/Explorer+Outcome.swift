@@ -1,5 +1,4 @@
 import StillwaterRuntime
-import StillwaterSearch
 
 @available(Stillwater 1, *)
 extension Explorer {
@@ -7,10 +6,7 @@ extension Explorer {
   public struct Outcome: Sendable, CustomStringConvertible {
     /// Every failure of the failing run, in order.
     package var failures: [Simulation.Failure] = []
-    package var coverage: Coverage = Coverage()
-    /// The last run that was searched, as it was before any reducing.
-    package var lastRun: RunSummary?
-
+    package var coverage: Coverage = Coverage(.sampled)
     /// The runs searched, the failing one included. Runs spent reducing it do not count.
     public internal(set) var runs: Int = 0
 

@@ -1,3 +1,5 @@
+import StillwaterSearch
+
 /// Runs a body under many schedules, and returns the first failure as a value.
 ///
 /// `explore` is this, with the failure reported to the running test.
@@ -7,13 +9,7 @@ public struct Explorer: Sendable {
   public struct Strategy: Hashable, Sendable {
     enum Method: Hashable {
       case fifo
-      case portfolio
-      case random
-      case pct(depth: Int)
-      case pos
-      case urw
-      case pileUp
-      case exhaustive(bound: Int?)
+      case search(SearchRecipe.Method)
       case replay(String)
     }
 
@@ -22,25 +18,26 @@ public struct Explorer: Sendable {
     /// One run, first in, first out: the schedule of `simulate`.
     public static let fifo: Strategy = Strategy(method: .fifo)
     /// First in, first out once, and then sampling strategies in turn.
-    public static let portfolio: Strategy = Strategy(method: .portfolio)
+    public static let portfolio: Strategy = Strategy(method: .search(.portfolio))
     /// Any ready step, with equal probability.
-    public static let random: Strategy = Strategy(method: .random)
+    public static let random: Strategy = Strategy(method: .search(.random))
 
-    package static let pos: Strategy = Strategy(method: .pos)
-    package static let urw: Strategy = Strategy(method: .urw)
-    package static let pileUp: Strategy = Strategy(method: .pileUp)
+    package static let pos: Strategy = Strategy(method: .search(.pos))
+    package static let urw: Strategy = Strategy(method: .search(.urw))
+    package static let pileUp: Strategy = Strategy(method: .search(.pileUp))
 
     /// Random priorities, aimed at bugs that need `depth` things to happen in a certain order.
     public static func pct(depth: Int) -> Strategy {
-      Strategy(method: .pct(depth: depth))
+      Strategy(method: .search(.pct(depth: depth)))
     }
 
     /// Every schedule, or every one that departs from first in, first out at most `bound` times.
     public static func exhaustive(bound: Int? = nil) -> Strategy {
-      Strategy(method: .exhaustive(bound: bound))
+      Strategy(method: .search(.exhaustive(bound: bound)))
     }
 
-    /// The one schedule that a failure's token names.
+    /// The schedule that a failure's token names. If an edit has moved the failure, a short search
+    /// finds it again.
     public static func replay(_ token: String) -> Strategy {
       Strategy(method: .replay(token))
     }

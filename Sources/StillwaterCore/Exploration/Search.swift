@@ -39,6 +39,9 @@ package final class Search: @unchecked Sendable {
     while creator.hasStartingTasks && .now < limit && !Task.isCancelled {
       try? await Task.sleep(for: .microseconds(50))
     }
+    guard creator.hasOwnStartingTasks, !Task.isCancelled else { return }
+    body.settings.noteWaitRanOut(
+      "A task that the test made before the search had yet to suspend, so runs went on beside it.")
   }
 
   package static func outcome(
@@ -49,42 +52,38 @@ package final class Search: @unchecked Sendable {
   }
 
   private func search(_ plan: SearchPlan) async -> Explorer.Outcome {
-    let needsPoints = plan.isInsideSteps && plan.method != .fifo
+    let needsPoints = plan.recipe.isInsideSteps && !plan.isSingleRun
     if let finding = await CaptureCheck.finding() ?? (needsPoints ? CaptureCheck.lostPoints() : nil)
     {
       return Self.outcome(withoutRunning: finding, of: body.settings)
     }
-    let runs: RunSeries = plan.makeRuns(settings: body.settings)
-    let budget: Int = plan.budget
-    var progress: Progress? =
-      plan.isSingleRun ? nil : Progress(at: body.settings.location, of: budget)
-    defer { progress?.finish() }
-    var failures: [Simulation.Failure] = []
-    var wasCancelled: Bool = false
+    if let token = plan.token { return await Ladder(for: token, of: body, plan: plan).climb() }
 
-    while runs.prepare(), runs.count < budget, runs.count == 0 || !Task.isCancelled {
-      let run: Run = runs.makeRun()
-      await withUnsafeContinuation { body.start(run, resuming: $0) }
-      guard runs.add(run) else {
-        let finder: String = Self.describe(runs.strategy, seed: plan.seed)
-        let history: String? = plan.isSingleRun ? nil : "Found on run \(runs.count) (\(finder))"
-        failures = await Diagnosis(
-          of: run, body: body, history: history, plan: plan, hasFIFOPassed: runs.hasFIFOPassed
-        ).failures()
-        break
-      }
-      wasCancelled = run.wasCancelled
-      if run.journal.isSkipped || wasCancelled { break }
+    let (runs, budget) = (plan.makeRuns(settings: body.settings), plan.budget)
+    var progress = plan.isSingleRun ? nil : Progress(at: body.settings.location, of: budget)
+    defer { progress?.finish() }
+    let last = await body.run(runs, atMost: budget) { run in
       progress?.update(runs: runs.count)
+      return !run.hasPassed
     }
-    let coverage: Coverage =
-      wasCancelled ? .cancelled : failures.isEmpty ? Coverage(of: runs, plan: plan) : Coverage()
-    return Explorer.Outcome(
-      failures: failures, coverage: coverage, lastRun: runs.last, runs: runs.count)
+    guard let last, !last.hasPassed else {
+      let coverage =
+        last?.wasCancelled == true
+        ? Coverage(.cancelled) : Coverage(of: runs, plan: plan, settings: body.settings)
+      return Explorer.Outcome(coverage: coverage, runs: runs.count)
+    }
+    let diagnosis = Diagnosis(run: last, body: body)
+    guard !plan.isSingleRun else {
+      return Explorer.Outcome(failures: diagnosis.everyFailure(), runs: 1)
+    }
+    let history =
+      "Found on run \(runs.count) (\(Self.describe(runs.strategy, seed: plan.recipe.seed)))"
+    let failure = await diagnosis.failure(history: history, hasFIFOPassed: runs.hasFIFOPassed)
+    return Explorer.Outcome(failures: [failure], runs: runs.count)
   }
 
   private static func describe(_ strategy: any SearchStrategy, seed: UInt64) -> String {
-    guard let sampler: Sampler = strategy as? Sampler else { return "exhaustive" }
-    return sampler.pickerName.map { "\($0), seed \(seed)" } ?? "first in, first out"
+    guard let sampler = strategy as? Sampler else { return "exhaustive" }
+    return sampler.methodName.map { "\($0), seed \(seed)" } ?? "first in, first out"
   }
 }

@@ -10,25 +10,25 @@ struct SearchPlan {
     let message: String
   }
 
-  private(set) var method: Explorer.Strategy.Method
+  /// The search to make. A replay falls back on it, if its token no longer fits.
+  private(set) var recipe: SearchRecipe
   private(set) var runs: Int
-  private(set) var seed: UInt64
-  private(set) var shard: Shard = .whole
-  /// The schedule to replay, if the method is `.replay`.
-  private(set) var token: Token = Token(choices: [])
-  let isInsideSteps: Bool
-  private let drift: Duration
-  private let isWholeTest: Bool
+  /// Set for a replay.
+  private(set) var token: Token?
+  /// Whether the plan is one run, first in, first out, with nothing to search or reduce.
+  private(set) var isSingleRun: Bool = false
+  /// False for `simulate`, and for a test that is simulated as a whole.
+  let isSearch: Bool
 
   init(_ explorer: Explorer, settings: RunSettings, options: SearchOptions) throws(Mistake) {
-    method = explorer.strategy.method
-    runs = explorer.runs
-    seed = explorer.seed
-    isInsideSteps = options.switching.isInsideSteps && CaptureSetup.seesInsideSteps
-    drift = options.drift
-    isWholeTest = settings.scope != .closure
+    (runs, isSearch) = (explorer.runs, options.readsEnvironment)
+    recipe = SearchRecipe(
+      .portfolio, seed: explorer.seed,
+      isInsideSteps: options.switching.isInsideSteps && CaptureSetup.seesInsideSteps,
+      drift: options.drift.saturatedNanoseconds)
     try Self.require(
-      drift >= .zero, "`drift` cannot be negative. Pass zero or more, not \(options.drift).")
+      options.drift >= .zero, "`drift` cannot be negative. Pass zero or more, not \(options.drift)."
+    )
     try Self.require(runs > 0, "`runs` must be at least 1, not \(runs).")
     try Self.require(
       settings.stepLimit > 0 && settings.watchdogLimit > .zero,
@@ -36,74 +36,39 @@ struct SearchPlan {
       Both limits must be more than zero, not \(settings.stepLimit) steps and \
       \(settings.watchdogLimit).
       """)
-    switch method {
-    case .pct(let depth):
-      try Self.require(depth > 0, "The depth of `.pct` must be at least 1, not \(depth). Try 3.")
-    case .exhaustive(let bound?):
-      try Self.require(bound >= 0, "The bound of `.exhaustive` cannot be negative. Try 2.")
-    case .replay(let text):
-      token = try Self.decode(text, from: "The replay token")
-    default: break
+    switch explorer.strategy.method {
+    case .fifo: isSingleRun = true
+    case .replay(let text): token = try Self.decode(text, from: "The replay token")
+    case .search(.pct(let depth)) where depth < 1:
+      throw Mistake(message: "The depth of `.pct` must be at least 1, not \(depth). Try 3.")
+    case .search(.exhaustive(let bound?)) where bound < 0:
+      throw Mistake(message: "The bound of `.exhaustive` cannot be negative. Try 2.")
+    case .search(let method): recipe.method = method
     }
-    if options.readsEnvironment || isWholeTest { try applyReplayVariable() }
-    if options.readsEnvironment { try applyEnvironment() }
-  }
-
-  func makeRuns(settings: RunSettings) -> RunSeries {
-    let conditions: RunConditions = makeConditions()
-    // An exhaustive search needs every run to draw the same random numbers.
-    return RunSeries(
-      settings: settings, strategy: makeStrategy(sharing: conditions.sharing),
-      conditions: conditions, purpose: isReplay ? .trace() : isSingleRun ? .simulation : .search,
-      varyingIn: isExhaustive || isSingleRun ? nil : shard)
-  }
-
-  private func makeConditions() -> RunConditions {
-    var conditions: RunConditions = RunConditions()
-    conditions.seed = seed
-    // A test that was written for real threads counts on no order.
-    conditions.isPatient = !isWholeTest
-    if isSingleRun { return isReplay ? conditions.replaying(token) : conditions }
-    conditions.drift = drift.saturatedNanoseconds
-    conditions.isPatient = !isInsideSteps
-    if isInsideSteps { conditions.sharing = Sharing(watchesEveryRun: isExhaustive) }
-    return conditions
-  }
-
-  private func makeStrategy(sharing: Sharing?) -> any SearchStrategy {
-    let sampler: (any StepPicker) -> Sampler = {
-      Sampler([$0], attention: sharing == nil ? .none : .shared, seed: seed, shard: shard)
+    if isSearch || settings.scope != .closure, let text = Self.variable("STILLWATER_REPLAY") {
+      let decoded = try Self.decode(text, from: "STILLWATER_REPLAY")
+      token = token ?? decoded
     }
-    return switch method {
-    case .fifo, .replay: Replay(token)
-    case .portfolio: Sampler.portfolio(seed: seed, shard: shard, sharing: sharing)
-    case .random: sampler(RandomWalk())
-    case .pct(let depth): sampler(PCT(depth: depth))
-    case .pos: sampler(POS())
-    case .urw: sampler(URW())
-    case .pileUp: sampler(PileUp())
-    case .exhaustive(let bound): Exhaustive(bound: bound, shard: shard, sharing: sharing)
+    // The other cases of a parameterized test go on as if there were no token.
+    if let other = token?.testCase, let own = settings.nameCase(), other.parts[0] == own.parts[0],
+      other != own
+    {
+      token = nil
     }
-  }
-
-  var isExhaustive: Bool {
-    if case .exhaustive = method { true } else { false }
-  }
-
-  /// Whether the plan is one given schedule, with nothing to search or reduce.
-  var isSingleRun: Bool { method == .fifo || isReplay }
-
-  var isReplay: Bool {
-    if case .replay = method { true } else { false }
+    if token != nil { (isSingleRun, recipe.method) = (false, .portfolio) }
+    if isSearch { try applyEnvironment() }
   }
 
   /// How many runs this process may make.
-  var budget: Int { isSingleRun ? 1 : shard.share(of: runs) }
+  var budget: Int { isSingleRun ? 1 : recipe.shard.share(of: runs) }
 
-  private mutating func applyReplayVariable() throws(Mistake) {
-    guard let text: String = Self.variable("STILLWATER_REPLAY") else { return }
-    let decoded: Token = try Self.decode(text, from: "STILLWATER_REPLAY")
-    if !isReplay { (method, token) = (.replay(text), decoded) }
+  func makeRuns(settings: RunSettings) -> RunSeries {
+    guard isSingleRun else { return RunSeries(recipe, settings: settings) }
+    var conditions = RunConditions()
+    conditions.seed = recipe.seed
+    // A test that was written for real threads counts on no order.
+    conditions.isPatient = settings.scope == .closure
+    return RunSeries(Replay(), settings: settings, conditions: conditions, purpose: .simulation)
   }
 
   private mutating func applyEnvironment() throws(Mistake) {
@@ -111,7 +76,7 @@ struct SearchPlan {
       guard let value: UInt64 = text == "random" ? Self.randomSeed : UInt64(text) else {
         throw Mistake(message: "STILLWATER_SEED must be a whole number or `random`, not `\(text)`.")
       }
-      seed = value
+      recipe.seed = value
     }
     if let text: String = Self.variable("STILLWATER_RUNS") {
       runs = Int(text) ?? 0
@@ -122,7 +87,7 @@ struct SearchPlan {
       try Self.require(
         numbers.count == 2 && 1 <= numbers[0] && numbers[0] <= numbers[1],
         "STILLWATER_SHARD must be `i/n` with i from 1 to n, such as `2/8`, not `\(text)`.")
-      shard = Shard(index: numbers[0] - 1, count: numbers[1])
+      if token == nil { recipe.shard = Shard(index: numbers[0] - 1, count: numbers[1]) }
     }
   }
 

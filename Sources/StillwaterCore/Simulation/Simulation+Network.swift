@@ -1,4 +1,5 @@
 import StillwaterDispatch
+import StillwaterModels
 import StillwaterRuntime
 
 @available(Stillwater 1, *)
@@ -13,7 +14,7 @@ extension Simulation {
     public var latency: Duration {
       get {
         guard isAvailable("latency", at: timeline.settings.location) else { return .zero }
-        return .nanoseconds(timeline.network.latency)
+        return .nanoseconds(Models.network(of: timeline).latency)
       }
       nonmutating set {
         guard isAvailable("latency", at: timeline.settings.location) else { return }
@@ -21,7 +22,7 @@ extension Simulation {
           return misuse(
             "A latency is zero or more, not \(newValue).", at: timeline.settings.location)
         }
-        timeline.network.latency = newValue.saturatedNanoseconds
+        Models.network(of: timeline).latency = newValue.saturatedNanoseconds
       }
     }
 
@@ -62,7 +63,7 @@ extension Simulation {
           "\(port) is no port. Pass the one that the listener has, from 1 to 65535.", at: location)
       }
       timeline.note("\(verb)s port \(port)", at: location)
-      change(timeline.network, port)
+      change(Models.network(of: timeline), port)
     }
 
     private func isAvailable(_ member: String, at location: SourceLine) -> Bool {

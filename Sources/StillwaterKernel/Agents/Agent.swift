@@ -43,13 +43,14 @@ package final class Agent {
 
   /// Made from the parent's, and from how many children that has had.
   package let id: StableID
-  /// Names the job in progress, or the last one.
-  var job: StableID
-  /// Names where the agent is in that job.
-  var moment: StableID
+  /// How far the agent has got.
+  var moment: Moment
+  /// A hash of `id` and the number of jobs begun, from which the agent's deputies get their names.
+  var jobID: StableID
+  var valueCount: Int32 = 0
   var childCount: Int = 0
   var signalCount: Int32 = 0
-  /// How strategies and version 1 tokens know the agent. `ScheduleRules` says which agents share a number.
+  /// How strategies know the agent. A deputy has its owner's, and the blocks of a serial queue share one.
   package internal(set) var number: Int
   /// The number of the agent that created this one, or zero.
   package let parent: Int
@@ -57,11 +58,10 @@ package final class Agent {
   package internal(set) var ticket: Int = 0
   /// Whether the agent only evaluates a polled condition, and so gives no reason to poll again.
   package var isObserving: Bool
-  /// Whether a static's initializer started the agent or an ancestor. The run only borrows it.
-  package internal(set) var belongsToProcess: Bool = false
-  /// How many statics the agent is in the middle of initializing.
-  package var initializerDepth: Int = 0
-
+  /// Whether the agent is not the run's own, and so may be missing from another run of the same body.
+  package internal(set) var isGuest: Bool = false
+  /// While this is above zero, the agents that this one makes are guests.
+  package var guestScopeDepth: Int = 0
   /// The lane in whose line the agent stands: its own, or one that its own targets.
   package internal(set) var awaitedLane: Lane?
   /// The innermost lane that the step in progress holds.
@@ -74,7 +74,7 @@ package final class Agent {
   package internal(set) var hasTimedOut: Bool = false
 
   init(id: StableID, number: Int, parent: Int, isObserving: Bool) {
-    (self.id, job, moment) = (id, id, id)
+    (self.id, jobID, moment) = (id, id, Moment(agent: id, site: Moment.insideJob))
     self.number = number
     self.parent = parent
     self.isObserving = isObserving
@@ -94,7 +94,7 @@ package final class Agent {
     pending.kind != .begin && (state == .blocked || state == .queued || state == .ready)
   }
 
-  package var startsProcessWork: Bool { belongsToProcess || initializerDepth > 0 }
+  package var makesGuests: Bool { isGuest || guestScopeDepth > 0 }
 
   package var hasDeadline: Bool { timeout != nil }
 
@@ -107,6 +107,11 @@ package final class Agent {
   package func countSignal() -> Int32 {
     signalCount &+= 1
     return signalCount
+  }
+
+  func beginJob() {
+    moment = Moment(agent: id, job: moment.job &+ 1, site: Moment.insideJob)
+    (jobID, signalCount) = (jobID.followed(by: 0), 0)
   }
 
   func push(_ inner: Lane) {

@@ -2,12 +2,19 @@ import StillwaterSearch
 
 /// Makes a run's agents, and gives each its number and its `StableID`. Tokens depend on both.
 struct Genealogy {
+  /// What follows a name in that of an agent which is no child. A child's number there is above zero.
+  private enum Relation: Int {
+    case deputy = -2
+    case canceller = -3
+    case guest = -4
+  }
+
   private var lastNumber: Int = 0
   /// How many agents have been made between steps, and so have no parent.
   private var orphanCount: Int = 0
   private(set) var guestCount: Int = 0
 
-  mutating func newNumber() -> Int {
+  private mutating func newNumber() -> Int {
     lastNumber += 1
     return lastNumber
   }
@@ -17,35 +24,36 @@ struct Genealogy {
       orphanCount += 1
       return parentless(id: StableID.root.followed(by: orphanCount))
     }
-    if parent.initializerDepth > 0 { return guest() }
+    if parent.guestScopeDepth > 0 { return guest() }
     parent.childCount += 1
     let child: Agent = Agent(
       id: parent.id.followed(by: parent.childCount), number: newNumber(), parent: parent.number,
       isObserving: parent.isObserving)
-    child.belongsToProcess = parent.belongsToProcess
+    child.isGuest = parent.isGuest
     return child
   }
 
-  /// An agent that belongs to the process. It is nobody's child, since only the first run in a
-  /// process initializes a static.
+  /// A guest is nobody's child, so that the other agents have the same names with it and without it.
   mutating func guest() -> Agent {
     guestCount += 1
-    let guest: Agent = parentless(id: StableID.root.followed(by: .guests).followed(by: guestCount))
-    guest.belongsToProcess = true
+    let guest: Agent = parentless(
+      id: StableID.root.followed(by: Relation.guest.rawValue).followed(by: guestCount))
+    guest.isGuest = true
     return guest
   }
 
   /// It does not count as a child, since whether it is made depends on the schedule.
   func deputy(of owner: Agent) -> Agent {
     let deputy: Agent = Agent(
-      id: owner.job.followed(by: .deputy), number: owner.number, parent: owner.parent,
+      id: owner.jobID.followed(by: Relation.deputy.rawValue), number: owner.number,
+      parent: owner.parent,
       isObserving: owner.isObserving)
-    deputy.belongsToProcess = owner.belongsToProcess
+    deputy.isGuest = owner.isGuest
     return deputy
   }
 
   mutating func canceller(of target: Agent) -> Agent {
-    parentless(id: target.id.followed(by: .canceller))
+    parentless(id: target.id.followed(by: Relation.canceller.rawValue))
   }
 
   private mutating func parentless(id: StableID) -> Agent {

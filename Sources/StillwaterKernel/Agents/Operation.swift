@@ -40,7 +40,7 @@ package struct Operation {
     Operation(resource: list, footprint: list.map { Footprint($0.id, .exclusive) }, kind: .wait)
   }
 
-  static var proceed: Operation { Operation(kind: .proceed) }
+  package static var proceed: Operation { Operation(kind: .proceed) }
 
   static func resume(using footprint: Footprint?) -> Operation {
     Operation(footprint: footprint, kind: .resume)

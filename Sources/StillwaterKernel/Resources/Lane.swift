@@ -114,14 +114,15 @@ package final class Lane: Resource {
     if let nextTarget { retarget(to: nextTarget) }
     // A real queue keeps its place on its target for as long as one thread goes on draining it.
     let changesThread: Bool = afterSync || line.first?.pending.kind == .enter
-    let losesPlace: Bool = changesThread && scheduler.rules.syncLosesPlaceOnTarget
-    admitWaiting(keepingPlace: heldTarget === target && !losesPlace)
+    admitWaiting(keepingPlace: heldTarget === target && !changesThread)
   }
 
   /// Admits an approaching agent ahead of those that were posted after it set out.
   ///
   /// Returns false if it must queue. Only actors are approached, and they have no target.
   func admitAhead(_ agent: Agent) -> Bool {
+    // An actor is suspended while a job in its real mailbox has yet to run, and nobody may have it then.
+    guard !isSuspended else { return false }
     if let holder {
       guard hasYetToBegin(holder), holder.ticket > agent.ticket else { return false }
       // Where priorities differ, the holder need not be the agent that has waited longest.

@@ -4,7 +4,7 @@ import StillwaterSearch
 package class Resource {
   /// Given in order of first use. An address would differ from one run to the next.
   package final let id: ResourceID
-  /// The agent that keeps all others out, where there is one. These are the wait graph's edges.
+  /// The agent that keeps all others out, where there is one.
   package final var holder: Agent?
 
   private let label: Label
@@ -20,6 +20,9 @@ package class Resource {
     id = scheduler.newResourceID()
     self.label = label
   }
+
+  /// Whom an agent that waits here waits for. These are the wait graph's edges.
+  package var blocker: Agent? { holder }
 
   /// Such as `a semaphore`.
   package final var name: String {

@@ -13,7 +13,7 @@ enum WaitGraph {
     {
       if path.contains(where: { $0 === agent }) { return agent === start ? path : nil }
       path.append(agent)
-      next = resource.holder
+      next = resource.blocker
     }
     return nil
   }

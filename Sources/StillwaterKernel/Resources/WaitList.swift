@@ -2,12 +2,15 @@
 ///
 /// The model of the primitive decides when they go on.
 package final class WaitList: Resource {
+  /// For a real lock, which may change hands with no captured call. It is asked in place of `holder`.
+  package var findHolder: (() -> Agent?)?
   var line: Deque<Agent> = Deque()
 
   package init(named label: Label, in scheduler: Scheduler) {
     super.init(label, in: scheduler)
   }
 
+  package override var blocker: Agent? { holder ?? findHolder?() }
   package var first: Agent? { line.first }
   package var waiting: ArraySlice<Agent> { line.elements }
 

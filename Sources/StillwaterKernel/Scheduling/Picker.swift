@@ -1,54 +1,62 @@
 import StillwaterSearch
 
-/// Keeps the agents that are ready, and frames each question that a strategy is asked about them.
+/// Keeps the agents that are ready, puts each decision about them to the strategy, and records its picks.
 ///
 /// It changes no agent's state. A search asks only at some points, and a replay at all. So where the
 /// answer at a point is to go on, nothing may change that a later decision could depend on.
 package final class Picker {
+  /// A pick that is further than this from both ends of the list leaves its place to the newest agent,
+  /// because closing the gap would take time in the length of the list.
+  private static let orderedReach: Int = 128
+
+  package private(set) var recorder: ScheduleRecorder = ScheduleRecorder()
+  package private(set) var decisionCount: Int = 0
+
   /// Exactly the agents that are ready or approaching.
   var ready: ReadyList = ReadyList()
-  var decider: Decider
-  /// Names the decisions between two steps.
-  var gap: StableID = .root
+  /// Where the agent is that ran last. It names the decisions between two steps.
+  var gap: Moment = Moment(agent: .root, site: Moment.insideJob)
+  /// Whether a pick has gone against the default since the last step began.
+  var wasForced: Bool = false
+  var newestResource: ResourceID = 0
 
+  private var strategy: any SearchStrategy
+  private var cancellable: [any CancellableWork] = []
   /// What a point has picked already.
   private var chosenAgent: Agent?
   private var chosenCancellation: (any CancellableWork)?
-  private let orderedReach: Int
 
-  init(strategy: any SearchStrategy, rules: ScheduleRules) {
-    decider = Decider(strategy: strategy, version: rules.version)
-    orderedReach = rules.orderedReach
+  init(strategy: any SearchStrategy) {
+    self.strategy = strategy
   }
 
-  package var chooser: Chooser { decider.chooser }
   /// Whether a strategy could do anything at a point but let the agent go on.
-  package var hasAlternatives: Bool { ready.count > 0 || decider.mayCancel }
+  package var hasAlternatives: Bool { ready.count > 0 || !cancellable.isEmpty }
+
   var hasChosen: Bool { chosenAgent != nil || chosenCancellation != nil }
 
   /// Lets the strategy cancel `work` before any later step.
   package func allowCancelling(_ work: any CancellableWork) {
-    decider.allowCancelling(work)
+    cancellable.removeAll { $0 === work }
+    cancellable.append(work)
   }
 
-  package func mayCancel(_ agent: Agent) -> Bool {
-    decider.mayCancel(agent)
-  }
-
-  /// Tells the strategy what shared resource the current agent has used, or with `nil`, that it may
-  /// have used any.
-  package func noteUse(of footprint: Footprint?) {
-    decider.noteUse(of: footprint)
-  }
-
-  /// Tells the strategy that the current agent has done something whose order others can see.
-  package func noteEffect() {
-    decider.noteEffect()
-  }
+  package func mayCancel(_ agent: Agent) -> Bool { cancellable.contains { $0.agent === agent } }
 
   /// Has a ready agent go next, unless a point has picked another.
   package func favour(_ agent: Agent) {
     if !hasChosen { chosenAgent = agent }
+  }
+
+  /// Asks for a number below `count`. `agent` is the one that is running, if any.
+  package func pick(_ kind: Decision.Kind, below count: Int, for agent: Agent?) -> Int {
+    agent?.moment.pickCount &+= 1
+    if kind == .value { agent?.valueCount &+= 1 }
+    if let agent { gap = agent.moment } else { gap.gapCount &+= 1 }
+    // A choice has a row of its own in a trace, so it does not make the next step a forced one.
+    let wasForced = wasForced
+    defer { self.wasForced = wasForced }
+    return ask(kind, count, at: gap, valueCount: agent?.valueCount ?? 0)
   }
 
   // MARK: - At a point
@@ -57,61 +65,82 @@ package final class Picker {
 
   /// Whether a task is cancelled now.
   package func pickCancellation(at point: Point, of agent: Agent) -> Bool {
-    guard decider.mayCancel else { return false }
-    chosenCancellation = decider.pickCancellation(at: point.moment(in: agent.job), point: point)
+    guard !cancellable.isEmpty else { return false }
+    chosenCancellation = pickCancellation(at: point.moment(after: agent.moment), point: point)
     return chosenCancellation != nil
   }
 
   /// Whether a ready agent goes ahead of this one.
   package func pickRival(at point: Point, of agent: Agent, using footprint: Footprint?) -> Bool {
     guard ready.count > 0 else { return false }
-    var own: Option = Option(agent)
-    own.footprint = footprint
-    let pick: Int = ready.withOptions(after: own) {
-      decider.pickAgent(from: $0, at: point.moment(in: agent.job), point: point)
+    var own = Option(agent)
+    (own.moment, own.footprint) = (point.moment(after: agent.moment), footprint)
+    let pick = ready.withOptions(after: own) {
+      ask(.interruption, $0.count, $0, at: own.moment, point)
     }
     if pick > 0 { chosenAgent = ready.agents[pick - 1] }
     return pick > 0
   }
 
-  /// Whether the next timer overtakes the work that is ready. With no agent, it asks between steps.
+  /// Whether the next timer overtakes the work that is ready. With no point, it asks between steps.
   package func pickDrift(at point: Point?, of agent: Agent?) -> Bool {
-    decider.pickDrift(at: point?.moment(in: agent?.job ?? .root) ?? gap, point: point)
+    ask(.drift, 2, at: point?.moment(after: agent?.moment ?? gap) ?? gap, point) == 1
   }
 
   // MARK: - For the scheduler
 
   func fallBackToDefaults() {
-    decider.fallBackToDefaults()
-    (chosenAgent, chosenCancellation) = (nil, nil)
-  }
-
-  func pickValue(count: Int, for agent: Agent?) -> Int {
-    gap = (agent?.moment ?? gap).followed(by: .nextMoment)
-    agent?.moment = gap
-    return decider.pickValue(count: count, at: gap)
+    (strategy, cancellable, chosenAgent, chosenCancellation) = (Replay(), [], nil, nil)
   }
 
   /// The first question between two steps.
   func takeCancellation() -> (any CancellableWork)? {
-    gap = gap.followed(by: .gap)
-    guard decider.mayCancel && !hasChosen else { return chosenCancellation.take() }
-    return decider.pickCancellation(at: gap, point: nil)
+    gap.gapCount &+= 1
+    guard !cancellable.isEmpty && !hasChosen else { return chosenCancellation.take() }
+    return pickCancellation(at: gap, point: nil)
   }
 
   /// Removes the agent that goes next from the list.
   func takeAgent() -> Agent? {
-    guard ready.count > 0, !decider.hasDiverged else { return nil }
-    let index: Int = chosenAgent.take().flatMap(ready.index) ?? pickIndex()
-    guard !decider.hasDiverged else { return nil }
-    let agent: Agent = ready.take(at: index, keepingOrderWithin: orderedReach)
-    agent.moment = agent.moment.followed(by: .nextMoment)
+    guard ready.count > 0 else { return nil }
+    let index = chosenAgent.take().flatMap(ready.index) ?? pickIndex()
+    let agent = ready.take(at: index, keepingOrderWithin: Self.orderedReach)
+    agent.moment.pickCount &+= 1
     return agent
   }
 
+  /// Whether an agent of higher priority gets to an actor before `agent`, which was admitted earlier.
+  func pickOvertaking(of agent: Agent) -> Bool { ask(.priority, 2, at: agent.moment) == 1 }
+
   private func pickIndex() -> Int {
     guard ready.count > 1 else { return 0 }
-    let moment: StableID = ready.agents[0].moment
-    return ready.options.withBuffer { decider.pickAgent(from: $0, at: moment) }
+    let moment = ready.agents[0].moment
+    return ready.options.withBuffer { ask(.step, $0.count, $0, at: moment) }
+  }
+
+  /// One decision for each task that may still be cancelled, until one is.
+  private func pickCancellation(at moment: Moment, point: Point?) -> (any CancellableWork)? {
+    cancellable.removeAll(where: \.isFinished)
+    let index = cancellable.firstIndex { target in
+      withUnsafePointer(to: Option(target.agent)) {
+        ask(.cancellation, 2, Options(start: $0, count: 1), at: moment, point) == 1
+      }
+    }
+    return index.map { cancellable.remove(at: $0) }
+  }
+
+  private func ask(
+    _ kind: Decision.Kind, _ count: Int, _ options: Options = Options(start: nil, count: 0),
+    at moment: Moment, _ point: Point? = nil, valueCount: Int32 = 0
+  ) -> Int {
+    var decision = Decision(kind, count: count, options: options, at: moment)
+    (decision.point, decision.newestResource) = (point, newestResource)
+    decision.valueCount = valueCount
+    decisionCount += 1
+    let pick = strategy.pick(decision)
+    guard pick != 0 else { return 0 }
+    recorder.record(pick, at: decision)
+    wasForced = true
+    return pick
   }
 }

@@ -42,10 +42,6 @@ struct ReadyList {
     return agents.swapRemove(at: index)
   }
 
-  mutating func refreshOption(of agent: Agent) {
-    if let index: Int = index(of: agent) { options[index] = Option(agent) }
-  }
-
   /// Searches from the newest, which is where an agent that is taken back nearly always is.
   func index(of agent: Agent) -> Int? {
     agents.lastIndex { $0 === agent }
@@ -55,8 +51,7 @@ struct ReadyList {
 extension Option {
   init(_ agent: Agent) {
     self.init(
-      id: agent.id, agent: agent.number, parent: agent.parent, step: agent.ticket,
+      at: agent.moment, agent: agent.number, parent: agent.parent, step: agent.ticket,
       footprint: agent.pending.footprint)
-    moment = agent.moment
   }
 }

@@ -5,14 +5,15 @@ import StillwaterSearch
 /// An agent says what it is about to do, and then `next()` picks. The scheduler runs no work and
 /// has no thread: its caller performs each step, and parks the thread of a step that has to wait.
 package final class Scheduler {
-  package let rules: ScheduleRules
+  /// At this many scheduling points in a row the caller goes on by default. Then it goes behind the others.
+  package static let yieldStreak: Int = 100
+
   package let clock: VirtualClock = VirtualClock()
   package let picker: Picker
-  package var observer: (any RunObserver)?
-  /// Whether the observer hears of every step, and not only of what stops the run.
-  package var reportsSteps: Bool = false
-  /// Set if the search is to learn from this run.
+  package var onStop: ((Stop) -> Void)?
+  /// The two readers of the run's events. The trail is set if the search is to learn from this run.
   package var trail: Trail?
+  package var tracer: (any EventReader)?
 
   /// The agent whose code is executing. It is `nil` between steps, and while that agent is parked.
   package private(set) var current: Agent?
@@ -26,13 +27,11 @@ package final class Scheduler {
   /// Grows with each interruption, which only cuts one step in two.
   private var stepLimit: Int
   private var genealogy: Genealogy = Genealogy()
-  private var yields: Streak
+  private var yields: Streak = Streak(limit: Scheduler.yieldStreak)
 
-  package init(strategy: any SearchStrategy, rules: ScheduleRules, stepLimit: Int) {
-    self.rules = rules
+  package init(strategy: any SearchStrategy, stepLimit: Int) {
     self.stepLimit = stepLimit
-    picker = Picker(strategy: strategy, rules: rules)
-    yields = Streak(limit: rules.yieldStreak)
+    picker = Picker(strategy: strategy)
   }
 
   package var currentLane: Lane? { current?.lane }
@@ -48,14 +47,21 @@ package final class Scheduler {
   package func restart(forSteps steps: Int) {
     picker.fallBackToDefaults()
     (isStopped, stepLimit) = (false, stepCount + steps)
-    (trail, observer, reportsSteps) = (nil, nil, false)
+    (trail, tracer, onStop) = (nil, nil, nil)
+  }
+
+  /// Adds to the run's one stream of events.
+  @inline(__always)
+  package func announce(_ event: @autoclosure () -> Event) {
+    trail?.append(event())
+    tracer?.read(event(), by: current)
   }
 
   // MARK: - New agents and resources
 
   /// Makes a suspended agent, as a child of the current one.
-  package func spawn(_ work: any Work, forProcess: Bool = false) -> Agent {
-    let agent: Agent = forProcess ? spawnGuest() : spawnUnassigned()
+  package func spawn(_ work: any Work, asGuest: Bool = false) -> Agent {
+    let agent: Agent = asGuest ? spawnGuest() : spawnUnassigned()
     assign(work, to: agent)
     return agent
   }
@@ -65,7 +71,7 @@ package final class Scheduler {
     introduce(genealogy.child(of: current))
   }
 
-  /// The same, for work that belongs to the process and that the run has woken.
+  /// The same, for work that is not the run's own.
   package func spawnGuest() -> Agent {
     introduce(genealogy.guest())
   }
@@ -81,13 +87,9 @@ package final class Scheduler {
     return introduce(agent)
   }
 
-  @discardableResult
-  package func newNumber() -> Int {
-    genealogy.newNumber()
-  }
-
   package func newResourceID() -> ResourceID {
-    picker.decider.newResourceID()
+    picker.newestResource += 1
+    return picker.newestResource
   }
 
   /// Ends an agent whose work has finished outside any step of its own.
@@ -101,39 +103,34 @@ package final class Scheduler {
 
   /// Puts an agent in the order of its operation's lane, or makes it ready if there is none.
   package func post(_ agent: Agent, to operation: Operation) {
-    announce(operation, by: agent)
+    prepare(agent, for: operation)
     guard let lane: Lane = operation.lane else { return offer(agent) }
-    if lane.kind != .globalQueue { picker.decider.noteEffect() }
+    if lane.kind != .globalQueue { announce(.joinLine) }
     lane.submit(agent)
   }
 
   /// Makes an agent ready to begin a step on no lane.
   package func post(_ agent: Agent) {
-    announce(.begin(), by: agent)
+    prepare(agent, for: .begin())
     offer(agent)
-  }
-
-  /// Makes a new agent ready that has a thread of its own, and so is parked from the start.
-  package func postThread(_ agent: Agent) {
-    post(agent, to: .proceed)
   }
 
   /// Makes an agent the default pick, because it continues what has just run.
   package func postFirst(_ agent: Agent, to operation: Operation = .begin()) {
-    announce(operation, by: agent)
+    prepare(agent, for: operation)
     move(agent, to: .ready)
     picker.ready.prepend(agent)
   }
 
   /// Posts a block, now or when the clock reaches `deadline`.
   package func postBlock(_ agent: Agent, to operation: Operation, at deadline: Int64 = 0) {
-    if rules.sharesNumbersOnSerialQueues, let lane: Lane = operation.lane, lane.kind.isSerial {
+    if let lane: Lane = operation.lane, lane.kind.isSerial {
       agent.number = lane.blockNumber ?? agent.number
       lane.blockNumber = agent.number
     }
     guard deadline > clock.now else { return post(agent, to: operation) }
     // Blocks that are due together keep the order in which they were posted.
-    picker.decider.noteEffect()
+    announce(.joinLine)
     clock.add(DelayedPost(of: agent, to: operation, in: self), at: deadline)
   }
 
@@ -145,7 +142,7 @@ package final class Scheduler {
   /// lane up, so it has arrived by the time that the lane runs anything else, and two calls that
   /// leave one actor in order reach the next in that order. `source` is that lane.
   package func approach(_ agent: Agent, to operation: Operation, leaving source: Lane?) {
-    announce(operation, by: agent)
+    prepare(agent, for: operation)
     move(agent, to: .approaching)
     picker.ready.append(agent)
     guard let source else { return }
@@ -158,18 +155,16 @@ package final class Scheduler {
   /// Picks an agent and makes it current. Returns `nil` if none is ready, or the run has stopped.
   package func next() -> Agent? {
     check(current == nil, "an agent was picked while another was running")
-    let picked: Agent? = isStopped ? nil : pick()
-    stopIfDiverged()
-    guard let agent: Agent = picked else { return nil }
+    guard !isStopped, let agent = pick() else { return nil }
     guard !isStopped else { return putBack(agent) }
     stepCount += 1
     course = course.followed(by: agent.id)
     if stepCount > stepLimit {
       stop(with: .outOfSteps(next: agent))
-    } else if reportsSteps {
-      observer?.observe(.step(agent, isForced: picker.decider.wasForced))
+    } else {
+      tracer?.read(.pick(isForced: picker.wasForced), by: agent)
     }
-    picker.decider.wasForced = false
+    picker.wasForced = false
     guard !isStopped else { return putBack(agent) }
     makeCurrent(agent)
     return agent
@@ -179,23 +174,16 @@ package final class Scheduler {
   package func endStep(isLast: Bool) {
     guard let agent: Agent = current else { return check(false, "no step was there to end") }
     leaveLane()
-    picker.decider.noteEndOfStep()
+    announce(.endStep)
     current = nil
     guard agent.state == .running else { return }
     if isLast { finish(agent) } else { move(agent, to: .suspended) }
   }
 
-  /// Asks the strategy for a number below `count`.
-  package func choose(count: Int) -> Int {
-    defer { stopIfDiverged() }
-    return picker.pickValue(count: count, for: current)
-  }
-
   /// Fires the timers that are due at this instant, in the order that they were set.
   package func fireDueTimers() {
     while let timer: any VirtualTimer = clock.popDue() {
-      let isAlone: Bool = picker.ready.count == 0 && !clock.hasDueTimer && !picker.decider.mayCancel
-      timer.fire(inPlace: isAlone && rules.firesLoneTimersInPlace)
+      timer.fire(inPlace: !picker.hasAlternatives && !clock.hasDueTimer)
     }
   }
 
@@ -212,7 +200,7 @@ package final class Scheduler {
     guard let agent: Agent = current, agent.state != .running else { return current }
     let rest: Agent = spawn(agent.work, actingFor: agent)
     move(rest, to: .running)
-    trail?.append(.run(agent: rest.id, job: rest.job))
+    announce(.run(agent: rest.id, job: 0, isFromPoint: false))
     for lane: Lane in agent.heldLanes {
       _ = agent.popLane()
       rest.push(lane)
@@ -240,9 +228,10 @@ package final class Scheduler {
   }
 
   package func leaveLane(afterSync: Bool = false) {
-    picker.decider.noteUse(of: nil)
-    guard let lane: Lane = current?.popLane() else { return }
-    trail?.leave(lane)
+    guard let lane = current?.popLane() else { return }
+    if trail != nil {
+      for held in lane.chain where held.kind != .globalQueue { announce(.leaveLane(held.id)) }
+    }
     lane.release(afterSync: afterSync)
   }
 
@@ -266,16 +255,15 @@ package final class Scheduler {
 
   /// Ends the wait of a blocked agent, which then comes after the current one in every schedule.
   package func wake(_ agent: Agent) {
-    noteCause(of: agent)
-    unblock(agent)
+    unblock(agent, isCause: true)
   }
 
   /// Ends a wait for a lock, which in another schedule the blocked agent may take first.
-  package func unblock(_ agent: Agent) {
+  package func unblock(_ agent: Agent, isCause: Bool = false) {
     guard agent.state == .blocked else { return check(false, "a \(agent.state) agent was woken") }
     agent.pending.waitList?.remove(agent)
     agent.timeout.take()?.cancel()
-    reportWake(of: agent)
+    announceWake(of: agent, isCause: isCause)
     lastTicket += 1
     agent.ticket = lastTicket
     offer(agent)
@@ -293,9 +281,10 @@ package final class Scheduler {
 
   /// Parks the current agent, ready to go on, ahead of the other ready agents or behind them.
   package func interrupt(at point: Point, using footprint: Footprint?, staysFirst: Bool) -> Agent? {
-    guard let agent: Agent = current.take() else { return nil }
+    announce(.interrupt)
+    guard let agent = current.take() else { return nil }
     if picker.hasChosen, stepLimit < .max { stepLimit += 1 }
-    agent.moment = point.moment(in: agent.job)
+    agent.moment = point.moment(after: agent.moment)
     let operation: Operation = .resume(using: footprint)
     if staysFirst { postFirst(agent, to: operation) } else { post(agent, to: operation) }
     return agent
@@ -359,7 +348,7 @@ package final class Scheduler {
       if agent.state == .approaching {
         if lane.admitAhead(agent) { return agent }
         post(agent, to: agent.pending)
-      } else if lane.isOutranked(agent), picker.decider.pickOvertaking(at: agent.moment) {
+      } else if lane.isOutranked(agent), picker.pickOvertaking(of: agent) {
         lane.overtake(agent)
         if let first: Agent = lane.holder { withdraw(first) }
         return lane.holder
@@ -377,32 +366,23 @@ package final class Scheduler {
     return nil
   }
 
-  private func stopIfDiverged() {
-    if picker.decider.hasDiverged { stop(with: .diverged) }
-  }
-
   // MARK: - Transitions
 
   private func introduce(_ agent: Agent) -> Agent {
-    if trail != nil, current != nil { trail?.append(.spawn(agent.id)) }
-    noteCause(of: agent)
+    if current != nil { announce(.spawn(agent.id)) }
+    announceWake(of: agent, isCause: true)
     return agent
   }
 
-  private func noteCause(of agent: Agent) {
-    if trail != nil, current != nil, current !== agent { trail?.append(.send(agent.id)) }
-    reportWake(of: agent)
+  private func announceWake(of agent: Agent, isCause: Bool) {
+    if current != nil, current !== agent { announce(.wake(agent.id, isCause: isCause)) }
   }
 
-  private func reportWake(of agent: Agent) {
-    if reportsSteps, current != nil, current !== agent { observer?.observe(.woke(agent)) }
-  }
-
-  private func announce(_ operation: Operation, by agent: Agent) {
-    if agent.state == .suspended { noteCause(of: agent) }
+  private func prepare(_ agent: Agent, for operation: Operation) {
+    if agent.state == .suspended { announceWake(of: agent, isCause: true) }
     // How the last job went on the inside must not change the name of the next.
     if operation.kind == .begin && agent.state != .approaching {
-      agent.moment = agent.job.followed(by: .waitForNextJob)
+      agent.moment = Moment(agent: agent.id, job: agent.moment.job)
     }
     lastTicket += 1
     agent.ticket = lastTicket
@@ -412,15 +392,18 @@ package final class Scheduler {
   private func makeCurrent(_ agent: Agent) {
     move(agent, to: .running)
     current = agent
-    if agent.pending.kind == .begin {
-      agent.job = agent.job.followed(by: .nextJob)
-      (agent.moment, agent.signalCount) = (agent.job, 0)
-    }
+    if agent.pending.kind == .begin { agent.beginJob() }
     picker.gap = agent.moment
-    if agent.pending.kind != .resume { picker.decider.noteUse(of: nil) }
-    trail?.append(.run(agent: agent.id, job: agent.job))
-    guard let lane: Lane = agent.pending.lane else { return }
-    trail?.enter(lane, access: agent.pending.access)
+    announce(
+      .run(agent: agent.id, job: agent.moment.job, isFromPoint: agent.pending.kind == .resume))
+    guard let lane = agent.pending.lane else { return }
+    if trail != nil {
+      // An agent holds a lane together with all that it targets, and each guards as a lock would.
+      for held in lane.chain where held.kind != .globalQueue {
+        let access = held.footprint(for: held === lane ? agent.pending.access : .shared).access
+        announce(.enterLane(held.id, access))
+      }
+    }
     agent.push(lane)
     completeDeparture(from: lane)
   }
@@ -434,7 +417,7 @@ package final class Scheduler {
 
   private func parkCurrent() -> Agent? {
     defer { current = nil }
-    picker.decider.noteEffect()
+    announce(.joinLine)
     return agentToPark()
   }
 
@@ -448,9 +431,9 @@ package final class Scheduler {
     agent.state = state
   }
 
-  private func stop(with event: Event) {
+  private func stop(with reason: Stop) {
     guard !isStopped else { return }
     isStopped = true
-    observer?.observe(event)
+    onStop?(reason)
   }
 }

@@ -41,17 +41,12 @@ protocol CaptureBackend: AnyObject {
   /// Set once, as the run is made.
   var run: Run! { get set }
 
-  /// Whether the run's `EarlyTaskModel` is holding any task back.
-  var holdsEarlyTasks: Bool { get set }
-
   /// Whether the caller is the run's code. Safe on any thread.
   var isCurrent: Bool { get }
   /// Makes the tasks that `work` starts part of the run.
   func adoptTasks(startedBy work: () -> Void)
   /// Performs a step. The caller has captured the thread.
   func perform(_ work: any Work)
-  /// See `Timeline.asMainThread`.
-  func performAsMainThread(_ body: () -> Void)
   /// Runs one of a task's jobs, in that task's step.
   func run(_ job: UnsafeMutableRawPointer, of task: SimulatedTask, on lane: Lane?)
 

@@ -26,7 +26,7 @@ package enum CaptureSetup {
       stillwater_task_is_runnable(task), stillwater_task_has_executor_preference(task)
     else { return "the runtime's tasks are not laid out as expected." }
     if let problem: String = Capture.install() ?? RequestGuard.install() { return problem }
-    EnqueueHookModel.watch(ownsHook: !Capture.controlsDispatch)
+    EnqueueHook.watch(ownsHook: !Capture.controlsDispatch)
     stillwater_install_trap_hooks(.all)
     return nil
   }

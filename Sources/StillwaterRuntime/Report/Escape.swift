@@ -1,6 +1,6 @@
 /// A way in which work gets out of a run's control.
 @available(Stillwater 1, *)
-enum Escape {
+package enum Escape {
   /// A real thread woke the named task.
   case wake(String)
   /// A real thread used `sim`, one of its queues, or a double that belongs to the run.
@@ -118,7 +118,7 @@ enum Escape {
 
 @available(Stillwater 1, *)
 extension Finding {
-  static func escaped(_ escape: Escape, place: Place) -> Finding {
+  package static func escaped(_ escape: Escape, place: Place) -> Finding {
     let parties: [Party] =
       place.addresses.isEmpty ? [] : [Party(name: "at", state: "", place: place)]
     return Finding(

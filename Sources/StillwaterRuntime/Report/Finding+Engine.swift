@@ -24,17 +24,6 @@ extension Finding {
       advice: ["Guard every use with the same lock or queue, or move the variable into an actor."])
   }
 
-  static func diverged(atStep step: Int) -> Finding {
-    Finding(
-      .diverged, "Diverged at step \(step): the token's schedule does not fit this code.",
-      advice: [
-        """
-        The code has changed since the token was made, or the token is another test's (run one \
-        test with `--filter`). Search again for a new token.
-        """
-      ])
-  }
-
   static func brokenInvariant(_ violation: String) -> Finding {
     Finding(
       .escaped, "Stillwater lost control of the run: \(violation).",
@@ -43,7 +32,7 @@ extension Finding {
       ])
   }
 
-  static func noThread(for purpose: String, place: Place = .unknown) -> Finding {
+  package static func noThread(for purpose: String, place: Place = .unknown) -> Finding {
     Finding(
       .blocked, "Blocked: the system refused to make a thread for \(purpose).",
       parties: place.addresses.isEmpty ? [] : [Party(name: "at", state: "", place: place)],
@@ -84,7 +73,7 @@ extension Finding {
           such as one that waits on the main thread for this simulation.
           """
         ])
-    case .userCode where run.hasSpunBeforeTimer.load(ordering: .relaxed):
+    case .userCode where run.points.hasSpunBeforeTimer.load(ordering: .relaxed):
       return Finding(
         .blocked, "Blocked: a loop spun for more than \(limit) of real time, with a timer pending.",
         parties: parties,

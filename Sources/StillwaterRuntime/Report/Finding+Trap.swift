@@ -22,7 +22,9 @@ extension Finding {
   }
 
   /// `name` is such as `SIGPIPE`, and `cause` is a clause that ends just before it.
-  static func fatalSignal(_ name: String, cause: String, by party: Party, cure: String) -> Finding {
+  package static func fatalSignal(_ name: String, cause: String, by party: Party, cure: String)
+    -> Finding
+  {
     Finding(
       .trapped, "Trapped: \(cause) \(name). For real, this ends the process.", parties: [party],
       advice: [cure])

@@ -34,6 +34,8 @@ package struct Finding: Sendable {
   var failedCheck: UInt?
   /// What tells this from others of its kind: the type of a thrown error, or the code that trapped.
   var signature: String?
+  /// For a data race, the variable, if it has a name.
+  var subject: String?
 
   package init(_ kind: Kind, _ message: String, at location: SourceLine?) {
     self.kind = kind
@@ -41,7 +43,7 @@ package struct Finding: Sendable {
     self.location = location
   }
 
-  init(_ kind: Kind, _ message: String, parties: [Party] = [], advice: [String] = []) {
+  package init(_ kind: Kind, _ message: String, parties: [Party] = [], advice: [String] = []) {
     self.init(kind, message, at: nil)
     self.parties = parties
     self.advice = advice
@@ -84,6 +86,21 @@ package struct Finding: Sendable {
     if location != nil || kind == .trapped { return true }
     let (own, others) = (culprits, other.culprits)
     return wording == other.wording && (own.isSubset(of: others) || others.isSubset(of: own))
+  }
+
+  /// How a token knows this failure again in another process, and after an edit. A new line above it
+  /// leaves its wording, and a renamed function leaves its line. An optimized build words a trap otherwise.
+  package var fingerprint: Fingerprint {
+    let words =
+      kind == .dataRace || kind == .trapped ? subject ?? "" : wording.joined(separator: " ")
+    let line = location.map { "\(kind) \($0.fileID) \($0.line)" }
+    return Fingerprint(of: ["\(kind) \(words)"] + [line].compactMap(\.self))
+  }
+
+  /// Whether no other run of the same body can follow this failure, or could tell more about it. It has
+  /// been shown already, takes real time, or depends on the real world.
+  package var isFinal: Bool {
+    isAlreadyShown || followsShownFailure || [.blocked, .escaped, .misuse].contains(kind)
   }
 
   /// The message without its counts, times, addresses and identifiers.

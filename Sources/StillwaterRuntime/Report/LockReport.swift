@@ -13,7 +13,7 @@ struct LockReport {
 
   init(of run: Run) {
     self.run = run
-    contended = run.model(LockWaits.self).contended
+    contended = run.locks.contended
     for (lock, _, holder) in contended where holder != nil && !locks.contains(lock) {
       locks.append(lock)
     }
@@ -45,7 +45,7 @@ struct LockReport {
 
   /// Where an agent took the locks that others wait for, as far as that was seen.
   func takings(by agent: Agent) -> [Party] {
-    let model: LockModel = run.model(LockModel.self)
+    let model = run.locks
     let holds: [LockHold] = model.holds(of: agent)
     let unnamed: [LockHold] = holds.filter { $0.lock == nil }
     let who: Name =

@@ -2,20 +2,27 @@ import StillwaterKernel
 
 /// What a report calls an agent, a queue or an actor.
 @available(Stillwater 1, *)
-struct Name: Hashable, Sendable {
+package struct Name: Hashable, Sendable {
+  /// The queue of a URLSession, whose steps a trace leaves out.
+  package static let sessionQueue: String = "a URLSession"
+
   /// A number may come between `text` and `suffix`, as in `block#2 on a global queue`.
-  var prefix: String = ""
+  package var prefix: String = ""
   let text: String
   var suffix: String = ""
   /// Tells this from others with the same text. `nil` if there is nothing to tell them by.
   var instance: Int?
+
+  package init(text: String, suffix: String = "", instance: Int? = nil) {
+    (self.text, self.suffix, self.instance) = (text, suffix, instance)
+  }
 
   var plain: String { prefix + text + suffix }
 }
 
 @available(Stillwater 1, *)
 extension Name {
-  init(_ lane: Lane) {
+  package init(_ lane: Lane) {
     self.init(text: lane.name, instance: lane.kind == .globalQueue ? nil : Int(lane.id))
   }
 

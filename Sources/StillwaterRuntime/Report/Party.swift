@@ -2,7 +2,7 @@ import StillwaterKernel
 
 /// Work or a timer as a report shows it.
 @available(Stillwater 1, *)
-protocol Reportable {
+package protocol Reportable {
   /// `nil` for what is only bookkeeping.
   var name: String? { get }
   /// The name, with what tells this from others that have it too.
@@ -13,24 +13,28 @@ protocol Reportable {
   var isTask: Bool { get }
   /// Whether it is machinery of ours or of a library's, which a trace leaves out. False by default.
   var isPlumbing: Bool { get }
+  /// The same as `who`, for work whose agent has this number.
+  func who(numbered number: Int) -> Name?
 }
 
 @available(Stillwater 1, *)
 extension Reportable {
-  var who: Name? { name.map { Name(text: $0) } }
-  var place: Place { .unknown }
-  var isTask: Bool { false }
-  var isPlumbing: Bool { false }
+  package var who: Name? { name.map { Name(text: $0) } }
+  package var place: Place { .unknown }
+  package var isTask: Bool { false }
+  package var isPlumbing: Bool { false }
+
+  package func who(numbered number: Int) -> Name? { who }
 }
 
 @available(Stillwater 1, *)
 extension Agent: Reportable {
-  var name: String? { subject?.name }
-  var who: Name? { (work as? QueuedBlock)?.who(numbered: number) ?? subject?.who }
-  var place: Place { subject?.place ?? .unknown }
-  var isTask: Bool { subject?.isTask == true }
-  var isPlumbing: Bool { subject?.isPlumbing == true }
-  var isThread: Bool { work is any ThreadWork }
+  package var name: String? { subject?.name }
+  package var who: Name? { subject?.who(numbered: number) }
+  package var place: Place { subject?.place ?? .unknown }
+  package var isTask: Bool { subject?.isTask == true }
+  package var isPlumbing: Bool { subject?.isPlumbing == true }
+  package var isThread: Bool { work is any ThreadWork }
 
   /// The queues and actors that the step in progress keeps others from.
   var heldNames: [Name] { heldLanes.filter { $0.kind != .globalQueue }.map(Name.init) }
@@ -40,7 +44,7 @@ extension Agent: Reportable {
 
 /// A task, block or timer, and what it is doing.
 @available(Stillwater 1, *)
-struct Party: Sendable {
+package struct Party: Sendable {
   let who: Name
   let state: String
   let place: Place
@@ -64,13 +68,13 @@ struct Party: Sendable {
 
 @available(Stillwater 1, *)
 extension Party {
-  init(_ subject: (any Reportable)?, _ state: String, _ place: Place? = nil) {
+  package init(_ subject: (any Reportable)?, _ state: String, _ place: Place? = nil) {
     self.init(
       who: subject?.who ?? Name(text: "a timer"), state: state,
       place: place ?? subject?.place ?? .unknown)
   }
 
-  init(name: String, state: String, place: Place) {
+  package init(name: String, state: String, place: Place) {
     self.init(who: Name(text: name), state: state, place: place)
   }
 

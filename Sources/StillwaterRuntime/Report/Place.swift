@@ -4,7 +4,7 @@ import StillwaterSearch
 
 /// Somewhere in the user's code, in a form that is cheap to keep. Only a report looks it up.
 @available(Stillwater 1, *)
-enum Place: Sendable {
+package enum Place: Sendable {
   case unknown
   case line(SourceLine)
   case text(String)
@@ -18,7 +18,7 @@ enum Place: Sendable {
   indirect case interrupted(StillwaterFrames)
 
   /// The user's call that led to the caller.
-  static var here: Place { .frames(stillwater_calling_frames()) }
+  package static var here: Place { .frames(stillwater_calling_frames()) }
 
   /// The same, however deep in a library the caller is. It takes far longer.
   static var usersCall: Place {
@@ -47,12 +47,12 @@ enum Place: Sendable {
   }
 
   /// The same for the same calls, in this process.
-  var site: StableID {
+  package var site: StableID {
     addresses.reduce(.root) { $0.followed(by: StableID(bits: UInt64($1))) }
   }
 
   /// Innermost first.
-  var addresses: [UInt] {
+  package var addresses: [UInt] {
     switch self {
     case .frames(let frames), .start(let frames), .queued(let frames), .interrupted(let frames):
       withUnsafeBytes(of: frames.addresses) { (bytes: UnsafeRawBufferPointer) in

@@ -24,11 +24,11 @@ package struct Report: Sendable {
     isOfWholeTest = settings.scope != .closure
   }
 
-  /// Takes the trace of `run`. If that is a re-run which stopped at the failing step, the notes that
+  /// Takes the trace of a run. If that is a re-run which stopped at the failing step, the notes that
   /// the first run made in that step are kept.
-  package mutating func takeTrace(from run: Run) {
+  package mutating func takeTrace(from execution: Execution) {
     let notes: [TraceRow] = rows.filter { $0.step == finding.step }
-    (rows, droppedRowCount) = run.journal.trace
+    (rows, droppedRowCount) = execution.run.journal.trace
     rows += notes
   }
 

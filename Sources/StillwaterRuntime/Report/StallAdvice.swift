@@ -10,15 +10,13 @@ struct StallAdvice {
   init(for run: Run, locks: LockReport) {
     self.run = run
     self.locks = locks
-    tasks = run.tasks.all.filter { !(run.hasBodyReturned && $0.isBackground) }
+    tasks = run.tasks.all.filter { !(run.ending.hasBodyReturned && $0.isBackground) }
   }
 
   var onDeadlock: [String] {
     if let cause: String = awaitCycle ?? ignoredCancellation { return [cause] }
     let waiters: [Agent] = tasks.map(\.agent) + run.parking.steps.map(\.agent)
-    let isExplained: (Agent) -> Bool = { agent in run.models.contains { $0.explainsWait(of: agent) }
-    }
-    if waiters.contains(where: isExplained) { return [] }
+    if run.models.contains(where: { $0.stallCause == .explained }) { return [] }
     // The others only wait for these.
     let roots: [Agent] = waiters.filter {
       $0.state != .queued && locks.lock(wantedBy: $0) == nil
@@ -29,7 +27,7 @@ struct StallAdvice {
       roots.contains(where: \.isParked)
       ? "a `signal()` or `leave()` that some path skips, or that is queued behind the wait"
       : "a continuation that is never resumed, or a stream that is never finished"
-    guard run.summary.token.choices.isEmpty else {
+    guard run.ending.summary.constraints.isEmpty else {
       return ["In this order a wake-up is lost, or comes before its wait. Look for \(suspect)."]
     }
     let outside: String = """
@@ -40,7 +38,7 @@ struct StallAdvice {
   }
 
   var onLeak: [String] {
-    guard run.leftovers != .cancel else {
+    guard run.ending.leftovers != .cancel else {
       return [
         "These tasks ignored their cancellation. To leave them behind, pass `leftovers: .abandon`."
       ]

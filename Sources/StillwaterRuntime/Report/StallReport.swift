@@ -11,6 +11,14 @@ struct StallReport {
     locks = LockReport(of: run)
   }
 
+  func finding(for stop: Stop) -> Finding {
+    switch stop {
+    case .outOfSteps(let next): outOfSteps(next: next)
+    case .cycle(let agents): cycle(of: agents)
+    case .brokenInvariant(let violation): .brokenInvariant(violation)
+    }
+  }
+
   var deadlock: Finding {
     if let endlessLockWait { return endlessLockWait }
     return Finding(
@@ -20,9 +28,9 @@ struct StallReport {
 
   /// `nil` if what is left is no failure.
   var leak: Finding? {
-    let isCancelling: Bool = run.leftovers == .cancel
+    let isCancelling: Bool = run.ending.leftovers == .cancel
     let tasks: [SimulatedTask] = run.tasks.all.filter { !$0.isBackground }
-    if run.leftovers == .abandon || (isCancelling && tasks.isEmpty) { return nil }
+    if run.ending.leftovers == .abandon || (isCancelling && tasks.isEmpty) { return nil }
     if let endlessLockWait { return endlessLockWait }
     let parties: [Party] = tasks.map(party) + (isCancelling ? [] : unfinishedBesidesTasks)
     guard !parties.isEmpty else { return nil }
@@ -39,7 +47,7 @@ struct StallReport {
   }
 
   /// A block on the cycle that has not begun only stands between a queue and its target.
-  func cycle(of agents: [Agent]) -> Finding {
+  private func cycle(of agents: [Agent]) -> Finding {
     let parked: [Agent] = agents.reversed().filter(\.isParked)
     let (what, advice) =
       if agents.allSatisfy({ locks.lock(wantedBy: $0) == nil }) {
@@ -61,12 +69,12 @@ struct StallReport {
       advice: locks.advice.isEmpty ? [advice] : locks.advice)
   }
 
-  func outOfSteps(next: Agent) -> Finding {
+  private func outOfSteps(next: Agent) -> Finding {
     let parties: [Party] = ([next] + run.scheduler.readyAgents).filter { $0.name != nil }.map {
       Party($0, "is still running", run.parking.place(of: $0) ?? sleeper(behind: $0)?.place)
     }
     let advice: String =
-      run.pace.stepCountAtLastTick < run.scheduler.stepCount / 2
+      run.loop.stepCountAtLastTick < run.scheduler.stepCount / 2
       ? """
       The clock moves only when nothing can run, so a loop that polls never lets a timer fire. \
       Await the result instead, or use `eventually`.
@@ -86,7 +94,8 @@ struct StallReport {
 
   /// Only the owner of a lock or condition could say who will release it, so this is no deadlock.
   private var endlessLockWait: Finding? {
-    guard locks.hasUnexplainedWait || run.model(ConditionModel.self).hasUnexplainedWait else {
+    guard locks.hasUnexplainedWait || run.models.contains(where: { $0.stallCause == .realSignal })
+    else {
       return nil
     }
     return Finding(
@@ -101,16 +110,15 @@ struct StallReport {
   }
 
   private var explanations: [String] {
-    _ = run.model(StuckWork.self)
-    return run.stallNotes.compactMap { describe in describe() }
-      + run.models.compactMap(\.stallAdvice)
+    run.ending.stallNotes.compactMap { describe in describe() }
+      + (run.models.map(\.stallAdvice) + [run.process.stallAdvice]).compactMap(\.self)
   }
 
   private var unfinished: [Party] { run.tasks.all.map(party) + unfinishedBesidesTasks }
 
   private var unfinishedBesidesTasks: [Party] {
     let blocks: [Agent] = run.parking.steps
-      .filter { !(run.hasBodyReturned && $0.worker.loan == .atRest) }.map(\.agent)
+      .filter { !(run.ending.hasBodyReturned && $0.worker.loan == .atRest) }.map(\.agent)
       .filter { !$0.isTask }
     let timers: [Party] = run.scheduler.clock.liveTimers.compactMap { timer, deadline in
       let subject: (any Reportable)? = (timer as? DelayedPost)?.agent ?? timer as? any Reportable

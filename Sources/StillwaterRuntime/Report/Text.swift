@@ -54,7 +54,7 @@ func describe(_ error: any Error) -> String {
 
 /// `a`, `a and b`, `a, b and c`.
 @available(Stillwater 1, *)
-func listed(_ items: [String]) -> String {
+package func listed(_ items: [String]) -> String {
   guard items.count > 1, let last: String = items.last else { return items.joined() }
   return "\(items.dropLast().joined(separator: ", ")) and \(last)"
 }

@@ -4,15 +4,15 @@ import Synchronization
 
 /// The toolchain that this process runs on: where its libraries and tools are.
 @available(Stillwater 1, *)
-enum Toolchain {
+package enum Toolchain {
   /// The executable or a shared library.
-  struct Image {
+  package struct Image {
     let path: String
     /// Where it is loaded.
     let base: UInt
-    let isUsers: Bool
+    package let isUsers: Bool
     /// The last part of the path.
-    let name: String
+    package let name: String
 
     init(path: String, base: UInt, isUsers: Bool) {
       (self.path, self.base, self.isUsers, name) = (path, base, isUsers, path.fileName)
@@ -35,7 +35,7 @@ enum Toolchain {
   ///
   /// The tests may be in the executable, or in a shared library of any name. The system's libraries
   /// are told by the version at the end of their names, and the toolchain's by their folder.
-  static func image(holding address: UInt) -> Image? {
+  package static func image(holding address: UInt) -> Image? {
     var base: UInt = 0
     guard let path = stillwater_image_of(address, &base).map(String.init(cString:)) else {
       return nil
@@ -46,7 +46,7 @@ enum Toolchain {
   }
 
   /// The same for code that calls a hook. It remembers its answers, since a lookup takes microseconds.
-  static func image(ofCaller address: UInt) -> Image? {
+  package static func image(ofCaller address: UInt) -> Image? {
     imagesByCode.withLock { images in
       if let known = images[address] { return known }
       images[address] = .some(image(holding: address))
@@ -54,11 +54,11 @@ enum Toolchain {
     }
   }
 
-  static func isInXCTest(_ address: UInt) -> Bool {
+  package static func isInXCTest(_ address: UInt) -> Bool {
     image(ofCaller: address)?.name == "libXCTest.so"
   }
 
-  static func isInFoundation(_ address: UInt) -> Bool {
+  package static func isInFoundation(_ address: UInt) -> Bool {
     image(ofCaller: address)?.name == "libFoundation.so"
   }
 

@@ -3,88 +3,128 @@ import StillwaterKernel
 
 /// Takes a run from the scheduler's stop to the search: its verdict, its `WindDown`, and its end.
 @available(Stillwater 1, *)
-struct RunEnding {
-  private let run: Run
+final class RunEnding: RunPart {
+  /// That of the settings, unless a `simulate` that joined the run allows more.
+  var leftovers: RunSettings.LeftoverPolicy
+  var hasBodyReturned: Bool = false
+  /// False if the run's state, or the runtime's, cannot be trusted for another step.
+  var isIntact: Bool = true
+  var wasCancelled: Bool = false
+  /// Set if the run goes on after its verdict.
+  private(set) var windDown: WindDown?
 
-  init(of run: Run) {
-    self.run = run
+  /// What the doubles check if the body has returned, and what they let go of in a wind-down.
+  var checks: [() -> Void] = []
+  var cleanups: [() -> Void] = []
+  /// Each may have a sentence to add to the report of a deadlock or leak.
+  var stallNotes: [() -> String?] = []
+  /// Each has a sentence to add to the report of any failure.
+  var hints: [() -> String] = []
+
+  /// Started when the run gets the baton.
+  var stopwatch: RealStopwatch?
+  var onEnd: UnsafeContinuation<Void, Never>?
+  private var summaryAtVerdict: RunSummary?
+
+  init(leftovers: RunSettings.LeftoverPolicy) {
+    self.leftovers = leftovers
   }
+
+  var summary: RunSummary {
+    summaryAtVerdict
+      ?? RunSummary(
+        constraints: scheduler.picker.recorder.constraints, conditions: run.usedConditions,
+        stepCount: scheduler.stepCount, decisionCount: scheduler.picker.decisionCount,
+        course: scheduler.course)
+  }
+
+  var wasStuck: Bool { run.heartbeat.isSeized && summaryAtVerdict == nil }
 
   /// Call it on a thread that is in no step. Returns whether the run has more steps to take.
   func goesOn() -> Bool {
-    if let windDown: WindDown = run.windDown { return windDown.proceed() }
+    if let windDown { return windDown.proceed() }
     passVerdict()
     guard UnfinishedWork(of: run).exists else { return false }
-    ProcessWork(of: run).handBack()
-    let wasCutShort: Bool = !run.hasBodyReturned || run.timeline.hasFailed || run.wasCancelled
-    run.windDown = WindDown(of: run, wasCutShort: wasCutShort)
-    guard let windDown: WindDown = run.windDown else { return false }
-    run.atVerdict = (run.summary, run.course)
+    run.process.handBack()
+    let wasCutShort = !hasBodyReturned || run.timeline.hasFailed || wasCancelled
+    guard let windDown = WindDown(of: run, wasCutShort: wasCutShort) else { return false }
+    (summaryAtVerdict, self.windDown) = (summary, windDown)
     run.journal.seal()
     run.settings.setMuted(true)
-    run.interest = ThreadPoints.Interest(
-      watchesLocks: run.interest.watchesLocks, spinLimit: run.interest.spinLimit)
+    run.points.loseInterest()
     return windDown.proceed()
   }
 
   func conclude() {
     run.parking.abandonAll()
-    ProcessWork(of: run).handBack()
-    for model: any Model in run.models { model.runDidEnd() }
-    performEndChecks()
-    guard run.isIntact && !UnfinishedWork(of: run).exists else {
-      for model: any Model in run.models { model.runWillFreeze() }
-      StuckWork.remember(run)
+    run.process.handBack()
+    endModels()
+    performChecks()
+    let isFrozen = !isIntact || UnfinishedWork(of: run).exists
+    if isFrozen || windDown != nil { run.process.restoreEnqueueHook() }
+    guard !isFrozen else {
+      run.locksIfUsed?.releaseKeptLocks()
+      run.process.rememberStuckTasks()
       return freeze()
     }
-    if run.windDown != nil { run.modelIfUsed(EnqueueHookModel.self)?.runWillFreeze() }
-    (run.endChecks, run.stallNotes, run.baton) = ([], [], nil)
-    run.forgetModels()
+    // These lead back to the run, which could then never be freed.
+    (checks, cleanups, stallNotes, hints, run.models, run.baton) = ([], [], [], [], [], nil)
+    run.outsideIfUsed?.preparations = []
     finish()
   }
 
   /// Called by the watchdog, when it has taken the run from a thread that is stuck.
   func conclude(stuckWith finding: Finding) {
-    if run.isCancelled { run.wasCancelled = true } else { run.journal.record(finding) }
-    if run.windDown != nil { run.settings.windsDown = false }
+    if run.isCancelled { wasCancelled = true } else { run.journal.record(finding) }
+    if windDown != nil { run.settings.windsDown = false }
     run.parking.abandonAll()
-    for model: any Model in run.models { model.reviewVerdict() }
-    for model: any Model in run.models { model.runDidEnd() }
+    explainFailure()
+    endModels()
     freeze()
   }
 
-  private func passVerdict() {
-    guard !run.wasCancelled else { return run.journal.seal() }
-    // A replay that ends before its last choice did not follow its schedule.
-    if run.scheduler.picker.chooser.isUnfinished, run.journal.isClean {
-      run.journal.record(.diverged(atStep: run.scheduler.stepCount + 1))
-    }
-    for model: any Model in run.models { model.reviewVerdict() }
-    // A step that was stopped half way may hold a lock that a check needs.
-    if run.parking.halted.isEmpty && !run.hasInterruptedStep.load(ordering: .relaxed) {
-      performEndChecks()
-    }
+  /// Stops the run, and drops the step that has made a captured call.
+  func abandonStep() -> Never {
+    run.heartbeat.enter(.engine)
+    run.parking.abandonCaller()
   }
 
-  private func performEndChecks() {
-    guard run.hasBodyReturned, !run.endChecks.isEmpty else { return }
-    for check: () -> Void in run.endChecks { check() }
-    run.endChecks = []
+  private func passVerdict() {
+    guard !wasCancelled else { return run.journal.seal() }
+    explainFailure()
+    // A step that was stopped half way may hold a lock that a check needs.
+    if run.parking.halted.isEmpty && !run.points.hasInterruptedStep { performChecks() }
+  }
+
+  private func explainFailure() {
+    run.process.reviewVerdict()
+    guard !run.journal.isClean else { return }
+    run.journal.explainFirstFinding(with: hints.map { $0() } + run.settings.caveats)
+  }
+
+  private func endModels() {
+    for model in run.models { model.runDidEnd() }
+    run.process.runDidEnd()
+  }
+
+  private func performChecks() {
+    guard hasBodyReturned, !checks.isEmpty else { return }
+    for check in checks { check() }
+    checks = []
   }
 
   /// Keeps what could not be ended. Freeing it would run the user's code outside any step.
   private func freeze() {
     stillwater_excuse_leak(Unmanaged.passRetained(run).toOpaque())
-    run.ledger.returnAll()
+    run.process.ledger.returnAll()
     finish()
   }
 
   private func finish() {
-    if run.windDown != nil { run.settings.setMuted(false) }
-    run.realNanoseconds = run.stopwatch?.nanoseconds ?? 0
-    run.settings.addEngineTime(run.realNanoseconds)
+    if windDown != nil { run.settings.setMuted(false) }
+    run.settings.addEngineTime(stopwatch?.nanoseconds ?? 0)
     run.journal.close()
     stillwater_count_live_runs(-1)
-    run.takeOnEnd()?.resume()
+    onEnd.take()?.resume()
   }
 }

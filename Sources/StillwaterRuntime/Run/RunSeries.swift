@@ -1,15 +1,12 @@
 import StillwaterSearch
 
-/// The runs of one search: makes each in turn, and keeps count of what they have shown.
+/// The runs of one strategy: makes each in turn, and keeps count of what they have shown.
 @available(Stillwater 1, *)
 package final class RunSeries {
   package let strategy: any SearchStrategy
   package private(set) var count: Int = 0
-  /// The run that ended last.
-  package private(set) var last: RunSummary?
   /// Whether the strategy has run out of schedules.
   package private(set) var isFinished: Bool = false
-
   /// Whether the first run passed with no forced choice and no randomness.
   package private(set) var hasFIFOPassed: Bool = false
   package private(set) var hasDecided: Bool = false
@@ -20,22 +17,28 @@ package final class RunSeries {
   package private(set) var hasDrawnRandomness: Bool = false
 
   private let settings: RunSettings
-  private let purpose: Run.Purpose
+  private let purpose: RunPurpose
   private let seed: UInt64
-  /// `nil` if every run is to draw the same random numbers.
-  private let shard: Shard?
   private var conditions: RunConditions
+  private var recipe: SearchRecipe?
 
   package init(
-    settings: RunSettings, strategy: any SearchStrategy, conditions: RunConditions,
-    purpose: Run.Purpose, varyingIn shard: Shard?
+    _ strategy: any SearchStrategy, settings: RunSettings, conditions: RunConditions,
+    purpose: RunPurpose = .search
   ) {
-    self.settings = settings
-    self.strategy = strategy
-    self.conditions = conditions
-    self.purpose = purpose
-    self.shard = shard
-    seed = conditions.seed
+    (self.strategy, self.settings, self.purpose) = (strategy, settings, purpose)
+    (self.conditions, seed) = (conditions, conditions.seed)
+    self.conditions.isCancellable = true
+  }
+
+  package convenience init(_ recipe: SearchRecipe, settings: RunSettings, uuidSeed: UInt64? = nil) {
+    var conditions = RunConditions()
+    (conditions.seed, conditions.uuidSeed, conditions.drift) = (recipe.seed, uuidSeed, recipe.drift)
+    conditions.isPatient = !recipe.isInsideSteps
+    if recipe.isInsideSteps { conditions.sharing = Sharing(watchesEveryRun: recipe.isExhaustive) }
+    self.init(
+      recipe.makeStrategy(sharing: conditions.sharing), settings: settings, conditions: conditions)
+    self.recipe = recipe
   }
 
   package var sharing: Sharing? { conditions.sharing }
@@ -46,30 +49,33 @@ package final class RunSeries {
     return !isFinished
   }
 
-  package func makeRun() -> Run {
-    conditions.seed = Generator.value(at: shard?.place(ofRun: count) ?? 0, seed: seed)
+  package func makeRun() -> Execution {
+    var place = 0
+    if let recipe {
+      conditions.origin = .run(count + 1, of: recipe)
+      // An exhaustive search needs every run to draw the same random numbers.
+      if !recipe.isExhaustive { place = recipe.shard.place(ofRun: count) }
+    }
+    conditions.seed = Generator.value(at: place, seed: seed)
     conditions.trail = conditions.sharing?.makeTrail(for: strategy.attention)
-    let run: Run = Run(
+    return Execution(
       settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
-    run.isCancellable = true
-    return run
   }
 
-  /// Returns whether the run passed.
-  package func add(_ run: Run) -> Bool {
-    let summary: RunSummary = run.summary
+  /// Learns from a run that has ended.
+  package func add(_ execution: Execution) {
+    let (run, summary) = (execution.run, execution.summary)
     strategy.endRun()
-    (count, last) = (count + 1, summary)
+    count += 1
     // Reducing needs to know what is older than a run, and the one that made a static cannot show it.
-    if let trail: Trail = conditions.trail, !run.wasStuck {
-      conditions.sharing?.learn(from: trail, of: run.attention)
+    if let trail = conditions.trail, !execution.wasStuck {
+      conditions.sharing?.learn(from: trail, of: run.points.attention)
     }
-    guard run.journal.isClean else { return false }
-    if count == 1 { hasFIFOPassed = summary.token == Token(choices: []) }
+    guard execution.hasPassed else { return }
+    if count == 1 { hasFIFOPassed = summary.constraints.isEmpty && summary.conditions == .init() }
     if summary.decisionCount > 0 { hasDecided = true }
-    if run.hadRivals { hadRivals = true }
+    if run.points.hadRivals { hadRivals = true }
     if run.parking.hasSkippedYield { hasSkippedYield = true }
-    if run.usedConditions.hasRandomness { hasDrawnRandomness = true }
-    return true
+    if summary.conditions.hasRandomness { hasDrawnRandomness = true }
   }
 }

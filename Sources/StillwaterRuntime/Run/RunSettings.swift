@@ -36,6 +36,8 @@ package final class RunSettings: @unchecked Sendable {
   package var lentTaskLocal: LentTaskLocal?
   /// Only a run that draws a random number calls this, so it may be slow.
   package var nameTest: () -> String = { "" }
+  /// For a case of a parameterized test, tells that test and that case from others.
+  package var nameCase: () -> Fingerprint? = { nil }
   /// What a report calls the test.
   package var testName: String = "one with no name"
   private(set) lazy var testID: StableID = StableID(nameTest())
@@ -48,6 +50,7 @@ package final class RunSettings: @unchecked Sendable {
   var windsDown: Bool = true
   /// Whether a step of any run has been found spinning on an atomic. Safe on any thread.
   let hasSpun: Atomic<Bool> = Atomic(false)
+  private let impatience: Mutex<[String]> = Mutex([])
   private let cancelled: Atomic<Bool> = Atomic(false)
   private let runCount: Atomic<Int> = Atomic(0)
   private let nanosecondsUsed: Atomic<Int64> = Atomic(0)
@@ -68,6 +71,14 @@ package final class RunSettings: @unchecked Sendable {
 
   package func cancel() {
     cancelled.store(true, ordering: .relaxed)
+  }
+
+  /// A sentence for each wait in real time that has run out. The verdict may depend on it, so each
+  /// failure and each pass must tell of it.
+  package var caveats: [String] { impatience.withLock { $0 } }
+
+  package func noteWaitRanOut(_ sentence: String) {
+    impatience.withLock { if !$0.contains(sentence) { $0.append(sentence) } }
   }
 
   /// For how long the runs have kept others waiting, in real nanoseconds.

@@ -33,7 +33,7 @@ package final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
     let block: ClosureWork = ClosureWork(name: "block on \(label)", place: place, work)
     let scheduled: ScheduledWork = timeline.schedule(block, on: self.lane, after: delay)
     if stillwater_current_run() == timeline.run.address {
-      withoutCapture { Signals(in: timeline.run).point(hasEffect: false) }
+      withoutCapture { timeline.run.points.offerAfterSignal(isOrdered: false) }
     }
     return scheduled
   }

@@ -4,24 +4,12 @@ import StillwaterSearch
 
 /// Takes a run from one step to the next, and decides what happens when no step is ready.
 @available(Stillwater 1, *)
-struct StepLoop {
-  /// What the loop remembers while the baton goes from thread to thread.
-  struct Pace {
-    fileprivate var busySteps: Streak
-    fileprivate(set) var stepCountAtLastTick: Int = 0
-
-    init(rules: ScheduleRules) {
-      busySteps = Streak(limit: rules.stepStreakBeforeOutsideWork)
-    }
-  }
-
-  private let run: Run
-
-  init(of run: Run) {
-    self.run = run
-  }
-
-  private var scheduler: Scheduler { run.scheduler }
+final class StepLoop: RunPart {
+  /// Set if the search may move the clock while work is ready.
+  var drift: Drift?
+  private(set) var stepCountAtLastTick: Int = 0
+  /// A timeline that is never idle waits a moment for `sim.outside` after this many steps.
+  private var busySteps: Streak = Streak(limit: 1_000)
 
   /// Performs steps on this thread. Returns true when the run is over, and false when the baton has
   /// gone to another thread.
@@ -46,15 +34,10 @@ struct StepLoop {
 
   func endStep(of agent: Agent, on worker: Worker, isLast: Bool) {
     if !worker.points.pointee.holds.isEmpty {
-      run.model(LockModel.self).keep(worker.points.pointee.holds, for: agent)
+      run.locks.keep(worker.points.pointee.holds, for: agent)
       worker.points.pointee.holds = []
     }
     scheduler.endStep(isLast: isLast)
-    if let landmarks: Landmarks = run.landmarks, let task = agent.work as? SimulatedTask {
-      if task.agent === agent, let site: StableID = task.suspensionSite {
-        landmarks.note(agent, suspendedAt: site)
-      }
-    }
   }
 
   /// Returns the agent that goes next, moving the clock if need be, or `nil` when the run is over.
@@ -62,13 +45,13 @@ struct StepLoop {
     if run.isCancelled { endForCancellation() }
     guard !scheduler.isStopped else { return nil }
     run.tracer?.noteEndOfStep()
-    if EnqueueHookModel.isHookReplaced { _ = run.model(EnqueueHookModel.self) }
+    run.process.checkEnqueueHook()
     if !run.parking.steps.isEmpty {
       for model: any Model in run.models { model.reviewParkedSteps() }
     }
-    if run.pace.busySteps.mustGiveWay() { run.outsideIfUsed?.glance() }
+    if busySteps.mustGiveWay() { run.outsideIfUsed?.glance() }
     run.capture.catchUp()
-    while run.windDown == nil, run.drift?.takeOvertaking() == true { overtakeReadyWork() }
+    while run.ending.windDown == nil, drift?.takeOvertaking() == true { overtakeReadyWork() }
     run.parking.relieveCrowd()
     run.parking.awaitFreeThread(advancingClock: advanceClock)
     while !scheduler.isStopped {
@@ -79,28 +62,30 @@ struct StepLoop {
       }
       guard !scheduler.isStopped else { break }
       becomeIdle()
-      run.drift?.noteIdle()
+      drift?.noteIdle()
     }
     return nil
   }
 
   /// Does the first of these that applies, and so either makes progress or ends the run.
   private func becomeIdle() {
-    if let windDown: WindDown = run.windDown { return windDown.becomeIdle() }
+    if let windDown: WindDown = run.ending.windDown { return windDown.becomeIdle() }
     guard !run.isCancelled else { return endForCancellation() }
     // With drift, what comes after an idle moment here may overlap with what came before it.
-    if run.drift == nil { scheduler.trail?.append(.barrier) }
+    if drift == nil { scheduler.announce(.barrier) }
     if run.capture.flush() || (!run.inbox.isEmpty && run.outside.deliverArrivals()) { return }
     let unfinished: UnfinishedWork = UnfinishedWork(of: run)
     if let outside: OutsideWork = run.outsideIfUsed {
-      if run.hasBodyReturned && outside.hasWaitingTask && unfinished.leaveOutsideWork() { return }
+      if run.ending.hasBodyReturned && outside.hasWaitingTask && unfinished.leaveOutsideWork() {
+        return
+      }
       if outside.wait() { return }
     }
-    if run.capture.holdsEarlyTasks && run.model(EarlyTaskModel.self).stopIfNeeded() { return }
+    if run.process.missesEarlyTask() { return scheduler.stop() }
     if run.idleIfUsed?.wake() == true { return }
     scheduler.clock.discardDeadTimers()
     if scheduler.readyCount > 0 { return }
-    if run.hasBodyReturned { return unfinished.windUp() }
+    if run.ending.hasBodyReturned { return unfinished.windUp() }
     if advanceClock() { return }
     if run.capture.awaitLateWake() { return }
     run.tasks.retireFinished()
@@ -115,7 +100,7 @@ struct StepLoop {
   }
 
   private func endForCancellation() {
-    run.wasCancelled = true
+    run.ending.wasCancelled = true
     scheduler.stop()
   }
 
@@ -131,7 +116,7 @@ struct StepLoop {
 
   private func fireTimers() {
     run.elapsed.store(scheduler.clock.now, ordering: .relaxed)
-    run.pace.stepCountAtLastTick = scheduler.stepCount
+    stepCountAtLastTick = scheduler.stepCount
     // Even a timer that a polled condition set may change what that condition sees.
     run.idleIfUsed?.noteProgress()
     scheduler.fireDueTimers()

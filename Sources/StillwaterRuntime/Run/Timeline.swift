@@ -157,26 +157,27 @@ package struct Timeline: Equatable, Sendable {
     // Without interposition, the caller may be on the real main thread, which cannot be ended.
     let isOnWorker: Bool = stillwater_current_run() != nil
     if isOnWorker { run.heartbeat.enter(.engine) }
-    let pick: Int = run.scheduler.choose(count: count)
+    let pick = run.scheduler.picker.pick(.value, below: count, for: run.scheduler.current)
     if isOnWorker { run.heartbeat.enter(.userCode) }
     return pick
   }
 
-  package var network: NetworkConditions { run.model(NetworkConditions.self) }
+  /// For the models that the body sets up, such as its network.
+  package var handle: RunHandle { run.handle }
 
   /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.
   package func atEnd(_ check: @escaping () -> Void) {
-    run.endChecks.append(check)
+    run.ending.checks.append(check)
   }
 
   /// Calls `cleanup` in a step after the verdict, if the run then has work that is never to finish.
   package func whenDropping(_ cleanup: @escaping () -> Void) {
-    run.model(Cleanups.self).add(cleanup)
+    run.ending.cleanups.append(cleanup)
   }
 
   /// Adds a sentence to a deadlock or leak report, if `describe` has one to give by then.
   package func explainStall(_ describe: @escaping () -> String?) {
-    run.stallNotes.append(describe)
+    run.ending.stallNotes.append(describe)
   }
 
   /// Calls `check` each time that the timeline is idle, until it returns false. It may post steps.
@@ -203,15 +204,9 @@ package struct Timeline: Equatable, Sendable {
     call.wait()
   }
 
-  /// Runs `body` as the main thread's own code: while it waits in the run loop, the main actor is
-  /// free. If Dispatch is controlled, call it on the main actor.
-  package func asMainThread(_ body: () -> Void) {
-    run.capture.performAsMainThread(body)
-  }
-
   /// For a `simulate` that joins the run.
   package func allow(leftovers: RunSettings.LeftoverPolicy) {
-    run.leftovers = max(run.leftovers, leftovers)
+    run.ending.leftovers = max(run.ending.leftovers, leftovers)
   }
 
   /// Has a task cancelled when the body returns, and keeps it from being a leak.

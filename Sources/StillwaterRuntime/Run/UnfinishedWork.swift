@@ -23,12 +23,12 @@ struct UnfinishedWork {
 
   /// Ends the run, unless there are tasks to cancel first. Call it when nothing is ready.
   func windUp() {
-    ProcessWork(of: run).handBack()
+    run.process.handBack()
     run.tasks.retireFinished()
     // Letting go of a task's result may have run a deinit that starts more work.
     if run.scheduler.readyCount > 0 { return }
     if exists {
-      if run.leftovers == .cancel && run.tasks.cancelLeftovers() { return }
+      if run.ending.leftovers == .cancel && run.tasks.cancelLeftovers() { return }
       // Work left by a body that threw is a consequence, not a second failure.
       if !run.journal.hasBodyFailed, let leak: Finding = StallReport(of: run).leak {
         run.journal.record(leak)
@@ -40,10 +40,10 @@ struct UnfinishedWork {
   /// Deals with tasks that the body has left in `sim.outside`. Returns false if they are to be
   /// waited for.
   func leaveOutsideWork() -> Bool {
-    if run.journal.hasBodyFailed || run.leftovers == .abandon {
+    if run.journal.hasBodyFailed || run.ending.leftovers == .abandon {
       run.scheduler.stop()
       return true
     }
-    return run.leftovers == .cancel && run.tasks.cancelLeftovers()
+    return run.ending.leftovers == .cancel && run.tasks.cancelLeftovers()
   }
 }

@@ -26,7 +26,9 @@ final class WindDown {
 
   /// `nil` if the run is to be left as it is.
   init?(of run: Run, wasCutShort: Bool) {
-    guard run.isIntact, run.settings.windsDown, wasCutShort || run.tasks.isEmpty else { return nil }
+    guard run.ending.isIntact, run.settings.windsDown, wasCutShort || run.tasks.isEmpty else {
+      return nil
+    }
     self.run = run
     isEndingTasks = wasCutShort
     let agentCount: Int = run.tasks.count + run.scheduler.readyCount + run.parking.steps.count
@@ -36,7 +38,7 @@ final class WindDown {
   /// Call it whenever the scheduler has stopped. Returns whether that goes on.
   func proceed() -> Bool {
     let stepsLeft: Int = stepLimit - run.scheduler.stepCount
-    guard !isOver, run.isIntact, stepsLeft > 0 else { return false }
+    guard !isOver, run.ending.isIntact, stepsLeft > 0 else { return false }
     run.scheduler.restart(forSteps: stepsLeft)
     let halted: [Worker] = run.parking.halted
     run.parking.abandon { step in givesUpParkedSteps || halted.contains { $0 === step.worker } }
@@ -48,11 +50,11 @@ final class WindDown {
   /// Makes progress, or stops the scheduler for good.
   func becomeIdle() {
     if run.capture.flush() || (!run.inbox.isEmpty && run.outside.deliverArrivals()) { return }
-    ProcessWork(of: run).handBack()
+    run.process.handBack()
     run.tasks.retireFinished()
     run.scheduler.clock.discardDeadTimers()
     if run.scheduler.readyCount > 0 || (isEndingTasks && helpTasksEnd()) { return }
-    if run.models.contains(where: { $0.helpWindDown() }) { return }
+    if run.process.windDownHelpers.contains(where: { $0() }) { return }
     isEndingTasks = false
     isOver = dropsLeft == 0 || !UnfinishedWork(of: run).existsBesidesTasks
     guard !isOver else { return run.scheduler.stop() }
@@ -65,7 +67,7 @@ final class WindDown {
   private func helpTasksEnd() -> Bool {
     guard run.tasks.all.contains(where: { !$0.isLost }) else { return false }
     if run.tasks.cancelLeftovers(goingFirst: true) || awaitRealWork() { return true }
-    if run.idleIfUsed?.wake() == true || StepLoop(of: run).advanceClock() { return true }
+    if run.idleIfUsed?.wake() == true || run.loop.advanceClock() { return true }
     // What they wait for may be behind a step that can never go on.
     return giveUpParkedSteps()
   }
@@ -89,7 +91,8 @@ final class WindDown {
   }
 
   private func dropPendingWork() {
-    withoutCapture { run.ledger.returnAll() }
+    withoutCapture { run.process.ledger.returnAll() }
+    while let cleanup = run.ending.cleanups.popLast() { cleanup() }
     // Blocks go before the steps that they wait behind, so that they never become ready.
     for model: any Model in run.models { model.dropPendingWork() }
     run.scheduler.clock.discardAllTimers()

@@ -19,7 +19,7 @@ enum Author: Equatable {
 
   private static let ownModules: [String] = [
     "Stillwater", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
-    "StillwaterRuntime", "StillwaterSearch",
+    "StillwaterModels", "StillwaterRuntime", "StillwaterSearch",
   ]
   /// The start-up check's stand-in for the user's code.
   private static let pointProbe: String = "$s14StillwaterCore10PointProbe"

@@ -5,7 +5,7 @@ import Synchronization
 /// The mangled names of one file's functions and variables, by address.
 @available(Stillwater 1, *)
 package final class SymbolTable: @unchecked Sendable {
-  private struct Entry {
+  struct Entry {
     let start: UInt
     let size: UInt
     let name: UnsafePointer<CChar>
@@ -17,7 +17,7 @@ package final class SymbolTable: @unchecked Sendable {
   private var entries: [Entry] = []
 
   /// The name of what is at `address`. The first call for a file reads its table.
-  static func name(at address: UInt) -> String? {
+  package static func name(at address: UInt) -> String? {
     guard let image: Toolchain.Image = Toolchain.image(holding: address) else { return nil }
     let table: SymbolTable = tables.withLock { tables in
       let table: SymbolTable = tables[image.base] ?? SymbolTable(of: image)
@@ -37,9 +37,9 @@ package final class SymbolTable: @unchecked Sendable {
   }
 
   private init(of image: Toolchain.Image) {
-    stillwater_read_symbols(image.path, image.base) {
-      entries.append(Entry(start: $0, size: $1, name: $2))
-    }
+    #if os(Linux)
+      if Capture.seesInsideSteps { entries = Entry.all(in: image) }
+    #endif
     entries.sort { $0.start < $1.start }
   }
 

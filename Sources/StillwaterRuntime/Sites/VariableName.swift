@@ -1,6 +1,6 @@
 import CInterpose
 
-/// Finds out what the variable at an address is called. Only a report asks.
+/// Finds out what the variable at an address is called.
 @available(Stillwater 1, *)
 enum VariableName {
   private static let objectAlignment: UInt = 16
@@ -11,12 +11,16 @@ enum VariableName {
 
   private static let knownClass: UInt = unsafeBitCast(SymbolTable.self as Any.Type, to: UInt.self)
 
-  /// Such as `Cache.entries`. A captured variable has no name at run time.
+  /// A static's symbol, or a name such as `Cache.entries`. A captured variable has none at run time.
   static func at(_ address: UInt) -> String? {
-    guard let symbol: String = SymbolTable.name(at: address) else { return property(at: address) }
-    let name: String = Toolchain.run(
-      "swift-demangle", ["--simplified", "--compact"], lines: [symbol])
-    return name.split(whereSeparator: \.isWhitespace).last.map(String.init)
+    SymbolTable.name(at: address) ?? property(at: address)
+  }
+
+  static func readable(_ name: String) -> String {
+    let text =
+      name.hasPrefix("$")
+      ? Toolchain.run("swift-demangle", ["--simplified", "--compact"], lines: [name]) : name
+    return text.split(whereSeparator: \.isWhitespace).last.map(String.init) ?? "a variable"
   }
 
   /// The word before a type's metadata, which is the same for every class.

@@ -1,20 +1,20 @@
-/// Which stretches of a run must come before which, as a graph.
+/// Which spans of a run must come before which, as a graph.
 ///
 /// Locks make no edges here, since another schedule could take them in the other order. A missing
 /// edge only makes a search look where there is nothing, so a question that would take long is
 /// answered with no. Vector clocks would be exact, but quadratic in the number of agents.
 struct Causality {
-  typealias Stretch = Int
+  typealias Span = Int
 
-  static let start: Stretch = 0
+  static let start: Span = 0
   private static let searchLimit: Int = 200
 
-  /// A stretch's causes are older than it, and so have lower numbers.
-  private var causes: [(Stretch, Stretch)] = [(start, start)]
-  private var lastBarrier: Stretch = start
-  private var lastAnswer: (earlier: Stretch, later: Stretch, precedes: Bool) = (start, start, true)
+  /// A span's causes are older than it, and so have lower numbers.
+  private var causes: [(Span, Span)] = [(start, start)]
+  private var lastBarrier: Span = start
+  private var lastAnswer: (earlier: Span, later: Span, precedes: Bool) = (start, start, true)
 
-  mutating func newStretch(after first: Stretch, _ second: Stretch = start) -> Stretch {
+  mutating func newSpan(after first: Span, _ second: Span = start) -> Span {
     causes.append((first, second))
     return causes.count - 1
   }
@@ -23,8 +23,8 @@ struct Causality {
     lastBarrier = causes.count - 1
   }
 
-  /// `later` must be a stretch that began after the last barrier.
-  mutating func does(_ earlier: Stretch, precede later: Stretch) -> Bool {
+  /// `later` must be a span that began after the last barrier.
+  mutating func does(_ earlier: Span, precede later: Span) -> Bool {
     if earlier <= lastBarrier { return true }
     if (earlier, later) != (lastAnswer.earlier, lastAnswer.later) {
       lastAnswer = (earlier, later, hasPath(from: earlier, to: later))
@@ -32,15 +32,15 @@ struct Causality {
     return lastAnswer.precedes
   }
 
-  private func hasPath(from earlier: Stretch, to later: Stretch) -> Bool {
-    var pending: [Stretch] = [later]
+  private func hasPath(from earlier: Span, to later: Span) -> Bool {
+    var pending: [Span] = [later]
     for _ in 0..<Self.searchLimit {
-      guard let stretch: Stretch = pending.popLast() else { break }
-      if stretch == earlier { return true }
-      let (first, second) = causes[stretch]
+      guard let span: Span = pending.popLast() else { break }
+      if span == earlier { return true }
+      let (first, second) = causes[span]
       if first >= earlier && !pending.contains(first) { pending.append(first) }
       if second >= earlier && !pending.contains(second) { pending.append(second) }
-      // Newest first, so that no stretch is looked at twice.
+      // Newest first, so that no span is looked at twice.
       pending.sort()
     }
     return false

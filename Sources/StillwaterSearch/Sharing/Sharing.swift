@@ -10,7 +10,7 @@ struct Conflict {
   }
 
   /// The point at which to hold one side, in the job that got there and in any.
-  let moment: StableID
+  let moment: Moment
   let key: StableID
   /// Each side's agent, and then the agents that it descends from.
   let holder: [StableID]
@@ -37,8 +37,11 @@ package final class Sharing {
   /// Whether an interruption was seen to stall a run, and so is no longer made.
   package var hasBannedPoints: Bool { !banned.isEmpty }
 
+  /// The events of the run in progress, if that is being watched.
+  private(set) var trail: Trail?
   private var keys: Set<StableID> = []
-  private var lastingKeys: Set<StableID> = []
+  /// The keys of the points at locks and variables that outlive a run, with each point's name.
+  private var lastingPoints: [StableID: Moment] = [:]
   private var codes: Set<StableID> = []
   private var banned: Set<StableID> = []
   private var conflicts: [(conflict: Conflict, tries: Int)] = []
@@ -77,7 +80,8 @@ package final class Sharing {
   /// A trail for the next run to fill, if that run is to be watched.
   package func makeTrail(for attention: Attention) -> Trail? {
     paces[attention.rawValue].runsToSkip -= 1
-    return watchesEveryRun || paces[attention.rawValue].runsToSkip < 0 ? Trail() : nil
+    trail = watchesEveryRun || paces[attention.rawValue].runsToSkip < 0 ? Trail() : nil
+    return trail
   }
 
   package func learn(from trail: Trail, of attention: Attention) {
@@ -93,20 +97,24 @@ package final class Sharing {
     paces[attention.rawValue] = pace
     // A run that is frozen is never freed, and it has the trail.
     trail.clear()
+    self.trail = nil
   }
 
   /// Whether a schedule switches at a lock or variable that outlives a run, such as a static cache's.
   /// Another process may pass that point more or less often.
-  package func hasLastingPoint(in choices: [Choice]) -> Bool {
-    choices.contains { $0.pointKey.map(lastingKeys.contains) == true }
+  package func hasLastingPoint(in constraints: [Constraint]) -> Bool {
+    let names = Set(lastingPoints.values)
+    return constraints.map(\.moment).contains {
+      names.contains(Moment(agent: .root, site: $0.site, visit: $0.visit))
+    }
   }
 
   package func forgetLastingPoints() {
-    keys.subtract(lastingKeys)
+    keys.subtract(lastingPoints.keys)
   }
 
   func add(_ point: Point, isLasting: Bool) {
-    if isLasting { lastingKeys.insert(point.key) }
+    if isLasting { lastingPoints[point.key] = point.moment(after: Moment(agent: .root)) }
     keys.insert(point.key)
     codes.insert(point.code)
   }

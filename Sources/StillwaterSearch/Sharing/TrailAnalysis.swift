@@ -11,8 +11,8 @@ struct TrailAnalysis {
   private struct AgentState {
     let id: StableID
     var parent: Int?
-    var job: StableID = .root
-    var stretch: Causality.Stretch = Causality.start
+    var job: Int32 = 0
+    var span: Causality.Span = Causality.start
     var holds: [Hold] = []
     /// The uses by which it took the locks that it holds, and those that it has given up since its
     /// last effect.
@@ -23,8 +23,8 @@ struct TrailAnalysis {
   private struct Use {
     let subject: Int
     let agent: Int
-    let job: StableID
-    let stretch: Causality.Stretch
+    let job: Int32
+    let span: Causality.Span
     let holds: [Hold]
     let access: Access
     /// A cancellation has none: the point after it does not depend on sharing.
@@ -52,7 +52,7 @@ struct TrailAnalysis {
 
   private let sharing: Sharing
   private var causality: Causality = Causality()
-  private var channels: [StableID: Causality.Stretch] = [:]
+  private var channels: [StableID: Causality.Span] = [:]
   private var agents: [AgentState] = [AgentState(id: .root)]
   private var agentIndices: [StableID: Int] = [:]
   private var current: Int = 0
@@ -88,33 +88,38 @@ struct TrailAnalysis {
     }
   }
 
-  private mutating func read(_ event: Trail.Event) {
+  private mutating func read(_ event: Event) {
     switch event {
-    case .run(let agent, let job):
+    case .run(let agent, let job, _):
       current = index(of: agent)
       if agents[current].job != job { agents[current].closedLocks = [] }
       agents[current].job = job
       receive(agent)
     case .spawn(let child): agents[index(of: child)].parent = current
-    case .send(let channel): send(channel)
-    case .receive(let channel): receive(channel)
-    case .signal(let address): send(channel(at: address))
-    case .notice(let address): receive(channel(at: address))
+    case .wake(let agent, isCause: true): send(agent)
+    case .send(let channel): send(name(of: channel))
+    case .receive(let channel):
+      receive(name(of: channel))
+      noteEffect()
     case .barrier: causality.addBarrier()
     case .enterLane(let lane, let access): agents[current].holds.append((.lane(lane), access))
     case .leaveLane(let lane): drop(.lane(lane))
-    case .use(let address, let access, let point): use(address, access, at: point)
-    case .unlock(let address): unlock(subject(at: address, isLock: true))
+    case .use(let address, let access, let point, _): use(address, access, at: point)
+    case .unlock(let address, _): unlock(subject(at: address, isLock: true))
     case .cancel: addUse(of: Self.cancellation, .exclusive, at: nil)
-    case .effect:
-      for use: Int in agents[current].closedLocks { uses[use].isFollowedByEffect = true }
-      agents[current].closedLocks = []
+    case .effect: noteEffect()
     case .forgetLock(let address):
       allocatedGranules.insert(Granules.number(of: address))
       granules[Granules.number(of: address)]?.removeAll { $0.address == address && $0.isLock }
     case .lockStorage(let address):
       subjects[subject(at: address, isLock: false)].isLockStorage = true
+    case .pick, .interrupt, .endStep, .wake, .joinLine, .unknownUse: break
     }
+  }
+
+  private mutating func noteEffect() {
+    for use in agents[current].closedLocks { uses[use].isFollowedByEffect = true }
+    agents[current].closedLocks = []
   }
 
   // MARK: - Order
@@ -126,19 +131,22 @@ struct TrailAnalysis {
     return agents.count - 1
   }
 
-  private mutating func channel(at address: UInt) -> StableID {
-    StableID(bits: UInt64(subject(at: address, isLock: true)))
+  private mutating func name(of channel: Channel) -> StableID {
+    switch channel {
+    case .address(let address): StableID(bits: UInt64(subject(at: address, isLock: true)))
+    case .resource(let id): StableID.root.followed(by: ~Int(id)).followed(by: .root)
+    }
   }
 
   private mutating func send(_ channel: StableID) {
-    let sent: Causality.Stretch = agents[current].stretch
-    channels[channel] = causality.newStretch(after: sent, channels[channel] ?? Causality.start)
-    agents[current].stretch = causality.newStretch(after: sent)
+    let sent: Causality.Span = agents[current].span
+    channels[channel] = causality.newSpan(after: sent, channels[channel] ?? Causality.start)
+    agents[current].span = causality.newSpan(after: sent)
   }
 
   private mutating func receive(_ channel: StableID) {
-    agents[current].stretch = causality.newStretch(
-      after: agents[current].stretch, channels[channel] ?? Causality.start)
+    agents[current].span = causality.newSpan(
+      after: agents[current].span, channels[channel] ?? Causality.start)
   }
 
   // MARK: - Uses
@@ -189,7 +197,7 @@ struct TrailAnalysis {
 
   private mutating func addUse(of subject: Int, _ access: Access, at point: Point?) {
     let use: Use = Use(
-      subject: subject, agent: current, job: agents[current].job, stretch: agents[current].stretch,
+      subject: subject, agent: current, job: agents[current].job, span: agents[current].span,
       holds: agents[current].holds, access: access, point: point,
       previous: subjects[subject].lastUse, previousExclusive: subjects[subject].lastExclusiveUse)
     if use.previous.map({ uses[$0].agent != current }) == true {
@@ -216,7 +224,7 @@ struct TrailAnalysis {
         $0.guardian == first.guardian && $0.access.conflicts(with: first.access)
       }
     }
-    return !isGuarded && !causality.does(earlier.stretch, precede: later.stretch)
+    return !isGuarded && !causality.does(earlier.span, precede: later.span)
   }
 
   // MARK: - Results
@@ -238,14 +246,15 @@ struct TrailAnalysis {
       let shape: Conflict.Shape = point.kind == .variable ? .race : isGap ? .gap : .other
       sharing.add(
         Conflict(
-          moment: point.moment(in: use.job), key: point.key, holder: lineage(of: use.agent),
+          moment: point.moment(after: Moment(agent: agents[use.agent].id, job: use.job)),
+          key: point.key, holder: lineage(of: use.agent),
           rival: lineage(of: rival.agent), shape: shape),
         ofKind: kind.followed(by: rival.point?.code ?? .root))
     }
   }
 
   private func followsOwnSection(_ use: Use) -> Bool {
-    use.previous.map { uses[$0].agent == use.agent && uses[$0].stretch == use.stretch } == true
+    use.previous.map { uses[$0].agent == use.agent && uses[$0].span == use.span } == true
   }
 
   private func lineage(of agent: Int) -> [StableID] {

@@ -56,6 +56,9 @@ package final class Exhaustive: SearchStrategy {
   private var rootChildCount: Int = 0
 
   private var run: Node = Node()
+  /// How many decisions the run has had, and how many events there were at the last of them.
+  private var position: Int = 0
+  private var eventCount: Int = 0
   private var picksMade: Int = 0
   private var sleepSet: SleepSet = SleepSet()
   /// The agent that was picked last, until the next decision tells what it did.
@@ -74,7 +77,7 @@ package final class Exhaustive: SearchStrategy {
 
   package func beginRun() -> Bool {
     (picksMade, lastPicked, isRedundant) = (0, nil, false)
-    wasLastAtSignal = false
+    (wasLastAtSignal, position, eventCount) = (false, 0, 0)
     guard knownPointCount != sharing?.pointCount ?? 0 else { return prepareChild() }
     knownPointCount = sharing?.pointCount ?? 0
     (run, level, nextLevel, sleepSet) = (Node(), [], [], SleepSet())
@@ -82,10 +85,11 @@ package final class Exhaustive: SearchStrategy {
     return true
   }
 
-  package func pick(_ decision: Decision) -> Int? {
+  package func pick(_ decision: Decision) -> Int {
     if isRedundant { return 0 }
-    if decision.position >= run.start { noteWhatWasDone(before: decision) }
-    let index: Int = decision.position < run.start ? follow(decision) : explore(decision)
+    defer { (position, eventCount) = (position + 1, sharing?.trail?.events.count ?? 0) }
+    if position >= run.start { noteWhatWasDone() }
+    let index: Int = position < run.start ? follow(decision) : explore(decision)
     // With a bound, the run that a sleeper would repeat may be one that the bound cuts off.
     let maySleep: Bool = decision.isAmongAgents && bound == nil
     lastPicked = maySleep ? (decision.options[index].id, decision.newestResource) : nil
@@ -102,7 +106,7 @@ package final class Exhaustive: SearchStrategy {
 
   private func follow(_ decision: Decision) -> Int {
     let pick: Pick = run.picks[picksMade]
-    guard pick.position == decision.position else { return 0 }
+    guard pick.position == position else { return 0 }
     picksMade += 1
     if pick.width != decision.count { sawNondeterminism = true }
     return min(pick.index, decision.count - 1)
@@ -120,25 +124,26 @@ package final class Exhaustive: SearchStrategy {
       return 0
     }
     run.widths.append(Int32(clamping: decision.count))
-    if detail.isLearned || !sleepSet.isEmpty { run.details[decision.position] = detail }
+    if detail.isLearned || !sleepSet.isEmpty { run.details[position] = detail }
     if index > 0 {
-      run.picks.append(Pick(position: decision.position, index: index, width: decision.count))
+      run.picks.append(Pick(position: position, index: index, width: decision.count))
       picksMade += 1
     }
     return index
   }
 
   /// Puts the agent that was picked last to sleep for the runs that will pick another there.
-  private func noteWhatWasDone(before decision: Decision) {
-    if wasLastAtSignal && decision.wasLastStepQuiet {
-      run.details[decision.position - 1, default: Detail()].isQuiet = true
+  private func noteWhatWasDone() {
+    let stretch = Stretch(in: sharing?.trail, from: eventCount)
+    if wasLastAtSignal && stretch.isQuiet {
+      run.details[position - 1, default: Detail()].isQuiet = true
     }
-    sleepSet.wake(by: decision.lastFootprint)
-    guard let (agent, newest) = lastPicked, let footprint: Footprint = decision.lastFootprint
+    sleepSet.wake(by: stretch.footprint)
+    guard let (agent, newest) = lastPicked, let footprint: Footprint = stretch.footprint
     else { return }
     let sleeper: SleepSet.Sleeper = .init(
       agent: agent, footprint: footprint, newestResource: newest)
-    let position: Int = decision.position - 1
+    let position = position - 1
     if position >= run.start {
       run.details[position, default: Detail()].sleepSet.insert(sleeper)
     } else if let parent: Int = level.indices.last {

@@ -2,7 +2,7 @@
 ///
 /// Each agent has a random priority, the highest runs, and at `depth - 1` random points the agent
 /// that would run drops below all others. Unlike the paper, only real decisions count as points.
-package final class PCT: StepPicker {
+package final class PCT: SamplingMethod {
   package let name: String = "PCT"
   private let depth: Int
   private var seed: UInt64 = 0

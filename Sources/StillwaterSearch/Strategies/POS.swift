@@ -2,7 +2,7 @@
 ///
 /// Each pending operation has a random priority, and the highest goes next. Those that conflict with
 /// it draw again, so an operation is not held back for ever by having lost to an unrelated one.
-package final class POS: StepPicker {
+package final class POS: SamplingMethod {
   package let name: String = "POS"
 
   private static let atPoint: Int = -1

@@ -1,8 +1,8 @@
 /// Holds every agent back after the same number of steps, then lets them finish one at a time.
 ///
 /// It aims at bugs that need *all* of many similar tasks to be half way through, which the other
-/// pickers reach less often the more tasks there are. An agent that starts others is never held.
-package final class PileUp: StepPicker {
+/// methods reach less often the more tasks there are. An agent that starts others is never held.
+package final class PileUp: SamplingMethod {
   package let name: String = "pile-up"
   private var generator: Generator = Generator(seed: 0)
   private var stepsTaken: AgentTable = AgentTable()

@@ -1,5 +1,5 @@
 /// Picks any ready step with equal probability.
-package final class RandomWalk: StepPicker {
+package final class RandomWalk: SamplingMethod {
   package let name: String = "random"
   private var generator: Generator = Generator(seed: 0)
 

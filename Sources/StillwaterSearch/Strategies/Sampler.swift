@@ -1,11 +1,11 @@
-/// Samples schedules at random, giving the runs to its pickers in turn.
+/// Samples schedules at random, giving the runs to its methods in turn.
 ///
 /// It also does what they all need: it picks values, spreads cancellations and drift over the run,
 /// and turns to fair random picks when a run goes on for long, so that a spin loop ends.
 package final class Sampler: SearchStrategy {
   /// Runs of one granularity. What they show about a run's length does not hold for the other.
   private final class Series {
-    let pickers: [any StepPicker]
+    let methods: [any SamplingMethod]
     let attention: Attention
     var runCount: Int = 0
     /// The most decisions among agents in a run that needed no fair tail.
@@ -13,13 +13,13 @@ package final class Sampler: SearchStrategy {
     var mostPoints: Int = 0
     var chances: ChancePlan = ChancePlan()
 
-    init(_ pickers: [any StepPicker], attention: Attention) {
-      self.pickers = pickers
+    init(_ methods: [any SamplingMethod], attention: Attention) {
+      self.methods = methods
       self.attention = attention
     }
   }
 
-  /// A picker is shown about this many of a run's points, by turns. An interruption costs a thread
+  /// A method is shown about this many of a run's points, by turns. An interruption costs a thread
   /// switch, and few bugs need many.
   private static let pointsShown: [Int] = [16, 4, 64]
 
@@ -34,39 +34,42 @@ package final class Sampler: SearchStrategy {
 
   private var runIndex: Int = 0
   private var series: Series
-  private var picker: (any StepPicker)?
+  private var method: (any SamplingMethod)?
   private var generator: Generator = Generator(seed: 0)
   private var decisionCount: Int = 0
   private var pointCount: Int = 0
   private var fairAfter: Int = 0
 
-  /// The name of the picker that has the current run, or `nil` for first in, first out.
-  package var pickerName: String? {
-    guard let picker else { return nil }
-    return fairAfter == 0 ? RandomWalk().name : picker.name
+  /// The name of the method that has the current run, or `nil` for first in, first out.
+  package var methodName: String? {
+    guard let method else { return nil }
+    return fairAfter == 0 ? RandomWalk().name : method.name
   }
 
   package var attention: Attention { series.attention }
 
   package init(
-    _ pickers: [any StepPicker], attention: Attention = .none, seed: UInt64, shard: Shard = .whole
+    _ methods: [any SamplingMethod], attention: Attention = .none, seed: UInt64,
+    shard: Shard = .whole
   ) {
     self.seed = seed
     self.shard = shard
-    main = Series(pickers, attention: attention)
+    main = Series(methods, attention: attention)
     series = main
   }
 
-  /// First in, first out once, then every picker in turn: no one of them wins everywhere.
+  /// First in, first out once, then every method in turn: no one of them wins everywhere.
   ///
   /// Most runs switch only at suspensions, so that the many points inside synchronous code do not
   /// hide a bug that needs none of them. Without `sharing`, all do.
   package static func portfolio(seed: UInt64, shard: Shard = .whole, sharing: Sharing?) -> Sampler {
-    let pickers: () -> [any StepPicker] = { [RandomWalk(), PCT(depth: 3), POS(), URW(), PileUp()] }
-    let sampler: Sampler = Sampler(pickers(), seed: seed, shard: shard)
+    let methods: () -> [any SamplingMethod] = {
+      [RandomWalk(), PCT(depth: 3), POS(), URW(), PileUp()]
+    }
+    let sampler: Sampler = Sampler(methods(), seed: seed, shard: shard)
     (sampler.startsWithFIFO, sampler.window) = (true, Window())
     sampler.extra = sharing.map {
-      (Series(pickers(), attention: .shared), Series([Wedge($0)], attention: .shared), $0)
+      (Series(methods(), attention: .shared), Series([Wedge($0)], attention: .shared), $0)
     }
     return sampler
   }
@@ -82,15 +85,15 @@ package final class Sampler: SearchStrategy {
     fairAfter = 4 * max(series.length, main.length) + 100
     if series.runCount == 0 && !isAimed { fairAfter = 0 }
     let isFIFO: Bool = startsWithFIFO && place == 0
-    picker = isFIFO ? nil : series.pickers[series.runCount % series.pickers.count]
-    picker?.beginRun(seed: generator.next(), length: series.length)
+    method = isFIFO ? nil : series.methods[series.runCount % series.methods.count]
+    method?.beginRun(seed: generator.next(), length: series.length)
     return true
   }
 
-  package func pick(_ decision: Decision) -> Int? {
+  package func pick(_ decision: Decision) -> Int {
     switch decision.kind {
     case .interruption where isAimed:
-      return decisionCount > fairAfter ? 0 : askPicker(decision)
+      return decisionCount > fairAfter ? 0 : askMethod(decision)
     case .interruption:
       pointCount += 1
       let expected: Int = max(pointCount, series.mostPoints)
@@ -98,13 +101,13 @@ package final class Sampler: SearchStrategy {
       return generator.next(below: expected) < shown ? pickAgent(decision) : 0
     case .step:
       return pickAgent(decision)
-    case .value:
-      return picker == nil ? 0 : generator.next(below: decision.count)
+    case .value, .race, .priority:
+      return method == nil ? 0 : generator.next(below: decision.count)
     case .cancellation, .drift:
-      let agent: Int = decision.option(at: 0)?.agent ?? 0
+      let agent: Int = decision.options.first?.agent ?? 0
       let isDue: Bool = series.chances.isDue(
         for: agent, recurs: decision.kind == .drift, using: &generator)
-      return isDue && picker != nil ? 1 : 0
+      return isDue && method != nil ? 1 : 0
     }
   }
 
@@ -133,12 +136,12 @@ package final class Sampler: SearchStrategy {
 
   private func pickAgent(_ decision: Decision) -> Int {
     decisionCount += 1
-    guard picker != nil else { return 0 }
-    return decisionCount > fairAfter ? generator.next(below: decision.count) : askPicker(decision)
+    guard method != nil else { return 0 }
+    return decisionCount > fairAfter ? generator.next(below: decision.count) : askMethod(decision)
   }
 
-  private func askPicker(_ decision: Decision) -> Int {
-    guard let picker else { return 0 }
-    return window?.pick(decision, with: picker) ?? picker.pick(decision)
+  private func askMethod(_ decision: Decision) -> Int {
+    guard let method else { return 0 }
+    return window?.pick(decision, with: method) ?? method.pick(decision)
   }
 }

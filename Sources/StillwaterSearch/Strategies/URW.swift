@@ -1,9 +1,9 @@
 /// Uniform random walk (Zhao, Wolff, Mathur and Roychoudhury, 2025).
 ///
 /// An agent is picked in proportion to the steps that it and its unborn descendants have left, which
-/// makes all interleavings about equally likely. The paper counts steps in one trial run. A picker
+/// makes all interleavings about equally likely. The paper counts steps in one trial run. A method
 /// sees only the steps that had rivals, so this keeps the most that any earlier run has shown.
-package final class URW: StepPicker {
+package final class URW: SamplingMethod {
   package let name: String = "URW"
   private var generator: Generator = Generator(seed: 0)
   /// What this run has shown so far.

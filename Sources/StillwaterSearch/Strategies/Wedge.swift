@@ -2,7 +2,7 @@
 ///
 /// For a variable this is RaceFuzzer's idea (Sen, 2008). For a lock it puts a rival between two of an
 /// agent's sections, however many bystanders there are.
-final class Wedge: StepPicker {
+final class Wedge: SamplingMethod {
   /// Who goes first until the point is reached. Each try at a conflict takes the next.
   private enum Approach: CaseIterable {
     case holderFirst

@@ -1,6 +1,6 @@
-/// Shows a picker only the oldest and the newest of very many options.
+/// Shows a method only the oldest and the newest of very many options.
 ///
-/// A picker that ranks all that are ready takes time in their number at every step, which would make a
+/// A method that ranks all that are ready takes time in their number at every step, which would make a
 /// run quadratic. The others come into view as these are taken.
 struct Window {
   /// How many are shown from each end.
@@ -8,13 +8,13 @@ struct Window {
 
   private var shown: [Option] = []
 
-  mutating func pick(_ decision: Decision, with picker: any StepPicker) -> Int {
+  mutating func pick(_ decision: Decision, with method: any SamplingMethod) -> Int {
     let hidden: Int = decision.count - 2 * Self.reach
-    guard hidden > 0, !(picker is RandomWalk) else { return picker.pick(decision) }
+    guard hidden > 0, !(method is RandomWalk) else { return method.pick(decision) }
     shown.removeAll(keepingCapacity: true)
     shown += Options(rebasing: decision.options[..<Self.reach])
     shown += Options(rebasing: decision.options[(Self.reach + hidden)...])
-    let pick: Int = shown.withUnsafeBufferPointer { picker.pick(decision.narrowed(to: $0)) }
+    let pick: Int = shown.withUnsafeBufferPointer { method.pick(decision.narrowed(to: $0)) }
     return pick < Self.reach ? pick : pick + hidden
   }
 }

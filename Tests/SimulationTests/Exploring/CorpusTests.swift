@@ -4,13 +4,9 @@ import TestSupport
 import Testing
 
 @Suite struct CorpusTests {
-  /// An optimized or sanitized build has fewer points inside synchronous code.
-  private static let findable: [Program] = {
-    #if DEBUG
-      if !isThreadSanitizerOn { return Program.buggy }
-    #endif
-    return Program.buggy.filter { !Program.insideSteps.map(\.name).contains($0.name) }
-  }()
+  private static let findable = Program.buggy.filter {
+    isPlainDebugBuild || !Program.insideSteps.map(\.name).contains($0.name)
+  }
 
   @Test(arguments: findable)
   func findsTheBugAndReplaysIt(_ program: Program) async throws {

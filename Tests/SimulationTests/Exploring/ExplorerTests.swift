@@ -160,14 +160,9 @@ import Testing
     }
   }
 
-  @Test func aTokenThatNoLongerFitsNamesTheStep() async throws {
+  @Test func whiteSpaceAroundATokenIsIgnored() async throws {
     let token = try #require(await Explorer().run(failOnSecond).failure?.token)
     #expect(await Explorer(.replay(" \n\(token)\t")).run(failOnSecond).failure?.kind == .threw)
-
-    let changed = await Explorer(.replay(token)).run { _ = $0.choose(from: [1, 2, 3]) }
-    #expect(changed.failure?.kind == .diverged)
-    #expect(changed.failure?.text.contains("at step") == true)
-    #expect(await Explorer(.replay(token)).run { _ in }.failure?.kind == .diverged)
   }
 
   @Test(arguments: ["", "  ", "1-0.1.f", "1-fifo-9583x", "2-fifo-9583", "seed=7", "1-fifo-9583 x"])

@@ -54,14 +54,42 @@ import Testing
     #expect(try #require(outcome.failure).token.count < 50)
   }
 
-  @Test func aReductionThatRunsOutOfTimeSaysSo() async throws {
-    let outcome = await Explorer(.random).run(limits: .init(watchdog: .seconds(1))) { sim in
-      // Every choice is needed, and each run is slow, but no step is.
-      let sum = (0..<400).map { _ in sim.choose(from: Array(0..<100)) }.count { $0 > 0 }
-      for _ in 0..<20_000 { await Task.yield() }
-      if sum > 380 { throw Bug() }
+  @Test func aReductionThatSpendsItsBudgetSaysSoAndGivesOneToken() async throws {
+    var tokens: Set<String> = []
+    // The limit is on work, so the time that a step may take makes no difference.
+    for watchdog in [generous, generous * 2] {
+      let outcome = await Explorer(.random).run(limits: .init(watchdog: watchdog)) { sim in
+        // Nearly every choice is needed, and no value can move far.
+        let sum = (0..<300).map { _ in sim.choose(from: Array(0..<100)) }.reduce(0) { $0 + $1 * $1 }
+        if (980_000..<981_000).contains(sum) { throw Bug() }
+      }
+      let failure = try #require(outcome.failure)
+      #expect(failure.text.contains("Reducing stopped at its limit of work"))
+      tokens.insert(failure.token)
     }
-    #expect(try #require(outcome.failure).text.contains("The time for reducing ran out"))
+    #expect(tokens.count == 1)
+  }
+
+  @Test(arguments: [1, 3, 41, 100]) func aChoiceMovesToItsFirstFailingValue(least: Int) async throws
+  {
+    let outcome = await Explorer().run { sim in
+      if sim.choose(from: Array(0...100)) >= least { throw Bug() }
+    }
+    #expect(try #require(outcome.failure).text.contains("chose \(least) "))
+  }
+
+  @Test(arguments: [30, 3_000]) func holdingOneTaskBackIsOneConstraint(steps: Int) async throws {
+    let body: (Simulation) async throws -> Void = { _ in
+      let order = Log<String>()
+      let late = Task { order.add("late") }
+      for _ in 0..<steps { await Task.yield() }
+      order.add("body")
+      await late.value
+      if order.entries.last == "late" { throw Bug() }
+    }
+    let token = try #require(await Explorer().run(body).failure).token
+    #expect(!token.contains("_"), "\(token)")
+    #expect(await Explorer(.replay(token)).run(body).runs == 1)
   }
 
   private func chatter(_ steps: Int) async {

@@ -50,11 +50,6 @@
       #expect(seen.count == 2)
     }
 
-    @Test func aVersionOneTokenLeavesNumbersAlone() async {
-      let replay = Explorer(.replay("1-fifo-9583"))
-      #expect(await draws(replay) != draws(replay))
-    }
-
     @Test func anotherProcessHasTheSameNumbersAndSetsButNotIdentifiers() async throws {
       let first = try await ChildProcess.swiftTesting("RandomValues")
       let second = try await ChildProcess.swiftTesting("RandomValues")

@@ -201,9 +201,9 @@
       }
       let found = try #require(await Explorer().run(body(isWarm: wasWarm)).failure)
       let token = found.token
-      #expect(token.count < 30)
-      let replayed = await Explorer(.replay(token)).run(body(isWarm: isWarm)).failure
-      #expect(replayed?.kind == .threw, "\(found)")
+      #expect(!token.contains("_"))
+      let replayed = await Explorer(.replay(token)).run(body(isWarm: isWarm))
+      #expect(replayed.failure?.kind == .threw && replayed.runs == 1, "\(found)")
     }
 
     private static let cache = (lock: NSLock(), entries: Cell(0))

@@ -94,7 +94,7 @@ import Testing
     #expect(child.output.contains("would search nothing"))
 
     let line = try #require(
-      child.lines(containing: "STILLWATER_REPLAY=2-").first { !$0.contains("fifo") })
+      child.lines(containing: "STILLWATER_REPLAY=3-").first { !$0.contains("fifo") })
     let replay = try await ChildProcess.swiftTesting(
       "losesAnUpdate", environment: ["STILLWATER_REPLAY": String(line.split(separator: "=")[1])])
     #expect(replay.output.contains("Expectation failed"))

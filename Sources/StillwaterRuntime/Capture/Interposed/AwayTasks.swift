@@ -53,7 +53,7 @@
 
     /// Waits for those that no step of the run is keeping.
     func awaitReturns() {
-      if !run.hasInterruptedStep.load(ordering: .relaxed) { isHandlerInterrupted = false }
+      if !run.points.hasInterruptedStep { isHandlerInterrupted = false }
       guard !absences.isEmpty, !isHandlerInterrupted else { return }
       for index: Int in absences.indices where absences[index].closedLane != nil {
         guard absences[index].task.mailbox == nil else { continue }
@@ -114,7 +114,7 @@
     }
 
     private func mayBeLockedOut(_ away: SimulatedTask) -> Bool {
-      run.hasInterruptedStep.load(ordering: .relaxed)
+      run.points.hasInterruptedStep
         && run.tasks.all.contains {
           ($0 === away || !$0.isAsyncLet) && stillwater_task_is_locked($0.address)
         }

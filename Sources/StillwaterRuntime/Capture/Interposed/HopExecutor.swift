@@ -35,7 +35,7 @@
       guard !target.isCustom else {
         task.hasUsedOwnExecutor = true
         let isThere: Bool = stillwater_current_executor().identity == target.identity
-        if !isThere && task.run.scheduler.rules.followsOwnExecutors { task.run.parking.yield() }
+        if !isThere { task.run.parking.yield() }
         return .runtime
       }
       let isToActor: Bool = target.identity != nil
@@ -44,9 +44,7 @@
       if isToActor {
         // The runtime may have entered the actor behind our back, so both must agree.
         let isThere: Bool = current == target.identity && lane?.executor.identity == current
-        if isThere && !(hasNewPreference && task.run.scheduler.rules.followsOwnExecutors) {
-          return .stay
-        }
+        if isThere && !hasNewPreference { return .stay }
       } else if current == nil || stillwater_task_has_executor_preference(task.address) {
         return .runtime
       }

@@ -1,5 +1,6 @@
 #if INTERPOSED
   import CInterpose
+  import Glibc
   import StillwaterKernel
   import Synchronization
 
@@ -17,6 +18,9 @@
       return Visibility.caveats + (isHashingFixed ? [] : [unknownHashing])
     }
 
+    /// How long a real thread has to give up a lock, before a wait for it counts as a deadlock.
+    private static let patienceWithRealLocks: Duration = .milliseconds(100)
+
     /// The constant is SipHash-1-3 of no bytes, with a key of zeros.
     private static var isHashingFixed: Bool {
       UInt(bitPattern: Hasher().finalize()) == 0xd1fb_a762_150c_532c
@@ -31,27 +35,15 @@
     }
 
     unowned(unsafe) var run: Run!
-    var holdsEarlyTasks: Bool = false
     private var awayTasks: AwayTasks?
 
     static func install() -> String? {
-      guard stillwater_dispatch_layout_holds() else {
-        return "Dispatch's objects are not laid out as expected."
-      }
-      guard Callouts.areFound else { return "a run loop's timers are not laid out as expected." }
       guard stillwater_adopt_mutex(doesMutexNameItsOwner) else {
         return "a wait for a `Mutex` cannot be captured."
       }
-      stillwater_install_boundary_hooks(.all)
       stillwater_install_task_hooks(.all)
-      stillwater_install_descriptor_hooks(.all)
-      stillwater_install_dispatch_hooks(.all)
       stillwater_install_lock_hooks(.all)
       stillwater_install_point_hooks(.all)
-      stillwater_install_random_hooks(.all)
-      stillwater_install_run_loop_hooks(.all)
-      stillwater_install_time_hooks(.all)
-      stillwater_install_thread_hooks(.all)
       return nil
     }
 
@@ -82,16 +74,10 @@
       work.perform()
     }
 
-    func performAsMainThread(_ body: () -> Void) {
-      run.model(RunLoopModel.self).main.asOwnCode(body)
-    }
-
     func run(_ job: UnsafeMutableRawPointer, of task: SimulatedTask, on lane: Lane?) {
       // Without the preference, the standard library's next hop would send the task to the real
       // mailbox, and the closure that it was called with would run there.
-      if task.preference.identity != nil, let lane, lane.kind == .actor,
-        run.scheduler.rules.followsOwnExecutors
-      {
+      if task.preference.identity != nil, let lane, lane.kind == .actor {
         return stillwater_run_on_actor(job, lane.executor, task.preference)
       }
       stillwater_run_job(job, lane?.executor ?? .generic)
@@ -103,20 +89,25 @@
     }
 
     func catchUp() {
-      if run.scheduler.stepCount == 0 { ProcessWork(of: run).awaitRest() }
+      if run.scheduler.stepCount == 0 { run.process.awaitRest() }
       awayTasks?.awaitReturns()
     }
 
     /// Nothing that is ours runs unseen. What belongs to the process may, and may wake our work.
     func flush() -> Bool {
       if awayTasks?.awaitRealDrain() == true { return true }
-      ProcessWork(of: run).awaitRest()
+      run.process.awaitRest()
       if run.models.contains(where: { $0.noticeUnseenChanges() }) { return true }
       return stillwater_has_process_threads() && run.outside.noticeRealThreads()
     }
 
     func awaitLateWake() -> Bool {
-      if run.modelIfUsed(FutexModel.self)?.awaitRealWake() == true { return true }
+      let lock = run.purpose == .reduction ? nil : run.models.first { $0.stallCause == .realLock }
+      let end = ContinuousClock.now + Self.patienceWithRealLocks
+      while let lock, .now < end {
+        if lock.noticeRealThreads() { return true }
+        usleep(100)
+      }
       guard run.outside.noticeRealThreads() else { return false }
       run.stop(with: .escaped(.signal, place: .unknown))
       return true

@@ -7,7 +7,7 @@
         access: { run, points, address, isWrite, code, caller in
           var callers: StillwaterCallers = StillwaterCallers()
           (callers.first, callers.second) = (code, caller)
-          VariableModel.reach(
+          VariablePoints.reach(
             address, isWrite: isWrite, from: callers, in: run, points: ThreadPoints.at(points))
         },
         allocated: { address, start, size in
@@ -16,7 +16,7 @@
           let run: Run = Run.at(address)
           guard !run.heartbeat.isSeized else { return }
           run.conditions.trail?.noteAllocation(at: range)
-          run.pointsIfUsed?.addresses.forget(range)
+          run.points.addresses.forget(range)
         },
         checkCancellation: {
           CancellationPoints(in: Run.at($0)).willCheck(
@@ -34,7 +34,8 @@
             // Our own code may be half way through changing the run.
             guard Author(returningTo: code + 1) != .stillwater else { return }
             if Run.at(run).heartbeat.isSeized { Worker.abandonStep() }
-            Run.at(run).model(StallBreaker.self).parkIfSpinning(in: state)
+            (RunHandle(at: run).model(ofType: StallBreaker.self) as? StallBreaker)?.parkIfSpinning(
+              in: state)
           }
         })
     }

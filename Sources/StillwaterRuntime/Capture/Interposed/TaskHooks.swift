@@ -8,8 +8,8 @@
         hopExecutor: HopExecutor.reference,
         enqueueJob: { takeJob($1, isOnMain: $2, caller: $0.map(Run.at)) },
         enqueueSleep: { address, time, job in
-          let run: Run = Run.at(address)
-          TaskSleep.start(job, at: run.scheduler.clock.instant(of: time), in: run)
+          let run = RunHandle(at: address)
+          TaskSleep.start(job, at: run.instant(of: time), in: run)
         },
         hop: { caller, task, target in
           SimulatedTask.of(task).map { HopExecutor.route($0, to: target, caller: caller) }
@@ -22,11 +22,11 @@
         },
         immediateTaskSuspended: { run, task in
           SimulatedTask.of(task)?.noteEndOfImmediateJob()
-          Signals(in: Run.at(run)).point(hasEffect: false)
+          Run.at(run).points.offerAfterSignal(isOrdered: false)
         },
         deinitOnActor: { takeDeinit(of: $1, work: $2, on: $3, in: Run.at($0)) },
         runJob: { performJob(of: $1, in: Run.at($0), perform: $2) },
-        outOfHops: { Run.at($0).abandonLoop() },
+        outOfHops: { Run.at($0).ending.abandonStep() },
         resumedTwice: { Run.at($0).tasks.failAsResumedTwice(SimulatedTask.of($1)) },
         lendTaskLocal: { run, key, result in
           guard let lent: LentTaskLocal = Run.at(run).settings.lentTaskLocal, lent.key == key
@@ -48,22 +48,22 @@
     }
     let belongsToProcess: Bool = stillwater_task_belongs_to_process(address)
     if belongsToProcess && caller == nil {
-      return ProcessWork.deliver(job, of: address, isOnMain: isOnMain)
+      return SharedProcess.deliver(job, of: address, isOnMain: isOnMain)
     }
     guard let task: SimulatedTask = SimulatedTask.of(address) else {
       guard let caller else { return false }
       guard belongsToProcess || stillwater_task_is_new(address) else {
-        return EarlyTaskModel.take(job, isOnMain: isOnMain, in: caller)
+        return caller.process.holdEarlyTask(job, isOnMain: isOnMain)
       }
       caller.tasks.adopt(address).post(job, isOnMain: isOnMain)
-      Signals(in: caller).point(hasEffect: false)
+      caller.points.offerAfterSignal(isOrdered: false)
       return true
     }
     if task.run === caller {
       task.post(job, isOnMain: isOnMain)
-      if isWokenByUser(task) { Signals(in: task.run).point(hasEffect: false) }
+      if isWokenByUser(task) { task.run.points.offerAfterSignal(isOrdered: false) }
     } else {
-      if task.run.journal.isClosed { caller?.model(StuckWork.self).noteWoken(task) }
+      if task.run.journal.isClosed { caller?.process.noteWoken(stuck: task) }
       // With an actor but no task current, the task is leaving a real actor's mailbox.
       let isBack: Bool =
         stillwater_current_task() == nil
@@ -103,14 +103,14 @@
     if task.agent.state == .suspended && stillwater_task_is_new(task.address) {
       task.hasUsedOwnExecutor = true
     }
-    if isOnActor { Signals(in: task.run).point(hasEffect: false) }
+    if isOnActor { task.run.points.offerAfterSignal(isOrdered: false) }
   }
 
   /// An `async let` that starts on an executor of the user's has passed no other hook.
   @available(Stillwater 1, *)
   private func performJob(of address: UnsafeMutableRawPointer, in run: Run, perform: () -> Void) {
     var task: SimulatedTask? = .of(address)
-    if task == nil, run.scheduler.rules.followsOwnExecutors, stillwater_task_is_async_let(address),
+    if task == nil, stillwater_task_is_async_let(address),
       stillwater_task_is_new(address)
     {
       task = run.tasks.adopt(address)
@@ -142,9 +142,8 @@
   private func postDeinit(on lane: Lane, in run: Run, _ body: @escaping () -> Void) {
     let work: ClosureWork = ClosureWork(name: "deinit", place: .here, body)
     // Its job has the priority of the task that let go of the object.
-    let priority: UInt8 =
-      run.scheduler.rules.sortsByPriorityClass ? Task.currentPriority.actorClass : 0
+    let priority = Task.currentPriority.actorClass
     run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane, priority: priority))
-    Signals(in: run).point(hasEffect: false)
+    run.points.offerAfterSignal(isOrdered: false)
   }
 #endif

@@ -27,10 +27,11 @@
       `Dispatching`, and `sim.clock` as a `Clock`. A URLSession needs HTTPStubs.
       """
     ]
+    /// A timeline that is never idle lets the real main queue run after this many steps.
+    private static let stepsBetweenFlushes: Int = 101
     private static let lateWakeLimit: DispatchTimeInterval = .milliseconds(100)
 
     unowned(unsafe) var run: Run!
-    var holdsEarlyTasks: Bool = false
     /// Whether the run's own thread is waiting, so that its code may execute on a real one.
     private let isMainQueueRunning: Atomic<Bool> = Atomic(false)
     /// Tasks that have gone to the main actor, or to a real actor's mailbox.
@@ -93,11 +94,6 @@
       if work is SimulatedTask { work.perform() } else { adoptTasks(startedBy: work.perform) }
     }
 
-    /// The run holds the real main queue, so the body has the main actor to itself.
-    func performAsMainThread(_ body: () -> Void) {
-      stillwater_call_as_executor(.main) { RealRunLoopWaits(in: run).watch(during: body) }
-    }
-
     func run(_ job: UnsafeMutableRawPointer, of task: SimulatedTask, on lane: Lane?) {
       if let lane { stillwater_run_job(job, lane.executor) } else { GlobalExecutorHook.run(job) }
       if task.isWithRuntime && RealSleeps.isSleeping(task.address) {
@@ -127,7 +123,7 @@
     func catchUp() {
       let scheduler: Scheduler = run.scheduler
       guard !scheduler.isStopped else { return }
-      if scheduler.stepCount - stepCountAtFlush >= scheduler.rules.stepStreakBeforeMainQueue {
+      if scheduler.stepCount - stepCountAtFlush >= Self.stepsBetweenFlushes {
         _ = flush()
       } else if run.baton?.mainQueueLease.isHeld != true {
         // Whether it is held depends on other tests, so this must not change the schedule.
@@ -152,7 +148,7 @@
         run.inbox.wait(atMost: .milliseconds(1))
         letMainQueueRunBetweenSteps()
       }
-      return !run.inbox.isEmpty || run.hasBodyReturned || run.scheduler.readyCount > 0
+      return !run.inbox.isEmpty || run.ending.hasBodyReturned || run.scheduler.readyCount > 0
     }
 
     private func letMainQueueRunBetweenSteps() {

@@ -1,4 +1,5 @@
 #if !INTERPOSED
+  import CInterpose
   internal import CoreFoundation
   import Dispatch
 
@@ -6,7 +7,7 @@
   ///
   /// The loop's own timers and timeouts stay on the real clock.
   @available(Stillwater 1, *)
-  final class RealRunLoopWaits {
+  package final class RealRunLoopWaits {
     #if _runtime(_ObjC)
       private static var mode: CFRunLoopMode { .defaultMode }
     #else
@@ -16,11 +17,12 @@
     private let run: Run
     private var lastProgress: ContinuousClock.Instant = .now
 
-    init(in run: Run) {
-      self.run = run
+    package init(on timeline: Timeline) {
+      run = timeline.run
     }
 
-    func watch(during body: () -> Void) {
+    /// The run holds the real main queue, so `body` has the main actor to itself.
+    package func watch(during body: () -> Void) {
       let activity: CFOptionFlags = CFRunLoopActivity.beforeWaiting.rawValue
       let observer: CFRunLoopObserver = CFRunLoopObserverCreateWithHandler(nil, activity, true, 0) {
         _, _ in self.letOthersRun()
@@ -29,7 +31,7 @@
       let timer: CFRunLoopTimer = CFRunLoopTimerCreateWithHandler(nil, .infinity, 0, 0, 0) { _ in }
       CFRunLoopAddObserver(CFRunLoopGetCurrent(), observer, Self.mode)
       CFRunLoopAddTimer(CFRunLoopGetCurrent(), timer, Self.mode)
-      body()
+      stillwater_call_as_executor(.main, body)
       CFRunLoopObserverInvalidate(observer)
       CFRunLoopTimerInvalidate(timer)
     }

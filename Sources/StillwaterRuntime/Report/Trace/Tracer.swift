@@ -1,9 +1,10 @@
+import CInterpose
 import StillwaterKernel
 import StillwaterSearch
 
 /// Writes a row for each step of a run that is traced: who woke it, whom it overtook, how it ended.
 @available(Stillwater 1, *)
-final class Tracer {
+final class Tracer: EventReader {
   private static let rivalLimit: Int = 4
 
   private unowned(unsafe) let run: Run
@@ -17,21 +18,28 @@ final class Tracer {
     self.run = run
   }
 
-  func noteWake(of agent: Agent) {
-    causes[agent.id] = run.scheduler.stepCount
+  func read(_ event: Event, by agent: Agent?) {
+    switch (event, agent) {
+    case (.wake(let woken, _), _): causes[woken] = run.scheduler.stepCount
+    case (.interrupt, let agent?): noteInterruption(of: agent)
+    case (.pick(let isForced), let agent?):
+      noteStep(of: agent, isForced: isForced)
+      if run.purpose == .trace(lastStep: run.scheduler.stepCount) { run.scheduler.stop() }
+    default: break
+    }
   }
 
   func noteComingPick() {
     front = Array(run.scheduler.readyAgents.prefix(Self.rivalLimit))
   }
 
-  func noteStep(of agent: Agent, isForced: Bool) {
+  private func noteStep(of agent: Agent, isForced: Bool) {
     let showsLane: Bool = agent.isTask || agent.pending.kind == .enter
     let overtaken: [Agent] = isForced ? front.prefix { $0 !== agent } : []
     let details: TraceRow.Step = TraceRow.Step(
       agent: agent.number, lane: showsLane ? agent.pending.lane.map(Name.init) : nil,
       isTask: agent.isTask,
-      isPlumbing: agent.isPlumbing || agent.pending.lane?.name == QueueModel.sessionQueueName,
+      isPlumbing: agent.isPlumbing || agent.pending.lane?.name == Name.sessionQueue,
       cause: causes.removeValue(forKey: agent.id),
       overtaken: overtaken.map { TraceRow.Rival(agent: $0.number, who: $0.who) })
     let row: TraceRow = TraceRow(
@@ -41,11 +49,11 @@ final class Tracer {
     front = []
   }
 
-  func noteInterruption(of agent: Agent, at place: Place) {
+  private func noteInterruption(of agent: Agent) {
     run.journal.add(
       TraceRow(
         step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: agent.who,
-        event: .interruption, place: place))
+        event: .interruption, place: .interrupted(stillwater_calling_frames())))
   }
 
   /// Adds what a model has to tell, as the caller's unless it is `by` something else.
@@ -62,7 +70,7 @@ final class Tracer {
   func noteEndOfStep() {
     guard let (agent, row) = stepInProgress.take(), agent.state != .finished else { return }
     let outcome: Party? = outcome(of: agent)
-    let locks: [Place] = run.model(LockModel.self).holds(of: agent).map { Place($0.callers) }
+    let locks: [Place] = run.locks.holds(of: agent).map { Place($0.callers) }
     run.journal.amend(row) {
       $0.details?.outcome = outcome
       $0.details?.locks = locks

@@ -1,0 +1,19 @@
+import StillwaterRuntime
+
+/// A limit on the extra runs of a reduction or a replay. It counts work and not time, so that a slow or
+/// busy machine comes to the same result.
+@available(Stillwater 1, *)
+struct WorkBudget {
+  private var runsLeft: Int = 2_000
+  private var stepsLeft: Int = 5_000_000
+
+  var isSpent: Bool { runsLeft <= 0 || stepsLeft <= 0 }
+
+  mutating func spend(on run: Execution) {
+    // Each run that gets stuck takes all the time that the watchdog allows.
+    runsLeft = run.wasStuck ? 0 : runsLeft - 1
+    let summary = run.summary
+    // A forced choice takes several times as long as a step, as it may be a switch of threads.
+    stepsLeft -= summary.stepCount + 4 * summary.constraints.count
+  }
+}

@@ -1,0 +1,17 @@
+import StillwaterSearch
+
+/// Why the scheduler has stopped by itself.
+package enum Stop {
+  /// The run has used up its steps, and `next` would have taken another.
+  case outOfSteps(next: Agent)
+  /// Each of these agents waits for something that the next one holds.
+  case cycle([Agent])
+  /// The scheduler was asked for something that cannot happen. That is a bug of ours.
+  case brokenInvariant(String)
+}
+
+/// Reads a run's events as they happen. A report's trace is made by one.
+package protocol EventReader: AnyObject {
+  /// `agent` is the one that was picked, or else the one that is running.
+  func read(_ event: Event, by agent: Agent?)
+}

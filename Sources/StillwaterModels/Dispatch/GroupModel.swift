@@ -1,0 +1,92 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterRuntime
+
+/// `DispatchGroup`, and through it `DispatchWorkItem.wait` and `notify`. The real group keeps the
+/// count, and this keeps what waits for it to reach zero.
+@available(Stillwater 1, *)
+final class GroupModel: Model {
+  private typealias Notification = (agent: Agent, block: QueuedBlock)
+
+  private let run: RunHandle
+  private var lists: WaitLists
+  /// A group is retained while it is in here.
+  private var notifications: [UnsafeMutableRawPointer: [Notification]] = [:]
+
+  init(run: RunHandle) {
+    self.run = run
+    lists = WaitLists(named: "a group", in: run)
+  }
+
+  var neverRan: [Party] {
+    notifications.values.joined().map(\.agent).sorted { $0.number < $1.number }
+      .map { Party($0, "never ran") }
+  }
+
+  func isAwaited(_ group: UnsafeMutableRawPointer) -> Bool {
+    lists[group]?.first != nil || notifications[group] != nil
+  }
+
+  /// Returns false on a timeout.
+  func wait(for group: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
+    run.yield()
+    defer { run.announce(.receive(.object(group))) }
+    if stillwater_group_is_empty(group) { return true }
+    let deadline: Int64 = run.instant(of: time)
+    return run.wait(in: lists.list(for: group), until: deadline)
+      || SystemRace(in: run).beatsTimeout { stillwater_group_is_empty(group) }
+  }
+
+  func notify(
+    _ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer,
+    when group: UnsafeMutableRawPointer
+  ) {
+    let queues: QueueModel = run.model(QueueModel.self)
+    let lane: Lane = queues.lane(of: queue)
+    let work: QueuedBlock = QueuedBlock(block, on: lane, in: run)
+    if notifications[group] == nil { stillwater_object_retain(group) }
+    notifications[group, default: []].append((run.spawn(work), work))
+    if !releaseIfEmpty(group) { run.announce(.effect()) }
+    queues.pointAfterUse(of: lane)
+  }
+
+  func didLeave(_ group: UnsafeMutableRawPointer) {
+    run.announce(.send(.object(group)))
+    if releaseIfEmpty(group) { run.offerPoint() } else { run.announce(.effect()) }
+  }
+
+  /// Returns whether anything was waiting for the group, and can now go on.
+  @discardableResult
+  func releaseIfEmpty(_ group: UnsafeMutableRawPointer) -> Bool {
+    guard isAwaited(group), stillwater_group_is_empty(group) else { return false }
+    run.announce(.receive(.object(group)))
+    if let list: WaitList = lists[group] { run.wakeAll(in: list) }
+    guard let due: [Notification] = notifications.removeValue(forKey: group) else { return true }
+    for (agent, block) in due {
+      run.postBlock(agent, to: block.operation)
+    }
+    stillwater_object_release(group)
+    return true
+  }
+
+  func dropPendingWork() {
+    let dropped: [UnsafeMutableRawPointer: [Notification]] = notifications
+    notifications = [:]
+    for (agent, block) in dropped.values.joined().sorted(by: { $0.agent.number < $1.agent.number })
+    {
+      block.discard()
+      run.withdraw(agent)
+    }
+    for group: UnsafeMutableRawPointer in dropped.keys { stillwater_object_release(group) }
+  }
+
+  func noticeRealThreads() -> Bool {
+    let notifying: [UnsafeMutableRawPointer] =
+      notifications.sorted { $0.value[0].agent.number < $1.value[0].agent.number }.map(\.key)
+    return (lists.awaited.map(\.object) + notifying).count(where: releaseIfEmpty) > 0
+  }
+
+  func forget(_ object: UnsafeMutableRawPointer) {
+    lists.forget(object)
+  }
+}

@@ -1,0 +1,44 @@
+import CInterpose
+import StillwaterRuntime
+
+/// The operations that a run has queued, so that one which never starts is a leak.
+///
+/// An `OperationQueue` tells Dispatch nothing about an operation that is not ready. But it makes a
+/// work item for each as it is added, and that item's group empties once it has run.
+@available(Stillwater 1, *)
+final class OperationModel: Model {
+  private var added: [(group: UnsafeMutableRawPointer, place: Place)] = []
+
+  init(run: RunHandle) {}
+
+  deinit {
+    dropPendingWork()
+  }
+
+  var neverRan: [Party] {
+    added.filter { !stillwater_group_is_empty($0.group) }
+      .map { Party(name: "an operation", state: "never ran", place: $0.place) }
+  }
+
+  var stallAdvice: String? {
+    guard !neverRan.isEmpty else { return nil }
+    return """
+      An OperationQueue stops for good at an operation that an earlier run left unfinished, so give \
+      each run a queue of its own.
+      """
+  }
+
+  func dropPendingWork() {
+    for (group, _) in added { stillwater_object_release(group) }
+    added = []
+  }
+
+  /// `code` is the address of the work item's block.
+  func addIfOperation(_ item: UnsafeMutableRawPointer, code: UInt) {
+    guard Toolchain.isInFoundation(code),
+      let group: UnsafeMutableRawPointer = stillwater_work_item_group(item)
+    else { return }
+    stillwater_object_retain(group)
+    added.append((group, .queued(stillwater_calling_frames())))
+  }
+}

@@ -1,0 +1,86 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterRuntime
+
+/// `DispatchSemaphore`. The real one keeps the count, and a signal goes there only if nobody waits.
+@available(Stillwater 1, *)
+final class SemaphoreModel: Model {
+  private let run: RunHandle
+  private var lists: WaitLists
+  /// How many permits of each have woken a waiter that has yet to go on.
+  private var grants: [Address: Int] = [:]
+
+  init(run: RunHandle) {
+    self.run = run
+    lists = WaitLists(named: "a semaphore", in: run)
+  }
+
+  /// Returns false on a timeout.
+  func wait(for semaphore: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
+    run.yield()
+    defer { run.announce(.receive(.object(semaphore))) }
+    let race: SystemRace = SystemRace(in: run)
+    if takePermit(from: semaphore) { return true }
+    if grants[Address(semaphore)] != nil && race.overtakesWaiter() {
+      return takeGrant(of: semaphore)
+    }
+    let deadline: Int64 = run.instant(of: time)
+    guard deadline > run.now else { return false }
+    while run.wait(in: lists.list(for: semaphore), until: deadline) {
+      if takeGrant(of: semaphore) || takePermit(from: semaphore) { return true }
+    }
+    return race.beatsTimeout { grants[Address(semaphore)] != nil || hasPermit(semaphore) }
+      && (takePermit(from: semaphore) || takeGrant(of: semaphore))
+  }
+
+  /// Returns whether that woke a waiter.
+  func signal(_ semaphore: UnsafeMutableRawPointer) -> Bool {
+    run.announce(.send(.object(semaphore)))
+    defer { run.offerPoint() }
+    if let waiter: Agent = lists[semaphore]?.first {
+      grant(semaphore, to: waiter)
+      return true
+    }
+    return run.process.ledger.noteReturning(.permit, to: semaphore)
+      && stillwater_semaphore_signal(semaphore)
+  }
+
+  func noticeRealThreads() -> Bool {
+    var hasWoken: Bool = false
+    for (semaphore, list) in lists.awaited {
+      while let waiter: Agent = list.first, takePermit(from: semaphore) {
+        grant(semaphore, to: waiter)
+        hasWoken = true
+      }
+    }
+    return hasWoken
+  }
+
+  func forget(_ object: UnsafeMutableRawPointer) {
+    lists.forget(object)
+    grants[Address(object)] = nil
+  }
+
+  private func grant(_ semaphore: UnsafeMutableRawPointer, to waiter: Agent) {
+    grants[Address(semaphore), default: 0] += 1
+    run.wake(waiter)
+  }
+
+  private func takeGrant(of semaphore: UnsafeMutableRawPointer) -> Bool {
+    guard let count: Int = grants[Address(semaphore)] else { return false }
+    grants[Address(semaphore)] = count > 1 ? count - 1 : nil
+    return true
+  }
+
+  private func hasPermit(_ semaphore: UnsafeMutableRawPointer) -> Bool {
+    guard stillwater_semaphore_try_wait(semaphore) else { return false }
+    _ = stillwater_semaphore_signal(semaphore)
+    return true
+  }
+
+  private func takePermit(from semaphore: UnsafeMutableRawPointer) -> Bool {
+    guard stillwater_semaphore_try_wait(semaphore) else { return false }
+    run.process.ledger.noteTaken(.permit, from: semaphore)
+    return true
+  }
+}

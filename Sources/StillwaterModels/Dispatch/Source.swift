@@ -1,0 +1,224 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterRuntime
+
+/// A Dispatch source. The real one is activated and cancelled, but never gets a timer or a
+/// handler, so it does nothing.
+@available(Stillwater 1, *)
+final class Source {
+  let belongsToProcess: Bool
+  let handle: UInt
+  private(set) var hasBeenActivated: Bool = false
+
+  private let run: RunHandle
+  private let real: UnsafeMutableRawPointer
+  private let kind: StillwaterSourceKind
+  private let watch: DescriptorWatch?
+  private var origin: Place
+  private var handlers: [StillwaterHandler: UnsafeMutableRawPointer] = [:]
+  private var sleepHandler: StillwaterFunction?
+  /// Set while the source is active and not suspended.
+  private(set) var lane: Lane?
+  private var nextFiring: Int64 = VirtualClock.never
+  private var interval: Int64 = Int64.max
+  private var timer: SourceTimer?
+  private var pendingData: UInt = 0
+  /// A source never runs two of its handlers at once, even on a concurrent queue.
+  private var isTurnTaken: Bool = false
+  private var isCancelled: Bool = false
+  /// What the event handler reads as the source's `data`.
+  private(set) var data: UInt = 0
+
+  init(
+    _ real: UnsafeMutableRawPointer, kind: StillwaterSourceKind, handle: UInt,
+    watching watch: DescriptorWatch?, in run: RunHandle
+  ) {
+    (self.handle, self.watch) = (handle, watch)
+    self.real = real
+    self.kind = kind
+    self.run = run
+    belongsToProcess = run.process.ownsCallersWork
+    origin = .queued(stillwater_calling_frames())
+    watch?.onChange { [weak self] in
+      self?.queueEvent()
+      return self?.isCancelled == false
+    }
+  }
+
+  func setHandler(_ block: UnsafeMutableRawPointer?, for kind: StillwaterHandler) {
+    release(handlers[kind])
+    handlers[kind] = block.map(stillwater_block_copy)
+  }
+
+  /// Only the concurrency runtime gives a timer a C function: for a sleep with a tolerance.
+  func setSleepHandler(_ function: StillwaterFunction) {
+    sleepHandler = function
+  }
+
+  func setTimer(start: Int64, interval: Int64) {
+    origin = .queued(stillwater_calling_frames())
+    nextFiring = max(start, run.now)
+    self.interval = max(interval, 1)
+    pendingData = 0
+    arm()
+  }
+
+  func merge(_ value: UInt) {
+    switch kind {
+    case .add, .signal: pendingData &+= value
+    case .or: pendingData |= value
+    case .replace, .timer, .read, .write, .other: pendingData = value
+    }
+    queueEvent()
+  }
+
+  /// Catches up with the real source's state.
+  func refresh() {
+    if stillwater_source_is_cancelled(real) { isCancelled = true }
+    let isRunning: Bool = !stillwater_object_is_suspended(real)
+    if isRunning { hasBeenActivated = true }
+    if let sleepHandler { return isRunning ? startSleep(with: sleepHandler) : () }
+    lane = isRunning ? stillwater_object_target(real).map(run.model(QueueModel.self).lane) : nil
+    arm()
+    guard lane != nil else { return }
+    if isCancelled { return finishCancelling() }
+    queueRegistration()
+    queueEvent()
+  }
+
+  func stop() {
+    isCancelled = true
+    arm()
+    for block: UnsafeMutableRawPointer in handlers.values {
+      release(block)
+    }
+    handlers = [:]
+  }
+
+  /// Gives the real source the handlers and the timer, for it to go on by itself.
+  func handBack() {
+    guard !isCancelled, sleepHandler == nil else { return }
+    stillwater_source_set_handlers(real, handlers[.event], handlers[.cancel])
+    if nextFiring <= VirtualClock.endOfTime {
+      stillwater_source_set_timer(real, max(0, nextFiring - run.now), interval)
+    }
+    stop()
+  }
+
+  private func startSleep(with handler: StillwaterFunction) {
+    guard let job: UnsafeMutableRawPointer = stillwater_object_context(real) else { return }
+    TaskSleep.start(job, through: handler, at: nextFiring, in: run)
+  }
+
+  private func arm() {
+    timer?.isLive = false
+    timer = nil
+    guard let lane, !isCancelled, nextFiring <= VirtualClock.endOfTime else { return }
+    let timer: SourceTimer = SourceTimer(on: lane, place: origin) { [self] timer, isAlone in
+      // Blocks that were set before it, for the same instant, go first.
+      SystemRace(in: run).fireTimer(
+        timer, isAlone: isAlone, isLate: lane.hasDueBlocks, forProcess: belongsToProcess
+      ) { [self] in if timer.isLive { fire() } }
+    }
+    self.timer = timer
+    run.setTimer(timer, at: nextFiring)
+  }
+
+  private func fire() {
+    // Firings that were missed while the source was suspended are counted, not repeated.
+    let count: Int64 = (run.now - nextFiring) / interval + 1
+    pendingData += UInt(count)
+    nextFiring =
+      interval > VirtualClock.endOfTime ? VirtualClock.never : nextFiring + count * interval
+    queueEvent()
+    arm()
+  }
+
+  private var hasEvent: Bool { watch.map { !isCancelled && $0.isReady } ?? (pendingData != 0) }
+
+  private func takeEvent() -> Bool {
+    var isTaken: Bool = false
+    withoutCapture {
+      guard hasEvent else { return }
+      (data, pendingData, isTaken) = (watch?.takeEvent() ?? pendingData, 0, true)
+    }
+    return isTaken
+  }
+
+  private func queueEvent() {
+    guard !isTurnTaken, lane != nil, hasEvent else { return }
+    isTurnTaken = true
+    post { [self] in
+      defer { endTurn() }
+      guard lane != nil, takeEvent() else { return }
+      guard !isCancelled, let handler: UnsafeMutableRawPointer = handlers[.event] else { return }
+      let block: UnsafeMutableRawPointer = stillwater_block_copy(handler)
+      stillwater_block_call(block)
+      stillwater_block_release(block)
+    }
+  }
+
+  private func queueRegistration() {
+    guard handlers[.registration] != nil,
+      lane?.chain.contains(where: \.kind.isSerial) == false
+    else { return queueOnce(.registration) }
+    isTurnTaken = true
+    queueOnce(.registration, then: endTurn)
+  }
+
+  private func endTurn() {
+    isTurnTaken = false
+    if watch == nil { queueEvent() } else { withoutCapture(queueEvent) }
+    if isCancelled { finishCancelling() }
+  }
+
+  private func finishCancelling() {
+    guard !isTurnTaken else { return }
+    queueOnce(.cancel)
+    stop()
+  }
+
+  private func queueOnce(_ kind: StillwaterHandler, then next: @escaping () -> Void = {}) {
+    guard lane != nil, let block: UnsafeMutableRawPointer = handlers.removeValue(forKey: kind)
+    else { return }
+    post {
+      stillwater_block_call(block)
+      stillwater_block_release(block)
+      next()
+    }
+  }
+
+  private func post(_ work: @escaping () -> Void) {
+    guard let lane else { return }
+    let event: ClosureWork = ClosureWork(name: "source on \(lane.name)", place: origin, work)
+    let agent: Agent = run.spawn(event, asGuest: belongsToProcess)
+    run.postBlock(agent, to: .begin(on: lane))
+  }
+
+  /// Releasing a handler may run the user's code, which must be captured.
+  private func release(_ block: UnsafeMutableRawPointer?) {
+    guard let block else { return }
+    run.asUserCode { stillwater_block_release(block) }
+  }
+}
+
+/// The next firing of a timer source, which a report names if it is left over.
+@available(Stillwater 1, *)
+private final class SourceTimer: VirtualTimer, Reportable {
+  var isLive: Bool = true
+  let place: Place
+  private let lane: Lane
+  private let action: (SourceTimer, _ isAlone: Bool) -> Void
+
+  init(on lane: Lane, place: Place, action: @escaping (SourceTimer, Bool) -> Void) {
+    self.lane = lane
+    self.place = place
+    self.action = action
+  }
+
+  var name: String? { "timer on \(lane.name)" }
+
+  func fire(inPlace: Bool) {
+    action(self, inPlace)
+  }
+}

@@ -1,0 +1,32 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterRuntime
+
+/// `pthread_barrier_wait`. The real barrier only says how many must come.
+@available(Stillwater 1, *)
+final class BarrierModel: Model {
+  private let run: RunHandle
+  private var lists: WaitLists
+
+  init(run: RunHandle) {
+    self.run = run
+    lists = WaitLists(named: "a barrier", in: run)
+  }
+
+  /// Returns whether the caller was the last to come, which glibc makes the serial thread.
+  func wait(at barrier: UnsafeRawPointer, for count: Int, from callers: StillwaterCallers) -> Bool {
+    _ = run.isUsersCall(from: callers, on: barrier)
+    run.yield()
+    let list = lists.list(for: barrier)
+    run.announce(.send(.object(barrier)))
+    guard list.waiting.count + 1 >= count else {
+      _ = run.wait(in: list)
+      run.announce(.receive(.object(barrier)))
+      return false
+    }
+    run.announce(.receive(.object(barrier)))
+    run.wakeAll(in: list)
+    run.offerPoint()
+    return true
+  }
+}

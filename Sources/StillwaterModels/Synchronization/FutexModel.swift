@@ -1,0 +1,75 @@
+import CInterpose
+import Foundation
+import StillwaterKernel
+import StillwaterRuntime
+
+/// `FUTEX_WAIT` and `FUTEX_WAKE`. The word does not say who is to change it, so a waiter is parked
+/// until it is woken, by a step or by a real thread that shares the lock.
+@available(Stillwater 1, *)
+final class FutexModel: Model {
+  private struct Waiter {
+    let agent: Agent
+    let call: StillwaterFutexCall
+    /// What `stillwater_touch_count` was when the wait began.
+    let realWakeCount: UInt32
+  }
+
+  private let run: RunHandle
+  private var lists: WaitLists
+  /// Oldest first.
+  private var waiters: [Waiter] = []
+
+  init(run: RunHandle) {
+    self.run = run
+    lists = WaitLists(named: "a futex", in: run)
+  }
+
+  /// The toolchain's libraries use futexes to wait for real threads. So does its `Mutex`, unless a
+  /// parked step may be the one that holds it.
+  static func takesWait(_ call: StillwaterFutexCall, in run: RunHandle) -> Bool {
+    guard run.caller != nil else { return false }
+    return call.isOfMutex
+      ? run.hasParkedSteps : Toolchain.image(ofCaller: call.caller)?.isUsers == true
+  }
+
+  /// Returns false if the deadline came first.
+  func wait(_ call: StillwaterFutexCall) -> Bool {
+    guard let agent = run.agentToPark() else { return true }
+    let realWakeCount = stillwater_touch_count(UInt(bitPattern: call.word))
+    // A real thread may have changed the word, and made its wake, since the caller looked.
+    guard call.word.pointee == call.value else { return true }
+    waiters.append(Waiter(agent: agent, call: call, realWakeCount: realWakeCount))
+    defer { waiters.removeAll { $0.agent === agent } }
+    guard run.wait(in: lists.list(for: call.word), until: call.deadline) else {
+      return false
+    }
+    run.announce(.receive(.object(call.word)))
+    return true
+  }
+
+  /// Returns how many that woke.
+  func wake(_ call: StillwaterFutexCall) -> Int {
+    let woken = blocked.filter { $0.call.word == call.word && $0.call.bits & call.bits != 0 }
+      .prefix(max(1, Int(call.value)))
+    guard !woken.isEmpty else { return 0 }
+    run.announce(.send(.object(call.word)))
+    for waiter in woken { run.wake(waiter.agent) }
+    run.offerPoint()
+    return woken.count
+  }
+
+  func noticeRealThreads() -> Bool {
+    let woken = blocked.filter {
+      stillwater_touch_count(UInt(bitPattern: $0.call.word)) != $0.realWakeCount
+        && $0.call.word.pointee != $0.call.value
+    }
+    for waiter in woken { run.wake(waiter.agent) }
+    return !woken.isEmpty
+  }
+
+  func noticeUnseenChanges() -> Bool { noticeRealThreads() }
+
+  var stallCause: StallCause? { blocked.isEmpty ? nil : .realLock }
+
+  private var blocked: [Waiter] { waiters.filter { $0.agent.state == .blocked } }
+}

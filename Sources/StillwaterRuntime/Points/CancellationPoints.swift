@@ -1,0 +1,33 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterSearch
+
+/// The points at `isCancelled` and after a `cancel()`. To a search, the first reads and the second
+/// writes one variable that all tasks and work items share.
+@available(Stillwater 1, *)
+struct CancellationPoints {
+  private let run: Run
+
+  init(in run: Run) {
+    self.run = run
+  }
+
+  func willCheck(from callers: StillwaterCallers, points: ThreadPoints.Pointer) {
+    let slot: Int = points.pointee.slot(for: callers)
+    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .cancellationCheck)
+    guard points.pointee.role(of: slot) == .point else {
+      // A library's check is no point, but a library may spin on it.
+      if visit.mayBeSpinning { keepingErrno { run.points.giveWay(at: visit, access: nil) } }
+      return
+    }
+    keepingErrno { _ = run.points.arrive(visit, using: nil) }
+    run.announce(.use(address: 0, .shared, visit.point))
+  }
+
+  func didCancel(from callers: StillwaterCallers) {
+    run.announce(.cancel)
+    if ThreadPoints.site(of: callers)?.role == .point {
+      run.points.offerAfterSignal(isOrdered: true)
+    }
+  }
+}

@@ -1,0 +1,9 @@
+import Foundation
+
+/// A point may come between the user's system call and its look at `errno`.
+@inlinable
+package func keepingErrno<Result>(_ body: () -> Result) -> Result {
+  let saved: Int32 = errno
+  defer { errno = saved }
+  return body()
+}

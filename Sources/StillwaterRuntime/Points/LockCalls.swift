@@ -1,0 +1,89 @@
+import CInterpose
+import StillwaterSearch
+
+/// The first stop for each captured lock call. Most are of a free lock at a site of no interest, and
+/// end here without touching the run. The rest go to `LockPoints`.
+@available(Stillwater 1, *)
+struct LockCalls {
+  private let address: Run.Address
+  private let points: ThreadPoints.Pointer
+
+  init(in run: Run.Address, points: UnsafeMutableRawPointer) {
+    address = run
+    self.points = ThreadPoints.at(points)
+  }
+
+  func lock(_ call: UnsafePointer<StillwaterLockCall>) -> StillwaterLockResult {
+    let slot: Int = points.pointee.slot(for: call.pointee.callers)
+    let site: CallSite.Reference = points.pointee[slot]
+    guard points.pointee.role(of: slot) == .point else {
+      noteLibraryLock(at: slot)
+      return .forward
+    }
+    let lock: RealLock = RealLock(address: call.pointee.address, kind: call.pointee.kind)
+    guard !stillwater_is_in_section() else {
+      return withRun { $0.take(LockHold(lock: lock, site: site), call: call.pointee, visit: nil) }
+    }
+    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
+    let hold: LockHold = LockHold(lock: lock, site: site, occurrence: visit.occurrence)
+    guard isRoutine(visit), lock.tryToTake() else {
+      return withRun { $0.take(hold, call: call.pointee, visit: visit) }
+    }
+    points.pointee.holds.append(hold)
+    return .taken
+  }
+
+  /// Returns true for an unlock of the user's.
+  func mutexCall(from callers: StillwaterCallers) -> Bool {
+    let slot: Int = points.pointee.slot(for: callers, as: .mutex)
+    let site: CallSite.Reference = points.pointee[slot]
+    switch (site.pointee.mutexCall, points.pointee.role(of: slot)) {
+    case (.unlock, .point):
+      return true
+    case (.lock, .point):
+      let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
+      let hold: LockHold = LockHold(site: site, occurrence: visit.occurrence)
+      let arrived: LockHold =
+        isRoutine(visit) ? hold : withRun { $0.arrive(visit, taking: hold, mayInterrupt: true) }
+      points.pointee.holds.append(arrived)
+    case (.lock, _):
+      noteLibraryLock(at: slot)
+    default:
+      break
+    }
+    return false
+  }
+
+  func unlocked(_ lock: UnsafeMutableRawPointer, isMutex: Bool, mayInterrupt: Bool) {
+    let hold: LockHold? = points.pointee.removeHold(of: lock, isMutex: isMutex)
+    guard points.pointee.interest.watchesLocks || hold?.isShared == true || hold?.trailIndex != nil
+    else { return }
+    withRun { $0.didUnlock(lock, hold: hold, mayInterrupt: mayInterrupt) }
+  }
+
+  func renewed(_ lock: UnsafeMutableRawPointer) {
+    _ = points.pointee.removeHold(of: lock, isMutex: false)
+    let interest: ThreadPoints.Interest = points.pointee.interest
+    if interest.hasTrail || interest.watchesLocks { withRun { $0.forget(lock) } }
+  }
+
+  private func noteLibraryLock(at slot: Int) {
+    guard points.pointee.role(of: slot) == .effect, !stillwater_is_in_section() else { return }
+    if points.pointee.interest.hasTrail { Run.at(address).announce(.effect()) }
+    // A library's lock is no point, but a library may spin on it. `OperationQueue` does.
+    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
+    if visit.mayBeSpinning {
+      keepingErrno { Run.at(address).points.giveWay(at: visit, access: nil) }
+    }
+  }
+
+  private func isRoutine(_ visit: ThreadPoints.Visit) -> Bool {
+    let interest: ThreadPoints.Interest = points.pointee.interest
+    return visit.isIgnored && !visit.mayBeSpinning && !interest.hasTrail && !interest.watchesLocks
+  }
+
+  @inline(never)
+  private func withRun<Result>(_ body: (LockPoints) -> Result) -> Result {
+    keepingErrno { body(LockPoints(in: Run.at(address))) }
+  }
+}

@@ -1,0 +1,158 @@
+import CInterpose
+import StillwaterKernel
+
+/// Who holds each lock, and who waits for it. The real wait for a parked step's lock would never end.
+///
+/// Only `owner(of:)` says who holds a lock. A wait list asks it, and keeps no copy of the answer.
+@available(Stillwater 1, *)
+final class LockTable: Model {
+  /// A lock that an agent still held when its job ended, as across an `await`. Until then the hold is
+  /// in the `ThreadPoints` of the job's thread, so that taking a free lock need not touch the run.
+  struct KeptLock {
+    let agent: Agent
+    /// The agent forgets its name when it ends.
+    let name: String?
+    let hold: LockHold
+  }
+
+  private struct Wait {
+    let agent: Agent
+    let lock: UnsafeRawPointer
+    let list: WaitList
+    /// The lock's word, and the thread that it named when the wait began.
+    let word: (OwnerWord, thread: Int32)?
+    var wasWokenInStep: Bool = false
+
+    /// Not every unlock is captured, but the word shows them all.
+    var isOver: Bool { agent.state == .blocked && word.map { $0.0.thread != $0.thread } == true }
+  }
+
+  private(set) var keptLocks: [KeptLock] = []
+  private unowned(unsafe) let run: Run
+  private var lists: WaitLists
+  /// Oldest first.
+  private var waits: [Wait] = []
+
+  init(run handle: RunHandle) {
+    run = handle.run
+    lists = WaitLists(named: "a lock", in: handle)
+  }
+
+  // MARK: - Holders
+
+  /// An agent that keeps the caller from taking `lock`, which may be the caller itself.
+  func owner(of lock: RealLock) -> Agent? {
+    let holdsIt = { (points: ThreadPoints.Pointer?) in
+      points?.pointee.holds.contains { $0.shutsOut(lock) } == true
+    }
+    let caller = run.parking.caller
+    if let caller, holdsIt(ThreadPoints.current) { return caller }
+    let parked = run.parking.steps.first { holdsIt($0.worker.points) }?.agent
+    if let agent = parked ?? keeper(of: lock) { return agent }
+    // A `Mutex` that was free when it was taken, or a library's lock, shows only in its own word.
+    guard let word = lock.ownerWord else { return nil }
+    return word.thread == run.parking.worker?.threadID ? caller ?? owner(in: word) : owner(in: word)
+  }
+
+  /// The agent that has kept `lock` past the end of a job.
+  func keeper(of lock: RealLock) -> Agent? { keptLocks.first { $0.hold.shutsOut(lock) }?.agent }
+
+  /// The locks that an agent holds. The one that is about to park is on the calling thread.
+  func holds(of agent: Agent) -> [LockHold] {
+    let isOnThisThread = agent.isParked || agent === run.scheduler.current
+    let points =
+      run.parking.steps.last { $0.agent === agent }?.worker.points
+      ?? (isOnThisThread ? ThreadPoints.current : nil)
+    return keptLocks.filter { $0.agent === agent }.map(\.hold) + (points?.pointee.holds ?? [])
+  }
+
+  /// Takes over the locks of a job that has ended. Its thread goes on to other agents' jobs.
+  func keep(_ holds: [LockHold], for agent: Agent) {
+    keptLocks += holds.filter { $0.lock != nil }.map {
+      KeptLock(agent: agent, name: agent.name, hold: $0)
+    }
+    run.points.interest.watchesLocks = true
+  }
+
+  func takeKeptLock(at address: UnsafeMutableRawPointer) -> LockHold? {
+    let indices = keptLocks.indices.filter { keptLocks[$0].hold.lock?.address == address }
+    let own = indices.last { keptLocks[$0].agent === run.scheduler.current }
+    return (own ?? indices.last).map { keptLocks.remove(at: $0).hold }
+  }
+
+  /// A task that is frozen would otherwise keep a static lock from every later run.
+  func releaseKeptLocks() {
+    for kept in keptLocks where kept.agent.state != .finished { kept.hold.lock?.release() }
+  }
+
+  /// The parked step whose thread a lock's word names. A free lock names none, and a thread that has yet
+  /// to start has no id.
+  private func owner(in word: OwnerWord) -> Agent? {
+    let thread = word.thread
+    return thread == 0 ? nil : run.parking.steps.first { $0.worker.threadID == thread }?.agent
+  }
+
+  // MARK: - Waiters
+
+  /// Whether the next pick will find that a waiter can go on.
+  var hasReleasedLock: Bool { waits.contains(where: \.isOver) }
+
+  /// Each lock that an agent is blocked on, with that agent and the lock's holder.
+  var contended: [(lock: UnsafeRawPointer, waiter: Agent, holder: Agent?)] {
+    waits.filter { $0.agent.state == .blocked }.map { ($0.lock, $0.agent, $0.list.blocker) }
+  }
+
+  /// Returns when the lock has been given up, although another may have it again by then. Returns false
+  /// if `deadline` came first.
+  func wait(for lock: RealLock, until deadline: Int64) -> Bool {
+    wait(at: lock.address, word: lock.ownerWord, until: deadline) { [unowned self] in
+      owner(of: lock)
+    }
+  }
+
+  /// Returns when no parked step owns a lock that is not the user's, or false if `deadline` came first.
+  func waitForLibraryLock(_ word: OwnerWord, until deadline: Int64) -> Bool {
+    let findOwner = { [unowned self] in
+      owner(in: word) ?? (word.thread == run.parking.worker?.threadID ? run.parking.caller : nil)
+    }
+    while run.scheduler.agentToPark() != nil, owner(in: word) != nil {
+      guard wait(at: word.address, word: word, until: deadline, findOwner) else { return false }
+    }
+    return true
+  }
+
+  /// Makes the lock's waiters ready at once, so that they are on offer at the caller's next point.
+  func didUnlock(_ lock: UnsafeRawPointer) {
+    for index in waits.indices
+    where waits[index].lock == lock && waits[index].agent.state == .blocked {
+      waits[index].wasWokenInStep = true
+      run.scheduler.unblock(waits[index].agent)
+    }
+    run.points.interest.watchesLocks = !waits.isEmpty || !keptLocks.isEmpty
+  }
+
+  /// Whether the unlock was seen or not, the waiter goes behind what that step has made ready.
+  func reviewParkedSteps() {
+    for (index, wait) in waits.enumerated() {
+      if wait.isOver {
+        run.scheduler.unblock(wait.agent)
+      } else if wait.wasWokenInStep && wait.agent.state == .ready {
+        run.scheduler.moveToBack(wait.agent)
+      }
+      waits[index].wasWokenInStep = false
+    }
+  }
+
+  private func wait(
+    at lock: UnsafeRawPointer, word: OwnerWord?, until deadline: Int64,
+    _ findOwner: @escaping () -> Agent?
+  ) -> Bool {
+    guard let agent = run.scheduler.agentToPark() else { return false }
+    let list = lists.list(for: lock)
+    list.findHolder = findOwner
+    waits.append(Wait(agent: agent, lock: lock, list: list, word: word.map { ($0, $0.thread) }))
+    run.points.interest.watchesLocks = true
+    defer { waits.removeAll { $0.agent === agent } }
+    return run.parking.wait(in: list, until: deadline)
+  }
+}

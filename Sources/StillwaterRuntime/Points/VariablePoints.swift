@@ -1,0 +1,83 @@
+import CInterpose
+import StillwaterKernel
+import StillwaterSearch
+
+/// Shared variables, and their data races.
+///
+/// A race is reported only when it is witnessed: one agent is interrupted just before it uses a
+/// variable, and another then comes to use it, and one of them writes. Both could go ahead at that
+/// instant, so nothing orders them: no lock, and no atomic or other means that we cannot see.
+@available(Stillwater 1, *)
+struct VariablePoints {
+  private let run: Run
+
+  init(in run: Run) {
+    self.run = run
+  }
+
+  /// Counts a use, and goes to the model only if there is more to do.
+  @inline(__always)
+  static func reach(
+    _ address: UInt, isWrite: Bool, from callers: StillwaterCallers, in run: Run.Address,
+    points: ThreadPoints.Pointer
+  ) {
+    let slot: Int = points.pointee.slot(for: callers, as: .access)
+    guard points.pointee.role(of: slot) == .point else { return }
+    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .variable, address: address)
+    let interest: ThreadPoints.Interest = points.pointee.interest
+    let isNews: Bool = interest.hasTrail && !visit.isRepeat
+    guard isNews || interest.watchesVariables || !visit.isIgnored || visit.mayBeSpinning else {
+      return
+    }
+    use(Interrupter.PendingAccess(address: address, isWrite: isWrite), at: visit, in: run)
+  }
+
+  /// The caller is using the lock, condition or semaphore at `object`.
+  func noteLockStorage(_ object: UnsafeRawPointer) {
+    let variable: UInt = stillwater_open_variable_holding(UInt(bitPattern: object))
+    guard variable != 0 else { return }
+    run.points.addresses.noteLockStorage(variable)
+    run.announce(.lockStorage(address: variable))
+  }
+
+  @inline(never)
+  private static func use(
+    _ access: Interrupter.PendingAccess, at visit: ThreadPoints.Visit, in address: Run.Address
+  ) {
+    let run: Run = Run.at(address)
+    let mode: Access = access.isWrite ? .exclusive : .shared
+    keepingErrno {
+      if run.points.interest.watchesVariables { VariablePoints(in: run).checkForRace(with: access) }
+      let footprint: Footprint? = run.points.arrive(
+        visit, using: run.points.footprint(of: access.address, mode), access: access)
+      guard footprint != nil || !visit.isRepeat else { return }
+      run.announce(.use(address: access.address, mode, visit.point, footprint))
+    }
+  }
+
+  private func checkForRace(with access: Interrupter.PendingAccess) {
+    guard let agent: Agent = run.scheduler.current, run.ending.windDown == nil else { return }
+    for other: Interrupter.Interruption in run.points.interruptions {
+      guard let pending: Interrupter.PendingAccess = other.access,
+        pending.address == access.address,
+        pending.isWrite || access.isWrite, !run.points.addresses.isLockStorage(access.address)
+      else { continue }
+      run.heartbeat.enter(.engine)
+      let sides: [Party] = [
+        Party(
+          other.agent, pending.isWrite ? "writes it" : "reads it",
+          run.parking.place(of: other.agent)),
+        Party(agent, access.isWrite ? "writes it" : "reads it", .here),
+      ]
+      // Demangling takes a tool, and only the run that is reported needs it.
+      let name = VariableName.at(access.address)
+      var finding = Finding.dataRace(
+        on: run.isReported ? name.map(VariableName.readable) : nil, sides)
+      finding.subject = name
+      run.stop(with: finding)
+      // Only one runs at a time, so both can go on once the verdict is in.
+      run.parking.yieldToStoppedRun()
+      return
+    }
+  }
+}

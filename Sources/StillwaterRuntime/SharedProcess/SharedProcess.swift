@@ -1,0 +1,125 @@
+import CInterpose
+import StillwaterKernel
+import Synchronization
+
+/// The one way from a run to all that exists only because it shares its process with other tests: the work
+/// that statics have started, tasks that are older than the run, and what it takes that others may need.
+@available(Stillwater 1, *)
+package final class SharedProcess {
+  package let ledger: SharedObjectLedger = SharedObjectLedger()
+  /// Whether the run has left something of the process's stuck, so that no re-run could go the same way.
+  package var isSpoiled: Bool = false
+  /// What the models do to give their share of the process's work back to the real runtime.
+  package var handBacks: [() -> Void] = []
+  /// What they do when a wind-down is idle. Each returns whether that has made any work ready.
+  package var windDownHelpers: [() -> Bool] = []
+
+  /// Set once, as the run is made.
+  unowned(unsafe) var run: Run!
+  private var earlyTasks: EarlyTasks = EarlyTasks()
+  private var replacedHook: EnqueueHook?
+  /// A task of a run that has ended, which this run has resumed, as by handing it an async lock.
+  private var wokenStuckTask: SimulatedTask?
+  private var hasStartedThread: Bool = false
+  private let keepsEngine: Atomic<Bool> = Atomic(false)
+
+  // MARK: - Work that statics have started
+
+  /// Whether what the caller starts or opens now is the process's, and so outlives the run.
+  package var ownsCallersWork: Bool { run.scheduler.current?.makesGuests == true }
+
+  /// The caller has begun a static's initializer, or with -1, has ended one.
+  package func countInitializers(by change: Int) {
+    run.scheduler.current?.guestScopeDepth += change
+    // An event loop must have come to its wait before it is given work, or it would do that for real.
+    if change < 0 && exchange(&hasStartedThread, with: false) { awaitRestInStep() }
+  }
+
+  /// Starts a real thread for the process. Returns what `pthread_create` does.
+  package func startThread(_ request: StillwaterThreadRequest) -> Int32 {
+    hasStartedThread = true
+    return stillwater_start_process_thread(
+      request.thread, request.attributes, request.start, request.context)
+  }
+
+  /// Waits, with the clock stopped, until none of that work is running for real.
+  package func awaitRestInStep() {
+    run.heartbeat.holdingOffWatchdog { ProcessWork(of: run).awaitRest(isInStep: true) }
+  }
+
+  /// The same between two steps.
+  func awaitRest() { ProcessWork(of: run).awaitRest(isInStep: false) }
+
+  /// Takes a job that a real thread has enqueued, if a run has borrowed its task.
+  static func deliver(
+    _ job: UnsafeMutableRawPointer, of task: UnsafeMutableRawPointer, isOnMain: Bool
+  ) -> Bool {
+    ProcessWork.deliver(job, of: task, isOnMain: isOnMain)
+  }
+
+  /// Gives the real runtime whatever the run has borrowed, for it to go on there.
+  func handBack() {
+    guard run.scheduler.hasGuests else { return }
+    ProcessWork(of: run).handBack()
+    for handBack in handBacks { handBack() }
+    run.scheduler.clock.discardDeadTimers()
+  }
+
+  // MARK: - Tasks that are not this run's
+
+  /// Holds back a task that is older than the run. Returns false if it is to run for real at once.
+  func holdEarlyTask(_ job: UnsafeMutableRawPointer, isOnMain: Bool) -> Bool {
+    guard run.outsideIfUsed?.isEmpty != false, !run.heartbeat.isSeized else { return false }
+    return earlyTasks.hold(job, isOnMain: isOnMain, of: run.settings.creator)
+  }
+
+  /// Call it when the timeline is idle. Returns whether the run must stop, since it has missed such a task.
+  func missesEarlyTask() -> Bool { !run.ending.hasBodyReturned && earlyTasks.missesFixture() }
+
+  func releaseEarlyTasks() { earlyTasks.release() }
+
+  func noteWoken(stuck task: SimulatedTask) {
+    wokenStuckTask = task
+  }
+
+  var stallAdvice: String? { StuckWork(metBy: run, woken: wokenStuckTask).advice }
+
+  // MARK: - Other runs
+
+  /// Says that the run has borrowed something which the next may need, and so must end before that begins.
+  package func keepOtherRunsWaiting() { keepsEngine.store(true, ordering: .relaxed) }
+
+  /// Safe on any thread.
+  var keepsOtherRunsWaiting: Bool { keepsEngine.load(ordering: .relaxed) }
+
+  /// Whether the run holds anything real between two steps, for which other runs might have to wait.
+  var holdsSomethingReal: Bool {
+    ledger.hasDebt || run.locksIfUsed?.keptLocks.isEmpty == false
+      || run.parking.steps.contains { step in
+        step.agent.heldLanes.contains { $0.counterpart != nil && $0.kind != .globalQueue }
+          || !step.worker.points.pointee.holds.isEmpty || step.agent.guestScopeDepth > 0
+      }
+  }
+
+  /// Call it before each pick. The run goes on, so that whatever replaced the hook gets to put it back.
+  func checkEnqueueHook() {
+    guard EnqueueHook.isReplaced, replacedHook == nil else { return }
+    replacedHook = EnqueueHook(isRunsOwn: run.scheduler.stepCount > 0)
+    if run.settings.scope != .probe { run.journal.record(.escaped(.enqueueHook, place: .unknown)) }
+  }
+
+  // MARK: - The end of the run
+
+  func reviewVerdict() {
+    earlyTasks.finding(hasFailed: !run.journal.isClean).map { run.journal.recordCause($0) }
+  }
+
+  func runDidEnd() {
+    earlyTasks.release()
+    (handBacks, windDownHelpers) = ([], [])
+  }
+
+  func restoreEnqueueHook() { replacedHook?.restore() }
+
+  func rememberStuckTasks() { StuckWork.remember(run) }
+}

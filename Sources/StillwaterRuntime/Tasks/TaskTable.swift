@@ -1,0 +1,113 @@
+import CInterpose
+import StillwaterKernel
+
+/// A run's unfinished tasks, and the lanes of the actors that they visit.
+@available(Stillwater 1, *)
+final class TaskTable: RunPart {
+  private struct VisitedActor {
+    /// Never read. It lets the actor end, but keeps a later one from getting the same address.
+    unowned let actor: AnyObject
+    let lane: Lane
+  }
+
+  /// In no order. Each task knows its index.
+  private var unfinished: [SimulatedTask] = []
+  private var adoptedCount: Int = 0
+  private var borrowedCount: Int = 0
+  private(set) var hasBackground: Bool = false
+  private var actors: [Address: VisitedActor] = [:]
+
+  override init() {
+    unfinished.reserveCapacity(8)
+  }
+
+  var isEmpty: Bool { unfinished.isEmpty }
+
+  var count: Int { unfinished.count }
+  /// Oldest first.
+  var all: [SimulatedTask] { unfinished.sorted { $0.number < $1.number } }
+
+  /// Makes a task part of the run. The first is the body.
+  func adopt(_ address: UnsafeMutableRawPointer, named name: String? = nil) -> SimulatedTask {
+    let isBorrowed: Bool = stillwater_task_belongs_to_process(address)
+    let agent: Agent = isBorrowed ? run.scheduler.spawnGuest() : run.scheduler.spawnUnassigned()
+    if agent.isGuest {
+      stillwater_give_task_to_process(address)
+      borrowedCount += 1
+    } else {
+      adoptedCount += 1
+    }
+    let number: Int = agent.isGuest ? -borrowedCount : adoptedCount - 1
+    let task: SimulatedTask = SimulatedTask(address, as: agent, number: number, name: name, in: run)
+    if hasBackground && task.isChild {
+      task.isBackground = (run.scheduler.current?.work as? SimulatedTask)?.isBackground == true
+    }
+    task.index = unfinished.count
+    unfinished.append(task)
+    return task
+  }
+
+  func remove(_ task: SimulatedTask) {
+    let last: SimulatedTask = unfinished.removeLast()
+    guard last !== task else { return }
+    last.index = task.index
+    unfinished[task.index] = last
+  }
+
+  /// The lane of the main actor or of a default actor, and `nil` for no actor.
+  func lane(of executor: StillwaterExecutor) -> Lane? {
+    guard let address: UnsafeMutableRawPointer = executor.identity else { return nil }
+    if executor.isMain { return run.mainLane }
+    if let lane: Lane = actors[Address(address)]?.lane { return lane }
+    let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
+    let lane: Lane = Lane(
+      .actor, counterpart: address, in: run.scheduler, named: .type(type(of: actor)))
+    actors[Address(address)] = VisitedActor(actor: actor, lane: lane)
+    return lane
+  }
+
+  /// The second caller has written its result already, into a frame that may be gone.
+  func failAsResumedTwice(_ task: SimulatedTask?) {
+    run.ending.isIntact = false
+    run.stop(with: .resumedTwice(task, by: run.scheduler.current))
+  }
+
+  /// Finds the tasks that ended in a step that was not their own.
+  func retireFinished() {
+    guard !isEmpty else { return }
+    let hasBodyEnded: Bool =
+      run.ending.hasBodyReturned && unfinished.allSatisfy { $0.isChild || $0.isFinished }
+    for task: SimulatedTask in all {
+      if task.isFinished {
+        run.asUserCode(task.retire)
+      } else if hasBodyEnded {
+        // A child cannot outlive its parent, so this is an `async let` whose memory is gone.
+        remove(task)
+      }
+    }
+  }
+
+  /// Posts a cancellation for each task. Returns false if all have had theirs.
+  func cancelLeftovers(goingFirst: Bool = false) -> Bool {
+    cancel(all.filter { !$0.agent.isGuest }, goingFirst: goingFirst)
+  }
+
+  func keepInBackground(_ task: SimulatedTask) {
+    (task.isBackground, hasBackground) = (true, true)
+    if run.ending.hasBodyReturned { cancelBackground() }
+  }
+
+  func cancelBackground() {
+    _ = cancel(all.filter(\.isBackground))
+  }
+
+  private func cancel(_ tasks: [SimulatedTask], goingFirst: Bool = false) -> Bool {
+    let live: [SimulatedTask] = tasks.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
+    for task: SimulatedTask in live {
+      task.wasCancelledAsLeftover = true
+      let canceller: Agent = run.scheduler.spawn(task.makeCancellation())
+      if goingFirst { run.scheduler.postFirst(canceller) } else { run.scheduler.post(canceller) }
+    }
+    return !live.isEmpty
+  }
+}

@@ -1,0 +1,61 @@
+import CInterpose
+import Foundation
+import StillwaterKernel
+import Synchronization
+
+/// Says what is known of the run that a crash came from, before Swift prints its backtrace.
+///
+/// The thread that crashed may be inside the allocator, so the watchdog's thread does the work.
+@available(Stillwater 1, *)
+enum CrashReporter {
+  private struct Crash: @unchecked Sendable {
+    let trap: StillwaterTrap
+    let run: Run?
+    let isOnTimeline: Bool
+  }
+
+  /// In milliseconds. That thread may need a lock which the crashed one holds.
+  private static let patience: Int = 20_000
+  private static let pending: Mutex<Crash?> = Mutex(nil)
+  private static let isDone: Atomic<Bool> = Atomic(false)
+
+  /// From the signal handler.
+  static func report(_ trap: StillwaterTrap) {
+    let driven: Run? = stillwater_driven_run().map(Run.at)
+    let run: Run? =
+      driven ?? Timeline.served.get()?.run
+      ?? stillwater_current_task().flatMap(SimulatedTask.of)?.run
+    pending.withLock { $0 = $0 ?? Crash(trap: trap, run: run, isOnTimeline: driven != nil) }
+    for _ in 0..<patience where !isDone.load(ordering: .acquiring) { usleep(1_000) }
+  }
+
+  /// From the watchdog. `waiting` gives the runs that wait for real work.
+  static func printPending(suspecting waiting: () -> [Run]) {
+    guard !isDone.load(ordering: .relaxed), let crash: Crash = pending.withLock({ $0 }) else {
+      return
+    }
+    defer { isDone.store(true, ordering: .releasing) }
+    guard let run: Run = crash.run else {
+      for run: Run in waiting() {
+        printToken(of: run, "This schedule was waiting for real work when the process crashed.")
+      }
+      return
+    }
+    printToken(of: run, "This schedule crashed the process.")
+    let finding: Finding = .trapped(
+      crash.trap, in: crash.isOnTimeline ? run.scheduler.current : nil)
+    var report: Report = Report(finding.following(run.journal.findings), of: run.settings)
+    report.takeTrace(from: Execution(run))
+    let time: String = formatTime(run.timeline.elapsed)
+    report.history =
+      "It was run \(run.number), after \(counted(run.ending.summary.stepCount, "step")), at \(time)."
+    writeToStandardError(report.details.joined(separator: "\n") + "\n")
+  }
+
+  private static func printToken(of run: Run, _ headline: String) {
+    let replay = replayLine(
+      for: Execution(run).token(for: nil).description, isOfWholeTest: run.settings.scope != .closure
+    )
+    writeToStandardError("\(run.settings.location): \(headline)\n\(replay)\n")
+  }
+}
