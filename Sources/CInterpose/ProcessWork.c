@@ -25,7 +25,6 @@ static _Thread_local Member *own_member;
 
 /// Also drops the members that have ended.
 void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVisitor visit) {
-  if (!__atomic_load_n(&has_members, __ATOMIC_ACQUIRE)) return;
   Member *ended = NULL;
   pthread_mutex_lock(&lock);
   for (Member **link = &members, *member; (member = *link);) {
@@ -61,6 +60,8 @@ static void add(Member *member) {
   pthread_mutex_unlock(&lock);
   __atomic_store_n(&has_members, true, __ATOMIC_RELEASE);
 }
+
+bool stillwater_has_process_work(void) { return __atomic_load_n(&has_members, __ATOMIC_ACQUIRE); }
 
 // MARK: - Tasks
 

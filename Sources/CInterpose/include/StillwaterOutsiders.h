@@ -16,6 +16,8 @@ bool stillwater_task_belongs_to_process(void *task);
 /// As `pthread_create`.
 int stillwater_start_process_thread(void *thread, const void *_Nullable attributes,
                                     StillwaterThreadStart start, void *_Nullable context);
+/// Whether there has ever been any such task or thread, and any such thread.
+bool stillwater_has_process_work(void);
 bool stillwater_has_process_threads(void);
 /// Whether the calling task or thread is one of these.
 bool stillwater_caller_belongs_to_process(void);

@@ -205,7 +205,9 @@ package struct RunHandle {
   }
 
   /// Adds a sentence to the report, should the run fail.
-  package func hint(_ sentence: @escaping () -> String) { run.ending.hints.append(sentence) }
+  package func hint(_ sentence: @escaping () -> String) {
+    run.ending.requests.hints.append(sentence)
+  }
 
   /// Fails the run, which goes on. The function keeps the run alive, and is safe on any thread.
   package var fail: @Sendable (Finding) -> Void { { [run = run] in run.timeline.fail($0) } }

@@ -45,11 +45,12 @@ final class Interrupter: RunPart {
   var isCalm: Bool = false
   var addresses: AddressBook = AddressBook()
 
-  init(attention: Attention, hasTrail: Bool) {
+  init(_ scheduler: Scheduler, attention: Attention, hasTrail: Bool) {
     self.attention = Capture.seesInsideSteps ? attention : .none
     interest = ThreadPoints.Interest(
       hasTrail: hasTrail, asksStrategy: self.attention != .none,
       spinLimit: Self.spinLimits.searching)
+    super.init(scheduler)
   }
 
   var hasInterruptedStep: Bool { !interruptions.isEmpty }

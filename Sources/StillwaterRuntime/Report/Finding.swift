@@ -92,9 +92,9 @@ package struct Finding: Sendable {
   /// leaves its wording, and a renamed function leaves its line. An optimized build words a trap otherwise.
   package var fingerprint: Fingerprint {
     let words =
-      kind == .dataRace || kind == .trapped ? subject ?? "" : wording.joined(separator: " ")
-    let line = location.map { "\(kind) \($0.fileID) \($0.line)" }
-    return Fingerprint(of: ["\(kind) \(words)"] + [line].compactMap(\.self))
+      kind == .dataRace || kind == .trapped ? subject ?? "" : wording
+    let line = location.map { "\(kind.rawValue) \($0.fileID) \($0.line)" }
+    return Fingerprint(of: ["\(kind.rawValue) \(words)"] + [line].compactMap(\.self))
   }
 
   /// Whether no other run of the same body can follow this failure, or could tell more about it. It has
@@ -103,10 +103,11 @@ package struct Finding: Sendable {
     isAlreadyShown || followsShownFailure || [.blocked, .escaped, .misuse].contains(kind)
   }
 
-  /// The message without its counts, times, addresses and identifiers.
-  private var wording: [Substring] {
-    message.split { !$0.isLetter && !$0.isNumber && $0 != "-" }
-      .filter { !$0.contains(where: \.isNumber) }
+  /// The message without its counts, times, addresses and identifiers. Tokens depend on this.
+  private var wording: String {
+    let isDigit = { (byte: UInt8) in (0x30...0x39).contains(byte) }
+    let words = Array(message.utf8).split { $0 < 0x41 && !isDigit($0) && $0 != UInt8(ascii: "-") }
+    return String(decoding: words.filter { !$0.contains(where: isDigit) }.joined(), as: UTF8.self)
   }
 
   private var culprits: Set<AnyHashable> {

@@ -110,7 +110,7 @@ struct StallReport {
   }
 
   private var explanations: [String] {
-    run.ending.stallNotes.compactMap { describe in describe() }
+    run.ending.requests.stallNotes.compactMap { describe in describe() }
       + (run.models.map(\.stallAdvice) + [run.process.stallAdvice]).compactMap(\.self)
   }
 

@@ -77,7 +77,9 @@ package struct Execution: Sendable {
     var token = Token(
       .constraints(constraints ?? summary.constraints), conditions: summary.conditions)
     (token.failure, token.testCase) = (finding?.fingerprint, run.settings.nameCase())
-    if let origin = conditions.origin, token.description.utf8.count > Token.sizeLimit {
+    if let origin = conditions.origin, !summary.constraints.isEmpty,
+      token.description.utf8.count > Token.sizeLimit
+    {
       token.schedule = origin
     }
     return token

@@ -30,10 +30,10 @@ final class Run: @unchecked Sendable {
   let elapsed: Atomic<Int64> = Atomic(0)
 
   let scheduler: Scheduler
-  let loop: StepLoop = StepLoop()
-  let parking: Parking = Parking()
+  let loop: StepLoop
+  let parking: Parking
   let capture: Capture = Capture()
-  let tasks: TaskTable = TaskTable()
+  let tasks: TaskTable
   let points: Interrupter
   let process: SharedProcess = SharedProcess()
   let ending: RunEnding
@@ -59,8 +59,10 @@ final class Run: @unchecked Sendable {
     number = settings.newRunNumber()
     scheduler = Scheduler(strategy: strategy, stepLimit: settings.stepLimit)
     scheduler.trail = conditions.trail
-    points = Interrupter(attention: strategy.attention, hasTrail: conditions.trail != nil)
-    ending = RunEnding(leftovers: settings.leftovers)
+    (loop, parking, tasks) = (StepLoop(scheduler), Parking(scheduler), TaskTable(scheduler))
+    points = Interrupter(
+      scheduler, attention: strategy.attention, hasTrail: conditions.trail != nil)
+    ending = RunEnding(scheduler, leftovers: settings.leftovers)
     (loop.run, parking.run, capture.run, tasks.run) = (self, self, self, self)
     (points.run, process.run, ending.run) = (self, self, self)
     if conditions.drift > 0 { loop.drift = Drift(of: conditions.drift, in: self) }
@@ -73,7 +75,7 @@ final class Run: @unchecked Sendable {
   var timeline: Timeline { Timeline(self) }
   var handle: RunHandle { RunHandle(self) }
   var address: Address { Unmanaged.passUnretained(self).toOpaque() }
-  var tracer: Tracer? { scheduler.tracer.map { unsafeDowncast($0, to: Tracer.self) } }
+  var tracer: Tracer? { isTracing ? scheduler.tracer as? Tracer : nil }
   var isTracing: Bool { scheduler.tracer != nil }
   /// Whether a report may be made of this very run, so that details are worth their cost.
   var isReported: Bool { purpose != .search && purpose != .reduction }
@@ -140,7 +142,12 @@ final class Run: @unchecked Sendable {
 /// An object that a run owns from its start, and that works with the run's other parts.
 @available(Stillwater 1, *)
 class RunPart {
-  /// Set once, as the run is made.
+  /// Set once, as the run is made. Each read of it counts a reference, so a method that is on the way of
+  /// every step reads it once.
   final unowned(unsafe) var run: Run!
-  final var scheduler: Scheduler { run.scheduler }
+  final let scheduler: Scheduler
+
+  init(_ scheduler: Scheduler) {
+    self.scheduler = scheduler
+  }
 }

@@ -4,6 +4,18 @@ import StillwaterKernel
 /// Takes a run from the scheduler's stop to the search: its verdict, its `WindDown`, and its end.
 @available(Stillwater 1, *)
 final class RunEnding: RunPart {
+  /// What the doubles and the models have asked to have done as the run ends.
+  final class Requests {
+    /// Called if the body has returned.
+    var checks: [() -> Void] = []
+    /// Called in a wind-down, to let go of work that is never to finish.
+    var cleanups: [() -> Void] = []
+    /// Each may have a sentence to add to the report of a deadlock or leak.
+    var stallNotes: [() -> String?] = []
+    /// Each has a sentence to add to the report of any failure.
+    var hints: [() -> String] = []
+  }
+
   /// That of the settings, unless a `simulate` that joined the run allows more.
   var leftovers: RunSettings.LeftoverPolicy
   var hasBodyReturned: Bool = false
@@ -13,21 +25,17 @@ final class RunEnding: RunPart {
   /// Set if the run goes on after its verdict.
   private(set) var windDown: WindDown?
 
-  /// What the doubles check if the body has returned, and what they let go of in a wind-down.
-  var checks: [() -> Void] = []
-  var cleanups: [() -> Void] = []
-  /// Each may have a sentence to add to the report of a deadlock or leak.
-  var stallNotes: [() -> String?] = []
-  /// Each has a sentence to add to the report of any failure.
-  var hints: [() -> String] = []
+  /// Most runs have none, so this is made at its first use.
+  private(set) var requestsIfAny: Requests?
 
   /// Started when the run gets the baton.
   var stopwatch: RealStopwatch?
   var onEnd: UnsafeContinuation<Void, Never>?
   private var summaryAtVerdict: RunSummary?
 
-  init(leftovers: RunSettings.LeftoverPolicy) {
+  init(_ scheduler: Scheduler, leftovers: RunSettings.LeftoverPolicy) {
     self.leftovers = leftovers
+    super.init(scheduler)
   }
 
   var summary: RunSummary {
@@ -38,10 +46,17 @@ final class RunEnding: RunPart {
         course: scheduler.course)
   }
 
+  var requests: Requests {
+    if let requestsIfAny { return requestsIfAny }
+    requestsIfAny = Requests()
+    return self.requests
+  }
+
   var wasStuck: Bool { run.heartbeat.isSeized && summaryAtVerdict == nil }
 
   /// Call it on a thread that is in no step. Returns whether the run has more steps to take.
   func goesOn() -> Bool {
+    let run: Run = run
     if let windDown { return windDown.proceed() }
     passVerdict()
     guard UnfinishedWork(of: run).exists else { return false }
@@ -56,6 +71,7 @@ final class RunEnding: RunPart {
   }
 
   func conclude() {
+    let run: Run = run
     run.parking.abandonAll()
     run.process.handBack()
     endModels()
@@ -68,8 +84,8 @@ final class RunEnding: RunPart {
       return freeze()
     }
     // These lead back to the run, which could then never be freed.
-    (checks, cleanups, stallNotes, hints, run.models, run.baton) = ([], [], [], [], [], nil)
-    run.outsideIfUsed?.preparations = []
+    (requestsIfAny, run.baton) = (nil, nil)
+    if !run.models.isEmpty { run.models = [] }
     finish()
   }
 
@@ -97,9 +113,10 @@ final class RunEnding: RunPart {
   }
 
   private func explainFailure() {
+    let run: Run = run
     run.process.reviewVerdict()
     guard !run.journal.isClean else { return }
-    run.journal.explainFirstFinding(with: hints.map { $0() } + run.settings.caveats)
+    run.journal.explainFirstFinding(with: requests.hints.map { $0() } + run.settings.caveats)
   }
 
   private func endModels() {
@@ -108,9 +125,8 @@ final class RunEnding: RunPart {
   }
 
   private func performChecks() {
-    guard hasBodyReturned, !checks.isEmpty else { return }
-    for check in checks { check() }
-    checks = []
+    guard hasBodyReturned, let requests = requestsIfAny else { return }
+    for check in exchange(&requests.checks, with: []) { check() }
   }
 
   /// Keeps what could not be ended. Freeing it would run the user's code outside any step.
@@ -121,6 +137,7 @@ final class RunEnding: RunPart {
   }
 
   private func finish() {
+    let run: Run = run
     if windDown != nil { run.settings.setMuted(false) }
     run.settings.addEngineTime(stopwatch?.nanoseconds ?? 0)
     run.journal.close()

@@ -14,6 +14,7 @@ final class StepLoop: RunPart {
   /// Performs steps on this thread. Returns true when the run is over, and false when the baton has
   /// gone to another thread.
   func drive(on worker: Worker) -> Bool {
+    let run: Run = run
     run.parking.worker = worker
     stillwater_set_driven_run(run.address)
     defer { stillwater_set_driven_run(nil) }
@@ -42,6 +43,7 @@ final class StepLoop: RunPart {
 
   /// Returns the agent that goes next, moving the clock if need be, or `nil` when the run is over.
   func nextAgent() -> Agent? {
+    let run: Run = run
     if run.isCancelled { endForCancellation() }
     guard !scheduler.isStopped else { return nil }
     run.tracer?.noteEndOfStep()
@@ -69,6 +71,7 @@ final class StepLoop: RunPart {
 
   /// Does the first of these that applies, and so either makes progress or ends the run.
   private func becomeIdle() {
+    let run: Run = run
     if let windDown: WindDown = run.ending.windDown { return windDown.becomeIdle() }
     guard !run.isCancelled else { return endForCancellation() }
     // With drift, what comes after an idle moment here may overlap with what came before it.
@@ -115,6 +118,7 @@ final class StepLoop: RunPart {
   }
 
   private func fireTimers() {
+    let run: Run = run
     run.elapsed.store(scheduler.clock.now, ordering: .relaxed)
     stepCountAtLastTick = scheduler.stepCount
     // Even a timer that a polled condition set may change what that condition sees.

@@ -167,17 +167,17 @@ package struct Timeline: Equatable, Sendable {
 
   /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.
   package func atEnd(_ check: @escaping () -> Void) {
-    run.ending.checks.append(check)
+    run.ending.requests.checks.append(check)
   }
 
   /// Calls `cleanup` in a step after the verdict, if the run then has work that is never to finish.
   package func whenDropping(_ cleanup: @escaping () -> Void) {
-    run.ending.cleanups.append(cleanup)
+    run.ending.requests.cleanups.append(cleanup)
   }
 
   /// Adds a sentence to a deadlock or leak report, if `describe` has one to give by then.
   package func explainStall(_ describe: @escaping () -> String?) {
-    run.ending.stallNotes.append(describe)
+    run.ending.requests.stallNotes.append(describe)
   }
 
   /// Calls `check` each time that the timeline is idle, until it returns false. It may post steps.

@@ -92,7 +92,7 @@ final class WindDown {
 
   private func dropPendingWork() {
     withoutCapture { run.process.ledger.returnAll() }
-    while let cleanup = run.ending.cleanups.popLast() { cleanup() }
+    while let cleanup = run.ending.requests.cleanups.popLast() { cleanup() }
     // Blocks go before the steps that they wait behind, so that they never become ready.
     for model: any Model in run.models { model.dropPendingWork() }
     run.scheduler.clock.discardAllTimers()

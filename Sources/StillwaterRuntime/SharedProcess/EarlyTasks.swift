@@ -46,7 +46,8 @@ struct EarlyTasks {
     }
   }
 
-  func finding(hasFailed: Bool) -> Finding? {
-    missed.flatMap { $0.isFixture || hasFailed ? .escaped(.earlyTask, place: $0.place) : nil }
+  func finding(hasFailed: @autoclosure () -> Bool) -> Finding? {
+    guard let missed, missed.isFixture || hasFailed() else { return nil }
+    return .escaped(.earlyTask, place: missed.place)
   }
 }

@@ -48,7 +48,9 @@ package final class SharedProcess {
   }
 
   /// The same between two steps.
-  func awaitRest() { ProcessWork(of: run).awaitRest(isInStep: false) }
+  func awaitRest() {
+    if stillwater_has_process_work() { ProcessWork(of: run).awaitRest(isInStep: false) }
+  }
 
   /// Takes a job that a real thread has enqueued, if a run has borrowed its task.
   static func deliver(
@@ -111,12 +113,15 @@ package final class SharedProcess {
   // MARK: - The end of the run
 
   func reviewVerdict() {
-    earlyTasks.finding(hasFailed: !run.journal.isClean).map { run.journal.recordCause($0) }
+    if let cause = earlyTasks.finding(hasFailed: !run.journal.isClean) {
+      run.journal.recordCause(cause)
+    }
   }
 
   func runDidEnd() {
     earlyTasks.release()
-    (handBacks, windDownHelpers) = ([], [])
+    // These keep their models alive.
+    if !run.models.isEmpty { (handBacks, windDownHelpers) = ([], []) }
   }
 
   func restoreEnqueueHook() { replacedHook?.restore() }

@@ -17,7 +17,8 @@ final class TaskTable: RunPart {
   private(set) var hasBackground: Bool = false
   private var actors: [Address: VisitedActor] = [:]
 
-  override init() {
+  override init(_ scheduler: Scheduler) {
+    super.init(scheduler)
     unfinished.reserveCapacity(8)
   }
 
@@ -30,7 +31,7 @@ final class TaskTable: RunPart {
   /// Makes a task part of the run. The first is the body.
   func adopt(_ address: UnsafeMutableRawPointer, named name: String? = nil) -> SimulatedTask {
     let isBorrowed: Bool = stillwater_task_belongs_to_process(address)
-    let agent: Agent = isBorrowed ? run.scheduler.spawnGuest() : run.scheduler.spawnUnassigned()
+    let agent: Agent = isBorrowed ? scheduler.spawnGuest() : scheduler.spawnUnassigned()
     if agent.isGuest {
       stillwater_give_task_to_process(address)
       borrowedCount += 1
@@ -40,7 +41,7 @@ final class TaskTable: RunPart {
     let number: Int = agent.isGuest ? -borrowedCount : adoptedCount - 1
     let task: SimulatedTask = SimulatedTask(address, as: agent, number: number, name: name, in: run)
     if hasBackground && task.isChild {
-      task.isBackground = (run.scheduler.current?.work as? SimulatedTask)?.isBackground == true
+      task.isBackground = (scheduler.current?.work as? SimulatedTask)?.isBackground == true
     }
     task.index = unfinished.count
     unfinished.append(task)
@@ -61,7 +62,7 @@ final class TaskTable: RunPart {
     if let lane: Lane = actors[Address(address)]?.lane { return lane }
     let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
     let lane: Lane = Lane(
-      .actor, counterpart: address, in: run.scheduler, named: .type(type(of: actor)))
+      .actor, counterpart: address, in: scheduler, named: .type(type(of: actor)))
     actors[Address(address)] = VisitedActor(actor: actor, lane: lane)
     return lane
   }
@@ -69,7 +70,7 @@ final class TaskTable: RunPart {
   /// The second caller has written its result already, into a frame that may be gone.
   func failAsResumedTwice(_ task: SimulatedTask?) {
     run.ending.isIntact = false
-    run.stop(with: .resumedTwice(task, by: run.scheduler.current))
+    run.stop(with: .resumedTwice(task, by: scheduler.current))
   }
 
   /// Finds the tasks that ended in a step that was not their own.
@@ -105,8 +106,8 @@ final class TaskTable: RunPart {
     let live: [SimulatedTask] = tasks.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
     for task: SimulatedTask in live {
       task.wasCancelledAsLeftover = true
-      let canceller: Agent = run.scheduler.spawn(task.makeCancellation())
-      if goingFirst { run.scheduler.postFirst(canceller) } else { run.scheduler.post(canceller) }
+      let canceller: Agent = scheduler.spawn(task.makeCancellation())
+      if goingFirst { scheduler.postFirst(canceller) } else { scheduler.post(canceller) }
     }
     return !live.isEmpty
   }

@@ -192,6 +192,7 @@ final class Parking: RunPart {
   /// Tells the scheduler what the caller waits for, and runs others until the caller is picked.
   @discardableResult
   func park(_ announce: () -> Agent?) -> Agent? {
+    let run: Run = run
     guard scheduler.current != nil, let own: Worker = worker else { return nil }
     run.heartbeat.enter(.engine)
     defer { if !own.isAbandoned { returnToHook() } }
@@ -229,6 +230,7 @@ final class Parking: RunPart {
   }
 
   private func returnToHook() {
+    let run: Run = run
     run.refreshThread()
     ThreadPoints.current?.pointee.beginEpoch()
     run.heartbeat.enter(.userCode)
