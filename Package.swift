@@ -10,7 +10,7 @@ let settings: [SwiftSetting] = [
   .enableExperimentalFeature("AvailabilityMacro=Stillwater 1:\(testingFloors)")
 ]
 
-// Only the capture layer, the hooks of the models, one stand-in for XCTest and the tests may ask how work is captured.
+// Only the capture layer, the way to the models, one stand-in for XCTest and the tests may ask how work is captured.
 let knowingCapture: [SwiftSetting] = settings + [.define("INTERPOSED", whenInterposed)]
 
 // Tests are built in debug, and so are their dependencies. These modules are synchronous, so
@@ -28,6 +28,16 @@ let optimized: [SwiftSetting] = [
 // With interposition, each exclusivity check goes through our own hook for variables, and the
 // engine's would be a fifth of a run. The portable mode, which CI also tests, keeps them.
 let unchecked: [SwiftSetting] = [.unsafeFlags(["-enforce-exclusivity=unchecked"], whenInterposed)]
+
+// The models are written for Linux alone, and only interposition leads to them.
+#if os(Linux)
+  let models: [Target.Dependency] = [
+    .target(
+      name: "StillwaterModels", condition: .when(platforms: [.linux], traits: ["Interposition"]))
+  ]
+#else
+  let models: [Target.Dependency] = []
+#endif
 
 let package: Package = Package(
   name: "Stillwater",
@@ -58,28 +68,19 @@ let package: Package = Package(
       dependencies: ["CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterSearch"],
       swiftSettings: knowingCapture + optimized + unchecked),
     .target(
-      name: "StillwaterModels",
-      dependencies: [
-        "CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
-        "StillwaterSearch",
-      ],
-      swiftSettings: knowingCapture + optimized + unchecked),
-    .target(
       name: "StillwaterCore",
-      dependencies: [
-        "StillwaterDispatch", "StillwaterModels", "StillwaterRuntime", "StillwaterSearch",
-      ],
-      swiftSettings: settings),
+      dependencies: ["StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch"] + models,
+      swiftSettings: knowingCapture),
     .target(
       name: "Stillwater",
       dependencies: [
-        "StillwaterCore", "StillwaterDispatch", "StillwaterKernel", "StillwaterModels",
-        "StillwaterRuntime", "StillwaterSearch",
+        "StillwaterCore", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
+        "StillwaterSearch",
       ],
       swiftSettings: knowingCapture),
     .target(
       name: "StillwaterHTTP",
-      dependencies: ["Stillwater", "StillwaterModels", "StillwaterRuntime"],
+      dependencies: ["Stillwater", "StillwaterRuntime"],
       swiftSettings: settings),
 
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
@@ -116,3 +117,14 @@ let package: Package = Package(
       swiftSettings: knowingCapture),
   ]
 )
+
+if !models.isEmpty {
+  package.targets.append(
+    .target(
+      name: "StillwaterModels",
+      dependencies: [
+        "CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
+        "StillwaterSearch",
+      ],
+      swiftSettings: optimized + unchecked))
+}

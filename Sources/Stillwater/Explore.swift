@@ -8,7 +8,7 @@ import Foundation
 ///
 /// - Parameters:
 ///   - strategy: How the schedules are chosen.
-///   - runs: The most schedules to try.
+///   - runs: The most schedules to try. For a replay, this limits the search that it falls back on.
 ///   - seed: Decides which schedules a sampling strategy tries, and the runs' random numbers.
 ///   - leftovers: What becomes of work that is unfinished when the body returns.
 ///   - limits: When to give up on a run.

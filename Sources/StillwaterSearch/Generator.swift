@@ -10,7 +10,7 @@ package struct Generator: RandomNumberGenerator {
 
   /// Scrambles a number, so that close inputs give unrelated outputs.
   package static func mix(_ input: UInt64) -> UInt64 {
-    var value: UInt64 = input
+    var value = input
     value = (value ^ (value >> 30)) &* 0xbf58_476d_1ce4_e5b9
     value = (value ^ (value >> 27)) &* 0x94d0_49bb_1331_11eb
     return value ^ (value >> 31)

@@ -91,7 +91,7 @@ typedef struct {
   StillwaterCallResult (*setTimer)(void *run, int timer, const StillwaterTimerSetting *_Nullable,
                                    StillwaterTimerSetting *old);
 
-  /// On a thread that has been borrowed. Returns at its first turn, with capture on, or else when
+  /// On a thread that has been borrowed. Returns when it is first picked, with capture on, or else when
   /// it has been given back.
   void (*beginLoan)(void *borrower);
 } StillwaterDescriptorHooks;

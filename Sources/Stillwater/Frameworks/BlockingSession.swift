@@ -1,5 +1,4 @@
 import Dispatch
-import StillwaterModels
 import StillwaterRuntime
 import Synchronization
 
@@ -58,7 +57,7 @@ final class BlockingSession: @unchecked Sendable {
 
   private func runAsMainThread(_ sim: Simulation) throws {
     var result: Result<Void, any Error> = .success(())
-    Models.asMainThread(of: sim.timeline) { result = Result { try code(sim) } }
+    sim.timeline.asMainThread { result = Result { try code(sim) } }
     try result.get()
   }
 }

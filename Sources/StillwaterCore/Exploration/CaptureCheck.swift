@@ -1,5 +1,4 @@
 import Foundation
-import StillwaterModels
 import StillwaterRuntime
 import StillwaterSearch
 import Synchronization
@@ -44,16 +43,16 @@ enum CaptureCheck {
   }
 
   @Sendable private static func findProblem() async -> String? {
-    if let problem = Models.install() ?? CaptureSetup.install() { return problem }
+    if let problem = CaptureSetup.installWithModels() { return problem }
     let settings: RunSettings = RunSettings(
       location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
       stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
     settings.scope = .probe
     let run = await Body(settings: settings, code: probe)
       .run(under: Replay(), RunConditions(), for: .search)
-    if let finding: Finding = run.findings.first { return finding.message }
+    if let finding = run.findings.first { return finding.message }
     // These belong to the process, and not to whichever test happens to be first.
-    for warning: String in CaptureSetup.warnings {
+    for warning in CaptureSetup.warnings {
       writeToStandardError("warning: Stillwater: \(warning)\n")
     }
     return nil
@@ -63,9 +62,9 @@ enum CaptureCheck {
     require(true, "a new task", in: sim)
     await Task.yield()
     require(true, "Task.yield()", in: sim)
-    async let child: Bool = CaptureSetup.isInAsyncLet
+    async let child = CaptureSetup.isInAsyncLet
     require(await child, "async let", in: sim)
-    let stepsBeforeHop: Int = sim.timeline.stepCount
+    let stepsBeforeHop = sim.timeline.stepCount
     require(await Probe().stepCount(of: sim) > stepsBeforeHop, "a hop to an actor", in: sim)
     if Timeline.controlsDispatch {
       try await probeTimeAndDispatch(sim)
@@ -76,12 +75,12 @@ enum CaptureCheck {
   }
 
   private static func probeTimeAndDispatch(_ sim: Simulation) async throws {
-    let start: Date = Date()
+    let start = Date()
     require(start.timeIntervalSinceReferenceDate == 0, "Date()", in: sim)
     try await Task.sleep(for: .seconds(1))
     try await Task.sleep(for: .seconds(1), tolerance: .seconds(1))
     require(sim.elapsed == .seconds(2) && Date() == start + 2, "Task.sleep", in: sim)
-    let isCaptured: Bool = await withUnsafeContinuation { continuation in
+    let isCaptured = await withUnsafeContinuation { continuation in
       DispatchQueue.global().async { continuation.resume(returning: sim.timeline.isCurrent) }
     }
     require(isCaptured, "a Dispatch queue", in: sim)

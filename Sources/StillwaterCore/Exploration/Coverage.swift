@@ -85,7 +85,7 @@ package struct Coverage: Sendable {
         ". The token's failure was not found again, but another was. Search without the token to see it."
       case .cancelled: " before the search was cancelled."
       }
-    let caveats: [String?] =
+    let caveats =
       sharingCaveats + waitCaveats + (isInsideSteps ? Visibility.caveats : []) + [
         CaptureSetup.uncontrolledWork
       ]
@@ -93,7 +93,7 @@ package struct Coverage: Sendable {
   }
 
   private var granularity: String {
-    let points: String =
+    let points =
       isInsideSteps
       ? """
       It could switch at suspensions, blocking calls, locks and shared variables, but not at atomics, \
@@ -111,11 +111,11 @@ package struct Coverage: Sendable {
       return runs.count < plan.budget
         ? .cancelled : plan.recipe.isExhaustive ? .outOfRuns : .sampled
     }
-    let hadAlternatives: Bool =
+    let hadAlternatives =
       runs.hasDecided || runs.hasDrawnRandomness || (isInsideSteps && runs.hadRivals)
     if hadAlternatives && !plan.recipe.isExhaustive { return .sampled }
     if runs.hasSkippedYield { return .tooManyBlocked }
-    guard let exhaustive: Exhaustive = runs.strategy as? Exhaustive else { return .complete }
+    guard let exhaustive = runs.strategy as? Exhaustive else { return .complete }
     if exhaustive.sawNondeterminism { return .unrepeatable }
     if !sharingCaveats.isEmpty { return .pointsLeftOut }
     if plan.recipe.shard != .whole { return .completeShard }

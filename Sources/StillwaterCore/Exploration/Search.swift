@@ -34,7 +34,7 @@ package final class Search: @unchecked Sendable {
 
   /// Lets the tasks of a fixture that is older than the runs get to where they wait.
   private func awaitEarlyTasks() async {
-    guard let creator: Creator = body.settings.creator, creator.hasStartingTasks else { return }
+    guard let creator = body.settings.creator, creator.hasStartingTasks else { return }
     let limit: ContinuousClock.Instant = .now + Self.patienceWithEarlyTasks
     while creator.hasStartingTasks && .now < limit && !Task.isCancelled {
       try? await Task.sleep(for: .microseconds(50))
@@ -47,7 +47,7 @@ package final class Search: @unchecked Sendable {
   package static func outcome(
     withoutRunning finding: Finding, of settings: RunSettings
   ) -> Explorer.Outcome {
-    let report: Report = Report(finding, of: settings)
+    let report = Report(finding, of: settings)
     return Explorer.Outcome(failures: [Simulation.Failure(report: report, token: "")])
   }
 

@@ -72,8 +72,8 @@ struct SearchPlan {
   }
 
   private mutating func applyEnvironment() throws(Mistake) {
-    if let text: String = Self.variable("STILLWATER_SEED") {
-      guard let value: UInt64 = text == "random" ? Self.randomSeed : UInt64(text) else {
+    if let text = Self.variable("STILLWATER_SEED") {
+      guard let value = text == "random" ? Self.randomSeed : UInt64(text) else {
         throw Mistake(message: "STILLWATER_SEED must be a whole number or `random`, not `\(text)`.")
       }
       recipe.seed = value
@@ -93,14 +93,14 @@ struct SearchPlan {
 
   /// One for the whole process, so that one number repeats every test.
   private static let randomSeed: UInt64 = {
-    let seed: UInt64 = UInt64.random(in: 0..<1_000_000_000)
+    let seed = UInt64.random(in: 0..<1_000_000_000)
     writeToStandardError("Stillwater: searching with STILLWATER_SEED=\(seed)\n")
     return seed
   }()
 
   /// A variable that is blank counts as unset, as CI systems leave them.
   private static func variable(_ name: String) -> String? {
-    guard let value: UnsafeMutablePointer<CChar> = getenv(name) else { return nil }
+    guard let value = getenv(name) else { return nil }
     let text: String = String(cString: value).trimmingCharacters(in: .whitespacesAndNewlines)
     return text.isEmpty ? nil : text
   }
@@ -121,7 +121,7 @@ struct SearchPlan {
         case .unknownVersion(let version):
           "has version \(version), which this release of Stillwater cannot read"
         }
-      let shown: String = text.count > 40 ? "\(text.prefix(40))…" : text
+      let shown = text.count > 40 ? "\(text.prefix(40))…" : text
       throw Mistake(
         message: "\(source) \"\(shown)\" \(problem). Copy it from the last line of a report.")
     }

@@ -11,8 +11,7 @@ extension Simulation {
 
       /// The instant that is `duration` later.
       public func advanced(by duration: Duration) -> Instant {
-        let (sum, overflow): (Int128, Bool) = offset.attoseconds.addingReportingOverflow(
-          duration.attoseconds)
+        let (sum, overflow) = offset.attoseconds.addingReportingOverflow(duration.attoseconds)
         return Instant(offset: overflow ? duration : Duration(attoseconds: sum))
       }
 

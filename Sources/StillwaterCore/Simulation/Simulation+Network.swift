@@ -1,5 +1,4 @@
 import StillwaterDispatch
-import StillwaterModels
 import StillwaterRuntime
 
 @available(Stillwater 1, *)
@@ -14,7 +13,7 @@ extension Simulation {
     public var latency: Duration {
       get {
         guard isAvailable("latency", at: timeline.settings.location) else { return .zero }
-        return .nanoseconds(Models.network(of: timeline).latency)
+        return .nanoseconds(timeline.network.latency)
       }
       nonmutating set {
         guard isAvailable("latency", at: timeline.settings.location) else { return }
@@ -22,7 +21,7 @@ extension Simulation {
           return misuse(
             "A latency is zero or more, not \(newValue).", at: timeline.settings.location)
         }
-        Models.network(of: timeline).latency = newValue.saturatedNanoseconds
+        timeline.network.latency = newValue.saturatedNanoseconds
       }
     }
 
@@ -31,7 +30,7 @@ extension Simulation {
       port: some BinaryInteger,
       fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
     ) {
-      let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+      let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
       perform("partition", port, at: location) { $0.partition(port: $1) }
     }
 
@@ -40,7 +39,7 @@ extension Simulation {
       port: some BinaryInteger,
       fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
     ) {
-      let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+      let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
       perform("heal", port, at: location) { $0.heal(port: $1) }
     }
 
@@ -49,7 +48,7 @@ extension Simulation {
       port: some BinaryInteger,
       fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
     ) {
-      let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+      let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
       perform("reset", port, at: location) { $0.reset(port: $1) }
     }
 
@@ -58,12 +57,12 @@ extension Simulation {
       _ change: (NetworkConditions, UInt16) -> Void
     ) {
       guard isAvailable("\(verb)(port:)", at: location) else { return }
-      guard let port: UInt16 = UInt16(exactly: port), port != 0 else {
+      guard let port = UInt16(exactly: port), port != 0 else {
         return misuse(
           "\(port) is no port. Pass the one that the listener has, from 1 to 65535.", at: location)
       }
       timeline.note("\(verb)s port \(port)", at: location)
-      change(Models.network(of: timeline), port)
+      change(timeline.network, port)
     }
 
     private func isAvailable(_ member: String, at location: SourceLine) -> Bool {

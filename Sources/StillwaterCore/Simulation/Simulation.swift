@@ -28,7 +28,7 @@ public final class Simulation: Sendable {
     isolation: isolated (any Actor)? = #isolation,
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) async {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard timeline.allows("sim.settle()", at: location) else { return }
     await timeline.settle(at: timeline.elapsed)
   }
@@ -40,7 +40,7 @@ public final class Simulation: Sendable {
     by duration: Duration, isolation: isolated (any Actor)? = #isolation,
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) async {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard mayAdvance(by: duration, at: location) else { return }
     await timeline.settle(at: timeline.deadline(after: duration))
   }
@@ -49,7 +49,7 @@ public final class Simulation: Sendable {
   @available(*, noasync)
   @_disfavoredOverload
   public func settle(fileID: String = #fileID, filePath: String = #filePath, line: Int = #line) {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard timeline.allows("sim.settle()", at: location), timeline.allowsBlocking(at: location)
     else { return }
     timeline.block { timeline.whenSettled(at: timeline.elapsed, $0) }
@@ -62,7 +62,7 @@ public final class Simulation: Sendable {
   public func advance(
     by duration: Duration, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard mayAdvance(by: duration, at: location), timeline.allowsBlocking(at: location) else {
       return
     }
@@ -93,7 +93,7 @@ public final class Simulation: Sendable {
   public func queue(
     _ label: String, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) -> any DelayedDispatching {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     _ = timeline.allows("sim.queue(_:)", at: location, fromAnyThread: true)
     return SimulatedQueue(label: label, on: timeline, at: location)
   }
@@ -105,10 +105,10 @@ public final class Simulation: Sendable {
     from values: [Value],
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) -> Value {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
-    let isAllowed: Bool = timeline.allows("sim.choose(from:)", at: location)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let isAllowed = timeline.allows("sim.choose(from:)", at: location)
     if values.isEmpty {
-      let message: String = "There is nothing to choose from: pass at least one value."
+      let message = "There is nothing to choose from: pass at least one value."
       timeline.halt(with: Finding(.misuse, message, at: location))
     }
     guard isAllowed else { return values[0] }
@@ -122,10 +122,10 @@ public final class Simulation: Sendable {
     _ task: Task<Success, Failure>,
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard timeline.allows("sim.cancelAnywhere(_:)", at: location) else { return }
     if !timeline.allowCancelling(task) {
-      let message: String = "That task is not part of this run. Start it inside the body."
+      let message = "That task is not part of this run. Start it inside the body."
       timeline.fail(Finding(.misuse, message, at: location))
     }
   }
@@ -134,7 +134,7 @@ public final class Simulation: Sendable {
   public func note(
     _ text: String, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
   ) {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard timeline.allows("sim.note(_:)", at: location, fromAnyThread: true) else { return }
     timeline.note(text, at: location)
   }
@@ -145,7 +145,7 @@ public final class Simulation: Sendable {
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
     _ work: @escaping @Sendable () async throws -> Value
   ) async throws -> Value {
-    let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
     guard timeline.allows("sim.outside", at: location, fromAnyThread: true), timeline.isCurrent
     else {
       return try await work()
@@ -172,7 +172,7 @@ public final class Simulation: Sendable {
   private func mayAdvance(by duration: Duration, at location: SourceLine) -> Bool {
     guard timeline.allows("sim.advance(by:)", at: location) else { return false }
     if duration >= .zero { return true }
-    let message: String = "Time cannot go back: pass zero or more to advance, not \(duration)."
+    let message = "Time cannot go back: pass zero or more to advance, not \(duration)."
     timeline.fail(Finding(.misuse, message, at: location))
     return false
   }

@@ -8,7 +8,7 @@ import StillwaterRuntime
 extension Timeline {
   /// Suspends the calling task until `deadline` or its cancellation.
   package func sleep(until deadline: Int64) async throws {
-    guard let timer: ClockSleep = ClockSleep(on: self, until: deadline) else { return }
+    guard let timer = ClockSleep(on: self, until: deadline) else { return }
     try await withTaskCancellationHandler {
       try await withUnsafeThrowingContinuation(timer.start)
     } onCancel: {

@@ -1,5 +1,4 @@
 import Foundation
-import StillwaterModels
 
 /// A server that listens in the run, and the HTTP/1.1 client that reaches it for a session.
 ///
@@ -14,7 +13,7 @@ struct LocalServer: Sendable {
     guard let url, url.scheme?.lowercased() == "http", let host: String = url.host?.lowercased(),
       ["localhost", "::1", "0.0.0.0"].contains(host) || host.wholeMatch(of: /127[.\d]+/) != nil,
       let port: UInt16 = UInt16(exactly: url.port ?? 80),
-      Models.network(of: timeline).owns(port: port)
+      timeline.network.owns(port: port)
     else { return nil }
     (self.host, self.port) = (host, port)
   }

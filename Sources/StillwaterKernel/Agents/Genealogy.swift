@@ -26,7 +26,7 @@ struct Genealogy {
     }
     if parent.guestScopeDepth > 0 { return guest() }
     parent.childCount += 1
-    let child: Agent = Agent(
+    let child = Agent(
       id: parent.id.followed(by: parent.childCount), number: newNumber(), parent: parent.number,
       isObserving: parent.isObserving)
     child.isGuest = parent.isGuest
@@ -36,7 +36,7 @@ struct Genealogy {
   /// A guest is nobody's child, so that the other agents have the same names with it and without it.
   mutating func guest() -> Agent {
     guestCount += 1
-    let guest: Agent = parentless(
+    let guest = parentless(
       id: StableID.root.followed(by: Relation.guest.rawValue).followed(by: guestCount))
     guest.isGuest = true
     return guest
@@ -44,7 +44,7 @@ struct Genealogy {
 
   /// It does not count as a child, since whether it is made depends on the schedule.
   func deputy(of owner: Agent) -> Agent {
-    let deputy: Agent = Agent(
+    let deputy = Agent(
       id: owner.jobID.followed(by: Relation.deputy.rawValue), number: owner.number,
       parent: owner.parent,
       isObserving: owner.isObserving)

@@ -72,7 +72,7 @@ package final class Lane: Resource {
   package func setSuspended(_ isSuspended: Bool) {
     self.isSuspended = isSuspended
     guard !isSuspended else { return }
-    for agent: Agent in stalled {
+    for agent in stalled {
       scheduler.offer(agent)
     }
     stalled = []
@@ -100,7 +100,7 @@ package final class Lane: Resource {
 
   /// Ends one agent's hold on this lane and its targets.
   func release(afterSync: Bool = false) {
-    let heldTarget: Lane? = target
+    let heldTarget = target
     releaseOwnHold(afterSync: afterSync)
     heldTarget?.release(afterSync: afterSync)
   }
@@ -110,10 +110,10 @@ package final class Lane: Resource {
     scheduler.check(holderCount > 0, "a lane that nobody holds was released")
     holderCount -= 1
     holder = nil
-    let heldTarget: Lane? = target
+    let heldTarget = target
     if let nextTarget { retarget(to: nextTarget) }
     // A real queue keeps its place on its target for as long as one thread goes on draining it.
-    let changesThread: Bool = afterSync || line.first?.pending.kind == .enter
+    let changesThread = afterSync || line.first?.pending.kind == .enter
     admitWaiting(keepingPlace: heldTarget === target && !changesThread)
   }
 
@@ -126,7 +126,7 @@ package final class Lane: Resource {
     if let holder {
       guard hasYetToBegin(holder), holder.ticket > agent.ticket else { return false }
       // Where priorities differ, the holder need not be the agent that has waited longest.
-      let isOrderOfArrival: Bool = holder.pending.priority == agent.pending.priority
+      let isOrderOfArrival = holder.pending.priority == agent.pending.priority
       guard isOrderOfArrival || !waiting.contains(where: { $0.ticket < agent.ticket }) else {
         return false
       }
@@ -166,9 +166,9 @@ package final class Lane: Resource {
   }
 
   func takeWaiting(where isTaken: (Agent) -> Bool) -> [Agent] {
-    let taken: [Agent] = waiting.filter(isTaken)
+    let taken = waiting.filter(isTaken)
     stalled.removeAll(where: isTaken)
-    for index: Int in (0..<line.count).reversed() where isTaken(line[index]) {
+    for index in (0..<line.count).reversed() where isTaken(line[index]) {
       line.remove(at: index)
     }
     return taken
@@ -181,7 +181,7 @@ package final class Lane: Resource {
 
   /// A holder that is ready may also be parked in a step that it began here.
   private func hasYetToBegin(_ holder: Agent) -> Bool {
-    guard holder.state == .ready, let lane: Lane = holder.pending.lane else { return false }
+    guard holder.state == .ready, let lane = holder.pending.lane else { return false }
     return lane === self || lane.chain.contains { $0 === self }
   }
 
@@ -192,8 +192,8 @@ package final class Lane: Resource {
   }
 
   private func admitWaiting(keepingPlace: Bool) {
-    var isFirst: Bool = true
-    while let agent: Agent = line.first, canAdmit(agent) {
+    var isFirst = true
+    while let agent = line.first, canAdmit(agent) {
       line.remove(at: 0)
       admit(agent, keepingPlace: keepingPlace && isFirst)
       isFirst = false

@@ -8,9 +8,7 @@ enum WaitGraph {
   static func cycle(through start: Agent) -> [Agent]? {
     var path: [Agent] = []
     var next: Agent? = start
-    while let agent: Agent = next, !agent.hasDeadline,
-      let resource: Resource = agent.awaitedResource
-    {
+    while let agent = next, !agent.hasDeadline, let resource = agent.awaitedResource {
       if path.contains(where: { $0 === agent }) { return agent === start ? path : nil }
       path.append(agent)
       next = resource.blocker

@@ -42,8 +42,8 @@ package struct Deque<Element> {
   @discardableResult
   package mutating func remove(at index: Int) -> Element {
     guard index <= count / 2 else { return storage.remove(at: head + index) }
-    for slot: Int in stride(from: head + index, to: head, by: -1) { storage.swapAt(slot, slot - 1) }
-    let element: Element = storage[head]
+    for slot in stride(from: head + index, to: head, by: -1) { storage.swapAt(slot, slot - 1) }
+    let element = storage[head]
     head += 1
     if isEmpty || head > count + 32 {
       storage.removeFirst(head)

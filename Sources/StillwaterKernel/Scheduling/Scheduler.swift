@@ -61,7 +61,7 @@ package final class Scheduler {
 
   /// Makes a suspended agent, as a child of the current one.
   package func spawn(_ work: any Work, asGuest: Bool = false) -> Agent {
-    let agent: Agent = asGuest ? spawnGuest() : spawnUnassigned()
+    let agent = asGuest ? spawnGuest() : spawnUnassigned()
     assign(work, to: agent)
     return agent
   }
@@ -82,7 +82,7 @@ package final class Scheduler {
 
   /// Makes a suspended agent that strategies take for `owner`, such as the timer of its sleep.
   package func spawn(_ work: (any Work)?, actingFor owner: Agent) -> Agent {
-    let agent: Agent = genealogy.deputy(of: owner)
+    let agent = genealogy.deputy(of: owner)
     agent.work = work
     return introduce(agent)
   }
@@ -104,7 +104,7 @@ package final class Scheduler {
   /// Puts an agent in the order of its operation's lane, or makes it ready if there is none.
   package func post(_ agent: Agent, to operation: Operation) {
     prepare(agent, for: operation)
-    guard let lane: Lane = operation.lane else { return offer(agent) }
+    guard let lane = operation.lane else { return offer(agent) }
     if lane.kind != .globalQueue { announce(.joinLine) }
     lane.submit(agent)
   }
@@ -124,7 +124,7 @@ package final class Scheduler {
 
   /// Posts a block, now or when the clock reaches `deadline`.
   package func postBlock(_ agent: Agent, to operation: Operation, at deadline: Int64 = 0) {
-    if let lane: Lane = operation.lane, lane.kind.isSerial {
+    if let lane = operation.lane, lane.kind.isSerial {
       agent.number = lane.blockNumber ?? agent.number
       lane.blockNumber = agent.number
     }
@@ -172,7 +172,7 @@ package final class Scheduler {
 
   /// Ends the current step, and lets go of its lane.
   package func endStep(isLast: Bool) {
-    guard let agent: Agent = current else { return check(false, "no step was there to end") }
+    guard let agent = current else { return check(false, "no step was there to end") }
     leaveLane()
     announce(.endStep)
     current = nil
@@ -182,7 +182,7 @@ package final class Scheduler {
 
   /// Fires the timers that are due at this instant, in the order that they were set.
   package func fireDueTimers() {
-    while let timer: any VirtualTimer = clock.popDue() {
+    while let timer = clock.popDue() {
       timer.fire(inPlace: !picker.hasAlternatives && !clock.hasDueTimer)
     }
   }
@@ -197,11 +197,11 @@ package final class Scheduler {
   /// A task may have been handed over already, while an executor of the user's that ran it goes on
   /// and blocks. An agent can be in only one place, so the rest of that step gets its own.
   package func agentToPark() -> Agent? {
-    guard let agent: Agent = current, agent.state != .running else { return current }
-    let rest: Agent = spawn(agent.work, actingFor: agent)
+    guard let agent = current, agent.state != .running else { return current }
+    let rest = spawn(agent.work, actingFor: agent)
     move(rest, to: .running)
     announce(.run(agent: rest.id, job: 0, isFromPoint: false))
-    for lane: Lane in agent.heldLanes {
+    for lane in agent.heldLanes {
       _ = agent.popLane()
       rest.push(lane)
       lane.transferHold(from: agent, to: rest)
@@ -212,14 +212,14 @@ package final class Scheduler {
 
   /// Lets any ready agent go first. By default the caller goes on, unless it keeps asking.
   package func yield() -> Agent? {
-    guard let agent: Agent = parkCurrent() else { return nil }
+    guard let agent = parkCurrent() else { return nil }
     if yields.mustGiveWay() { post(agent, to: .proceed) } else { postFirst(agent, to: .proceed) }
     return agent
   }
 
   /// Takes a lane until `leaveLane()`. If the lane admits the agent at once, it stays current.
   package func enter(_ lane: Lane, access: Access) -> Agent? {
-    guard let agent: Agent = parkCurrent() else { return nil }
+    guard let agent = parkCurrent() else { return nil }
     post(agent, to: .enter(lane, access: access))
     guard agent.state == .ready else { return checkingForCycle(agent) }
     withdraw(agent)
@@ -237,13 +237,13 @@ package final class Scheduler {
 
   /// Blocks the current agent until it is woken from `list`, or the clock reaches `deadline`.
   package func block(in list: WaitList?, until deadline: Int64) -> Agent? {
-    guard let agent: Agent = parkCurrent() else { return nil }
+    guard let agent = parkCurrent() else { return nil }
     agent.pending = .wait(in: list)
     agent.hasTimedOut = false
     move(agent, to: .blocked)
     list?.line.append(agent)
     if deadline <= VirtualClock.endOfTime {
-      let timeout: Alarm = Alarm { [unowned self, unowned agent] in
+      let timeout = Alarm { [unowned self, unowned agent] in
         agent.hasTimedOut = true
         wake(agent)
       }
@@ -276,7 +276,7 @@ package final class Scheduler {
   }
 
   package func wakeAll(in list: WaitList) {
-    while let agent: Agent = list.first { wake(agent) }
+    while let agent = list.first { wake(agent) }
   }
 
   /// Parks the current agent, ready to go on, ahead of the other ready agents or behind them.
@@ -296,13 +296,13 @@ package final class Scheduler {
     if agent.state == .ready { withdraw(agent) }
     // A `sync` that has been admitted holds its lane before its step does.
     if agent.pending.kind == .enter { agent.pending.lane?.remove(agent) }
-    while let lane: Lane = agent.popLane() { lane.release() }
+    while let lane = agent.popLane() { lane.release() }
     finish(agent)
   }
 
   /// Drops the blocks that wait on a lane. None of them has begun.
   package func discardWaiting(on lane: Lane, where isDropped: (Agent) -> Bool) {
-    for agent: Agent in lane.takeWaiting(where: isDropped) {
+    for agent in lane.takeWaiting(where: isDropped) {
       agent.work?.discard()
       finish(agent)
     }
@@ -323,7 +323,7 @@ package final class Scheduler {
 
   /// Takes an agent off the ready list. The caller gives it its next state.
   func withdraw(_ agent: Agent) {
-    guard let index: Int = picker.ready.index(of: agent) else {
+    guard let index = picker.ready.index(of: agent) else {
       return check(false, "a \(agent.state) agent was missing from the ready list")
     }
     _ = picker.ready.remove(at: index)
@@ -336,21 +336,21 @@ package final class Scheduler {
   // MARK: - Picking
 
   private func pick() -> Agent? {
-    if let target: any CancellableWork = picker.takeCancellation() {
+    if let target = picker.takeCancellation() {
       // Nothing causes a cancellation that the search makes, so the trail has no cause for it.
-      let agent: Agent = genealogy.canceller(of: target.agent)
+      let agent = genealogy.canceller(of: target.agent)
       agent.work = target.makeCancellation()
       return agent
     }
     // A pick may turn out to have to wait, and then there is another.
-    while !isStopped, let agent: Agent = picker.takeAgent() {
-      guard let lane: Lane = agent.pending.lane else { return agent }
+    while !isStopped, let agent = picker.takeAgent() {
+      guard let lane = agent.pending.lane else { return agent }
       if agent.state == .approaching {
         if lane.admitAhead(agent) { return agent }
         post(agent, to: agent.pending)
       } else if lane.isOutranked(agent), picker.pickOvertaking(of: agent) {
         lane.overtake(agent)
-        if let first: Agent = lane.holder { withdraw(first) }
+        if let first = lane.holder { withdraw(first) }
         return lane.holder
       } else if !lane.stallIfSuspended(agent) {
         return agent

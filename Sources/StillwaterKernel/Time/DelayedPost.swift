@@ -13,11 +13,11 @@ package final class DelayedPost: VirtualTimer {
   package var isLive: Bool { agent.work?.isWanted == true }
 
   package func fire(inPlace: Bool) {
-    guard let lane: Lane = operation.lane, lane.kind != .globalQueue else { return post() }
+    guard let lane = operation.lane, lane.kind != .globalQueue else { return post() }
     if lane.dueTimers == nil {
       // With nothing else due, nothing can reach the lane first.
       guard scheduler.readyCount > 0 || scheduler.clock.hasDueTimer else { return post() }
-      let due: DueTimers = DueTimers(on: lane)
+      let due = DueTimers(on: lane)
       lane.dueTimers = due
       scheduler.post(scheduler.spawn(due, actingFor: agent))
     }
@@ -47,7 +47,7 @@ final class DueTimers: Work {
 
   func perform() {
     lane.dueTimers = nil
-    for delayed: DelayedPost in posts {
+    for delayed in posts {
       delayed.post()
     }
   }

@@ -26,7 +26,7 @@ package struct TimerHeap<Element> {
   @inlinable package mutating func insert(_ element: Element, deadline: Int64) {
     entries.append((deadline: deadline, arrival: arrivalCount, element: element))
     arrivalCount += 1
-    var child: Int = count - 1
+    var child = count - 1
     while child > 0, isEarlier(child, than: (child - 1) / 2) {
       entries.swapAt(child, (child - 1) / 2)
       child = (child - 1) / 2
@@ -36,9 +36,9 @@ package struct TimerHeap<Element> {
   @inlinable package mutating func popFirst() -> Element? {
     guard !entries.isEmpty else { return nil }
     entries.swapAt(0, count - 1)
-    let first: Element = entries.removeLast().element
+    let first = entries.removeLast().element
     var parent: Int = 0
-    while let child: Int = earlierChild(of: parent), isEarlier(child, than: parent) {
+    while let child = earlierChild(of: parent), isEarlier(child, than: parent) {
       entries.swapAt(parent, child)
       parent = child
     }

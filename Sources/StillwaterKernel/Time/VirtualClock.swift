@@ -43,7 +43,7 @@ package final class VirtualClock {
   }
 
   package func discardAllTimers() {
-    while let timer: any VirtualTimer = timers.popFirst() { timer.discard() }
+    while let timer = timers.popFirst() { timer.discard() }
   }
 
   /// Moves to the next deadline. Returns false if there is none that time will reach.
@@ -54,7 +54,7 @@ package final class VirtualClock {
   }
 
   func popDue() -> (any VirtualTimer)? {
-    while hasDueTimer, let timer: any VirtualTimer = timers.popFirst() {
+    while hasDueTimer, let timer = timers.popFirst() {
       if timer.isLive { return timer }
       timer.discard()
     }

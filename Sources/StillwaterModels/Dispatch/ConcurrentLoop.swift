@@ -6,7 +6,6 @@ import StillwaterRuntime
 ///
 /// For real, the calling thread takes iterations too, with the queues and locks that it holds. A lone
 /// one is always its own. Any of the first few may be, which is searched where it can matter.
-@available(Stillwater 1, *)
 final class ConcurrentLoop {
   private static let width: Int = 16
 
@@ -37,7 +36,7 @@ final class ConcurrentLoop {
   }
 
   private var isCallerUnlikeHelpers: Bool {
-    guard let agent: Agent = run.caller else { return false }
+    guard let agent = run.caller else { return false }
     return agent.heldLanes.contains { $0.kind != .globalQueue } || agent.isThread
       || run.callingThread?.holdsLock == true || Task.isCancelled
   }
@@ -51,15 +50,15 @@ final class ConcurrentLoop {
       let (index, helper) = onOffer.remove(at: pick - 1)
       run.withdraw(helper)
       run.yield()
-      let lane: Lane = run.model(QueueModel.self).lane(of: stillwater_global_queue())
+      let lane = run.model(QueueModel.self).lane(of: stillwater_global_queue())
       run.perform(iteration(index), on: lane, access: .shared)
     }
   }
 
   private func startIterations() {
-    for index: Int in startedCount..<min(count, finishedCount + Self.width) {
+    for index in startedCount..<min(count, finishedCount + Self.width) {
       startedCount += 1
-      let helper: Agent = run.spawn(iteration(index))
+      let helper = run.spawn(iteration(index))
       if index < Self.width { onOffer.append((index, helper)) }
       run.post(helper)
     }

@@ -2,7 +2,6 @@ import CInterpose
 import StillwaterRuntime
 
 /// The calls that Dispatch has for an object of any kind, passed on to the model that it concerns.
-@available(Stillwater 1, *)
 struct DispatchObject {
   private let address: UnsafeMutableRawPointer
   private let run: RunHandle
@@ -45,8 +44,7 @@ struct DispatchObject {
 
   func setTimer(start: UInt64, interval: UInt64) {
     guard let source else { return run.report(.olderSource) }
-    source.setTimer(
-      start: run.instant(of: start), interval: Int64(clamping: interval))
+    source.setTimer(start: run.instant(of: start), interval: Int64(clamping: interval))
     pointAfterChange()
   }
 
@@ -71,7 +69,7 @@ struct DispatchObject {
 
   /// Its last reference is going. Returns true if it must be kept, because releasing it would trap.
   func takeLastRelease() -> Bool {
-    let canBeSuspended: Bool = source != nil || isQueue
+    let canBeSuspended = source != nil || isQueue
     run.model(SourceModel.self).forget(address)
     run.model(SemaphoreModel.self).forget(address)
     run.model(GroupModel.self).forget(address)
@@ -83,8 +81,7 @@ struct DispatchObject {
         A queue or source was released while it was suspended or inactive. For real, this traps.
         """
       let parties: [Party] = [Party(run.caller, "released it", .here)]
-      run.fail(
-        Finding(.assertion, message, parties: parties, advice: ["Resume it first."]))
+      run.fail(Finding(.assertion, message, parties: parties, advice: ["Resume it first."]))
     }
     return true
   }
@@ -92,7 +89,7 @@ struct DispatchObject {
   private func pointAfterChange() {
     // The change is seen in order, and also where no point follows.
     run.announce(.effect())
-    let queues: QueueModel = run.model(QueueModel.self)
+    let queues = run.model(QueueModel.self)
     (source?.lane ?? queues.runningLane(of: address)).map(queues.pointAfterUse)
   }
 }

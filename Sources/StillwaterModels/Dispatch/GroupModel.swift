@@ -4,19 +4,12 @@ import StillwaterRuntime
 
 /// `DispatchGroup`, and through it `DispatchWorkItem.wait` and `notify`. The real group keeps the
 /// count, and this keeps what waits for it to reach zero.
-@available(Stillwater 1, *)
-final class GroupModel: Model {
+final class GroupModel: ModelBase, Model {
   private typealias Notification = (agent: Agent, block: QueuedBlock)
 
-  private let run: RunHandle
-  private var lists: WaitLists
+  private lazy var lists: WaitLists = WaitLists(named: "a group", in: run)
   /// A group is retained while it is in here.
   private var notifications: [UnsafeMutableRawPointer: [Notification]] = [:]
-
-  init(run: RunHandle) {
-    self.run = run
-    lists = WaitLists(named: "a group", in: run)
-  }
 
   var neverRan: [Party] {
     notifications.values.joined().map(\.agent).sorted { $0.number < $1.number }
@@ -32,7 +25,7 @@ final class GroupModel: Model {
     run.yield()
     defer { run.announce(.receive(.object(group))) }
     if stillwater_group_is_empty(group) { return true }
-    let deadline: Int64 = run.instant(of: time)
+    let deadline = run.instant(of: time)
     return run.wait(in: lists.list(for: group), until: deadline)
       || SystemRace(in: run).beatsTimeout { stillwater_group_is_empty(group) }
   }
@@ -41,9 +34,9 @@ final class GroupModel: Model {
     _ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer,
     when group: UnsafeMutableRawPointer
   ) {
-    let queues: QueueModel = run.model(QueueModel.self)
-    let lane: Lane = queues.lane(of: queue)
-    let work: QueuedBlock = QueuedBlock(block, on: lane, in: run)
+    let queues = run.model(QueueModel.self)
+    let lane = queues.lane(of: queue)
+    let work = QueuedBlock(block, on: lane, in: run)
     if notifications[group] == nil { stillwater_object_retain(group) }
     notifications[group, default: []].append((run.spawn(work), work))
     if !releaseIfEmpty(group) { run.announce(.effect()) }
@@ -60,8 +53,8 @@ final class GroupModel: Model {
   func releaseIfEmpty(_ group: UnsafeMutableRawPointer) -> Bool {
     guard isAwaited(group), stillwater_group_is_empty(group) else { return false }
     run.announce(.receive(.object(group)))
-    if let list: WaitList = lists[group] { run.wakeAll(in: list) }
-    guard let due: [Notification] = notifications.removeValue(forKey: group) else { return true }
+    if let list = lists[group] { run.wakeAll(in: list) }
+    guard let due = notifications.removeValue(forKey: group) else { return true }
     for (agent, block) in due {
       run.postBlock(agent, to: block.operation)
     }
@@ -70,18 +63,18 @@ final class GroupModel: Model {
   }
 
   func dropPendingWork() {
-    let dropped: [UnsafeMutableRawPointer: [Notification]] = notifications
+    let dropped = notifications
     notifications = [:]
     for (agent, block) in dropped.values.joined().sorted(by: { $0.agent.number < $1.agent.number })
     {
       block.discard()
       run.withdraw(agent)
     }
-    for group: UnsafeMutableRawPointer in dropped.keys { stillwater_object_release(group) }
+    for group in dropped.keys { stillwater_object_release(group) }
   }
 
   func noticeRealThreads() -> Bool {
-    let notifying: [UnsafeMutableRawPointer] =
+    let notifying =
       notifications.sorted { $0.value[0].agent.number < $1.value[0].agent.number }.map(\.key)
     return (lists.awaited.map(\.object) + notifying).count(where: releaseIfEmpty) > 0
   }

@@ -5,11 +5,8 @@ import StillwaterRuntime
 ///
 /// An `OperationQueue` tells Dispatch nothing about an operation that is not ready. But it makes a
 /// work item for each as it is added, and that item's group empties once it has run.
-@available(Stillwater 1, *)
-final class OperationModel: Model {
+final class OperationModel: ModelBase, Model {
   private var added: [(group: UnsafeMutableRawPointer, place: Place)] = []
-
-  init(run: RunHandle) {}
 
   deinit {
     dropPendingWork()
@@ -36,7 +33,7 @@ final class OperationModel: Model {
   /// `code` is the address of the work item's block.
   func addIfOperation(_ item: UnsafeMutableRawPointer, code: UInt) {
     guard Toolchain.isInFoundation(code),
-      let group: UnsafeMutableRawPointer = stillwater_work_item_group(item)
+      let group = stillwater_work_item_group(item)
     else { return }
     stillwater_object_retain(group)
     added.append((group, .queued(stillwater_calling_frames())))

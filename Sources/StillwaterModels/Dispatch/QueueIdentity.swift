@@ -3,13 +3,8 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// Answers "which queue is this?" for the step in progress.
-@available(Stillwater 1, *)
 struct QueueIdentity {
-  private let run: RunHandle
-
-  init(in run: RunHandle) {
-    self.run = run
-  }
+  let run: RunHandle
 
   var innermostQueue: UnsafeMutableRawPointer? { run.caller?.lane?.queue }
   var isOnMain: Bool { isOn(stillwater_main_queue()) }
@@ -23,9 +18,9 @@ struct QueueIdentity {
       case .notOn: (!isOn(queue), "anywhere but on")
       }
     if holds { return }
-    let isMain: Bool = queue == stillwater_main_queue()
-    let label: String = isMain ? "main" : "\"\(String(cString: stillwater_queue_label(queue)))\""
-    let actual: String = run.caller?.lane?.name ?? "no queue"
+    let isMain = queue == stillwater_main_queue()
+    let label = isMain ? "main" : "\"\(String(cString: stillwater_queue_label(queue)))\""
+    let actual = run.caller?.lane?.name ?? "no queue"
     run.halt(
       with: Finding(
         .assertion,

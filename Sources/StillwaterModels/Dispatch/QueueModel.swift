@@ -4,38 +4,32 @@ import StillwaterRuntime
 import StillwaterSearch
 
 /// Dispatch queues. The real queue keeps its own settings, and a lane keeps its blocks.
-@available(Stillwater 1, *)
-final class QueueModel: Model {
+final class QueueModel: ModelBase, Model {
 
   private static let systemLabelPrefixes: [String] = [
     "URLSession<", "org.swift.URLSession", "org.swift.foundation.", "org.swift.HTTPCookieStorage",
     "org.HTTPCookieStorage", "org.stillwater.", "org.swift.XCTest",
   ]
 
-  private let run: RunHandle
   /// Each queue is retained, so that its address cannot come to mean another.
   private var lanes: [Address: Lane] = [:]
   private var isSystemQueue: [ResourceID: Bool] = [:]
 
-  init(run: RunHandle) {
-    self.run = run
-  }
-
   deinit {
-    for queue: Address in lanes.keys {
+    for queue in lanes.keys {
       stillwater_object_release(queue.pointer)
     }
   }
 
   /// Blocks that wait on a queue which is suspended, or held by a parked step.
   var neverRan: [Party] {
-    let waiting: [Agent] = lanes.values.sorted { $0.id < $1.id }.flatMap(\.waiting)
+    let waiting = lanes.values.sorted { $0.id < $1.id }.flatMap(\.waiting)
     return waiting.filter { !$0.isParked && !$0.isTask && $0.work?.isWanted == true }
       .map { Party($0, "never ran") }
   }
 
   func dropPendingWork() {
-    for lane: Lane in lanes.values.sorted(by: { $0.id < $1.id }) {
+    for lane in lanes.values.sorted(by: { $0.id < $1.id }) {
       run.discardWaiting(on: lane) { !$0.isParked && !$0.isTask }
     }
   }
@@ -48,33 +42,31 @@ final class QueueModel: Model {
     _ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, isBarrier: Bool,
     group: UnsafeMutableRawPointer?
   ) {
-    let lane: Lane = lane(of: queue)
-    let work: QueuedBlock = QueuedBlock(
+    let lane = lane(of: queue)
+    let work = QueuedBlock(
       block, on: lane, in: run, isBarrier: isBarrier, group: group, mayBeLeftOver: lane.isSuspended)
     run.postBlock(run.spawn(work), to: work.operation)
     pointAfterUse(of: lane)
   }
 
   func async(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, at time: UInt64) {
-    let deadline: Int64 = run.instant(of: time)
+    let deadline = run.instant(of: time)
     // Dispatch drops a block that is due at no time.
     guard deadline != VirtualClock.never else { return }
-    #if os(Linux)
-      if XCTestWait.isWaiterQueue(labelled: stillwater_queue_label(queue)) {
-        let wait: XCTestWait = XCTestWait(watchdog: block, dueAt: deadline, in: run)
-        run.model(RunLoopModel.self).callersLoop.begin(wait)
-        if wait.deadline == VirtualClock.never { return }
-      }
-    #endif
-    let lane: Lane = lane(of: queue)
-    let work: QueuedBlock = QueuedBlock(block, on: lane, in: run)
+    if XCTestWait.isWaiterQueue(labelled: stillwater_queue_label(queue)) {
+      let wait = XCTestWait(watchdog: block, dueAt: deadline, in: run)
+      run.model(RunLoopModel.self).callersLoop.begin(wait)
+      if wait.deadline == VirtualClock.never { return }
+    }
+    let lane = lane(of: queue)
+    let work = QueuedBlock(block, on: lane, in: run)
     run.postBlock(run.spawn(work), to: work.operation, at: deadline)
     pointAfterUse(of: lane)
   }
 
   func sync(_ block: UnsafeMutableRawPointer, on queue: UnsafeMutableRawPointer, isBarrier: Bool) {
     guard run.caller != nil else { return stillwater_block_call(block) }
-    let lane: Lane = lane(of: queue)
+    let lane = lane(of: queue)
     // Foundation guards its own state with `sync`. Switching there would only try Foundation.
     if !belongsToSystem(lane) { run.yield() }
     let access: Access = isBarrier || stillwater_work_item_is_barrier(block) ? .exclusive : .shared
@@ -84,8 +76,7 @@ final class QueueModel: Model {
 
   /// Catches up with a queue that was suspended, resumed, activated or given a new target.
   func refresh(_ queue: UnsafeMutableRawPointer) {
-    guard let lane: Lane = lanes[Address(queue)], lane.kind != .main, lane.kind != .globalQueue
-    else {
+    guard let lane = lanes[Address(queue)], lane.kind != .main, lane.kind != .globalQueue else {
       return
     }
     lane.retarget(to: targetLane(of: queue))
@@ -108,11 +99,9 @@ final class QueueModel: Model {
   }
 
   private func belongsToSystem(_ lane: Lane) -> Bool {
-    if let answer: Bool = isSystemQueue[lane.id] { return answer }
-    guard lane.kind != .main, let queue: UnsafeMutableRawPointer = lane.counterpart else {
-      return false
-    }
-    let label: String = String(cString: stillwater_queue_label(queue))
+    if let answer = isSystemQueue[lane.id] { return answer }
+    guard lane.kind != .main, let queue = lane.counterpart else { return false }
+    let label = String(cString: stillwater_queue_label(queue))
     let answer = Self.systemLabelPrefixes.contains(where: label.hasPrefix)
     isSystemQueue[lane.id] = answer
     return answer
@@ -136,14 +125,14 @@ final class QueueModel: Model {
 
   /// A global queue orders nothing, so it does not count as a target.
   private func targetLane(of queue: UnsafeMutableRawPointer) -> Lane? {
-    guard let target: UnsafeMutableRawPointer = stillwater_object_target(queue),
+    guard let target = stillwater_object_target(queue),
       stillwater_object_target(target) != nil
     else { return nil }
     return lane(of: target)
   }
 
   private static func name(of queue: UnsafeMutableRawPointer) -> String {
-    let label: String = String(cString: stillwater_queue_label(queue))
+    let label = String(cString: stillwater_queue_label(queue))
     // These labels hold an address or a count, which would differ from one process to the next.
     if label.hasPrefix("NSOperationQueue 0x") { return "an OperationQueue" }
     if label.hasPrefix("URLSession<") || label.hasPrefix("org.swift.URL") {

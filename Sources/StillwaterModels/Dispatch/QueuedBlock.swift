@@ -3,7 +3,6 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// A block that was submitted to a Dispatch queue.
-@available(Stillwater 1, *)
 final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
   private let block: UnsafeMutableRawPointer
   private let lane: Lane
@@ -24,7 +23,7 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
     self.run = run
     self.isBarrier = isBarrier || stillwater_work_item_is_barrier(block)
     self.group = group
-    let isExact: Bool = mayBeLeftOver || run.isTracing
+    let isExact = mayBeLeftOver || run.isTracing
     origin = isExact ? stillwater_calling_frames() : stillwater_nearest_frames()
     guard let group else { return }
     stillwater_object_retain(group)
@@ -40,7 +39,7 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
     guard lane.kind.isSerial else {
       return Name(text: "block", suffix: " on \(lane.name)", instance: number)
     }
-    var name: Name = Name(lane)
+    var name = Name(lane)
     name.prefix = "block on "
     return name
   }
@@ -49,13 +48,13 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
   var isWanted: Bool {
     if isHandedBack { return false }
     guard stillwater_work_item_is_cancelled(block),
-      let group: UnsafeMutableRawPointer = stillwater_work_item_group(block)
+      let group = stillwater_work_item_group(block)
     else { return true }
     return run.model(GroupModel.self).isAwaited(group)
   }
 
   func perform() {
-    let worker: Worker? = run.callingThread
+    let worker = run.callingThread
     guard stillwater_call_abandonable(stillwater_block_call, block) else {
       if worker?.isAbandoned == true { return }
       Worker.abandonStep()
@@ -69,7 +68,7 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
 
   /// Leaves the block to the real queue.
   func handBack(after delay: Int64) {
-    guard let queue: UnsafeMutableRawPointer = lane.counterpart else { return }
+    guard let queue = lane.counterpart else { return }
     stillwater_queue_after(queue, delay, block)
     stillwater_block_release(block)
     isHandedBack = true

@@ -3,28 +3,21 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// `DispatchSemaphore`. The real one keeps the count, and a signal goes there only if nobody waits.
-@available(Stillwater 1, *)
-final class SemaphoreModel: Model {
-  private let run: RunHandle
-  private var lists: WaitLists
+final class SemaphoreModel: ModelBase, Model {
+  private lazy var lists: WaitLists = WaitLists(named: "a semaphore", in: run)
   /// How many permits of each have woken a waiter that has yet to go on.
   private var grants: [Address: Int] = [:]
-
-  init(run: RunHandle) {
-    self.run = run
-    lists = WaitLists(named: "a semaphore", in: run)
-  }
 
   /// Returns false on a timeout.
   func wait(for semaphore: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
     run.yield()
     defer { run.announce(.receive(.object(semaphore))) }
-    let race: SystemRace = SystemRace(in: run)
+    let race = SystemRace(in: run)
     if takePermit(from: semaphore) { return true }
     if grants[Address(semaphore)] != nil && race.overtakesWaiter() {
       return takeGrant(of: semaphore)
     }
-    let deadline: Int64 = run.instant(of: time)
+    let deadline = run.instant(of: time)
     guard deadline > run.now else { return false }
     while run.wait(in: lists.list(for: semaphore), until: deadline) {
       if takeGrant(of: semaphore) || takePermit(from: semaphore) { return true }
@@ -37,7 +30,7 @@ final class SemaphoreModel: Model {
   func signal(_ semaphore: UnsafeMutableRawPointer) -> Bool {
     run.announce(.send(.object(semaphore)))
     defer { run.offerPoint() }
-    if let waiter: Agent = lists[semaphore]?.first {
+    if let waiter = lists[semaphore]?.first {
       grant(semaphore, to: waiter)
       return true
     }
@@ -46,9 +39,9 @@ final class SemaphoreModel: Model {
   }
 
   func noticeRealThreads() -> Bool {
-    var hasWoken: Bool = false
+    var hasWoken = false
     for (semaphore, list) in lists.awaited {
-      while let waiter: Agent = list.first, takePermit(from: semaphore) {
+      while let waiter = list.first, takePermit(from: semaphore) {
         grant(semaphore, to: waiter)
         hasWoken = true
       }
@@ -67,7 +60,7 @@ final class SemaphoreModel: Model {
   }
 
   private func takeGrant(of semaphore: UnsafeMutableRawPointer) -> Bool {
-    guard let count: Int = grants[Address(semaphore)] else { return false }
+    guard let count = grants[Address(semaphore)] else { return false }
     grants[Address(semaphore)] = count > 1 ? count - 1 : nil
     return true
   }

@@ -4,7 +4,6 @@ import StillwaterRuntime
 
 /// A Dispatch source. The real one is activated and cancelled, but never gets a timer or a
 /// handler, so it does nothing.
-@available(Stillwater 1, *)
 final class Source {
   let belongsToProcess: Bool
   let handle: UInt
@@ -24,7 +23,7 @@ final class Source {
   private var timer: SourceTimer?
   private var pendingData: UInt = 0
   /// A source never runs two of its handlers at once, even on a concurrent queue.
-  private var isTurnTaken: Bool = false
+  private var isHandlerUnderWay: Bool = false
   private var isCancelled: Bool = false
   /// What the event handler reads as the source's `data`.
   private(set) var data: UInt = 0
@@ -75,7 +74,7 @@ final class Source {
   /// Catches up with the real source's state.
   func refresh() {
     if stillwater_source_is_cancelled(real) { isCancelled = true }
-    let isRunning: Bool = !stillwater_object_is_suspended(real)
+    let isRunning = !stillwater_object_is_suspended(real)
     if isRunning { hasBeenActivated = true }
     if let sleepHandler { return isRunning ? startSleep(with: sleepHandler) : () }
     lane = isRunning ? stillwater_object_target(real).map(run.model(QueueModel.self).lane) : nil
@@ -89,7 +88,7 @@ final class Source {
   func stop() {
     isCancelled = true
     arm()
-    for block: UnsafeMutableRawPointer in handlers.values {
+    for block in handlers.values {
       release(block)
     }
     handlers = [:]
@@ -106,7 +105,7 @@ final class Source {
   }
 
   private func startSleep(with handler: StillwaterFunction) {
-    guard let job: UnsafeMutableRawPointer = stillwater_object_context(real) else { return }
+    guard let job = stillwater_object_context(real) else { return }
     TaskSleep.start(job, through: handler, at: nextFiring, in: run)
   }
 
@@ -114,7 +113,7 @@ final class Source {
     timer?.isLive = false
     timer = nil
     guard let lane, !isCancelled, nextFiring <= VirtualClock.endOfTime else { return }
-    let timer: SourceTimer = SourceTimer(on: lane, place: origin) { [self] timer, isAlone in
+    let timer = SourceTimer(on: lane, place: origin) { [self] timer, isAlone in
       // Blocks that were set before it, for the same instant, go first.
       SystemRace(in: run).fireTimer(
         timer, isAlone: isAlone, isLate: lane.hasDueBlocks, forProcess: belongsToProcess
@@ -137,7 +136,7 @@ final class Source {
   private var hasEvent: Bool { watch.map { !isCancelled && $0.isReady } ?? (pendingData != 0) }
 
   private func takeEvent() -> Bool {
-    var isTaken: Bool = false
+    var isTaken = false
     withoutCapture {
       guard hasEvent else { return }
       (data, pendingData, isTaken) = (watch?.takeEvent() ?? pendingData, 0, true)
@@ -146,13 +145,13 @@ final class Source {
   }
 
   private func queueEvent() {
-    guard !isTurnTaken, lane != nil, hasEvent else { return }
-    isTurnTaken = true
+    guard !isHandlerUnderWay, lane != nil, hasEvent else { return }
+    isHandlerUnderWay = true
     post { [self] in
-      defer { endTurn() }
+      defer { endHandler() }
       guard lane != nil, takeEvent() else { return }
-      guard !isCancelled, let handler: UnsafeMutableRawPointer = handlers[.event] else { return }
-      let block: UnsafeMutableRawPointer = stillwater_block_copy(handler)
+      guard !isCancelled, let handler = handlers[.event] else { return }
+      let block = stillwater_block_copy(handler)
       stillwater_block_call(block)
       stillwater_block_release(block)
     }
@@ -162,25 +161,24 @@ final class Source {
     guard handlers[.registration] != nil,
       lane?.chain.contains(where: \.kind.isSerial) == false
     else { return queueOnce(.registration) }
-    isTurnTaken = true
-    queueOnce(.registration, then: endTurn)
+    isHandlerUnderWay = true
+    queueOnce(.registration, then: endHandler)
   }
 
-  private func endTurn() {
-    isTurnTaken = false
+  private func endHandler() {
+    isHandlerUnderWay = false
     if watch == nil { queueEvent() } else { withoutCapture(queueEvent) }
     if isCancelled { finishCancelling() }
   }
 
   private func finishCancelling() {
-    guard !isTurnTaken else { return }
+    guard !isHandlerUnderWay else { return }
     queueOnce(.cancel)
     stop()
   }
 
   private func queueOnce(_ kind: StillwaterHandler, then next: @escaping () -> Void = {}) {
-    guard lane != nil, let block: UnsafeMutableRawPointer = handlers.removeValue(forKey: kind)
-    else { return }
+    guard lane != nil, let block = handlers.removeValue(forKey: kind) else { return }
     post {
       stillwater_block_call(block)
       stillwater_block_release(block)
@@ -190,8 +188,8 @@ final class Source {
 
   private func post(_ work: @escaping () -> Void) {
     guard let lane else { return }
-    let event: ClosureWork = ClosureWork(name: "source on \(lane.name)", place: origin, work)
-    let agent: Agent = run.spawn(event, asGuest: belongsToProcess)
+    let event = ClosureWork(name: "source on \(lane.name)", place: origin, work)
+    let agent = run.spawn(event, asGuest: belongsToProcess)
     run.postBlock(agent, to: .begin(on: lane))
   }
 
@@ -203,7 +201,6 @@ final class Source {
 }
 
 /// The next firing of a timer source, which a report names if it is left over.
-@available(Stillwater 1, *)
 private final class SourceTimer: VirtualTimer, Reportable {
   var isLive: Bool = true
   let place: Place

@@ -4,7 +4,6 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// The Dispatch sources that a run has made.
-@available(Stillwater 1, *)
 final class SourceModel: Model {
   private let run: RunHandle
   private var sources: [UnsafeMutableRawPointer: Source] = [:]
@@ -27,11 +26,11 @@ final class SourceModel: Model {
   }
 
   func add(_ source: UnsafeMutableRawPointer, kind: StillwaterSourceKind, handle: UInt) {
-    let watch: DescriptorWatch? = DescriptorWatch(kind, of: handle, in: run)
+    let watch = DescriptorWatch(kind, of: handle, in: run)
     guard watch != nil || ![.read, .write, .other].contains(kind) else {
       return run.stop(with: .escaped(.inputOutput, place: .here))
     }
-    let new: Source = Source(source, kind: kind, handle: handle, watching: watch, in: run)
+    let new = Source(source, kind: kind, handle: handle, watching: watch, in: run)
     sources[source] = new
     if kind == .signal { listeners[Int32(truncatingIfNeeded: handle), default: []].append(new) }
   }
@@ -54,7 +53,7 @@ final class SourceModel: Model {
   }
 
   func dropPendingWork() {
-    for source: Source in sources.values { source.stop() }
+    for source in sources.values { source.stop() }
   }
 
   private func handBackProcessWork() {

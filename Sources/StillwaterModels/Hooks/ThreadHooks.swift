@@ -1,24 +1,22 @@
-#if INTERPOSED
-  import CInterpose
-  import StillwaterRuntime
+import CInterpose
+import StillwaterRuntime
 
-  extension StillwaterThreadHooks {
-    static var all: StillwaterThreadHooks {
-      StillwaterThreadHooks(
-        isOnMain: { QueueIdentity(in: RunHandle(at: $0)).isOnMain },
-        answerGetter: { run, getter, caller in
-          RunHandle(at: run).model(MainThreadModel.self).answer(getter, for: caller)
-            .map { Unmanaged.passRetained($0).toOpaque() }
-        },
-        readSpecific: { RunHandle(at: $0).model(ThreadLocalModel.self).read($1, into: $2) },
-        writeSpecific: { RunHandle(at: $0).model(ThreadLocalModel.self).write($2, for: $1) },
-        startThread: { RunHandle(at: $0).model(ThreadModel.self).start($1) },
-        joinThread: { RunHandle(at: $0).model(ThreadModel.self).join($1, until: $2) },
-        raiseSignal: { RunHandle(at: $0).model(SourceModel.self).raise($1) },
-        countInitializers: { address, change in
-          let run = RunHandle(at: address)
-          if !run.wasGivenUp { run.process.countInitializers(by: Int(change)) }
-        })
-    }
+extension StillwaterThreadHooks {
+  static var all: StillwaterThreadHooks {
+    StillwaterThreadHooks(
+      isOnMain: { QueueIdentity(run: RunHandle(at: $0)).isOnMain },
+      answerGetter: { run, getter, caller in
+        RunHandle(at: run).model(MainThreadModel.self).answer(getter, for: caller)
+          .map { Unmanaged.passRetained($0).toOpaque() }
+      },
+      readSpecific: { RunHandle(at: $0).model(ThreadLocalModel.self).read($1, into: $2) },
+      writeSpecific: { RunHandle(at: $0).model(ThreadLocalModel.self).write($2, for: $1) },
+      startThread: { RunHandle(at: $0).model(ThreadModel.self).start($1) },
+      joinThread: { RunHandle(at: $0).model(ThreadModel.self).join($1, until: $2) },
+      raiseSignal: { RunHandle(at: $0).model(SourceModel.self).raise($1) },
+      countInitializers: { address, change in
+        let run = RunHandle(at: address)
+        if !run.wasGivenUp { run.process.countInitializers(by: Int(change)) }
+      })
   }
-#endif
+}

@@ -1,42 +1,40 @@
-#if os(Linux)
-  import StillwaterRuntime
+import StillwaterRuntime
 
-  /// The bytes that have reached one end of a connection, and that it has yet to read.
-  struct ReceiveBuffer {
-    private var storage: [UInt8] = []
-    private var start: Int = 0
-    /// How many of them the program knows to be there. A read gives at least these.
-    private var revealedCount: Int = 0
+/// The bytes that have reached one end of a connection, and that it has yet to read.
+struct ReceiveBuffer {
+  private var storage: [UInt8] = []
+  private var start: Int = 0
+  /// How many of them the program knows to be there. A read gives at least these.
+  private var revealedCount: Int = 0
 
-    var count: Int { storage.count - start }
+  var count: Int { storage.count - start }
 
-    mutating func append(_ bytes: [UInt8]) {
-      if start > count { (storage, start) = (Array(storage[start...]), 0) }
-      storage += bytes
-    }
-
-    mutating func reveal(_ count: Int) {
-      revealedCount = max(revealedCount, count)
-    }
-
-    /// The lengths at which a read of `length` could have stopped, had the rest still been on its way.
-    ///
-    /// A long read is tried at a few: near each end, where headers and delimiters are, and between.
-    func splits(ofRead length: Int) -> [Int] {
-      let candidates: [Int] =
-        length <= 9
-        ? Array(1..<max(1, length))
-        : [1, 2, 3, length / 4, length / 2, length * 3 / 4, length - 2, length - 1]
-      return Set(candidates).filter { $0 >= revealedCount }.sorted()
-    }
-
-    func copy(_ length: Int, into message: Message) {
-      storage[start..<start + length].withUnsafeBytes(message.fill)
-    }
-
-    mutating func remove(_ length: Int) {
-      start += length
-      revealedCount = max(0, revealedCount - length)
-    }
+  mutating func append(_ bytes: [UInt8]) {
+    if start > count { (storage, start) = (Array(storage[start...]), 0) }
+    storage += bytes
   }
-#endif
+
+  mutating func reveal(_ count: Int) {
+    revealedCount = max(revealedCount, count)
+  }
+
+  /// The lengths at which a read of `length` could have stopped, had the rest still been on its way.
+  ///
+  /// A long read is tried at a few: near each end, where headers and delimiters are, and between.
+  func splits(ofRead length: Int) -> [Int] {
+    let candidates =
+      length <= 9
+      ? Array(1..<max(1, length))
+      : [1, 2, 3, length / 4, length / 2, length * 3 / 4, length - 2, length - 1]
+    return Set(candidates).filter { $0 >= revealedCount }.sorted()
+  }
+
+  func copy(_ length: Int, into message: Message) {
+    storage[start..<start + length].withUnsafeBytes(message.fill)
+  }
+
+  mutating func remove(_ length: Int) {
+    start += length
+    revealedCount = max(0, revealedCount - length)
+  }
+}

@@ -1,30 +1,28 @@
-#if os(Linux)
-  import CInterpose
-  import Glibc
-  import StillwaterRuntime
+import CInterpose
+import Glibc
+import StillwaterRuntime
 
-  /// The calls that only a socket has. Each returns `nil` if it is to be made for real.
-  class Socket: OpenFile {
-    var options: SocketOptions = SocketOptions()
+/// The calls that only a socket has. Each returns `nil` if it is to be made for real.
+class Socket: OpenFile {
+  var options: SocketOptions = SocketOptions()
 
-    /// `nil` for a kind that stays real, such as UDP.
-    static func make(for descriptor: Int32, in run: RunHandle) -> Socket? {
-      let family: Int32? = SocketOptions.read(SO_DOMAIN, of: descriptor)
-      if family == AF_UNIX { return UnixSocket(named: "a Unix socket", in: run) }
-      guard let family, family == AF_INET || family == AF_INET6,
-        SocketOptions.read(SO_PROTOCOL, of: descriptor) == Int32(IPPROTO_TCP),
-        SocketOptions.read(SO_TYPE, of: descriptor) == Int32(SOCK_STREAM.rawValue)
-      else { return nil }
-      return TCPSocket(family: family, in: run)
-    }
-
-    final override func timeout(toWrite: Bool) -> Int64? { options.timeout(toWrite: toWrite) }
-
-    func bind(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? { nil }
-    func listen(backlog: Int) throws(Errno) -> Int? { nil }
-    func accept(_ peer: StillwaterAddressBuffer, flags: Int32) throws(Errno) -> Int? { nil }
-    func connect(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? { nil }
-    func shutdown(_ how: Int32) throws(Errno) -> Int? { nil }
-    func runDidEnd() {}
+  /// `nil` for a kind that stays real, such as UDP.
+  static func make(for descriptor: Int32, in run: RunHandle) -> Socket? {
+    let family: Int32? = SocketOptions.read(SO_DOMAIN, of: descriptor)
+    if family == AF_UNIX { return UnixSocket(named: "a Unix socket", in: run) }
+    guard let family, family == AF_INET || family == AF_INET6,
+      SocketOptions.read(SO_PROTOCOL, of: descriptor) == Int32(IPPROTO_TCP),
+      SocketOptions.read(SO_TYPE, of: descriptor) == Int32(SOCK_STREAM.rawValue)
+    else { return nil }
+    return TCPSocket(family: family, in: run)
   }
-#endif
+
+  final override func timeout(toWrite: Bool) -> Int64? { options.timeout(toWrite: toWrite) }
+
+  func bind(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? { nil }
+  func listen(backlog: Int) throws(Errno) -> Int? { nil }
+  func accept(_ peer: StillwaterAddressBuffer, flags: Int32) throws(Errno) -> Int? { nil }
+  func connect(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? { nil }
+  func shutdown(_ how: Int32) throws(Errno) -> Int? { nil }
+  func runDidEnd() {}
+}

@@ -1,94 +1,92 @@
-#if os(Linux)
-  import CInterpose
-  import Glibc
-  import StillwaterRuntime
+import CInterpose
+import Glibc
+import StillwaterRuntime
 
-  /// An IP address and a port.
-  struct SocketAddress: Equatable, CustomStringConvertible {
-    private static let version4Prefix: [UInt8] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff]
+/// An IP address and a port.
+struct SocketAddress: Equatable, CustomStringConvertible {
+  private static let version4Prefix: [UInt8] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff]
 
-    /// Sixteen bytes. An IPv4 address is in its mapped form.
-    private var host: [UInt8]
-    var port: UInt16
+  /// Sixteen bytes. An IPv4 address is in its mapped form.
+  private var host: [UInt8]
+  var port: UInt16
 
-    /// The wildcard address, with no port.
-    init(anyOf family: Int32) {
-      host =
-        (family == AF_INET ? Self.version4Prefix : Array(repeating: 0, count: 12)) + [0, 0, 0, 0]
-      port = 0
+  /// The wildcard address, with no port.
+  init(anyOf family: Int32) {
+    host =
+      (family == AF_INET ? Self.version4Prefix : Array(repeating: 0, count: 12)) + [0, 0, 0, 0]
+    port = 0
+  }
+
+  init(_ address: UnsafeRawBufferPointer, family: Int32) throws(Errno) {
+    // The port is at the same place in both.
+    let range: Range<Int> = family == AF_INET ? 4..<8 : 8..<24
+    guard address.count >= max(range.upperBound, MemoryLayout<sockaddr_in>.size) else {
+      throw Errno(EINVAL)
     }
+    guard address.loadUnaligned(as: sa_family_t.self) == family else { throw Errno(EAFNOSUPPORT) }
+    host = (family == AF_INET ? Self.version4Prefix : []) + address[range]
+    port = UInt16(bigEndian: address.loadUnaligned(fromByteOffset: 2, as: UInt16.self))
+  }
 
-    init(_ address: UnsafeRawBufferPointer, family: Int32) throws(Errno) {
-      // The port is at the same place in both.
-      let range: Range<Int> = family == AF_INET ? 4..<8 : 8..<24
-      guard address.count >= max(range.upperBound, MemoryLayout<sockaddr_in>.size) else {
-        throw Errno(EINVAL)
-      }
-      guard address.loadUnaligned(as: sa_family_t.self) == family else { throw Errno(EAFNOSUPPORT) }
-      host = (family == AF_INET ? Self.version4Prefix : []) + address[range]
-      port = UInt16(bigEndian: address.loadUnaligned(fromByteOffset: 2, as: UInt16.self))
+  var isVersion4: Bool { host.starts(with: Self.version4Prefix) }
+  var isWildcard: Bool { host.suffix(isVersion4 ? 4 : 16).allSatisfy { $0 == 0 } }
+  var family: Int32 { isVersion4 ? AF_INET : AF_INET6 }
+
+  /// The loopback address of the same family, with the same port.
+  var loopback: SocketAddress {
+    var address = SocketAddress(anyOf: family)
+    address.host.replaceSubrange(12..., with: [isVersion4 ? 127 : 0, 0, 0, 1])
+    address.port = port
+    return address
+  }
+
+  var isLoopback: Bool { isVersion4 ? host[12] == 127 : self == loopback }
+
+  /// Whether it is one of this machine's.
+  var isLocal: Bool {
+    if isWildcard || isLoopback { return true }
+    let probe = socket(family, Int32(SOCK_DGRAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
+    defer { close(probe) }
+    var address = self
+    address.port = 0
+    return address.withRaw(for: family) { bind(probe, $0, $1) } == 0
+  }
+
+  var description: String {
+    var text = Array(repeating: 0, count: Int(INET6_ADDRSTRLEN))
+    let name = text.withUnsafeMutableBufferPointer { text in
+      String(
+        cString: inet_ntop(
+          family, Array(host.suffix(isVersion4 ? 4 : 16)), text.baseAddress, socklen_t(text.count)
+        ))
     }
+    return isVersion4 ? "\(name):\(port)" : "[\(name)]:\(port)"
+  }
 
-    var isVersion4: Bool { host.starts(with: Self.version4Prefix) }
-    var isWildcard: Bool { host.suffix(isVersion4 ? 4 : 16).allSatisfy { $0 == 0 } }
-    var family: Int32 { isVersion4 ? AF_INET : AF_INET6 }
+  func hasSameHost(as other: SocketAddress) -> Bool { host == other.host }
 
-    /// The loopback address of the same family, with the same port.
-    var loopback: SocketAddress {
-      var address: SocketAddress = SocketAddress(anyOf: family)
-      address.host.replaceSubrange(12..., with: [isVersion4 ? 127 : 0, 0, 0, 1])
-      address.port = port
-      return address
-    }
-
-    var isLoopback: Bool { isVersion4 ? host[12] == 127 : self == loopback }
-
-    /// Whether it is one of this machine's.
-    var isLocal: Bool {
-      if isWildcard || isLoopback { return true }
-      let probe: Int32 = socket(family, Int32(SOCK_DGRAM.rawValue | SOCK_CLOEXEC.rawValue), 0)
-      defer { close(probe) }
-      var address: SocketAddress = self
-      address.port = 0
-      return address.withRaw(for: family) { bind(probe, $0, $1) } == 0
-    }
-
-    var description: String {
-      var text: [CChar] = Array(repeating: 0, count: Int(INET6_ADDRSTRLEN))
-      let name: String = text.withUnsafeMutableBufferPointer { text in
-        String(
-          cString: inet_ntop(
-            family, Array(host.suffix(isVersion4 ? 4 : 16)), text.baseAddress, socklen_t(text.count)
-          ))
-      }
-      return isVersion4 ? "\(name):\(port)" : "[\(name)]:\(port)"
-    }
-
-    func hasSameHost(as other: SocketAddress) -> Bool { host == other.host }
-
-    /// Calls `body` with the `sockaddr` that a socket of `family` knows this by.
-    func withRaw<Result>(for family: Int32, _ body: (UnsafePointer<sockaddr>, socklen_t) -> Result)
-      -> Result
-    {
-      let head: [UInt8] =
-        withUnsafeBytes(of: sa_family_t(family), Array.init)
-        + withUnsafeBytes(of: port.bigEndian, Array.init)
-      let zeros: [UInt8] = [0, 0, 0, 0]
-      let bytes: [UInt8] =
-        family == AF_INET ? head + host.suffix(4) + zeros + zeros : head + zeros + host + zeros
-      var storage: sockaddr_storage = sockaddr_storage()
-      withUnsafeMutableBytes(of: &storage) { $0.copyBytes(from: bytes) }
-      return withUnsafePointer(to: storage) {
-        $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { body($0, socklen_t(bytes.count)) }
-      }
-    }
-
-    func write(to buffer: StillwaterAddressBuffer, for family: Int32) {
-      guard let room: UnsafeMutablePointer<UInt32> = buffer.size else { return }
-      withRaw(for: family) { address, size in
-        buffer.bytes?.copyMemory(from: address, byteCount: Int(min(size, room.pointee)))
-        room.pointee = size
-      }
+  /// Calls `body` with the `sockaddr` that a socket of `family` knows this by.
+  func withRaw<Result>(for family: Int32, _ body: (UnsafePointer<sockaddr>, socklen_t) -> Result)
+    -> Result
+  {
+    let head: [UInt8] =
+      withUnsafeBytes(of: sa_family_t(family), Array.init)
+      + withUnsafeBytes(of: port.bigEndian, Array.init)
+    let zeros: [UInt8] = [0, 0, 0, 0]
+    let bytes =
+      family == AF_INET ? head + host.suffix(4) + zeros + zeros : head + zeros + host + zeros
+    var storage = sockaddr_storage()
+    withUnsafeMutableBytes(of: &storage) { $0.copyBytes(from: bytes) }
+    return withUnsafePointer(to: storage) {
+      $0.withMemoryRebound(to: sockaddr.self, capacity: 1) { body($0, socklen_t(bytes.count)) }
     }
   }
-#endif
+
+  func write(to buffer: StillwaterAddressBuffer, for family: Int32) {
+    guard let room = buffer.size else { return }
+    withRaw(for: family) { address, size in
+      buffer.bytes?.copyMemory(from: address, byteCount: Int(min(size, room.pointee)))
+      room.pointee = size
+    }
+  }
+}

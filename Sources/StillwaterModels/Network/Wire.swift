@@ -1,89 +1,87 @@
-#if os(Linux)
-  import StillwaterKernel
-  import StillwaterRuntime
+import StillwaterKernel
+import StillwaterRuntime
 
-  /// One direction of a connection. It delivers in order, after the latency, and not in a partition.
-  final class Wire {
-    enum Segment {
-      /// The three steps of the handshake.
-      case call, answer, confirmation
-      case bytes([UInt8])
-      case end
-      case reset
-    }
+/// One direction of a connection. It delivers in order, after the latency, and not in a partition.
+final class Wire {
+  enum Segment {
+    /// The three steps of the handshake.
+    case call, answer, confirmation
+    case bytes([UInt8])
+    case end
+    case reset
+  }
 
-    weak var destination: TCPStream?
-    private let run: RunHandle
-    /// The listener's.
-    private let port: UInt16
-    private var segments: Deque<(segment: Segment, due: Int64)> = Deque()
-    /// Whether a timer or a step is going to deliver the first segment.
-    private var isWaiting: Bool = false
+  weak var destination: TCPStream?
+  private let run: RunHandle
+  /// The listener's.
+  private let port: UInt16
+  private var segments: Deque<(segment: Segment, due: Int64)> = Deque()
+  /// Whether a timer or a step is going to deliver the first segment.
+  private var isWaiting: Bool = false
 
-    init(port: UInt16, in run: RunHandle) {
-      self.port = port
-      self.run = run
-    }
+  init(port: UInt16, in run: RunHandle) {
+    self.port = port
+    self.run = run
+  }
 
-    func send(_ segment: Segment) {
-      let latency: Int64 = run.model(NetworkConditions.self).latency
-      segments.append((segment, VirtualClock.instant(latency, after: run.now)))
-      pump()
-    }
+  func send(_ segment: Segment) {
+    let latency = run.model(NetworkConditions.self).latency
+    segments.append((segment, VirtualClock.instant(latency, after: run.now)))
+    pump()
+  }
 
-    func clear() {
-      segments = Deque()
-    }
+  func clear() {
+    segments = Deque()
+  }
 
-    /// Delivers what it can now. A search may have a segment come late, behind other ready work.
-    func pump(isOverdue: Bool = false) {
-      var isOverdue: Bool = isOverdue
-      while !isWaiting, let (segment, due) = segments.first,
-        !run.model(NetworkConditions.self).partitions.contains(port)
-      {
-        if due > run.now {
-          isWaiting = true
-          return run.setTimer(Alarm { [self] in resume(isOverdue: false) }, at: due)
-        }
-        if !isOverdue, let what: String = describe(segment), comesLate(what) { return }
-        isOverdue = false
-        segments.remove(at: 0)
-        destination?.receive(segment)
+  /// Delivers what it can now. A search may have a segment come late, behind other ready work.
+  func pump(isOverdue: Bool = false) {
+    var isOverdue = isOverdue
+    while !isWaiting, let (segment, due) = segments.first,
+      !run.model(NetworkConditions.self).partitions.contains(port)
+    {
+      if due > run.now {
+        isWaiting = true
+        return run.setTimer(Alarm { [self] in resume(isOverdue: false) }, at: due)
       }
-    }
-
-    private func comesLate(_ what: @autoclosure () -> String) -> Bool {
-      guard run.choose(count: 2) == 1 else { return false }
-      let text: String = run.isTracing ? "\(what()) to \(destination?.local.description ?? "")" : ""
-      run.note("delays \(text)", isForced: true, by: "the network")
-      isWaiting = true
-      let delivery: ClosureWork = ClosureWork(name: "the network") { [self] in
-        withoutCapture {
-          run.note("delivers \(text)", by: "the network")
-          resume(isOverdue: true)
-          run.announce(.effect())
-        }
-      }
-      delivery.isPlumbing = true
-      run.post(run.spawn(delivery))
-      return true
-    }
-
-    /// `nil` for the replies of a handshake, whose delay no program could tell from the call's.
-    private func describe(_ segment: Segment) -> String? {
-      switch segment {
-      case .call: "a connection"
-      case .answer, .confirmation: nil
-      case .bytes(let bytes): run.isTracing ? counted(bytes.count, "byte") : ""
-      case .end: "the end of the stream"
-      case .reset: "a reset"
-      }
-    }
-
-    private func resume(isOverdue: Bool) {
-      isWaiting = false
-      pump(isOverdue: isOverdue)
-      run.model(DescriptorModel.self).waits.review()
+      if !isOverdue, let what = describe(segment), comesLate(what) { return }
+      isOverdue = false
+      segments.remove(at: 0)
+      destination?.receive(segment)
     }
   }
-#endif
+
+  private func comesLate(_ what: @autoclosure () -> String) -> Bool {
+    guard run.choose(count: 2) == 1 else { return false }
+    let text = run.isTracing ? "\(what()) to \(destination?.local.description ?? "")" : ""
+    run.note("delays \(text)", isForced: true, by: "the network")
+    isWaiting = true
+    let delivery = ClosureWork(name: "the network") { [self] in
+      withoutCapture {
+        run.note("delivers \(text)", by: "the network")
+        resume(isOverdue: true)
+        run.announce(.effect())
+      }
+    }
+    delivery.isPlumbing = true
+    run.post(run.spawn(delivery))
+    return true
+  }
+
+  /// `nil` for the replies of a handshake, whose delay no program could tell from the call's.
+  private func describe(_ segment: Segment) -> String? {
+    switch segment {
+    case .call: "a connection"
+    case .answer, .confirmation: nil
+    case .bytes(let bytes): run.isTracing ? counted(bytes.count, "byte") : ""
+    case .end: "the end of the stream"
+    case .reset: "a reset"
+    }
+  }
+
+  private func resume(isOverdue: Bool) {
+    isWaiting = false
+    pump(isOverdue: isOverdue)
+    run.model(DescriptorModel.self).waits.review()
+  }
+}

@@ -6,7 +6,6 @@ import StillwaterSearch
 /// Random numbers and UUIDs.
 ///
 /// Each agent has a stream of its own, so that its numbers stay the same as a schedule is reduced.
-@available(Stillwater 1, *)
 final class RandomModel: Model {
   private let run: RunHandle
   private var numbers: [StableID: Generator] = [:]
@@ -41,9 +40,8 @@ final class RandomModel: Model {
     _ bytes: UnsafeMutableRawBufferPointer, from streams: inout [StableID: Generator], seed: UInt64
   ) {
     let agent: StableID = run.caller?.id ?? .root
-    var stream: Generator =
-      streams[agent] ?? Generator(seed: agent.followed(by: StableID(bits: seed)).bits)
-    for index: Int in bytes.indices {
+    var stream = streams[agent] ?? Generator(seed: agent.followed(by: StableID(bits: seed)).bits)
+    for index in bytes.indices {
       bytes[index] = UInt8(truncatingIfNeeded: stream.next())
     }
     streams[agent] = stream

@@ -1,146 +1,140 @@
-#if os(Linux)
-  import CInterpose
-  internal import CoreFoundation
-  import StillwaterRuntime
+import CInterpose
+internal import CoreFoundation
+import StillwaterRuntime
 
-  /// A timer, an observer or a source, with the modes that it has been added in.
-  @available(Stillwater 1, *)
-  class LoopItem {
-    let object: AnyObject
-    fileprivate(set) var modes: Set<LoopMode> = []
+/// A timer, an observer or a source, with the modes that it has been added in.
+class LoopItem {
+  let object: AnyObject
+  fileprivate(set) var modes: Set<LoopMode> = []
 
-    init(_ address: UnsafeMutableRawPointer) {
-      object = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
-    }
-
-    var address: UnsafeMutableRawPointer { Unmanaged.passUnretained(object).toOpaque() }
-
-    func didJoin(_ mode: LoopMode) {}
-    func didLeave(_ mode: LoopMode) {}
-    func didLeaveLoop() {}
+  init(_ address: UnsafeMutableRawPointer) {
+    object = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
   }
 
-  @available(Stillwater 1, *)
-  final class LoopObserver: LoopItem {
-    private var isFiring: Bool = false
-    private var observer: CFRunLoopObserver { unsafeDowncast(object, to: CFRunLoopObserver.self) }
+  var address: UnsafeMutableRawPointer { Unmanaged.passUnretained(object).toOpaque() }
 
-    var order: Int { CFRunLoopObserverGetOrder(observer) }
+  func didJoin(_ mode: LoopMode) {}
+  func didLeave(_ mode: LoopMode) {}
+  func didLeaveLoop() {}
+}
 
-    func notify(of activity: CFRunLoopActivity, in run: RunHandle) {
-      guard !isFiring, CFRunLoopObserverGetActivities(observer) & activity.rawValue != 0 else {
-        return
-      }
-      isFiring = true
-      run.asUserCode {
-        Callouts.notify(observer, of: activity)
-        if !CFRunLoopObserverDoesRepeat(observer) { CFRunLoopObserverInvalidate(observer) }
-      }
-      isFiring = false
+final class LoopObserver: LoopItem {
+  private var isFiring: Bool = false
+  private var observer: CFRunLoopObserver { unsafeDowncast(object, to: CFRunLoopObserver.self) }
+
+  var order: Int { CFRunLoopObserverGetOrder(observer) }
+
+  func notify(of activity: CFRunLoopActivity, in run: RunHandle) {
+    guard !isFiring, CFRunLoopObserverGetActivities(observer) & activity.rawValue != 0 else {
+      return
     }
+    isFiring = true
+    run.asUserCode {
+      Callouts.notify(observer, of: activity)
+      if !CFRunLoopObserverDoesRepeat(observer) { CFRunLoopObserverInvalidate(observer) }
+    }
+    isFiring = false
+  }
+}
+
+final class LoopSource: LoopItem {
+  var isSignalled: Bool = false
+  private var context: CFRunLoopSourceContext = CFRunLoopSourceContext()
+  private unowned let loop: SimulatedRunLoop
+  private let run: RunHandle
+
+  init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
+    self.loop = loop
+    self.run = run
+    super.init(address)
+    CFRunLoopSourceGetContext(source, &context)
   }
 
-  @available(Stillwater 1, *)
-  final class LoopSource: LoopItem {
-    var isSignalled: Bool = false
-    private var context: CFRunLoopSourceContext = CFRunLoopSourceContext()
-    private unowned let loop: SimulatedRunLoop
-    private let run: RunHandle
+  var order: Int { CFRunLoopSourceGetOrder(source) }
+  private var source: CFRunLoopSource { unsafeDowncast(object, to: CFRunLoopSource.self) }
+  private var realLoop: CFRunLoop { Unmanaged.fromOpaque(loop.real).takeUnretainedValue() }
 
-    init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
-      self.loop = loop
-      self.run = run
-      super.init(address)
-      CFRunLoopSourceGetContext(source, &context)
-    }
-
-    var order: Int { CFRunLoopSourceGetOrder(source) }
-    private var source: CFRunLoopSource { unsafeDowncast(object, to: CFRunLoopSource.self) }
-    private var realLoop: CFRunLoop { Unmanaged.fromOpaque(loop.real).takeUnretainedValue() }
-
-    func perform() {
-      isSignalled = false
-      run.asUserCode { context.perform?(context.info) }
-    }
-
-    override func didJoin(_ mode: LoopMode) {
-      run.asUserCode { context.schedule?(context.info, realLoop, mode.string) }
-    }
-
-    override func didLeave(_ mode: LoopMode) {
-      run.asUserCode { context.cancel?(context.info, realLoop, mode.string) }
-    }
+  func perform() {
+    isSignalled = false
+    run.asUserCode { context.perform?(context.info) }
   }
 
-  /// Everything that one run loop has to do, by mode.
-  @available(Stillwater 1, *)
-  final class LoopItems {
-    struct Block {
-      let block: UnsafeMutableRawPointer
-      let modes: Set<LoopMode>
-      let origin: Place
-    }
-
-    var commonModes: Set<LoopMode> = [.default]
-    /// Oldest first.
-    var blocks: [Block] = []
-    private(set) var all: [LoopItem] = []
-
-    var hasTimers: Bool { all.contains { $0 is LoopTimer } }
-
-    func timer(_ address: UnsafeMutableRawPointer) -> LoopTimer? { self[address] as? LoopTimer }
-    func source(_ address: UnsafeMutableRawPointer) -> LoopSource? { self[address] as? LoopSource }
-
-    subscript(address: UnsafeMutableRawPointer) -> LoopItem? { all.first { $0.address == address } }
-
-    func items<Item: LoopItem>(_ kind: Item.Type, in mode: LoopMode) -> [Item] {
-      all.compactMap { $0 as? Item }.filter { covers($0.modes, mode) }
-    }
-
-    /// With no mode, in any.
-    func contains(_ address: UnsafeMutableRawPointer, in mode: LoopMode?) -> Bool {
-      guard let item: LoopItem = self[address] else { return false }
-      return mode.map { covers(item.modes, $0) } ?? true
-    }
-
-    /// Observers alone do not keep a loop running.
-    func isEmpty(in mode: LoopMode) -> Bool {
-      !all.contains { !($0 is LoopObserver) && covers($0.modes, mode) }
-        && !blocks.contains { covers($0.modes, mode) }
-    }
-
-    func add(_ item: LoopItem, in mode: LoopMode) {
-      if item.modes.isEmpty { all.append(item) }
-      if item.modes.insert(mode).inserted { item.didJoin(mode) }
-    }
-
-    /// With no mode, from all.
-    func remove(_ address: UnsafeMutableRawPointer, from mode: LoopMode?) {
-      guard let item: LoopItem = self[address] else { return }
-      let left: Set<LoopMode> = mode.map { item.modes.intersection([$0]) } ?? item.modes
-      item.modes.subtract(left)
-      if item.modes.isEmpty {
-        all.removeAll { $0 === item }
-        item.didLeaveLoop()
-      }
-      for mode: LoopMode in left { item.didLeave(mode) }
-    }
-
-    func removeAll() {
-      let (items, dropped) = (all, blocks)
-      (all, blocks) = ([], [])
-      for item: LoopItem in items { item.didLeaveLoop() }
-      for performed: Block in dropped { stillwater_block_release(performed.block) }
-    }
-
-    func takeBlocks(in mode: LoopMode) -> [Block] {
-      let taken: [Block] = blocks.filter { covers($0.modes, mode) }
-      blocks.removeAll { covers($0.modes, mode) }
-      return taken
-    }
-
-    private func covers(_ modes: Set<LoopMode>, _ mode: LoopMode) -> Bool {
-      modes.contains(mode) || (modes.contains(.common) && commonModes.contains(mode))
-    }
+  override func didJoin(_ mode: LoopMode) {
+    run.asUserCode { context.schedule?(context.info, realLoop, mode.string) }
   }
-#endif
+
+  override func didLeave(_ mode: LoopMode) {
+    run.asUserCode { context.cancel?(context.info, realLoop, mode.string) }
+  }
+}
+
+/// Everything that one run loop has to do, by mode.
+final class LoopItems {
+  struct Block {
+    let block: UnsafeMutableRawPointer
+    let modes: Set<LoopMode>
+    let origin: Place
+  }
+
+  var commonModes: Set<LoopMode> = [.default]
+  /// Oldest first.
+  var blocks: [Block] = []
+  private(set) var all: [LoopItem] = []
+
+  var hasTimers: Bool { all.contains { $0 is LoopTimer } }
+
+  func timer(_ address: UnsafeMutableRawPointer) -> LoopTimer? { self[address] as? LoopTimer }
+  func source(_ address: UnsafeMutableRawPointer) -> LoopSource? { self[address] as? LoopSource }
+
+  subscript(address: UnsafeMutableRawPointer) -> LoopItem? { all.first { $0.address == address } }
+
+  func items<Item: LoopItem>(_ kind: Item.Type, in mode: LoopMode) -> [Item] {
+    all.compactMap { $0 as? Item }.filter { covers($0.modes, mode) }
+  }
+
+  /// With no mode, in any.
+  func contains(_ address: UnsafeMutableRawPointer, in mode: LoopMode?) -> Bool {
+    guard let item = self[address] else { return false }
+    return mode.map { covers(item.modes, $0) } ?? true
+  }
+
+  /// Observers alone do not keep a loop running.
+  func isEmpty(in mode: LoopMode) -> Bool {
+    !all.contains { !($0 is LoopObserver) && covers($0.modes, mode) }
+      && !blocks.contains { covers($0.modes, mode) }
+  }
+
+  func add(_ item: LoopItem, in mode: LoopMode) {
+    if item.modes.isEmpty { all.append(item) }
+    if item.modes.insert(mode).inserted { item.didJoin(mode) }
+  }
+
+  /// With no mode, from all.
+  func remove(_ address: UnsafeMutableRawPointer, from mode: LoopMode?) {
+    guard let item = self[address] else { return }
+    let left: Set<LoopMode> = mode.map { item.modes.intersection([$0]) } ?? item.modes
+    item.modes.subtract(left)
+    if item.modes.isEmpty {
+      all.removeAll { $0 === item }
+      item.didLeaveLoop()
+    }
+    for mode in left { item.didLeave(mode) }
+  }
+
+  func removeAll() {
+    let (items, dropped) = (all, blocks)
+    (all, blocks) = ([], [])
+    for item in items { item.didLeaveLoop() }
+    for performed in dropped { stillwater_block_release(performed.block) }
+  }
+
+  func takeBlocks(in mode: LoopMode) -> [Block] {
+    let taken = blocks.filter { covers($0.modes, mode) }
+    blocks.removeAll { covers($0.modes, mode) }
+    return taken
+  }
+
+  private func covers(_ modes: Set<LoopMode>, _ mode: LoopMode) -> Bool {
+    modes.contains(mode) || (modes.contains(.common) && commonModes.contains(mode))
+  }
+}

@@ -1,46 +1,43 @@
-#if os(Linux)
-  internal import CoreFoundation
-  import StillwaterRuntime
+internal import CoreFoundation
+import StillwaterRuntime
 
-  /// A mode of a run loop.
-  struct LoopMode: Hashable {
-    nonisolated(unsafe) static let `default`: LoopMode = LoopMode(string: kCFRunLoopDefaultMode)
-    nonisolated(unsafe) static let common: LoopMode = LoopMode(string: kCFRunLoopCommonModes)
+/// A mode of a run loop.
+struct LoopMode: Hashable {
+  nonisolated(unsafe) static let `default`: LoopMode = LoopMode(string: kCFRunLoopDefaultMode)
+  nonisolated(unsafe) static let common: LoopMode = LoopMode(string: kCFRunLoopCommonModes)
 
-    let string: CFString
+  let string: CFString
 
-    private init(string: CFString) {
-      self.string = string
-    }
-
-    init(_ address: UnsafeMutableRawPointer) {
-      string = CFStringCreateCopy(
-        nil, Unmanaged<CFString>.fromOpaque(address).takeUnretainedValue())
-    }
-
-    /// One mode, or those in an array or a set.
-    static func all(in address: UnsafeMutableRawPointer) -> Set<LoopMode> {
-      let object: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
-      var values: [UnsafeRawPointer?] = [UnsafeRawPointer(address)]
-      if CFGetTypeID(object) == CFArrayGetTypeID() {
-        let array: CFArray = unsafeDowncast(object, to: CFArray.self)
-        values = (0..<CFArrayGetCount(array)).map { CFArrayGetValueAtIndex(array, $0) }
-      } else if CFGetTypeID(object) == CFSetGetTypeID() {
-        let set: CFSet = unsafeDowncast(object, to: CFSet.self)
-        values = Array(repeating: nil, count: CFSetGetCount(set))
-        CFSetGetValues(set, &values)
-      }
-      return Set(values.compactMap { UnsafeMutableRawPointer(mutating: $0).map(LoopMode.init) })
-    }
-
-    static func == (left: LoopMode, right: LoopMode) -> Bool { CFEqual(left.string, right.string) }
-
-    func hash(into hasher: inout Hasher) {
-      hasher.combine(CFHash(string))
-    }
-
-    func retainedString() -> UnsafeMutableRawPointer {
-      Unmanaged.passRetained(string).toOpaque()
-    }
+  private init(string: CFString) {
+    self.string = string
   }
-#endif
+
+  init(_ address: UnsafeMutableRawPointer) {
+    string = CFStringCreateCopy(nil, Unmanaged<CFString>.fromOpaque(address).takeUnretainedValue())
+  }
+
+  /// One mode, or those in an array or a set.
+  static func all(in address: UnsafeMutableRawPointer) -> Set<LoopMode> {
+    let object: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
+    var values: [UnsafeRawPointer?] = [UnsafeRawPointer(address)]
+    if CFGetTypeID(object) == CFArrayGetTypeID() {
+      let array = unsafeDowncast(object, to: CFArray.self)
+      values = (0..<CFArrayGetCount(array)).map { CFArrayGetValueAtIndex(array, $0) }
+    } else if CFGetTypeID(object) == CFSetGetTypeID() {
+      let set = unsafeDowncast(object, to: CFSet.self)
+      values = Array(repeating: nil, count: CFSetGetCount(set))
+      CFSetGetValues(set, &values)
+    }
+    return Set(values.compactMap { UnsafeMutableRawPointer(mutating: $0).map(LoopMode.init) })
+  }
+
+  static func == (left: LoopMode, right: LoopMode) -> Bool { CFEqual(left.string, right.string) }
+
+  func hash(into hasher: inout Hasher) {
+    hasher.combine(CFHash(string))
+  }
+
+  func retainedString() -> UnsafeMutableRawPointer {
+    Unmanaged.passRetained(string).toOpaque()
+  }
+}

@@ -1,128 +1,124 @@
-#if os(Linux)
-  import CInterpose
-  internal import CoreFoundation
-  import StillwaterKernel
-  import StillwaterRuntime
+import CInterpose
+internal import CoreFoundation
+import StillwaterKernel
+import StillwaterRuntime
 
-  /// One call that runs a run loop. It does things in the order that Core Foundation does.
-  @available(Stillwater 1, *)
-  final class LoopRun {
-    let mode: LoopMode
-    let xctestWait: XCTestWait?
-    var isStopped: Bool = false
-    var isWoken: Bool = false
+/// One call that runs a run loop. It does things in the order that Core Foundation does.
+final class LoopRun {
+  let mode: LoopMode
+  let xctestWait: XCTestWait?
+  var isStopped: Bool = false
+  var isWoken: Bool = false
 
-    private let loop: SimulatedRunLoop
-    private let run: RunHandle
+  private let loop: SimulatedRunLoop
+  private let run: RunHandle
 
-    init(of loop: SimulatedRunLoop, in mode: LoopMode, for xctestWait: XCTestWait?, run: RunHandle)
-    {
-      self.loop = loop
-      self.mode = mode
-      self.xctestWait = xctestWait
-      self.run = run
-    }
+  init(of loop: SimulatedRunLoop, in mode: LoopMode, for xctestWait: XCTestWait?, run: RunHandle) {
+    self.loop = loop
+    self.mode = mode
+    self.xctestWait = xctestWait
+    self.run = run
+  }
 
-    func perform(until deadline: Int64, returnsAfterSource: Bool) -> CFRunLoopRunResult {
-      loop.runs.append(self)
-      defer { loop.runs.removeAll { $0 === self } }
-      notify(.entry)
-      defer { notify(.exit) }
-      let isPoll: Bool = deadline <= run.now
-      while true {
-        isWoken = false
-        var hasHandledSource: Bool = performReadyWork(stopsAfterSource: returnsAfterSource)
-        if isPoll || hasHandledSource {
-          run.yield()
-        } else {
-          notify(.beforeWaiting)
-          sleep(until: deadline)
-          notify(.afterWaiting)
-        }
-        if serveMainQueue() { hasHandledSource = true }
-        fireDueTimers()
-        performBlocks()
-
-        if hasHandledSource && returnsAfterSource { return .handledSource }
-        if deadline <= run.now { return .timedOut }
-        if isStopped || xctestWait?.isStopped == true {
-          xctestWait?.isStopped = false
-          return .stopped
-        }
-        if loop.isEmpty(in: mode) && xctestWait == nil { return .finished }
+  func perform(until deadline: Int64, returnsAfterSource: Bool) -> CFRunLoopRunResult {
+    loop.runs.append(self)
+    defer { loop.runs.removeAll { $0 === self } }
+    notify(.entry)
+    defer { notify(.exit) }
+    let isPoll = deadline <= run.now
+    while true {
+      isWoken = false
+      var hasHandledSource = performReadyWork(stopsAfterSource: returnsAfterSource)
+      if isPoll || hasHandledSource {
+        run.yield()
+      } else {
+        notify(.beforeWaiting)
+        sleep(until: deadline)
+        notify(.afterWaiting)
       }
-    }
-
-    /// Goes round once and up to the next sleep, for the main loop that is always running.
-    func takeTurn() {
-      loop.runs.append(self)
+      if serveMainQueue() { hasHandledSource = true }
       fireDueTimers()
-      _ = performReadyWork(stopsAfterSource: false)
-      notify(.beforeWaiting)
-      loop.runs.removeAll { $0 === self }
-      // What was to stop this turn was meant for the run that it is part of.
-      if isStopped { loop.runs.last?.isStopped = true }
-    }
-
-    /// Returns whether a source was among it.
-    private func performReadyWork(stopsAfterSource: Bool) -> Bool {
-      run.announce(.receive(.resource(loop.sleeper.id)))
-      notify(.beforeTimers)
-      notify(.beforeSources)
       performBlocks()
-      let sources: [LoopSource] = loop.items.items(LoopSource.self, in: mode).filter(\.isSignalled)
-        .sorted { $0.order < $1.order }
-      for source: LoopSource in sources.prefix(stopsAfterSource ? 1 : .max) { source.perform() }
-      if !sources.isEmpty { performBlocks() }
-      return !sources.isEmpty
-    }
 
-    private func sleep(until deadline: Int64) {
-      defer { run.announce(.receive(.resource(loop.sleeper.id))) }
-      let servesMainQueue: Bool = loop.servesMainQueue(in: mode)
-      let hasWork: Bool =
-        isWoken || isStopped || xctestWait?.isStopped == true
-        || (servesMainQueue && run.mainLane.hasWaiting)
-        || loop.items.items(LoopTimer.self, in: mode).contains(where: \.isDue)
-      guard !hasWork else { return run.yield() }
-      if servesMainQueue {
-        run.mainLane.onQueue = { [self] in run.wakeAll(in: loop.sleeper) }
+      if hasHandledSource && returnsAfterSource { return .handledSource }
+      if deadline <= run.now { return .timedOut }
+      if isStopped || xctestWait?.isStopped == true {
+        xctestWait?.isStopped = false
+        return .stopped
       }
-      _ = run.wait(in: loop.sleeper, until: deadline)
-      if servesMainQueue { run.mainLane.onQueue = nil }
+      if loop.isEmpty(in: mode) && xctestWait == nil { return .finished }
     }
+  }
 
-    /// Returns whether the queue had anything.
-    private func serveMainQueue() -> Bool {
-      guard loop.servesMainQueue(in: mode), run.mainLane.hasWaiting else { return false }
-      run.lendMainLane()
-      return true
+  /// Goes round once and up to the next sleep, for the main loop that is always running.
+  func goRound() {
+    loop.runs.append(self)
+    fireDueTimers()
+    _ = performReadyWork(stopsAfterSource: false)
+    notify(.beforeWaiting)
+    loop.runs.removeAll { $0 === self }
+    // What was to stop this round was meant for the run that it is part of.
+    if isStopped { loop.runs.last?.isStopped = true }
+  }
+
+  /// Returns whether a source was among it.
+  private func performReadyWork(stopsAfterSource: Bool) -> Bool {
+    run.announce(.receive(.resource(loop.sleeper.id)))
+    notify(.beforeTimers)
+    notify(.beforeSources)
+    performBlocks()
+    let sources = loop.items.items(LoopSource.self, in: mode).filter(\.isSignalled)
+      .sorted { $0.order < $1.order }
+    for source in sources.prefix(stopsAfterSource ? 1 : .max) { source.perform() }
+    if !sources.isEmpty { performBlocks() }
+    return !sources.isEmpty
+  }
+
+  private func sleep(until deadline: Int64) {
+    defer { run.announce(.receive(.resource(loop.sleeper.id))) }
+    let servesMainQueue = loop.servesMainQueue(in: mode)
+    let hasWork =
+      isWoken || isStopped || xctestWait?.isStopped == true
+      || (servesMainQueue && run.mainLane.hasWaiting)
+      || loop.items.items(LoopTimer.self, in: mode).contains(where: \.isDue)
+    guard !hasWork else { return run.yield() }
+    if servesMainQueue {
+      run.mainLane.onQueue = { [self] in run.wakeAll(in: loop.sleeper) }
     }
+    _ = run.wait(in: loop.sleeper, until: deadline)
+    if servesMainQueue { run.mainLane.onQueue = nil }
+  }
 
-    private func fireDueTimers() {
-      let due: [LoopTimer] = loop.items.items(LoopTimer.self, in: mode).filter(\.isDue)
-      for timer: LoopTimer in due.sorted(by: { $0.deadline < $1.deadline })
-      where timer.isDue && !timer.modes.isEmpty {
-        timer.fire()
-      }
+  /// Returns whether the queue had anything.
+  private func serveMainQueue() -> Bool {
+    guard loop.servesMainQueue(in: mode), run.mainLane.hasWaiting else { return false }
+    run.lendMainLane()
+    return true
+  }
+
+  private func fireDueTimers() {
+    let due = loop.items.items(LoopTimer.self, in: mode).filter(\.isDue)
+    for timer in due.sorted(by: { $0.deadline < $1.deadline })
+    where timer.isDue && !timer.modes.isEmpty {
+      timer.fire()
     }
+  }
 
-    private func performBlocks() {
-      for performed: LoopItems.Block in loop.items.takeBlocks(in: mode) {
-        run.announce(.receive(.resource(loop.sleeper.id)))
-        run.asUserCode {
-          stillwater_block_call(performed.block)
-          stillwater_block_release(performed.block)
-        }
-      }
-    }
-
-    private func notify(_ activity: CFRunLoopActivity) {
-      let observers: [LoopObserver] = loop.items.items(LoopObserver.self, in: mode)
-      for observer: LoopObserver in observers.sorted(by: { $0.order < $1.order })
-      where !observer.modes.isEmpty {
-        observer.notify(of: activity, in: run)
+  private func performBlocks() {
+    for performed in loop.items.takeBlocks(in: mode) {
+      run.announce(.receive(.resource(loop.sleeper.id)))
+      run.asUserCode {
+        stillwater_block_call(performed.block)
+        stillwater_block_release(performed.block)
       }
     }
   }
-#endif
+
+  private func notify(_ activity: CFRunLoopActivity) {
+    let observers = loop.items.items(LoopObserver.self, in: mode)
+    for observer in observers.sorted(by: { $0.order < $1.order })
+    where !observer.modes.isEmpty {
+      observer.notify(of: activity, in: run)
+    }
+  }
+}

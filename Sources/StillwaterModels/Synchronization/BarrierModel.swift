@@ -3,15 +3,8 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// `pthread_barrier_wait`. The real barrier only says how many must come.
-@available(Stillwater 1, *)
-final class BarrierModel: Model {
-  private let run: RunHandle
-  private var lists: WaitLists
-
-  init(run: RunHandle) {
-    self.run = run
-    lists = WaitLists(named: "a barrier", in: run)
-  }
+final class BarrierModel: ModelBase, Model {
+  private lazy var lists: WaitLists = WaitLists(named: "a barrier", in: run)
 
   /// Returns whether the caller was the last to come, which glibc makes the serial thread.
   func wait(at barrier: UnsafeRawPointer, for count: Int, from callers: StillwaterCallers) -> Bool {

@@ -3,20 +3,13 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// Condition variables, which `NSCondition`, `NSConditionLock` and `OperationQueue` wait on.
-@available(Stillwater 1, *)
-final class ConditionModel: Model {
-  private let run: RunHandle
-  private var lists: WaitLists
+final class ConditionModel: ModelBase, Model {
+  private lazy var lists: WaitLists = WaitLists(named: "a condition", in: run)
   /// The conditions that the run has signalled.
   private var ownConditions: Set<Address> = []
   /// Counts the signals that one more waiter would have had.
   private var spareSignals: [Address: Int] = [:]
   private var processSignalCount: UInt64 = stillwater_process_signal_count()
-
-  init(run: RunHandle) {
-    self.run = run
-    lists = WaitLists(named: "a condition", in: run)
-  }
 
   /// A task or block may wait, with no deadline, for what is a real thread's to signal.
   var stallCause: StallCause? {
@@ -42,7 +35,7 @@ final class ConditionModel: Model {
     -> Bool
   {
     _ = run.isUsersCall(from: callers, on: condition)
-    let before: Int? = spareSignals[Address(condition)]
+    let before = spareSignals[Address(condition)]
     return run.wait(in: lists.list(for: condition), until: deadline)
       || SystemRace(in: run).beatsTimeout { spareSignals[Address(condition)] != before }
   }
@@ -53,7 +46,7 @@ final class ConditionModel: Model {
     if let list: WaitList = lists[condition], wakesAll || list.first == nil {
       spareSignals[Address(condition), default: 0] += 1
     }
-    guard let list: WaitList = lists[condition], let first: Agent = list.first else {
+    guard let list = lists[condition], let first = list.first else {
       return run.announce(.effect())
     }
     if wakesAll { run.wakeAll(in: list) } else { run.wake(first) }
@@ -62,11 +55,11 @@ final class ConditionModel: Model {
 
   /// Which condition a static's thread has signalled is not known, but a wait may always end early.
   func noticeRealThreads() -> Bool {
-    let count: UInt64 = stillwater_process_signal_count()
+    let count = stillwater_process_signal_count()
     guard count != processSignalCount else { return false }
     processSignalCount = count
-    let awaited: [WaitList] = lists.awaited.map(\.list)
-    for list: WaitList in awaited { run.wakeAll(in: list) }
+    let awaited = lists.awaited.map(\.list)
+    for list in awaited { run.wakeAll(in: list) }
     return !awaited.isEmpty
   }
 }

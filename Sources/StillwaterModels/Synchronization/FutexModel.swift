@@ -5,8 +5,7 @@ import StillwaterRuntime
 
 /// `FUTEX_WAIT` and `FUTEX_WAKE`. The word does not say who is to change it, so a waiter is parked
 /// until it is woken, by a step or by a real thread that shares the lock.
-@available(Stillwater 1, *)
-final class FutexModel: Model {
+final class FutexModel: ModelBase, Model {
   private struct Waiter {
     let agent: Agent
     let call: StillwaterFutexCall
@@ -14,15 +13,9 @@ final class FutexModel: Model {
     let realWakeCount: UInt32
   }
 
-  private let run: RunHandle
-  private var lists: WaitLists
+  private lazy var lists: WaitLists = WaitLists(named: "a futex", in: run)
   /// Oldest first.
   private var waiters: [Waiter] = []
-
-  init(run: RunHandle) {
-    self.run = run
-    lists = WaitLists(named: "a futex", in: run)
-  }
 
   /// The toolchain's libraries use futexes to wait for real threads. So does its `Mutex`, unless a
   /// parked step may be the one that holds it.
@@ -40,9 +33,7 @@ final class FutexModel: Model {
     guard call.word.pointee == call.value else { return true }
     waiters.append(Waiter(agent: agent, call: call, realWakeCount: realWakeCount))
     defer { waiters.removeAll { $0.agent === agent } }
-    guard run.wait(in: lists.list(for: call.word), until: call.deadline) else {
-      return false
-    }
+    guard run.wait(in: lists.list(for: call.word), until: call.deadline) else { return false }
     run.announce(.receive(.object(call.word)))
     return true
   }

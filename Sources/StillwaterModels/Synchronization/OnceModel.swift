@@ -3,16 +3,9 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// `pthread_once`. The real call would wait for ever for a step that is parked in the initializer.
-@available(Stillwater 1, *)
-final class OnceModel: Model {
-  private let run: RunHandle
+final class OnceModel: ModelBase, Model {
   /// The holder of each list is the agent that is in the real call.
-  private var lists: WaitLists
-
-  init(run: RunHandle) {
-    self.run = run
-    lists = WaitLists(named: "a pthread_once", in: run)
-  }
+  private lazy var lists: WaitLists = WaitLists(named: "a pthread_once", in: run)
 
   /// Returns when the caller may make the real call.
   func begin(_ once: UnsafeRawPointer) {

@@ -3,15 +3,8 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// `sem_wait` and `sem_post`. The real semaphore keeps the count.
-@available(Stillwater 1, *)
-final class PosixSemaphoreModel: Model {
-  private let run: RunHandle
-  private var lists: WaitLists
-
-  init(run: RunHandle) {
-    self.run = run
-    lists = WaitLists(named: "a semaphore", in: run)
-  }
+final class PosixSemaphoreModel: ModelBase, Model {
+  private lazy var lists: WaitLists = WaitLists(named: "a semaphore", in: run)
 
   func wait(_ call: StillwaterLockCall) -> StillwaterLockResult {
     guard run.caller != nil, run.isUsersCall(from: call.callers, on: call.address) else {
@@ -32,13 +25,12 @@ final class PosixSemaphoreModel: Model {
   func didPost(_ semaphore: UnsafeMutableRawPointer, from callers: StillwaterCallers) {
     guard run.isUsersCall(from: callers, on: semaphore) else { return }
     run.announce(.send(.object(semaphore)))
-    if let waiter: Agent = lists[semaphore]?.first { run.wake(waiter) }
+    if let waiter = lists[semaphore]?.first { run.wake(waiter) }
     run.offerPoint()
   }
 
   func noticeRealThreads() -> Bool {
-    let posted: [(object: UnsafeMutableRawPointer, list: WaitList)] =
-      lists.awaited.filter { hasPermit($0.object) }
+    let posted = lists.awaited.filter { hasPermit($0.object) }
     for (_, list) in posted { run.wakeAll(in: list) }
     return !posted.isEmpty
   }

@@ -3,7 +3,6 @@ import StillwaterRuntime
 import StillwaterSearch
 
 /// The thread that the caller would be on for real.
-@available(Stillwater 1, *)
 enum ThreadIdentity: Hashable {
   case main
   /// One that the user started.
@@ -12,10 +11,10 @@ enum ThreadIdentity: Hashable {
   case pool(StableID?)
 
   init(ofCallerIn run: RunHandle) {
-    let agent: Agent? = run.caller
-    if QueueIdentity(in: run).isOnMain {
+    let agent = run.caller
+    if QueueIdentity(run: run).isOnMain {
       self = .main
-    } else if let thread: any ThreadWork = agent?.work as? any ThreadWork {
+    } else if let thread = agent?.work as? any ThreadWork {
       self = .thread(ObjectIdentifier(thread))
     } else {
       self = .pool(agent?.id)

@@ -5,19 +5,13 @@ import StillwaterRuntime
 ///
 /// The main lane's steps run on any of our threads, and must see one set of values. A task or block
 /// must not see what an earlier one, or an earlier run, left on the same thread.
-@available(Stillwater 1, *)
-final class ThreadLocalModel: Model {
+final class ThreadLocalModel: ModelBase, Model {
   private struct Slot: Hashable {
     let owner: ThreadIdentity
     let key: UInt32
   }
 
-  private let run: RunHandle
   private var values: [Slot: AnyObject] = [:]
-
-  init(run: RunHandle) {
-    self.run = run
-  }
 
   /// Returns false if the real thread is to answer.
   func read(_ key: UInt32, into value: UnsafeMutablePointer<UnsafeMutableRawPointer?>) -> Bool {
@@ -31,7 +25,7 @@ final class ThreadLocalModel: Model {
   /// Returns false if the real thread is to keep the value. It keeps its own `Thread`, and the current
   /// `OperationQueue`, which is set for one call only and released by hand.
   func write(_ value: UnsafeMutableRawPointer?, for key: UInt32) -> Bool {
-    let owner: ThreadIdentity = ThreadIdentity(ofCallerIn: run)
+    let owner = ThreadIdentity(ofCallerIn: run)
     if case .thread = owner { return false }
     guard let object: AnyObject = value.map({ Unmanaged.fromOpaque($0).takeUnretainedValue() }),
       !(object is OperationQueue || object is Thread)

@@ -2,24 +2,18 @@ import StillwaterKernel
 import StillwaterRuntime
 
 /// `Thread.sleep`, `nanosleep` and their kin.
-@available(Stillwater 1, *)
-final class ThreadSleepModel: Model {
-  private let run: RunHandle
+final class ThreadSleepModel: ModelBase, Model {
   /// By the sleeper's number.
   private var roundings: [Int: SleepRounding] = [:]
 
-  init(run: RunHandle) {
-    self.run = run
-  }
-
   /// Parks the caller. Returns what to add to its next reading of a clock.
   func sleep(nanoseconds: Int64, calledFrom code: UInt) -> Int64 {
-    guard let sleeper: Agent = run.caller else { return 0 }
+    guard let sleeper = run.caller else { return 0 }
     let (length, lead) =
       Toolchain.isInFoundation(code)
       ? SleepRounding.foundationSleep(asking: nanoseconds) : (nanoseconds, 0)
-    let asked: Int64 = VirtualClock.instant(length, after: run.now)
-    let end: Int64 = roundings[sleeper.number, default: SleepRounding()]
+    let asked = VirtualClock.instant(length, after: run.now)
+    let end = roundings[sleeper.number, default: SleepRounding()]
       .end(ofSleepUntil: asked, at: run.now)
     run.sleep(until: end < VirtualClock.endOfTime ? end : VirtualClock.never)
     return lead

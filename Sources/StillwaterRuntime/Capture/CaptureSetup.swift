@@ -21,11 +21,11 @@ package enum CaptureSetup {
   package static func install() -> String? {
     guard MemoryLayout<UInt>.size == 8 else { return "it needs a 64-bit processor." }
     guard stillwater_can_lock_actors() else { return "it needs macOS 15.4 or iOS 18.4." }
-    guard let task: UnsafeMutableRawPointer = stillwater_current_task(),
+    guard let task = stillwater_current_task(),
       stillwater_job_task(task) == task, stillwater_task_mark(task) == nil,
       stillwater_task_is_runnable(task), stillwater_task_has_executor_preference(task)
     else { return "the runtime's tasks are not laid out as expected." }
-    if let problem: String = Capture.install() ?? RequestGuard.install() { return problem }
+    if let problem = Capture.install() ?? RequestGuard.install() { return problem }
     EnqueueHook.watch(ownsHook: !Capture.controlsDispatch)
     stillwater_install_trap_hooks(.all)
     return nil

@@ -7,7 +7,7 @@ package final class ChildTaskWatch: @unchecked Sendable {
 
   /// Watches the calling task, if it is a task group's child.
   package init?() {
-    guard let task: UnsafeMutableRawPointer = stillwater_current_task(),
+    guard let task = stillwater_current_task(),
       stillwater_task_is_child(task), !stillwater_task_is_async_let(task)
     else { return nil }
     self.task = task

@@ -27,7 +27,7 @@ private protocol Lendable {
 @available(Stillwater 1, *)
 extension TaskLocal: Lendable {
   fileprivate func makeCopier() -> (UnsafeMutableRawPointer) -> Void {
-    let value: Value = get()
+    let value = get()
     return { (result: UnsafeMutableRawPointer) in
       result.initializeMemory(as: Value.self, to: value)
     }

@@ -23,10 +23,8 @@ enum RequestGuard {
 
   /// Returns what is wrong, if requests cannot be stopped.
   static func install() -> String? {
-    guard let requestType, let base: Any.Type = _typeByName("\(module)11URLProtocolC") else {
-      return nil
-    }
-    let problem: String = "URLSession's protocols are not laid out as expected."
+    guard let requestType, let base = _typeByName("\(module)11URLProtocolC") else { return nil }
+    let problem = "URLSession's protocols are not laid out as expected."
     func size<Value>(of _: Value.Type) -> Int { MemoryLayout<Value>.size }
     let methods = ["7canInit4withSbAA10URLRequestV_tFZ", "12startLoadingyyF"].compactMap {
       dlsym(dlopen(nil, RTLD_NOW), "$s\(module)11URLProtocolC\($0)")
@@ -50,14 +48,14 @@ enum RequestGuard {
   }
 
   private static func mayLoad(_ address: UnsafeRawPointer) -> Bool {
-    guard let run: Run = Capture.currentRun, let requestType else { return true }
+    guard let run = Capture.currentRun, let requestType else { return true }
     func reflect<Value>(_: Value.Type) -> Mirror {
       Mirror(reflecting: address.load(as: Value.self))
     }
-    let request: Mirror = _openExistential(requestType, do: reflect)
-    let url: URL? = request.descendant("url") as? URL
+    let request = _openExistential(requestType, do: reflect)
+    let url = request.descendant("url") as? URL
     if taker?.takesRequest(to: url) == true { return false }
-    var isCancelling: Bool = false
+    var isCancelling = false
     withoutCapture { isCancelling = isCancellingUnsentTask }
     if isCancelling { return true }
     withoutCapture { refuse(request, in: run) }
@@ -80,8 +78,8 @@ enum RequestGuard {
 
   /// A session makes a protocol for that too, and it must for the task to end.
   private static var isCancellingUnsentTask: Bool {
-    let task: String = "$s\(module)14URLSessionTaskC"
-    let names: [String] = Thread.callStackReturnAddresses.compactMap {
+    let task = "$s\(module)14URLSessionTaskC"
+    let names = Thread.callStackReturnAddresses.compactMap {
       SymbolTable.name(at: $0.uintValue - 1)
     }
     return names.first { $0.hasPrefix(task + "6cancel") || $0.hasPrefix(task + "6resume") }?

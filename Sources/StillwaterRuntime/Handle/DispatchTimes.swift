@@ -7,7 +7,7 @@ extension VirtualClock {
   /// Its top two bits name the clock: `0x` uptime, `10` continuous, `11` negated wall time.
   func instant(of time: UInt64) -> Int64 {
     let valueBits: UInt64 = 0x3fff_ffff_ffff_ffff
-    let wallTimeNow: UInt64 = UInt64.max - 1
+    let wallTimeNow = UInt64.max - 1
     if time == UInt64.max { return Self.never }
     if time == 0 || time == wallTimeNow { return now }
     let instant: Int64 =

@@ -33,7 +33,7 @@ package struct RunHandle {
   /// Whether the watchdog has ended the run. A step may still be running then, and must change nothing.
   package var wasGivenUp: Bool { run.heartbeat.isSeized }
   /// Whether the run has ended with frames or tasks that will never let go of what they hold.
-  package var hasDroppedWork: Bool { UnfinishedWork(of: run).wasDropped }
+  package var hasDroppedWork: Bool { UnfinishedWork(run: run).wasDropped }
   /// Counts the runs of the process.
   package var serial: Int { run.serial }
   package var process: SharedProcess { run.process }
@@ -73,7 +73,7 @@ package struct RunHandle {
     -> Bool
   {
     guard ThreadPoints.site(of: callers)?.role == .point else { return false }
-    if let object { VariablePoints(in: run).noteLockStorage(object) }
+    if let object { VariablePoints(run: run).noteLockStorage(object) }
     return true
   }
 

@@ -26,7 +26,7 @@ package struct WaitLists {
   package subscript(object: UnsafeRawPointer) -> WaitList? { lists[Address(object)] }
 
   package mutating func list(for object: UnsafeRawPointer) -> WaitList {
-    if let list: WaitList = lists[Address(object)] { return list }
+    if let list = lists[Address(object)] { return list }
     let list: WaitList = run.makeWaitList(named: .text(name))
     lists[Address(object)] = list
     return list

@@ -11,8 +11,8 @@ struct AddressBook {
   private var granules: [UInt: Granule] = [:]
 
   mutating func resource(at address: UInt, in scheduler: Scheduler) -> ResourceID {
-    if let id: ResourceID = self[address].resource { return id }
-    let id: ResourceID = scheduler.newResourceID()
+    if let id = self[address].resource { return id }
+    let id = scheduler.newResourceID()
     self[address].resource = id
     return id
   }
@@ -33,7 +33,7 @@ struct AddressBook {
 
   mutating func forget(_ addresses: Range<UInt>) {
     guard !granules.isEmpty else { return }
-    for granule: UInt in Granules.numbers(of: addresses) { granules[granule] = nil }
+    for granule in Granules.numbers(of: addresses) { granules[granule] = nil }
   }
 
   private subscript(address: UInt) -> Granule {

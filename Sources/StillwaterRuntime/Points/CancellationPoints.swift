@@ -6,14 +6,10 @@ import StillwaterSearch
 /// writes one variable that all tasks and work items share.
 @available(Stillwater 1, *)
 struct CancellationPoints {
-  private let run: Run
-
-  init(in run: Run) {
-    self.run = run
-  }
+  let run: Run
 
   func willCheck(from callers: StillwaterCallers, points: ThreadPoints.Pointer) {
-    let slot: Int = points.pointee.slot(for: callers)
+    let slot = points.pointee.slot(for: callers)
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .cancellationCheck)
     guard points.pointee.role(of: slot) == .point else {
       // A library's check is no point, but a library may spin on it.

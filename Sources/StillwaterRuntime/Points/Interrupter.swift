@@ -69,9 +69,9 @@ final class Interrupter: RunPart {
     if visit.mayBeSpinning && access?.isWrite != true { giveWay(at: visit, access: access) }
     // A second interruption at the visit where a loop gives way would have the same name as the first.
     guard !visit.isIgnored, !visit.mayBeSpinning else { return nil }
-    let point: Point = visit.point
+    let point = visit.point
     if isShared(point) {
-      let footprint: Footprint? = footprint()
+      let footprint = footprint()
       offer(point, using: footprint, access: access)
       return footprint
     }
@@ -99,7 +99,7 @@ final class Interrupter: RunPart {
     if scheduler.readyCount > 0 { hadRivals = true }
     run.announce(.effect(isOrdered: isOrdered))
     guard interest.asksStrategy else { return }
-    let point: Point = Point(
+    let point = Point(
       .signal, site: Self.signalSite, code: Self.signalSite, occurrence: agent.countSignal())
     if isShared(point) { keepingErrno { offer(point, using: nil, access: nil) } }
   }
@@ -114,7 +114,7 @@ final class Interrupter: RunPart {
 
   private func offer(_ point: Point, using footprint: Footprint?, access: PendingAccess?) {
     guard scheduler.picker.hasAlternatives || run.loop.drift != nil,
-      let agent: Agent = interruptible
+      let agent = interruptible
     else { return }
     if ThreadPoints.current?.pointee.holds.contains(where: { $0.lock == nil }) == true {
       run.announce(.unknownUse)
@@ -130,7 +130,7 @@ final class Interrupter: RunPart {
 
   private func offerCancellation(at point: Point) {
     guard scheduler.current.map(scheduler.picker.mayCancel) == true,
-      let agent: Agent = interruptible,
+      let agent = interruptible,
       run.heartbeat.holdingOffWatchdog({ scheduler.picker.pickCancellation(at: point, of: agent) })
     else { return }
     interrupt(at: point, using: nil, access: nil, staysFirst: true)
@@ -140,11 +140,11 @@ final class Interrupter: RunPart {
   func giveWay(at visit: ThreadPoints.Visit, access: PendingAccess?) {
     let (limits, count) = (Self.spinLimits, visit.point.occurrence)
     if run.ending.windDown != nil && count >= 10 * limits.searching { run.ending.abandonStep() }
-    let isPatient: Bool = run.conditions.isPatient && run.ending.windDown == nil
-    let waitsLonger: Bool = isPatient && count < limits.patient
-    let limit: Int32 = waitsLonger ? limits.patient : count &+ limits.again
+    let isPatient = run.conditions.isPatient && run.ending.windDown == nil
+    let waitsLonger = isPatient && count < limits.patient
+    let limit = waitsLonger ? limits.patient : count &+ limits.again
     ThreadPoints.current?.pointee.setSpinLimit(limit, forSiteOf: visit)
-    let mayOthersGo: Bool = run.heartbeat.holdingOffWatchdog {
+    let mayOthersGo = run.heartbeat.holdingOffWatchdog {
       if isPatient { run.usedConditions.isPatient = true }
       guard !waitsLonger, scheduler.current?.state == .running else { return false }
       if scheduler.readyCount > 0 || run.isCancelled { return true }
@@ -160,14 +160,14 @@ final class Interrupter: RunPart {
 
   /// The current agent, unless it has been handed over already, or may not be parked.
   private var interruptible: Agent? {
-    guard !isCalm, let agent: Agent = scheduler.current, agent.state == .running else { return nil }
+    guard !isCalm, let agent = scheduler.current, agent.state == .running else { return nil }
     return run.parking.hasRoomToYield() ? agent : nil
   }
 
   private func interrupt(
     at point: Point, using footprint: Footprint?, access: PendingAccess?, staysFirst: Bool
   ) {
-    guard let agent: Agent = scheduler.current else { return }
+    guard let agent = scheduler.current else { return }
     interruptions.append(Interruption(agent: agent, code: point.code, access: access))
     interruptionsDidChange()
     run.parking.park { scheduler.interrupt(at: point, using: footprint, staysFirst: staysFirst) }

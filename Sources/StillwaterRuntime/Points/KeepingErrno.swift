@@ -3,7 +3,7 @@ import Foundation
 /// A point may come between the user's system call and its look at `errno`.
 @inlinable
 package func keepingErrno<Result>(_ body: () -> Result) -> Result {
-  let saved: Int32 = errno
+  let saved = errno
   defer { errno = saved }
   return body()
 }

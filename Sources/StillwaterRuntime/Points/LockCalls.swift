@@ -14,18 +14,18 @@ struct LockCalls {
   }
 
   func lock(_ call: UnsafePointer<StillwaterLockCall>) -> StillwaterLockResult {
-    let slot: Int = points.pointee.slot(for: call.pointee.callers)
-    let site: CallSite.Reference = points.pointee[slot]
+    let slot = points.pointee.slot(for: call.pointee.callers)
+    let site = points.pointee[slot]
     guard points.pointee.role(of: slot) == .point else {
       noteLibraryLock(at: slot)
       return .forward
     }
-    let lock: RealLock = RealLock(address: call.pointee.address, kind: call.pointee.kind)
+    let lock = RealLock(address: call.pointee.address, kind: call.pointee.kind)
     guard !stillwater_is_in_section() else {
       return withRun { $0.take(LockHold(lock: lock, site: site), call: call.pointee, visit: nil) }
     }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
-    let hold: LockHold = LockHold(lock: lock, site: site, occurrence: visit.occurrence)
+    let hold = LockHold(lock: lock, site: site, occurrence: visit.occurrence)
     guard isRoutine(visit), lock.tryToTake() else {
       return withRun { $0.take(hold, call: call.pointee, visit: visit) }
     }
@@ -36,14 +36,14 @@ struct LockCalls {
   /// Returns true for an unlock of the user's.
   func mutexCall(from callers: StillwaterCallers) -> Bool {
     let slot: Int = points.pointee.slot(for: callers, as: .mutex)
-    let site: CallSite.Reference = points.pointee[slot]
+    let site = points.pointee[slot]
     switch (site.pointee.mutexCall, points.pointee.role(of: slot)) {
     case (.unlock, .point):
       return true
     case (.lock, .point):
       let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
-      let hold: LockHold = LockHold(site: site, occurrence: visit.occurrence)
-      let arrived: LockHold =
+      let hold = LockHold(site: site, occurrence: visit.occurrence)
+      let arrived =
         isRoutine(visit) ? hold : withRun { $0.arrive(visit, taking: hold, mayInterrupt: true) }
       points.pointee.holds.append(arrived)
     case (.lock, _):
@@ -55,7 +55,7 @@ struct LockCalls {
   }
 
   func unlocked(_ lock: UnsafeMutableRawPointer, isMutex: Bool, mayInterrupt: Bool) {
-    let hold: LockHold? = points.pointee.removeHold(of: lock, isMutex: isMutex)
+    let hold = points.pointee.removeHold(of: lock, isMutex: isMutex)
     guard points.pointee.interest.watchesLocks || hold?.isShared == true || hold?.trailIndex != nil
     else { return }
     withRun { $0.didUnlock(lock, hold: hold, mayInterrupt: mayInterrupt) }
@@ -63,7 +63,7 @@ struct LockCalls {
 
   func renewed(_ lock: UnsafeMutableRawPointer) {
     _ = points.pointee.removeHold(of: lock, isMutex: false)
-    let interest: ThreadPoints.Interest = points.pointee.interest
+    let interest = points.pointee.interest
     if interest.hasTrail || interest.watchesLocks { withRun { $0.forget(lock) } }
   }
 
@@ -78,12 +78,12 @@ struct LockCalls {
   }
 
   private func isRoutine(_ visit: ThreadPoints.Visit) -> Bool {
-    let interest: ThreadPoints.Interest = points.pointee.interest
+    let interest = points.pointee.interest
     return visit.isIgnored && !visit.mayBeSpinning && !interest.hasTrail && !interest.watchesLocks
   }
 
   @inline(never)
   private func withRun<Result>(_ body: (LockPoints) -> Result) -> Result {
-    keepingErrno { body(LockPoints(in: Run.at(address))) }
+    keepingErrno { body(LockPoints(run: Run.at(address))) }
   }
 }

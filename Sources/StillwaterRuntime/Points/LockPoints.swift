@@ -5,18 +5,14 @@ import StillwaterSearch
 /// The user's locks: a point before each is taken, and one after a shared one is given up.
 @available(Stillwater 1, *)
 struct LockPoints {
-  private let run: Run
-
-  init(in run: Run) {
-    self.run = run
-  }
+  let run: Run
 
   /// `visit` is `nil` where no switch is allowed, as in a static's initializer or in `print`.
   func take(_ wanted: LockHold, call: StillwaterLockCall, visit: ThreadPoints.Visit?)
     -> StillwaterLockResult
   {
     let lock = RealLock(address: call.address, kind: call.kind)
-    VariablePoints(in: run).noteLockStorage(lock.address)
+    VariablePoints(run: run).noteLockStorage(lock.address)
     let hold = visit.map { arrive($0, taking: wanted, mayInterrupt: call.mayInterrupt) } ?? wanted
     let result = acquire(lock, until: call.deadline)
     if result == .taken {

@@ -79,7 +79,7 @@ struct ThreadPoints {
 
   /// For a call that is not counted.
   static func site(of callers: StillwaterCallers) -> CallSite? {
-    guard let slot: Int = current?.pointee.slot(for: callers) else { return nil }
+    guard let slot = current?.pointee.slot(for: callers) else { return nil }
     return current?.pointee[slot].pointee
   }
 
@@ -96,8 +96,8 @@ struct ThreadPoints {
   /// Returns the index of the slot for the callers' site.
   @inline(__always)
   mutating func slot(for callers: StillwaterCallers, as call: CallSite.Call = .other) -> Int {
-    let key: UInt = callers.key
-    let recent: Int = Int(recentSlots[Self.bucket(of: key)])
+    let key = callers.key
+    let recent = Int(recentSlots[Self.bucket(of: key)])
     return recent >= 0 && slots[recent].key == key
       ? recent : findSlot(for: callers, as: call)
   }
@@ -108,11 +108,11 @@ struct ThreadPoints {
 
   @inline(__always)
   mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0) -> Visit {
-    let site: CallSite.Reference = slots[slot].site
-    let index: Int = Int(slots[slot].tally)
-    var tally: Tally = tallies[index]
+    let site = slots[slot].site
+    let index = Int(slots[slot].tally)
+    var tally = tallies[index]
     if tally.job != job { tally = Tally(job: job, spinLimit: interest.spinLimit) }
-    let isRepeat: Bool = slots[slot].lastUse == (epoch, address)
+    let isRepeat = slots[slot].lastUse == (epoch, address)
     slots[slot].lastUse = (epoch, address)
     tally.count &+= 1
     tallies[index] = tally
@@ -135,13 +135,13 @@ struct ThreadPoints {
   /// Calls of `withLock` nest, so a `Mutex` whose address is new is the innermost of its kind.
   @inline(__always)
   mutating func removeHold(of lock: UnsafeMutableRawPointer, isMutex: Bool) -> LockHold? {
-    let index: Int? = holds.lastIndex { $0.lock.map { $0.address == lock } ?? isMutex }
+    let index = holds.lastIndex { $0.lock.map { $0.address == lock } ?? isMutex }
     return index.map { $0 == holds.count - 1 ? holds.removeLast() : holds.remove(at: $0) }
   }
 
   /// Gives up the locks of a step that is being abandoned. Call it on that step's thread.
   mutating func abandon() {
-    while let hold: LockHold = holds.popLast() { hold.lock?.release() }
+    while let hold = holds.popLast() { hold.lock?.release() }
     // The frames that are dropped keep the worker alive.
     (holds, slots, slotIndices, recentSlots, tallies) = ([], [], [:], [], [])
   }
@@ -152,11 +152,11 @@ struct ThreadPoints {
 
   @inline(never)
   private mutating func findSlot(for callers: StillwaterCallers, as call: CallSite.Call) -> Int {
-    let slot: Int = slotIndices[callers.key] ?? slots.count
+    let slot = slotIndices[callers.key] ?? slots.count
     recentSlots[Self.bucket(of: callers.key)] = Int32(slot)
     guard slot == slots.count else { return slot }
     keepingErrno {
-      let site: CallSite.Reference = CallSite.of(callers, as: call)
+      let site = CallSite.of(callers, as: call)
       slots.append(
         Slot(key: callers.key, site: site, tally: site.pointee.index, role: site.pointee.role))
       slotIndices[callers.key] = slot

@@ -9,11 +9,7 @@ import StillwaterSearch
 /// instant, so nothing orders them: no lock, and no atomic or other means that we cannot see.
 @available(Stillwater 1, *)
 struct VariablePoints {
-  private let run: Run
-
-  init(in run: Run) {
-    self.run = run
-  }
+  let run: Run
 
   /// Counts a use, and goes to the model only if there is more to do.
   @inline(__always)
@@ -24,8 +20,8 @@ struct VariablePoints {
     let slot: Int = points.pointee.slot(for: callers, as: .access)
     guard points.pointee.role(of: slot) == .point else { return }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .variable, address: address)
-    let interest: ThreadPoints.Interest = points.pointee.interest
-    let isNews: Bool = interest.hasTrail && !visit.isRepeat
+    let interest = points.pointee.interest
+    let isNews = interest.hasTrail && !visit.isRepeat
     guard isNews || interest.watchesVariables || !visit.isIgnored || visit.mayBeSpinning else {
       return
     }
@@ -34,7 +30,7 @@ struct VariablePoints {
 
   /// The caller is using the lock, condition or semaphore at `object`.
   func noteLockStorage(_ object: UnsafeRawPointer) {
-    let variable: UInt = stillwater_open_variable_holding(UInt(bitPattern: object))
+    let variable = stillwater_open_variable_holding(UInt(bitPattern: object))
     guard variable != 0 else { return }
     run.points.addresses.noteLockStorage(variable)
     run.announce(.lockStorage(address: variable))
@@ -44,11 +40,13 @@ struct VariablePoints {
   private static func use(
     _ access: Interrupter.PendingAccess, at visit: ThreadPoints.Visit, in address: Run.Address
   ) {
-    let run: Run = Run.at(address)
+    let run = Run.at(address)
     let mode: Access = access.isWrite ? .exclusive : .shared
     keepingErrno {
-      if run.points.interest.watchesVariables { VariablePoints(in: run).checkForRace(with: access) }
-      let footprint: Footprint? = run.points.arrive(
+      if run.points.interest.watchesVariables {
+        VariablePoints(run: run).checkForRace(with: access)
+      }
+      let footprint = run.points.arrive(
         visit, using: run.points.footprint(of: access.address, mode), access: access)
       guard footprint != nil || !visit.isRepeat else { return }
       run.announce(.use(address: access.address, mode, visit.point, footprint))
@@ -56,9 +54,9 @@ struct VariablePoints {
   }
 
   private func checkForRace(with access: Interrupter.PendingAccess) {
-    guard let agent: Agent = run.scheduler.current, run.ending.windDown == nil else { return }
-    for other: Interrupter.Interruption in run.points.interruptions {
-      guard let pending: Interrupter.PendingAccess = other.access,
+    guard let agent = run.scheduler.current, run.ending.windDown == nil else { return }
+    for other in run.points.interruptions {
+      guard let pending = other.access,
         pending.address == access.address,
         pending.isWrite || access.isWrite, !run.points.addresses.isLockStorage(access.address)
       else { continue }

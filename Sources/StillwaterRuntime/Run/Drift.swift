@@ -45,7 +45,7 @@ final class Drift {
   private var mayMoveClock: Bool {
     guard !run.ending.hasBodyReturned, run.idleIfUsed?.hasDueWaiter != true,
       run.outsideIfUsed?.isEmpty != false,
-      let deadline: Int64 = run.scheduler.clock.nextLiveDeadline
+      let deadline = run.scheduler.clock.nextLiveDeadline
     else { return false }
     return deadline <= VirtualClock.endOfTime && deadline - busySince <= allowance
   }

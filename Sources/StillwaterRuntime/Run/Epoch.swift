@@ -19,7 +19,7 @@ package struct Epoch: Sendable {
 
   private init(sinceUnixEpoch seconds: TimeInterval) {
     // Dispatch takes a wall time of under two nanoseconds for "never".
-    let wallTime: Int64 = max(2, Int64((seconds * 1e6).rounded()) * 1_000)
+    let wallTime = max(2, Int64((seconds * 1e6).rounded()) * 1_000)
     // An uptime of zero would mean "now". And a deadline is known only by which clock it is near.
     let uptime: Int64 =
       wallTime < 500_000_000_000_000_000 ? 1_000_000_000_000_000_000 : 100_000_000_000_000

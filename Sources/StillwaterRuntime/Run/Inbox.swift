@@ -33,7 +33,7 @@ struct Inbox: ~Copyable, Sendable {
   /// After the run has ended, an arrival is kept and never delivered.
   func post(_ arrival: Arrival) {
     withoutCapture {
-      let doorbell: DispatchSemaphore? = state.withLock { state in
+      let doorbell = state.withLock { state in
         state.arrivals.append(arrival)
         hasArrivals.store(true, ordering: .releasing)
         return state.doorbell
@@ -48,7 +48,7 @@ struct Inbox: ~Copyable, Sendable {
 
   func take(where isWanted: (Arrival) -> Bool = { _ in true }) -> [Arrival] {
     state.withLock { state in
-      let taken: [Arrival] = state.arrivals.filter(isWanted)
+      let taken = state.arrivals.filter(isWanted)
       state.arrivals.removeAll(where: isWanted)
       hasArrivals.store(!state.arrivals.isEmpty, ordering: .releasing)
       return taken
@@ -57,7 +57,7 @@ struct Inbox: ~Copyable, Sendable {
 
   /// Waits in real time for a post. The first call returns at once, and any may return early.
   func wait(atMost limit: DispatchTimeInterval) {
-    let doorbell: DispatchSemaphore? = state.withLock { state in
+    let doorbell = state.withLock { state in
       defer { state.doorbell = state.doorbell ?? DispatchSemaphore(value: 0) }
       return state.doorbell
     }

@@ -59,7 +59,7 @@ final class RunEnding: RunPart {
     let run: Run = run
     if let windDown { return windDown.proceed() }
     passVerdict()
-    guard UnfinishedWork(of: run).exists else { return false }
+    guard UnfinishedWork(run: run).exists else { return false }
     run.process.handBack()
     let wasCutShort = !hasBodyReturned || run.timeline.hasFailed || wasCancelled
     guard let windDown = WindDown(of: run, wasCutShort: wasCutShort) else { return false }
@@ -76,7 +76,7 @@ final class RunEnding: RunPart {
     run.process.handBack()
     endModels()
     performChecks()
-    let isFrozen = !isIntact || UnfinishedWork(of: run).exists
+    let isFrozen = !isIntact || UnfinishedWork(run: run).exists
     if isFrozen || windDown != nil { run.process.restoreEnqueueHook() }
     guard !isFrozen else {
       run.locksIfUsed?.releaseKeptLocks()

@@ -30,8 +30,8 @@ package final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
       return ScheduledWork {}
     }
     let place: Place = .queued(stillwater_nearest_frames())
-    let block: ClosureWork = ClosureWork(name: "block on \(label)", place: place, work)
-    let scheduled: ScheduledWork = timeline.schedule(block, on: self.lane, after: delay)
+    let block = ClosureWork(name: "block on \(label)", place: place, work)
+    let scheduled = timeline.schedule(block, on: self.lane, after: delay)
     if stillwater_current_run() == timeline.run.address {
       withoutCapture { timeline.run.points.offerAfterSignal(isOrdered: false) }
     }

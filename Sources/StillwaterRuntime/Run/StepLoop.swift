@@ -20,8 +20,8 @@ final class StepLoop: RunPart {
     defer { stillwater_set_driven_run(nil) }
     // A thread that had to park has picked the first agent already.
     var picked: Agent? = scheduler.current
-    while let agent: Agent = picked.take() ?? nextAgent() {
-      guard agent.pending.kind == .begin, let work: any Work = agent.work else {
+    while let agent = picked.take() ?? nextAgent() {
+      guard agent.pending.kind == .begin, let work = agent.work else {
         run.parking.passBaton(to: agent)
         return false
       }
@@ -49,7 +49,7 @@ final class StepLoop: RunPart {
     run.tracer?.noteEndOfStep()
     run.process.checkEnqueueHook()
     if !run.parking.steps.isEmpty {
-      for model: any Model in run.models { model.reviewParkedSteps() }
+      for model in run.models { model.reviewParkedSteps() }
     }
     if busySteps.mustGiveWay() { run.outsideIfUsed?.glance() }
     run.capture.catchUp()
@@ -58,7 +58,7 @@ final class StepLoop: RunPart {
     run.parking.awaitFreeThread(advancingClock: advanceClock)
     while !scheduler.isStopped {
       run.tracer?.noteComingPick()
-      if let agent: Agent = scheduler.next() {
+      if let agent = scheduler.next() {
         if !agent.isObserving { run.idleIfUsed?.noteStep() }
         return agent
       }
@@ -72,13 +72,13 @@ final class StepLoop: RunPart {
   /// Does the first of these that applies, and so either makes progress or ends the run.
   private func becomeIdle() {
     let run: Run = run
-    if let windDown: WindDown = run.ending.windDown { return windDown.becomeIdle() }
+    if let windDown = run.ending.windDown { return windDown.becomeIdle() }
     guard !run.isCancelled else { return endForCancellation() }
     // With drift, what comes after an idle moment here may overlap with what came before it.
     if drift == nil { scheduler.announce(.barrier) }
     if run.capture.flush() || (!run.inbox.isEmpty && run.outside.deliverArrivals()) { return }
-    let unfinished: UnfinishedWork = UnfinishedWork(of: run)
-    if let outside: OutsideWork = run.outsideIfUsed {
+    let unfinished = UnfinishedWork(run: run)
+    if let outside = run.outsideIfUsed {
       if run.ending.hasBodyReturned && outside.hasWaitingTask && unfinished.leaveOutsideWork() {
         return
       }
@@ -110,7 +110,7 @@ final class StepLoop: RunPart {
   private func overtakeReadyWork() {
     scheduler.clock.discardDeadTimers()
     guard scheduler.clock.advance() else { return }
-    let row: TraceRow = TraceRow(
+    let row = TraceRow(
       step: scheduler.stepCount, time: scheduler.clock.now, who: Name(text: "clock"),
       event: .note("moves on, although work is ready"), isForced: true)
     run.journal.add(row)

@@ -51,7 +51,7 @@ extension Timeline {
 
   /// Fails and ends the calling step, for a call that has no value to return.
   package func halt(with finding: Finding) -> Never {
-    guard let caller: Run = stillwater_swap_run(nil).map(Run.at) else {
+    guard let caller = stillwater_swap_run(nil).map(Run.at) else {
       reportMisuse(finding)
       // Off the timeline there is no step to end either.
       preconditionFailure("\(finding.location?.description ?? ""): \(finding.message)")

@@ -76,7 +76,7 @@ package struct Timeline: Equatable, Sendable {
   /// Fails the run, which goes on to its end. Returns false if it has ended.
   @discardableResult
   package func fail(_ finding: Finding) -> Bool {
-    var finding: Finding = finding
+    var finding = finding
     // Without interposition the caller may be on the real main thread, which is in no step.
     if stillwater_current_run() == run.address {
       (finding.step, finding.course) = (run.scheduler.stepCount, run.scheduler.course)
@@ -94,8 +94,8 @@ package struct Timeline: Equatable, Sendable {
   package func note(_ text: String, at location: SourceLine? = nil, by author: String? = nil)
     -> TraceNote
   {
-    let isInStep: Bool = isCurrent
-    let caller: Name? = isInStep ? callingAgent?.who : Name(text: "outside")
+    let isInStep = isCurrent
+    let caller = isInStep ? callingAgent?.who : Name(text: "outside")
     var row: TraceRow = TraceRow(
       step: isInStep ? stepCount : nil, time: elapsed, who: author.map { Name(text: $0) } ?? caller,
       event: .note(text), place: location.map(Place.line) ?? .unknown)
@@ -119,7 +119,7 @@ package struct Timeline: Equatable, Sendable {
     _ work: @escaping @Sendable () -> Void
   ) -> ScheduledWork {
     let place: Place = location.map(Place.line) ?? .unknown
-    let step: ClosureWork = ClosureWork(name: name, place: place, work)
+    let step = ClosureWork(name: name, place: place, work)
     step.isPlumbing = true
     return schedule(step, on: nil, after: delay)
   }
@@ -127,7 +127,7 @@ package struct Timeline: Equatable, Sendable {
   /// Says that real threads are working for the run, until the returned function is called, once.
   /// Meanwhile the clock stands still, and they may wake simulated work.
   package func beginRealWork() -> @Sendable () -> Void {
-    let call: OutsideCall = OutsideCall(on: self)
+    let call = OutsideCall(on: self)
     return { call.finish(with: ()) }
   }
 
@@ -144,9 +144,9 @@ package struct Timeline: Equatable, Sendable {
   /// Asks the strategy for a number below `count`, and tells the trace.
   package func choose(count: Int, at location: SourceLine? = nil, describe: (Int) -> String) -> Int
   {
-    let pick: Int = chooseSilently(count: count)
+    let pick = chooseSilently(count: count)
     guard count > 1, run.isTracing || pick != 0 else { return pick }
-    let note: TraceNote = note("chose \(describe(pick))", at: location)
+    let note = note("chose \(describe(pick))", at: location)
     if pick != 0 { note.markForced() }
     return pick
   }
@@ -155,15 +155,18 @@ package struct Timeline: Equatable, Sendable {
   package func chooseSilently(count: Int) -> Int {
     guard count > 1 else { return 0 }
     // Without interposition, the caller may be on the real main thread, which cannot be ended.
-    let isOnWorker: Bool = stillwater_current_run() != nil
+    let isOnWorker = stillwater_current_run() != nil
     if isOnWorker { run.heartbeat.enter(.engine) }
     let pick = run.scheduler.picker.pick(.value, below: count, for: run.scheduler.current)
     if isOnWorker { run.heartbeat.enter(.userCode) }
     return pick
   }
 
-  /// For the models that the body sets up, such as its network.
   package var handle: RunHandle { run.handle }
+
+  package var network: NetworkConditions {
+    unsafeDowncast(handle.model(ofType: NetworkConditions.self), to: NetworkConditions.self)
+  }
 
   /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.
   package func atEnd(_ check: @escaping () -> Void) {
@@ -199,7 +202,7 @@ package struct Timeline: Equatable, Sendable {
   /// Blocks the caller until the function that `begin` is given has been called, on any thread.
   /// Meanwhile the main actor is free, even if the caller is on it.
   package func block(_ begin: (_ wake: @escaping @Sendable () -> Void) -> Void) {
-    let call: BlockedCall = BlockedCall(in: run)
+    let call = BlockedCall(in: run)
     begin { perform(call.wake) }
     call.wait()
   }
@@ -211,14 +214,14 @@ package struct Timeline: Equatable, Sendable {
 
   /// Has a task cancelled when the body returns, and keeps it from being a leak.
   package func keepInBackground<Success, Failure>(_ task: Task<Success, Failure>) {
-    guard let own: SimulatedTask = Capture.findTask(task.address) else { return }
+    guard let own = Capture.findTask(task.address) else { return }
     withoutCapture { run.tasks.keepInBackground(own) }
   }
 
   /// Marks the caller as only looking, so that its steps wake no other observer.
   /// Returns the previous setting, for the caller to restore.
   package func setObserving(_ isObserving: Bool) -> Bool {
-    guard let agent: Agent = callingAgent else { return false }
+    guard let agent = callingAgent else { return false }
     defer { agent.isObserving = isObserving }
     // What the task does after it stops looking may be what another waits for.
     if !isObserving { run.idle.noteProgress() }
@@ -227,7 +230,7 @@ package struct Timeline: Equatable, Sendable {
 
   /// Lets the search cancel a task. Returns false if that is running, but not in this run.
   package func allowCancelling<Success, Failure>(_ task: Task<Success, Failure>) -> Bool {
-    guard let own: SimulatedTask = Capture.findTask(task.address), own.run === run else {
+    guard let own = Capture.findTask(task.address), own.run === run else {
       return stillwater_task_is_finished(task.address)
     }
     run.scheduler.picker.allowCancelling(own)
@@ -239,7 +242,7 @@ package struct Timeline: Equatable, Sendable {
   func schedule(
     _ work: ClosureWork, on lane: @autoclosure @escaping () -> Lane?, after delay: Duration
   ) -> ScheduledWork {
-    let deadline: Int64 = deadline(after: delay)
+    let deadline = deadline(after: delay)
     perform {
       run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane()), at: deadline)
     }

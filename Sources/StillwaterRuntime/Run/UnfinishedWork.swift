@@ -3,11 +3,7 @@ import StillwaterKernel
 /// What a run has yet to finish, and what becomes of it once the body has returned.
 @available(Stillwater 1, *)
 struct UnfinishedWork {
-  private let run: Run
-
-  init(of run: Run) {
-    self.run = run
-  }
+  let run: Run
 
   var exists: Bool { !run.tasks.isEmpty || existsBesidesTasks }
 
@@ -30,7 +26,7 @@ struct UnfinishedWork {
     if exists {
       if run.ending.leftovers == .cancel && run.tasks.cancelLeftovers() { return }
       // Work left by a body that threw is a consequence, not a second failure.
-      if !run.journal.hasBodyFailed, let leak: Finding = StallReport(of: run).leak {
+      if !run.journal.hasBodyFailed, let leak = StallReport(of: run).leak {
         run.journal.record(leak)
       }
     }

@@ -31,16 +31,16 @@ final class WindDown {
     }
     self.run = run
     isEndingTasks = wasCutShort
-    let agentCount: Int = run.tasks.count + run.scheduler.readyCount + run.parking.steps.count
+    let agentCount = run.tasks.count + run.scheduler.readyCount + run.parking.steps.count
     stepLimit = run.scheduler.stepCount + 1_000 + 50 * agentCount
   }
 
   /// Call it whenever the scheduler has stopped. Returns whether that goes on.
   func proceed() -> Bool {
-    let stepsLeft: Int = stepLimit - run.scheduler.stepCount
+    let stepsLeft = stepLimit - run.scheduler.stepCount
     guard !isOver, run.ending.isIntact, stepsLeft > 0 else { return false }
     run.scheduler.restart(forSteps: stepsLeft)
-    let halted: [Worker] = run.parking.halted
+    let halted = run.parking.halted
     run.parking.abandon { step in givesUpParkedSteps || halted.contains { $0 === step.worker } }
     givesUpParkedSteps = false
     if isEndingTasks { _ = run.tasks.cancelLeftovers(goingFirst: true) }
@@ -56,7 +56,7 @@ final class WindDown {
     if run.scheduler.readyCount > 0 || (isEndingTasks && helpTasksEnd()) { return }
     if run.process.windDownHelpers.contains(where: { $0() }) { return }
     isEndingTasks = false
-    isOver = dropsLeft == 0 || !UnfinishedWork(of: run).existsBesidesTasks
+    isOver = dropsLeft == 0 || !UnfinishedWork(run: run).existsBesidesTasks
     guard !isOver else { return run.scheduler.stop() }
     dropsLeft -= 1
     stepLimit += 2 * run.scheduler.clock.timerCount
@@ -80,7 +80,7 @@ final class WindDown {
   }
 
   private func awaitRealWork() -> Bool {
-    guard let outside: OutsideWork = run.outsideIfUsed, !outside.isEmpty else { return false }
+    guard let outside = run.outsideIfUsed, !outside.isEmpty else { return false }
     // The work may have ended in time, while this run waited for its turn behind others.
     if outside.hasResult || !patienceWithRealWork.hasRunOut() {
       return outside.wait(until: .now() + .milliseconds(50))
@@ -94,7 +94,7 @@ final class WindDown {
     withoutCapture { run.process.ledger.returnAll() }
     while let cleanup = run.ending.requests.cleanups.popLast() { cleanup() }
     // Blocks go before the steps that they wait behind, so that they never become ready.
-    for model: any Model in run.models { model.dropPendingWork() }
+    for model in run.models { model.dropPendingWork() }
     run.scheduler.clock.discardAllTimers()
     _ = giveUpParkedSteps()
   }

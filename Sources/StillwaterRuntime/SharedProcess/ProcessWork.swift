@@ -18,18 +18,14 @@ struct ProcessWork {
   /// Keeps a real thread from giving a run a task that the run is handing back.
   private static let handover: Mutex<Void> = Mutex(())
 
-  private let run: Run
-
-  init(of run: Run) {
-    self.run = run
-  }
+  let run: Run
 
   /// Takes a job that a real thread has enqueued, if a run has borrowed its task.
   static func deliver(
     _ job: UnsafeMutableRawPointer, of address: UnsafeMutableRawPointer, isOnMain: Bool
   ) -> Bool {
     handover.withLock { _ in
-      guard let task: SimulatedTask = SimulatedTask.of(address) else { return false }
+      guard let task = SimulatedTask.of(address) else { return false }
       task.run.inbox.post(
         Arrival(cause: .expected, task: task) { task.post(job, isOnMain: isOnMain) })
       return true
@@ -84,20 +80,18 @@ struct ProcessWork {
 
   func handBack() {
     // A step that is parked has its frames on one of our threads, and can go on nowhere else.
-    let tasks: [SimulatedTask] = run.tasks.all.filter {
+    let tasks = run.tasks.all.filter {
       $0.agent.isGuest && !$0.agent.isParked
     }
     Self.handover.withLock { _ in
-      for arrival: Arrival in run.inbox.take(where: { tasks.contains(where: $0.wakes) }) {
+      for arrival in run.inbox.take(where: { tasks.contains(where: $0.wakes) }) {
         arrival.deliver()
       }
-      for task: SimulatedTask in tasks { stillwater_set_task_mark(task.address, nil) }
+      for task in tasks { stillwater_set_task_mark(task.address, nil) }
     }
-    for task: SimulatedTask in tasks { task.handBack() }
+    for task in tasks { task.handBack() }
     for (timer, deadline) in run.scheduler.clock.liveTimers {
-      guard let agent: Agent = (timer as? DelayedPost)?.agent, agent.isGuest else {
-        continue
-      }
+      guard let agent: Agent = (timer as? DelayedPost)?.agent, agent.isGuest else { continue }
       (agent.work as? any BorrowedBlock)?.handBack(after: deadline - run.scheduler.clock.now)
     }
   }

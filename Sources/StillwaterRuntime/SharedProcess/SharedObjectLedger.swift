@@ -21,7 +21,7 @@ package final class SharedObjectLedger: Sendable {
 
     /// Returns the new balance.
     mutating func add(_ change: Int, _ kind: Kind, of object: UnsafeMutableRawPointer) -> Int {
-      let old: (kind: Kind, count: Int)? = debts[object]
+      let old = debts[object]
       if old == nil { stillwater_object_retain(object) }
       let count: Int = (old?.count ?? 0) + change
       debts[object] = (kind, count)
@@ -52,7 +52,7 @@ package final class SharedObjectLedger: Sendable {
 
   /// The user's last reference to `object` is going.
   package func forget(_ object: UnsafeMutableRawPointer) {
-    let wasKnown: Bool = state.withLock { $0.debts.removeValue(forKey: object) != nil }
+    let wasKnown = state.withLock { $0.debts.removeValue(forKey: object) != nil }
     if wasKnown { stillwater_object_release(object) }
   }
 

@@ -44,12 +44,12 @@ package final class SharedProcess {
 
   /// Waits, with the clock stopped, until none of that work is running for real.
   package func awaitRestInStep() {
-    run.heartbeat.holdingOffWatchdog { ProcessWork(of: run).awaitRest(isInStep: true) }
+    run.heartbeat.holdingOffWatchdog { ProcessWork(run: run).awaitRest(isInStep: true) }
   }
 
   /// The same between two steps.
   func awaitRest() {
-    if stillwater_has_process_work() { ProcessWork(of: run).awaitRest(isInStep: false) }
+    if stillwater_has_process_work() { ProcessWork(run: run).awaitRest(isInStep: false) }
   }
 
   /// Takes a job that a real thread has enqueued, if a run has borrowed its task.
@@ -62,7 +62,7 @@ package final class SharedProcess {
   /// Gives the real runtime whatever the run has borrowed, for it to go on there.
   func handBack() {
     guard run.scheduler.hasGuests else { return }
-    ProcessWork(of: run).handBack()
+    ProcessWork(run: run).handBack()
     for handBack in handBacks { handBack() }
     run.scheduler.clock.discardDeadTimers()
   }
@@ -84,7 +84,7 @@ package final class SharedProcess {
     wokenStuckTask = task
   }
 
-  var stallAdvice: String? { StuckWork(metBy: run, woken: wokenStuckTask).advice }
+  var stallAdvice: String? { StuckWork(run: run, woken: wokenStuckTask).advice }
 
   // MARK: - Other runs
 

@@ -9,17 +9,13 @@ struct StuckWork {
   /// addresses from being used again.
   private static let runsByActor: Mutex<[UInt: Run]> = Mutex([:])
 
-  private let run: Run
-  private let woken: SimulatedTask?
-
-  init(metBy run: Run, woken: SimulatedTask?) {
-    (self.run, self.woken) = (run, woken)
-  }
+  let run: Run
+  let woken: SimulatedTask?
 
   static func remember(_ frozen: Run) {
     let actors: [UInt] = frozen.tasks.all.compactMap(\.lastActor).map(UInt.init(bitPattern:))
     runsByActor.withLock { runs in
-      for actor: UInt in actors { runs[actor] = frozen }
+      for actor in actors { runs[actor] = frozen }
     }
   }
 
@@ -27,16 +23,16 @@ struct StuckWork {
     let awaited: [SimulatedTask] = run.tasks.all.compactMap {
       $0.isAsyncLet ? nil : stillwater_awaited_task($0.address).flatMap(SimulatedTask.of)
     }
-    if let stuck: SimulatedTask = awaited.first(where: \.run.timeline.hasEnded) {
+    if let stuck = awaited.first(where: \.run.timeline.hasEnded) {
       return curing("This run waits for a task that \(name(of: stuck.run)) left stuck.")
     }
     if let woken {
       return curing(
         "This run woke a task that \(name(of: woken.run)) left stuck, and that cannot run.")
     }
-    for task: SimulatedTask in run.tasks.all {
-      guard let actor: UnsafeMutableRawPointer = task.lastActor,
-        let earlier: Run = Self.runsByActor.withLock({ $0[UInt(bitPattern: actor)] })
+    for task in run.tasks.all {
+      guard let actor = task.lastActor,
+        let earlier = Self.runsByActor.withLock({ $0[UInt(bitPattern: actor)] })
       else { continue }
       return curing("A task was left stuck in the same actor by \(name(of: earlier)).")
     }

@@ -36,7 +36,7 @@ enum Author: Equatable {
 
   /// The author of the call that returns to `address`.
   init(returningTo address: UInt) {
-    guard let image: Toolchain.Image = Toolchain.image(holding: address - 1) else {
+    guard let image = Toolchain.image(holding: address - 1) else {
       self = .runtime
       return
     }
@@ -47,7 +47,7 @@ enum Author: Equatable {
       let name: String = SymbolTable.name(at: address - 1) ?? ""
       self = Self.workItemCalls.contains(name) ? .wrapper : .toolchain
     case "libswift_Concurrency.so":
-      let name: String = SymbolTable.name(at: address - 1) ?? ""
+      let name = SymbolTable.name(at: address - 1) ?? ""
       self =
         name.contains("StatusRecord") || name.contains("taskGroup_wait") ? .runtime : .toolchain
     case "libswiftCore.so": self = .standardLibrary
@@ -63,8 +63,8 @@ enum Author: Equatable {
     } else if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_") {
       self = .stillwater
     } else if name.hasPrefix("$s") {
-      let isInModule: Bool = name.dropFirst(2).first?.isNumber == true
-      let isUsers: Bool = isInModule && !Self.libraryModules.contains(where: begins)
+      let isInModule = name.dropFirst(2).first?.isNumber == true
+      let isUsers = isInModule && !Self.libraryModules.contains(where: begins)
       self = isUsers ? .user(function: name) : .inlinedLibrary
     } else {
       self = .user(function: name)
@@ -74,7 +74,7 @@ enum Author: Equatable {
   /// Functions that the compiler has merged have no name, and the locks' witnesses are among them.
   private static func inFoundation(_ name: String?) -> Author {
     guard let name else { return .wrapper }
-    let isLock: Bool = lockClasses.contains {
+    let isLock = lockClasses.contains {
       name.hasPrefix("$s10Foundation\($0.utf8.count)\($0)")
     }
     return isLock ? .wrapper : .toolchain

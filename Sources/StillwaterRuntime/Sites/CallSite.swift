@@ -66,7 +66,7 @@ struct CallSite {
   )
     -> Reference
   {
-    var site: CallSite = CallSite(callers: callers)
+    var site = CallSite(callers: callers)
     site.attribute(authors: &registry.authors)
     if call == .mutex { site.mutexCall = stillwater_mutex_call_at(callers.first) }
     // The optimizer moves an exclusivity check away from its access, even out of a lock's section.
@@ -85,9 +85,9 @@ struct CallSite {
   }
 
   private mutating func attribute(authors: inout [UInt: Author]) {
-    var isInUsersFile: Bool = false
-    for address: UInt in callers.addresses {
-      let author: Author = authors[address] ?? Author(returningTo: address)
+    var isInUsersFile = false
+    for address in callers.addresses {
+      let author = authors[address] ?? Author(returningTo: address)
       authors[address] = author
       switch author {
       // C that calls back is mostly our own, whose names a token must not depend on.
@@ -104,8 +104,8 @@ struct CallSite {
       case .stillwater, .runtime, .standardLibrary, .toolchain, .unknown:
         guard role != .point else { return }
         // With no caller of its own in the file, it is the user's extension of a library's type.
-        let isExtension: Bool = isInUsersFile && author != .stillwater
-        let isRuntime: Bool = author == .runtime || author == .standardLibrary
+        let isExtension = isInUsersFile && author != .stillwater
+        let isRuntime = author == .runtime || author == .standardLibrary
         role = isExtension ? .point : isRuntime ? .bookkeeping : .effect
         return
       }

@@ -18,9 +18,9 @@ package final class SymbolTable: @unchecked Sendable {
 
   /// The name of what is at `address`. The first call for a file reads its table.
   package static func name(at address: UInt) -> String? {
-    guard let image: Toolchain.Image = Toolchain.image(holding: address) else { return nil }
-    let table: SymbolTable = tables.withLock { tables in
-      let table: SymbolTable = tables[image.base] ?? SymbolTable(of: image)
+    guard let image = Toolchain.image(holding: address) else { return nil }
+    let table = tables.withLock { tables in
+      let table = tables[image.base] ?? SymbolTable(of: image)
       tables[image.base] = table
       return table
     }
@@ -29,8 +29,8 @@ package final class SymbolTable: @unchecked Sendable {
 
   /// The address of a symbol that is not exported, in the file that defines `type`.
   package static func address(of name: String, beside type: AnyClass) -> UnsafeMutableRawPointer? {
-    let image: Toolchain.Image? = Toolchain.image(holding: unsafeBitCast(type, to: UInt.self))
-    let entry: Entry? = image.flatMap {
+    let image = Toolchain.image(holding: unsafeBitCast(type, to: UInt.self))
+    let entry = image.flatMap {
       SymbolTable(of: $0).entries.first { strcmp($0.name, name) == 0 }
     }
     return entry.flatMap { UnsafeMutableRawPointer(bitPattern: $0.start) }
@@ -44,9 +44,9 @@ package final class SymbolTable: @unchecked Sendable {
   }
 
   private func entry(at address: UInt) -> Entry? {
-    var candidates: Range<Int> = entries.indices
+    var candidates = entries.indices
     while candidates.count > 1 {
-      let middle: Int = candidates.lowerBound + candidates.count / 2
+      let middle = candidates.lowerBound + candidates.count / 2
       candidates =
         entries[middle].start <= address
         ? middle..<candidates.upperBound : candidates.lowerBound..<middle

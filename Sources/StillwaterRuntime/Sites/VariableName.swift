@@ -30,18 +30,18 @@ enum VariableName {
 
   /// Looks back from the address for the header of the object that it is in.
   private static func property(at address: UInt) -> String? {
-    let nearest: UInt = address % objectAlignment
-    for offset: UInt in stride(from: nearest, to: largestObject, by: Int(objectAlignment)) {
-      let type: UInt = stillwater_peek(address - offset)
-      guard let metadata: UnsafeRawPointer = UnsafeRawPointer(bitPattern: type),
+    let nearest = address % objectAlignment
+    for offset in stride(from: nearest, to: largestObject, by: Int(objectAlignment)) {
+      let type = stillwater_peek(address - offset)
+      guard let metadata = UnsafeRawPointer(bitPattern: type),
         SymbolTable.name(at: stillwater_peek(type &+ descriptorOffset))?.hasSuffix("CMn") == true,
         stillwater_peek(type) == 0, witnesses(of: type) == witnesses(of: knownClass)
       else { continue }
-      let size: UInt32 = UInt32(truncatingIfNeeded: stillwater_peek(type + instanceSizeOffset))
+      let size = UInt32(truncatingIfNeeded: stillwater_peek(type + instanceSizeOffset))
       guard offset < size, let name = stillwater_property_name(metadata, Int(offset)) else {
         continue
       }
-      let property: String = String(cString: name).replacing("$__lazy_storage_$_", with: "")
+      let property = String(cString: name).replacing("$__lazy_storage_$_", with: "")
       return "\(unsafeBitCast(type, to: Any.Type.self)).\(property)"
     }
     return nil

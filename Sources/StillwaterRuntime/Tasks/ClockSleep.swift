@@ -12,7 +12,7 @@ package final class ClockSleep: VirtualTimer, Work, Reportable, @unchecked Senda
 
   /// Returns `nil` if the caller is in no step.
   package init?(on timeline: Timeline, until deadline: Int64) {
-    guard let owner: Agent = timeline.callingAgent else { return nil }
+    guard let owner = timeline.callingAgent else { return nil }
     self.timeline = timeline
     self.deadline = deadline
     self.owner = owner
@@ -37,7 +37,7 @@ package final class ClockSleep: VirtualTimer, Work, Reportable, @unchecked Senda
   }
 
   package func fire(inPlace: Bool) {
-    let scheduler: Scheduler = timeline.run.scheduler
+    let scheduler = timeline.run.scheduler
     scheduler.post(scheduler.spawn(self, actingFor: owner))
   }
 
@@ -50,9 +50,7 @@ package final class ClockSleep: VirtualTimer, Work, Reportable, @unchecked Senda
   package func discard() {}
 
   private func end(with result: Result<Void, any Error>) {
-    guard let continuation: UnsafeContinuation<Void, any Error> = continuation.take() else {
-      return
-    }
+    guard let continuation = continuation.take() else { return }
     sleeper?.sleep.clockDeadline = nil
     continuation.resume(with: result)
   }

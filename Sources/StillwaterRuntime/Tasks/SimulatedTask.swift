@@ -152,7 +152,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   }
 
   private func beginning(on lane: Lane) -> Operation {
-    let priority: TaskPriority = TaskPriority(rawValue: stillwater_job_priority(address))
+    let priority = TaskPriority(rawValue: stillwater_job_priority(address))
     return .begin(on: lane, priority: priority.actorClass)
   }
 
@@ -165,12 +165,12 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
       (phase, hasUsedOwnExecutor, hop.isToOwnExecutor) = (.withRuntime, true, false)
       return stillwater_enqueue_job(job, hop.target)
     }
-    let lane: Lane? = agent.lane
+    let lane = agent.lane
     if lane?.kind == .actor { lastActor = lane?.counterpart }
     phase = job == address ? .goingOn : .endingYield
     if job != address { run.capture.run(job, of: self, on: lane) }
-    let jobsBefore: Int = jobsOnOwnExecutor
-    var callsLeft: Int32 = WindDown.hopsInOneStep
+    let jobsBefore = jobsOnOwnExecutor
+    var callsLeft = WindDown.hopsInOneStep
     while phase == .goingOn {
       if run.ending.windDown != nil { callsLeft -= 1 }
       guard callsLeft > 0 else { return wasAbandoned() }
@@ -186,10 +186,10 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     hasUsedOwnExecutor = true
     jobsOnOwnExecutor += 1
     leaveParkedAgent()
-    let count: Int = jobsOnOwnExecutor
-    let worker: Worker? = run.parking.worker
+    let count = jobsOnOwnExecutor
+    let worker = run.parking.worker
     run.asUserCode {
-      let outer: SimulatedTask? = worker.flatMap { exchange(&$0.taskOnOwnExecutor, with: self) }
+      let outer = worker.flatMap { exchange(&$0.taskOnOwnExecutor, with: self) }
       job()
       worker?.taskOnOwnExecutor = outer
       // If the job was parked after it had given the task away, a later one may have come since.
@@ -300,9 +300,9 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   private func traceError() {
     // How a task takes the run's own cancellation is no part of the story.
     guard !wasCancelledAsLeftover, let error else { return }
-    var text: String = ""
+    var text = ""
     withoutCapture { text = describe(error) }
-    let isUnnoticed: Bool = !hasPassedErrorOn && !(error is CancellationError)
+    let isUnnoticed = !hasPassedErrorOn && !(error is CancellationError)
     run.journal.add(
       TraceRow(
         step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: who,

@@ -25,8 +25,8 @@ package struct SleepRounding {
   /// The user's loop is unknown, so it gets its nanosecond only when it has shown that it is stuck:
   /// by a long streak of empty sleeps at the instant that a real one ended.
   package mutating func end(ofSleepUntil deadline: Int64, at now: Int64) -> Int64 {
-    let isStuck: Bool = deadline <= now && lastEnd == now && emptySleeps?.mustGiveWay() == true
-    let end: Int64 = isStuck ? now + 1 : deadline
+    let isStuck = deadline <= now && lastEnd == now && emptySleeps?.mustGiveWay() == true
+    let end = isStuck ? now + 1 : deadline
     if end > now { (lastEnd, emptySleeps) = (end, Streak(limit: Self.emptyStreak)) }
     return end
   }

@@ -19,11 +19,11 @@ package final class TaskSleep: VirtualTimer, Work, Reportable {
     at deadline: Int64, in run: RunHandle
   ) {
     guard let sleeper: SimulatedTask = .current else {
-      let timer: ClosureWork = ClosureWork(name: "timer") { Self.run(job, through: handler) }
+      let timer = ClosureWork(name: "timer") { Self.run(job, through: handler) }
       return run.postBlock(run.spawn(timer), to: .begin(), at: deadline)
     }
-    let end: Int64 = sleeper.sleep.rounding.end(ofSleepUntil: deadline, at: run.now)
-    let timer: TaskSleep = TaskSleep(of: sleeper, until: end, job: job, handler: handler)
+    let end = sleeper.sleep.rounding.end(ofSleepUntil: deadline, at: run.now)
+    let timer = TaskSleep(of: sleeper, until: end, job: job, handler: handler)
     sleeper.sleep.timer = timer
     run.setTimer(timer, at: end)
   }
@@ -44,7 +44,7 @@ package final class TaskSleep: VirtualTimer, Work, Reportable {
 
   package func fire(inPlace: Bool) {
     hasFired = true
-    let run: Run = sleeper.run
+    let run = sleeper.run
     // The job runs none of the user's code, so it needs a step only to race with others.
     if inPlace { return run.asUserCode(perform) }
     run.scheduler.post(run.scheduler.spawn(self, actingFor: sleeper.agent))
@@ -96,7 +96,7 @@ struct TaskSleepState {
 
   /// If the task still has a timer, something else woke it, so the sleep was cancelled.
   mutating func noteWake() {
-    guard let timer: TaskSleep = timer.take() else { return }
+    guard let timer = timer.take() else { return }
     timer.isLive = false
     if !timer.hasFired { cancelledTimer = timer }
   }

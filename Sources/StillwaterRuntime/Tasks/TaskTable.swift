@@ -30,16 +30,16 @@ final class TaskTable: RunPart {
 
   /// Makes a task part of the run. The first is the body.
   func adopt(_ address: UnsafeMutableRawPointer, named name: String? = nil) -> SimulatedTask {
-    let isBorrowed: Bool = stillwater_task_belongs_to_process(address)
-    let agent: Agent = isBorrowed ? scheduler.spawnGuest() : scheduler.spawnUnassigned()
+    let isBorrowed = stillwater_task_belongs_to_process(address)
+    let agent = isBorrowed ? scheduler.spawnGuest() : scheduler.spawnUnassigned()
     if agent.isGuest {
       stillwater_give_task_to_process(address)
       borrowedCount += 1
     } else {
       adoptedCount += 1
     }
-    let number: Int = agent.isGuest ? -borrowedCount : adoptedCount - 1
-    let task: SimulatedTask = SimulatedTask(address, as: agent, number: number, name: name, in: run)
+    let number = agent.isGuest ? -borrowedCount : adoptedCount - 1
+    let task = SimulatedTask(address, as: agent, number: number, name: name, in: run)
     if hasBackground && task.isChild {
       task.isBackground = (scheduler.current?.work as? SimulatedTask)?.isBackground == true
     }
@@ -49,7 +49,7 @@ final class TaskTable: RunPart {
   }
 
   func remove(_ task: SimulatedTask) {
-    let last: SimulatedTask = unfinished.removeLast()
+    let last = unfinished.removeLast()
     guard last !== task else { return }
     last.index = task.index
     unfinished[task.index] = last
@@ -57,9 +57,9 @@ final class TaskTable: RunPart {
 
   /// The lane of the main actor or of a default actor, and `nil` for no actor.
   func lane(of executor: StillwaterExecutor) -> Lane? {
-    guard let address: UnsafeMutableRawPointer = executor.identity else { return nil }
+    guard let address = executor.identity else { return nil }
     if executor.isMain { return run.mainLane }
-    if let lane: Lane = actors[Address(address)]?.lane { return lane }
+    if let lane = actors[Address(address)]?.lane { return lane }
     let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
     let lane: Lane = Lane(
       .actor, counterpart: address, in: scheduler, named: .type(type(of: actor)))
@@ -76,9 +76,9 @@ final class TaskTable: RunPart {
   /// Finds the tasks that ended in a step that was not their own.
   func retireFinished() {
     guard !isEmpty else { return }
-    let hasBodyEnded: Bool =
+    let hasBodyEnded =
       run.ending.hasBodyReturned && unfinished.allSatisfy { $0.isChild || $0.isFinished }
-    for task: SimulatedTask in all {
+    for task in all {
       if task.isFinished {
         run.asUserCode(task.retire)
       } else if hasBodyEnded {
@@ -103,10 +103,10 @@ final class TaskTable: RunPart {
   }
 
   private func cancel(_ tasks: [SimulatedTask], goingFirst: Bool = false) -> Bool {
-    let live: [SimulatedTask] = tasks.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
-    for task: SimulatedTask in live {
+    let live = tasks.filter { !$0.isChild && !$0.wasCancelledAsLeftover }
+    for task in live {
       task.wasCancelledAsLeftover = true
-      let canceller: Agent = scheduler.spawn(task.makeCancellation())
+      let canceller = scheduler.spawn(task.makeCancellation())
       if goingFirst { scheduler.postFirst(canceller) } else { scheduler.post(canceller) }
     }
     return !live.isEmpty

@@ -97,9 +97,9 @@ final class Baton: @unchecked Sendable {
       while !isOver() {}
       return
     }
-    let isHolder: Bool = isInStep || run.process.holdsSomethingReal
+    let isHolder = isInStep || run.process.holdsSomethingReal
     if isHolder && keepQueue(until: isOver) { return }
-    let away: RealStopwatch = RealStopwatch()
+    let away = RealStopwatch()
     RunQueue.shared.revoke(self)
     while !isOver() {}
     RunQueue.shared.waitToReinstate(self, asHolder: isHolder)
@@ -108,7 +108,7 @@ final class Baton: @unchecked Sendable {
 
   /// Returns false if the run has kept others waiting for too long.
   private func keepQueue(until isOver: () -> Bool) -> Bool {
-    let kept: RealStopwatch = RealStopwatch()
+    let kept = RealStopwatch()
     defer { timeKept += .nanoseconds(kept.nanoseconds) }
     while timeKept + .nanoseconds(kept.nanoseconds) < RunQueue.holdLimit {
       if isOver() { return true }

@@ -21,8 +21,8 @@ enum CrashReporter {
 
   /// From the signal handler.
   static func report(_ trap: StillwaterTrap) {
-    let driven: Run? = stillwater_driven_run().map(Run.at)
-    let run: Run? =
+    let driven = stillwater_driven_run().map(Run.at)
+    let run =
       driven ?? Timeline.served.get()?.run
       ?? stillwater_current_task().flatMap(SimulatedTask.of)?.run
     pending.withLock { $0 = $0 ?? Crash(trap: trap, run: run, isOnTimeline: driven != nil) }
@@ -31,12 +31,10 @@ enum CrashReporter {
 
   /// From the watchdog. `waiting` gives the runs that wait for real work.
   static func printPending(suspecting waiting: () -> [Run]) {
-    guard !isDone.load(ordering: .relaxed), let crash: Crash = pending.withLock({ $0 }) else {
-      return
-    }
+    guard !isDone.load(ordering: .relaxed), let crash = pending.withLock({ $0 }) else { return }
     defer { isDone.store(true, ordering: .releasing) }
-    guard let run: Run = crash.run else {
-      for run: Run in waiting() {
+    guard let run = crash.run else {
+      for run in waiting() {
         printToken(of: run, "This schedule was waiting for real work when the process crashed.")
       }
       return
@@ -44,9 +42,9 @@ enum CrashReporter {
     printToken(of: run, "This schedule crashed the process.")
     let finding: Finding = .trapped(
       crash.trap, in: crash.isOnTimeline ? run.scheduler.current : nil)
-    var report: Report = Report(finding.following(run.journal.findings), of: run.settings)
+    var report = Report(finding.following(run.journal.findings), of: run.settings)
     report.takeTrace(from: Execution(run))
-    let time: String = formatTime(run.timeline.elapsed)
+    let time = formatTime(run.timeline.elapsed)
     report.history =
       "It was run \(run.number), after \(counted(run.ending.summary.stepCount, "step")), at \(time)."
     writeToStandardError(report.details.joined(separator: "\n") + "\n")

@@ -55,13 +55,13 @@ struct Handoff: ~Copyable, Sendable {
     guard start >= Self.endOfBackoff.load(ordering: .relaxed) else { return }
     let own: Int = Self.vigilCount.wrappingAdd(1, ordering: .relaxed).newValue
     while state.load(ordering: .acquiring) != .given {
-      let isAmongNewest: Bool = Self.vigilCount.load(ordering: .relaxed) &- own < Self.mostAwake
+      let isAmongNewest = Self.vigilCount.load(ordering: .relaxed) &- own < Self.mostAwake
       guard isAmongNewest, Self.now - start < Self.longestVigil else { return }
       sched_yield()
     }
     let (now, given) = (Self.now, max(start, givenAt.load(ordering: .relaxed)))
     guard now > given + Self.lateness else { return }
-    let backoff: UInt64 = min((now - given) * Self.backoffFactor, Self.longestBackoff)
+    let backoff = min((now - given) * Self.backoffFactor, Self.longestBackoff)
     Self.endOfBackoff.store(now + backoff, ordering: .relaxed)
   }
 }

@@ -26,7 +26,7 @@ struct Heartbeat: ~Copyable, Sendable {
 
   /// Beats. If the watchdog has ended the run in the meantime, this thread ends here instead.
   func enter(_ phase: Phase) {
-    let last: Int = reading
+    let last = reading
     guard last != Self.seized, replace(last, with: (last | 3) + 1 + phase.rawValue) else {
       Worker.abandonStep()
     }
@@ -35,7 +35,7 @@ struct Heartbeat: ~Copyable, Sendable {
   /// Keeps the watchdog out while `body` uses the run. That is no beat: a loop that only passes points
   /// is still stuck.
   func holdingOffWatchdog<Result>(_ body: () -> Result) -> Result {
-    let last: Int = reading
+    let last = reading
     guard last != Self.seized, replace(last, with: last & ~3) else { Worker.abandonStep() }
     defer { value.store(last, ordering: .releasing) }
     return body()

@@ -2,7 +2,7 @@ import Dispatch
 
 @available(Stillwater 1, *)
 private let mainQueueKey: DispatchSpecificKey<Bool> = {
-  let key: DispatchSpecificKey<Bool> = DispatchSpecificKey()
+  let key = DispatchSpecificKey<Bool>()
   DispatchQueue.main.setSpecific(key: key, value: true)
   return key
 }()

@@ -32,8 +32,8 @@ final class MainQueueLease: @unchecked Sendable {
   /// Lets go of the main queue, and takes it again once it has run what was waiting for it. Until
   /// `isDone` says so, that is repeated for what has come to wait in the meantime.
   func acquire(when isDone: @escaping @Sendable () -> Bool) {
-    let granted: DispatchSemaphore = DispatchSemaphore(value: 0)
-    let release: DispatchSemaphore = DispatchSemaphore(value: 0)
+    let granted = DispatchSemaphore(value: 0)
+    let release = DispatchSemaphore(value: 0)
     Self.onMain(when: isDone) {
       granted.signal()
       release.wait()

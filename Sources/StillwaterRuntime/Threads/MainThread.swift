@@ -27,7 +27,7 @@ package enum MainThread {
   }
 
   package static func perform(_ work: @escaping @Sendable () -> Void) {
-    let doorbell: DispatchSemaphore? = state.withLock { state in
+    let doorbell = state.withLock { state in
       state.pending.append(work)
       return state.doorbell
     }
@@ -41,7 +41,7 @@ package enum MainThread {
       while !isDone() { _ = RunLoop.current.run(mode: .default, before: .distantFuture) }
       return
     }
-    let doorbell: DispatchSemaphore = DispatchSemaphore(value: 0)
+    let doorbell = DispatchSemaphore(value: 0)
     state.withLock { $0.doorbell = doorbell }
     defer { state.withLock { $0.doorbell = nil } }
     while !isDone() {

@@ -70,12 +70,10 @@ final class Parking: RunPart {
   func relieveCrowd() {
     let limit = Self.crowdSize
     guard steps.count >= limit else { return }
-    let waiters: [Agent] = steps.map(\.agent).filter { $0.pending.kind == .enter }
+    let waiters = steps.map(\.agent).filter { $0.pending.kind == .enter }
     guard waiters.count >= limit, !favours.mustGiveWay() else { return }
     let ahead: some Sequence<Agent> = sequence(first: waiters[0], next: \.awaitedLane?.holder)
-    guard let first: Agent = ahead.prefix(limit).first(where: { $0.state == .ready }) else {
-      return
-    }
+    guard let first = ahead.prefix(limit).first(where: { $0.state == .ready }) else { return }
     scheduler.picker.favour(first)
     hasSkippedYield = true
   }
@@ -113,7 +111,7 @@ final class Parking: RunPart {
   /// caller is on that lane.
   func lendingMainLane(during wait: () -> Void) {
     guard scheduler.currentLane?.kind == .main,
-      let lease: MainQueueLease = run.baton?.mainQueueLease
+      let lease = run.baton?.mainQueueLease
     else { return wait() }
     lease.endStep()
     scheduler.leaveLane()
@@ -134,7 +132,7 @@ final class Parking: RunPart {
   /// Stops the run, and leaves the caller's code for good, in a step or not.
   func abandonCaller() -> Never {
     scheduler.stop()
-    if let own: Worker = worker {
+    if let own = worker {
       halted.append(own)
       sleep(until: VirtualClock.never)
       // It was between two steps, and so in the middle of our own work.
@@ -148,9 +146,7 @@ final class Parking: RunPart {
   ///
   /// Unwinding a stack takes longer than a switch, so a thread does it only when a report asks.
   func place(of agent: Agent) -> Place? {
-    guard let step: ParkedStep = step(of: agent), let frame: UnsafeRawPointer = step.frame else {
-      return nil
-    }
+    guard let step = step(of: agent), let frame = step.frame else { return nil }
     var place: Place?
     let unwind: () -> Void = { place = .frames(stillwater_frames_from(frame)) }
     if step.worker === worker { unwind() } else { step.worker.performWhileParked(unwind) }
@@ -164,14 +160,14 @@ final class Parking: RunPart {
 
   /// Ends the threads of steps that will never go on, which frees the real queues that they hold.
   func abandonAll() {
-    let others: [Worker] = halted.filter { step(on: $0) == nil } + steps.map(\.worker)
+    let others = halted.filter { step(on: $0) == nil } + steps.map(\.worker)
     if !others.isEmpty { hasDroppedStep = true }
-    for other: Worker in others where other !== worker { other.abandon() }
+    for other in others where other !== worker { other.abandon() }
   }
 
   /// The same for some steps, in a run that goes on without them. Call it from no step.
   func abandon(where isHopeless: (ParkedStep) -> Bool) {
-    for step: ParkedStep in steps.filter(isHopeless) {
+    for step in steps.filter(isHopeless) {
       hasDroppedStep = true
       remove(step.agent)
       halted.removeAll { $0 === step.worker }
@@ -193,7 +189,7 @@ final class Parking: RunPart {
   @discardableResult
   func park(_ announce: () -> Agent?) -> Agent? {
     let run: Run = run
-    guard scheduler.current != nil, let own: Worker = worker else { return nil }
+    guard scheduler.current != nil, let own = worker else { return nil }
     run.heartbeat.enter(.engine)
     defer { if !own.isAbandoned { returnToHook() } }
     parkingAgent = scheduler.current
@@ -202,7 +198,7 @@ final class Parking: RunPart {
     guard let agent = parked else { return nil }
     add(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
 
-    let next: Agent? = run.loop.nextAgent()
+    let next = run.loop.nextAgent()
     if next !== agent {
       if let next, next.pending.kind != .begin {
         passBaton(to: next)
@@ -226,7 +222,7 @@ final class Parking: RunPart {
   }
 
   func remove(_ agent: Agent) {
-    if let index: Int = steps.lastIndex(where: { $0.agent === agent }) { steps.remove(at: index) }
+    if let index = steps.lastIndex(where: { $0.agent === agent }) { steps.remove(at: index) }
   }
 
   private func returnToHook() {

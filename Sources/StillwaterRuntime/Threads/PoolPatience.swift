@@ -7,8 +7,8 @@ struct PoolPatience {
   private let probe: PoolProbe = PoolProbe()
   private let start: ContinuousClock.Instant = .now
   private var lastHeldUp: ContinuousClock.Instant = .now
-  /// Work goes to the back of the pool's line at each `await`, so it needs several turns there.
-  private var turnsLeft: Int = 4
+  /// Work goes to the back of the pool's line at each `await`, so it may need to get through that line several times.
+  private var probesLeft: Int = 4
 
   /// Call it with capture paused, after the work has been enqueued.
   init(_ limit: Duration) {
@@ -17,8 +17,8 @@ struct PoolPatience {
   }
 
   mutating func hasRunOut() -> Bool {
-    if !probe.isPoolBusy && turnsLeft > 0 {
-      turnsLeft -= 1
+    if !probe.isPoolBusy && probesLeft > 0 {
+      probesLeft -= 1
       probe.send()
     }
     if probe.isPoolBusy && .now < start + Self.longestWaitForPool { lastHeldUp = .now }

@@ -11,7 +11,7 @@ final class PoolProbe: Sendable {
   func send() {
     guard !isPoolBusy else { return }
     // Each priority has threads of its own.
-    for priority: TaskPriority in [.high, .medium, .low] {
+    for priority in [TaskPriority.high, .medium, .low] {
       pendingCount.add(1, ordering: .relaxed)
       Task.detached(priority: priority) { self.pendingCount.subtract(1, ordering: .relaxed) }
     }

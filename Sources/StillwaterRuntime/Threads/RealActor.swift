@@ -24,11 +24,11 @@ final class RealActor: Sendable {
   ) -> Bool {
     var refusalCount: Int = 0
     while true {
-      let result: StillwaterLockedCall = stillwater_with_actor_locked(actor, work, context) {
+      let result = stillwater_with_actor_locked(actor, work, context) {
         RealActor.at($0).keepLocked()
       }
       guard result == .contended else { return result == .returned }
-      let waiting: RealActor = at(actor)
+      let waiting = at(actor)
       waiting.granted.wait()
       // A thread of a preferred executor has that executor's queue too, which a later step may need.
       guard waiting.isKeptByExecutor.load(ordering: .relaxed), refusalCount < refusalLimit else {
@@ -48,9 +48,9 @@ final class RealActor: Sendable {
   }
 
   private static func at(_ actor: UnsafeMutableRawPointer) -> RealActor {
-    let key: UInt = UInt(bitPattern: actor)
+    let key = UInt(bitPattern: actor)
     return contended.withLock { all in
-      let found: RealActor = all[key] ?? RealActor()
+      let found = all[key] ?? RealActor()
       all[key] = found
       return found
     }

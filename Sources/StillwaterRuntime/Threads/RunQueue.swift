@@ -39,8 +39,8 @@ package final class RunQueue: TaskExecutor {
 
     mutating func pop() -> Entry? {
       if !holders.isEmpty { return holders.removeFirst() }
-      // Jobs are brief, and each may begin the run that deserves to go next. None deserves it more
-      // than a search's first.
+      // Jobs go before runs, because a job is brief and may begin a run whose search has had less time.
+      // The first run of a search need not wait for them, since no search can have had less than none.
       if runs.firstDeadline == 0 || (incoming.isEmpty && outgoing.isEmpty) {
         return runs.popFirst().map(Entry.run)
       }
@@ -74,7 +74,7 @@ package final class RunQueue: TaskExecutor {
   func next(for baton: Baton) -> Entry? {
     state.withLock { (state: inout State) -> Entry? in
       guard state.validBaton === baton else { return nil }
-      let entry: Entry? = state.pop()
+      let entry = state.pop()
       switch entry {
       case nil: state.validBaton = nil
       case .returning(let other, _): state.validBaton = other
@@ -96,7 +96,7 @@ package final class RunQueue: TaskExecutor {
 
   /// Blocks until `baton` is the valid one again.
   func waitToReinstate(_ baton: Baton, asHolder isHolder: Bool) {
-    let isGranted: DispatchSemaphore = DispatchSemaphore(value: 0)
+    let isGranted = DispatchSemaphore(value: 0)
     add(.returning(baton, isGranted), asHolder: isHolder)
     isGranted.wait()
   }

@@ -12,15 +12,15 @@ struct Step {
   private let run: Run
 
   static func perform(_ work: any Work, holding lane: Lane?, access: Access, in run: Run) {
-    guard let lane, let real: UnsafeMutableRawPointer = lane.counterpart, lane.kind != .globalQueue
+    guard let lane, let real = lane.counterpart, lane.kind != .globalQueue
     else { return perform(work, in: run) }
     run.heartbeat.enter(.realCounterpart)
     // A real `sync` on a queue that leads to main would wait for the very thread that we hold.
     if lane.leadsToMain { return performHoldingMainQueue(work, in: run) }
-    var step: Step = Step(work: work, run: run)
-    let didReturn: Bool = withUnsafeMutablePointer(to: &step) { step in
+    var step = Step(work: work, run: run)
+    let didReturn = withUnsafeMutablePointer(to: &step) { step in
       let call: @convention(c) (UnsafeMutableRawPointer) -> Void = { step in
-        let step: Step = step.load(as: Step.self)
+        let step = step.load(as: Step.self)
         Step.perform(step.work, in: step.run)
       }
       return lane.kind == .actor
@@ -31,7 +31,7 @@ struct Step {
   }
 
   private static func performHoldingMainQueue(_ work: any Work, in run: Run) {
-    guard let lease: MainQueueLease = run.baton?.mainQueueLease else { return }
+    guard let lease = run.baton?.mainQueueLease else { return }
     lease.beginStep()
     if run.heartbeat.isSeized { lease.release() }
     perform(work, in: run)

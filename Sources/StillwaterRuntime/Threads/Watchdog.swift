@@ -69,12 +69,12 @@ final class Watchdog: Sendable {
 
   private func tick(with preempter: inout Preempter) {
     var stalled: [(Watch, Run)] = []
-    let isPoolBusy: Bool = probe.isPoolBusy
+    let isPoolBusy = probe.isPoolBusy
     watches.withLock { (watches: inout [Watch]) in
-      for index: Int in watches.indices {
-        let watched: Baton.Watched = watches[index].baton.watchedRun
-        guard let run: Run = watched.run else { continue }
-        let reading: Int = run.heartbeat.reading
+      for index in watches.indices {
+        let watched = watches[index].baton.watchedRun
+        guard let run = watched.run else { continue }
+        let reading = run.heartbeat.reading
         if watches[index].generation == watched.generation
           && Heartbeat.isSameBeat(watches[index].reading, reading)
         {
@@ -83,7 +83,7 @@ final class Watchdog: Sendable {
           watches[index].charge += Self.charge(at: reading, isPoolBusy: isPoolBusy)
           stalled.append((watches[index], run))
         } else {
-          let baton: Baton = watches[index].baton
+          let baton = watches[index].baton
           watches[index] = Watch(baton: baton, generation: watched.generation, reading: reading)
         }
       }
@@ -95,7 +95,7 @@ final class Watchdog: Sendable {
 
   /// How much of one tick counts against a run that has not moved.
   private static func charge(at reading: Int, isPoolBusy: Bool) -> Duration {
-    let isHeldUp: Bool = isPoolBusy && needsPool(in: Heartbeat.phase(of: reading))
+    let isHeldUp = isPoolBusy && needsPool(in: Heartbeat.phase(of: reading))
     return isHeldUp ? tickLength / patienceWithOthers : tickLength
   }
 
@@ -106,20 +106,20 @@ final class Watchdog: Sendable {
   }
 
   private func handleStall(of run: Run, watch: Watch, with preempter: inout Preempter) {
-    let phase: Heartbeat.Phase = Heartbeat.phase(of: watch.reading)
+    let phase = Heartbeat.phase(of: watch.reading)
     guard phase != .engine else { return }
     if Self.needsPool(in: phase) { probe.send() }
-    let hasHeldTooLong: Bool = watch.stalledFor >= RunQueue.holdLimit
+    let hasHeldTooLong = watch.stalledFor >= RunQueue.holdLimit
     // Whoever the run waits for may be waiting for the main queue, or for its own turn.
     if phase == .realCounterpart || hasHeldTooLong { watch.baton.mainQueueLease.releaseIfIdle() }
-    let isInTheWay: Bool = phase == .realCounterpart && RunQueue.shared.hasWaitingHolder
+    let isInTheWay = phase == .realCounterpart && RunQueue.shared.hasWaitingHolder
     if (hasHeldTooLong || isInTheWay) && !run.process.keepsOtherRunsWaiting {
       RunQueue.shared.revoke(watch.baton)
     }
 
-    let patience: Int = phase == .realCounterpart ? Self.patienceWithOthers : 1
-    let isEnding: Bool = run.journal.isSealed || run.isCancelled
-    let limit: Duration = run.settings.watchdogLimit
+    let patience = phase == .realCounterpart ? Self.patienceWithOthers : 1
+    let isEnding = run.journal.isSealed || run.isCancelled
+    let limit = run.settings.watchdogLimit
     guard watch.charge / patience >= (isEnding ? min(limit, WindDown.patience) : limit),
       run.heartbeat.seize(at: watch.reading)
     else { return }

@@ -62,11 +62,11 @@ package final class Worker: @unchecked Sendable {
   /// Ends the spare threads that only a search with many parked steps needed.
   static func dismissExtraSpares() {
     // The caller is about to become a spare itself.
-    let extra: [Worker] = spares.withLock { spares in
+    let extra = spares.withLock { spares in
       defer { spares = spares.suffix(spareLimit.idle - 1) }
       return spares.dropLast(spareLimit.idle - 1)
     }
-    for worker: Worker in extra { worker.wake() }
+    for worker in extra { worker.wake() }
   }
 
   /// The one way out of a step that can never go on. It drops the calling thread's frames, and runs
@@ -138,10 +138,10 @@ package final class Worker: @unchecked Sendable {
   }
 
   private func serve() {
-    while let baton: Baton = baton.take() {
+    while let baton = baton.take() {
       baton.carry(on: self)
       if isAbandoned { return }
-      let isKept: Bool = Self.spares.withLock { spares in
+      let isKept = Self.spares.withLock { spares in
         guard spares.count < Self.spareLimit.busy else { return false }
         spares.append(self)
         return true

@@ -51,8 +51,8 @@ final class IdleWaiters {
   }
 
   func add(observer resume: @escaping () -> Void, by deadline: Int64) {
-    let observer: Observer = Observer(resume)
-    let timeout: Alarm = Alarm { observer.isDue = true }
+    let observer = Observer(resume)
+    let timeout = Alarm { observer.isDue = true }
     observer.timeout = timeout
     observers.append(observer)
     run.scheduler.clock.add(timeout, at: deadline)
@@ -73,12 +73,12 @@ final class IdleWaiters {
 
   private func wakeObservers() -> Bool {
     guard !observers.isEmpty else { return false }
-    let wakesAll: Bool = hasChanged && !looks.isAtLimit
+    let wakesAll = hasChanged && !looks.isAtLimit
     hasChanged = false
     if wakesAll { looks.extend() }
-    let woken: [Observer] = observers.filter { wakesAll || $0.isDue }
+    let woken = observers.filter { wakesAll || $0.isDue }
     observers.removeAll { wakesAll || $0.isDue }
-    for observer: Observer in woken {
+    for observer in woken {
       if observer.isDue { looks.reset() }
       observer.timeout?.cancel()
       run.asUserCode(observer.resume)

@@ -35,7 +35,7 @@ final class OutsideWork {
   }
 
   func deliver(_ arrivals: [Arrival]) {
-    for arrival: Arrival in arrivals {
+    for arrival in arrivals {
       if arrival.cause == .realThread && calls.isEmpty && run.ending.windDown == nil {
         let escape: Escape = arrival.task?.name.map(Escape.wake) ?? .call
         return run.stop(with: .escaped(escape, place: arrival.task?.place ?? .unknown))
@@ -66,26 +66,26 @@ final class OutsideWork {
     guard call.start != nil else { return true }
     let isOlder: (Agent) -> Bool = { $0.ticket <= call.ticket }
     if run.scheduler.readyAgents.contains(where: isOlder) { return false }
-    let heldLanes: [Lane] = run.parking.steps.flatMap(\.agent.heldLanes).flatMap(\.chain)
-    let queuedCount: Int = heldLanes.flatMap(\.waiting).count(where: isOlder)
+    let heldLanes = run.parking.steps.flatMap(\.agent.heldLanes).flatMap(\.chain)
+    let queuedCount = heldLanes.flatMap(\.waiting).count(where: isOlder)
     defer { call.olderQueuedCount = queuedCount }
     return queuedCount == 0 || queuedCount == call.olderQueuedCount
   }
 
   private func wait(for awaited: [OutsideCall], until limit: DispatchTime) -> Bool {
-    guard !awaited.isEmpty, let baton: Baton = run.baton else { return false }
+    guard !awaited.isEmpty, let baton = run.baton else { return false }
     run.process.releaseEarlyTasks()
     if awaited.contains(where: { $0.start != nil }) {
       for prepare in preparations { prepare() }
     }
-    for call: OutsideCall in awaited {
+    for call in awaited {
       call.start.take()?()
     }
     waitForResults(of: awaited, until: limit, with: baton)
-    let finished: [OutsideCall] = calls.filter { $0.result != nil }
+    let finished = calls.filter { $0.result != nil }
     calls.removeAll { $0.result != nil }
     run.asUserCode {
-      for call: OutsideCall in finished { call.resumeCaller.take()?() }
+      for call in finished { call.resumeCaller.take()?() }
     }
     run.capture.catchUp()
     return true
@@ -95,8 +95,8 @@ final class OutsideWork {
   private func waitForResults(
     of awaited: [OutsideCall], until limit: DispatchTime, with baton: Baton
   ) {
-    let readyCount: Int = run.scheduler.readyCount
-    var patience: DispatchTime = limit
+    let readyCount = run.scheduler.readyCount
+    var patience = limit
     run.heartbeat.enter(.outsideWork)
     baton.stepAside {
       if run.scheduler.readyCount == readyCount && waitALittle(for: awaited, until: &patience) {
@@ -110,7 +110,7 @@ final class OutsideWork {
 
   /// Returns whether there may be more to wait for.
   private func waitALittle(for awaited: [OutsideCall], until patience: inout DispatchTime) -> Bool {
-    let doneCount: Int = awaited.count { $0.result != nil }
+    let doneCount = awaited.count { $0.result != nil }
     guard doneCount < awaited.count, DispatchTime.now() < patience else { return false }
     if doneCount > 0 { patience = min(patience, .now() + Self.patienceWithLaterCalls) }
     if run.inbox.isEmpty { run.inbox.wait(atMost: Self.glanceLength) }

@@ -35,7 +35,7 @@ struct Causality {
   private func hasPath(from earlier: Span, to later: Span) -> Bool {
     var pending: [Span] = [later]
     for _ in 0..<Self.searchLimit {
-      guard let span: Span = pending.popLast() else { break }
+      guard let span = pending.popLast() else { break }
       if span == earlier { return true }
       let (first, second) = causes[span]
       if first >= earlier && !pending.contains(first) { pending.append(first) }

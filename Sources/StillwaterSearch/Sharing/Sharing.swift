@@ -85,14 +85,14 @@ package final class Sharing {
   }
 
   package func learn(from trail: Trail, of attention: Attention) {
-    let before: Int = keys.count + conflicts.count
-    var analysis: TrailAnalysis = TrailAnalysis(for: self)
+    let before = keys.count + conflicts.count
+    var analysis = TrailAnalysis(for: self)
     analysis.read(trail)
     if trail.isFull { hasLostTrack = true }
     if keys.count + conflicts.count > before { paces = paces.map { _ in Pace() } }
-    var pace: Pace = paces[attention.rawValue]
+    var pace = paces[attention.rawValue]
     if keys.count + conflicts.count == before { pace.fruitlessCount += 1 }
-    let pause: Int = pace.fruitlessCount / 8 + pace.fruitlessCount * trail.events.count / 300
+    let pause = pace.fruitlessCount / 8 + pace.fruitlessCount * trail.events.count / 300
     pace.runsToSkip = min(pause, Self.longestPause)
     paces[attention.rawValue] = pace
     // A run that is frozen is never freed, and it has the trail.
@@ -122,7 +122,7 @@ package final class Sharing {
   /// Keeps one conflict of each kind. A hundred workers that do the same are one target.
   func add(_ conflict: @autoclosure () -> Conflict, ofKind kind: StableID) {
     guard conflicts.count < Self.conflictLimit, conflictKinds.insert(kind).inserted else { return }
-    let conflict: Conflict = conflict()
+    let conflict = conflict()
     conflicts.append((conflict, 0))
     if conflict.shape != .other { untriedSuspectCount += 1 }
   }
@@ -132,7 +132,7 @@ package final class Sharing {
     let rank: (Int) -> Int = { [self] in
       Conflict.Shape.allCases.count * conflicts[$0].tries + conflicts[$0].conflict.shape.rawValue
     }
-    guard let index: Int = conflicts.indices.min(by: { rank($0) < rank($1) }) else { return nil }
+    guard let index = conflicts.indices.min(by: { rank($0) < rank($1) }) else { return nil }
     let (conflict, tries) = conflicts[index]
     conflicts[index].tries += 1
     if tries == 0 && conflict.shape != .other { untriedSuspectCount -= 1 }

@@ -76,9 +76,9 @@ struct TrailAnalysis {
       read(event)
     }
     // Whether a variable is a lock's storage may show only after its first uses.
-    for use: Use in uses where matters(use) {
-      guard let point: Point = use.point, point.kind != .variable else { continue }
-      let isLasting: Bool = subjects[use.subject].isOlderThanRun
+    for use in uses where matters(use) {
+      guard let point = use.point, point.kind != .variable else { continue }
+      let isLasting = subjects[use.subject].isOlderThanRun
       sharing.add(point, isLasting: isLasting)
       if use.isFollowedByEffect { sharing.add(point.unlock, isLasting: isLasting) }
     }
@@ -125,7 +125,7 @@ struct TrailAnalysis {
   // MARK: - Order
 
   private mutating func index(of agent: StableID) -> Int {
-    if let index: Int = agentIndices[agent] { return index }
+    if let index = agentIndices[agent] { return index }
     agentIndices[agent] = agents.count
     agents.append(AgentState(id: agent))
     return agents.count - 1
@@ -139,7 +139,7 @@ struct TrailAnalysis {
   }
 
   private mutating func send(_ channel: StableID) {
-    let sent: Causality.Span = agents[current].span
+    let sent = agents[current].span
     channels[channel] = causality.newSpan(after: sent, channels[channel] ?? Causality.start)
     agents[current].span = causality.newSpan(after: sent)
   }
@@ -152,7 +152,7 @@ struct TrailAnalysis {
   // MARK: - Uses
 
   private mutating func subject(at address: UInt, isLock: Bool) -> Int {
-    let granule: UInt = Granules.number(of: address)
+    let granule = Granules.number(of: address)
     let known = granules[granule]?.first { $0.address == address && $0.isLock == isLock }
     if let known { return known.subject }
     granules[granule, default: []].append((address, isLock, subjects.count))
@@ -161,7 +161,7 @@ struct TrailAnalysis {
   }
 
   private mutating func forget(_ addresses: Range<UInt>) {
-    for granule: UInt in Granules.numbers(of: addresses) {
+    for granule in Granules.numbers(of: addresses) {
       granules[granule] = nil
       allocatedGranules.insert(granule)
     }
@@ -173,7 +173,7 @@ struct TrailAnalysis {
     }
     // A `Mutex` that was never given up has no address.
     guard address != 0 else { return }
-    let subject: Int = subject(at: address, isLock: point.kind == .lock)
+    let subject = subject(at: address, isLock: point.kind == .lock)
     addUse(of: subject, access, at: point)
     guard point.kind == .lock else { return }
     agents[current].holds.append((.lock(subject: subject), access))
@@ -182,21 +182,21 @@ struct TrailAnalysis {
 
   private mutating func unlock(_ subject: Int) {
     drop(.lock(subject: subject))
-    let index: Int? = agents[current].openLocks.lastIndex { uses[$0].subject == subject }
+    let index = agents[current].openLocks.lastIndex { uses[$0].subject == subject }
     guard let index else { return }
-    let use: Int = agents[current].openLocks.remove(at: index)
+    let use = agents[current].openLocks.remove(at: index)
     // The point before a later section of a shared lock stands in for the points after earlier ones.
     if subjects[subject].isShared { agents[current].closedLocks = [] }
     agents[current].closedLocks.append(use)
   }
 
   private mutating func drop(_ guardian: Guardian) {
-    let index: Int? = agents[current].holds.lastIndex { $0.guardian == guardian }
+    let index = agents[current].holds.lastIndex { $0.guardian == guardian }
     if let index { agents[current].holds.remove(at: index) }
   }
 
   private mutating func addUse(of subject: Int, _ access: Access, at point: Point?) {
-    let use: Use = Use(
+    let use = Use(
       subject: subject, agent: current, job: agents[current].job, span: agents[current].span,
       holds: agents[current].holds, access: access, point: point,
       previous: subjects[subject].lastUse, previousExclusive: subjects[subject].lastExclusiveUse)
@@ -205,7 +205,7 @@ struct TrailAnalysis {
     }
     var other: Int? = access == .exclusive ? use.previous : use.previousExclusive
     for _ in 0..<Self.lookback where subjects[subject].hasSeveralUsers {
-      guard let index: Int = other else { break }
+      guard let index = other else { break }
       if couldComeInEitherOrder(uses[index], use) {
         subjects[subject].isShared = true
         pairs.append((index, uses.count))
@@ -219,7 +219,7 @@ struct TrailAnalysis {
 
   private mutating func couldComeInEitherOrder(_ earlier: Use, _ later: Use) -> Bool {
     guard earlier.agent != later.agent else { return false }
-    let isGuarded: Bool = earlier.holds.contains { first in
+    let isGuarded = earlier.holds.contains { first in
       later.holds.contains {
         $0.guardian == first.guardian && $0.access.conflicts(with: first.access)
       }
@@ -234,15 +234,15 @@ struct TrailAnalysis {
   }
 
   private func addConflict(holding use: Use, against rival: Use) {
-    guard let point: Point = use.point else { return }
+    guard let point = use.point else { return }
     // The uses of a variable that are guarded, or in order, need no point.
     if point.kind == .variable {
       sharing.add(point, isLasting: subjects[use.subject].isOlderThanRun)
     }
-    for point: Point in use.isFollowedByEffect ? [point, point.unlock] : [point] {
+    for point in use.isFollowedByEffect ? [point, point.unlock] : [point] {
       // The first few visits to a site often differ in kind, and later ones seldom do.
-      let kind: StableID = point.code.followed(by: Int(min(point.occurrence, 3)))
-      let isGap: Bool = point.kind == .lock && followsOwnSection(use)
+      let kind = point.code.followed(by: Int(min(point.occurrence, 3)))
+      let isGap = point.kind == .lock && followsOwnSection(use)
       let shape: Conflict.Shape = point.kind == .variable ? .race : isGap ? .gap : .other
       sharing.add(
         Conflict(

@@ -15,10 +15,10 @@ struct ChancePlan {
       dueChance[agent] = drawChance(forRank: order.count, using: &generator)
       order.append(agent)
     }
-    let chance: Int = chancesSeen[agent, default: 0]
+    let chance = chancesSeen[agent, default: 0]
     chancesSeen[agent] = chance + 1
     guard chance == dueChance[agent] else { return false }
-    if recurs, let rank: Int = order.firstIndex(of: agent) {
+    if recurs, let rank = order.firstIndex(of: agent) {
       dueChance[agent] = chance + 1 + drawChance(forRank: rank, using: &generator)
     }
     return true
@@ -36,7 +36,7 @@ struct ChancePlan {
   }
 
   private func drawChance(forRank rank: Int, using generator: inout Generator) -> Int {
-    let known: Int = rank < mostChances.count ? mostChances[rank] : 0
+    let known = rank < mostChances.count ? mostChances[rank] : 0
     // The spare fifth stands for "never", and for a run longer than any so far.
     return known == 0 ? Int.max : generator.next(below: known + known / 4 + 1)
   }

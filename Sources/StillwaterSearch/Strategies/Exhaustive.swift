@@ -3,6 +3,7 @@
 /// The idea is delay bounding (Emmi, Qadeer and Rakamarić, 2011), except that any other pick counts
 /// as one departure. The search is breadth-first, so nothing is run twice. But when a run shows that
 /// another point matters, there are new schedules among the old, and the search begins again.
+/// `docs/architecture.md` argues why a search that ends has missed nothing.
 package final class Exhaustive: SearchStrategy {
   private struct Pick {
     let position: Int
@@ -89,9 +90,9 @@ package final class Exhaustive: SearchStrategy {
     if isRedundant { return 0 }
     defer { (position, eventCount) = (position + 1, sharing?.trail?.events.count ?? 0) }
     if position >= run.start { noteWhatWasDone() }
-    let index: Int = position < run.start ? follow(decision) : explore(decision)
+    let index = position < run.start ? follow(decision) : explore(decision)
     // With a bound, the run that a sleeper would repeat may be one that the bound cuts off.
-    let maySleep: Bool = decision.isAmongAgents && bound == nil
+    let maySleep = decision.isAmongAgents && bound == nil
     lastPicked = maySleep ? (decision.options[index].id, decision.newestResource) : nil
     wasLastAtSignal = maySleep && index == 0 && decision.point?.kind == .signal
     return index
@@ -99,13 +100,13 @@ package final class Exhaustive: SearchStrategy {
 
   package func endRun() {
     if picksMade < run.picks.count { sawNondeterminism = true }
-    let isLast: Bool = run.hasQuietDeparture && run.departureCount == Self.mostDeparturesIfQuiet
+    let isLast = run.hasQuietDeparture && run.departureCount == Self.mostDeparturesIfQuiet
     guard !run.widths.isEmpty, !isLast else { return }
     if run.departureCount == bound { wasCutByBound = true } else { nextLevel.append(run) }
   }
 
   private func follow(_ decision: Decision) -> Int {
-    let pick: Pick = run.picks[picksMade]
+    let pick = run.picks[picksMade]
     guard pick.position == position else { return 0 }
     picksMade += 1
     if pick.width != decision.count { sawNondeterminism = true }
@@ -114,7 +115,7 @@ package final class Exhaustive: SearchStrategy {
 
   private func explore(_ decision: Decision) -> Int {
     if !decision.isAmongAgents { sleepSet = SleepSet() }
-    var detail: Detail = Detail(sleepSet: sleepSet)
+    var detail = Detail(sleepSet: sleepSet)
     detail.isLearned = run.departureCount == 0 && decision.point.map { $0.kind != .signal } == true
     if !sleepSet.isEmpty {
       detail.asleep = decision.options.indices.filter { sleepSet.contains(decision.options[$0]) }
@@ -139,14 +140,13 @@ package final class Exhaustive: SearchStrategy {
       run.details[position - 1, default: Detail()].isQuiet = true
     }
     sleepSet.wake(by: stretch.footprint)
-    guard let (agent, newest) = lastPicked, let footprint: Footprint = stretch.footprint
-    else { return }
+    guard let (agent, newest) = lastPicked, let footprint = stretch.footprint else { return }
     let sleeper: SleepSet.Sleeper = .init(
       agent: agent, footprint: footprint, newestResource: newest)
     let position = position - 1
     if position >= run.start {
       run.details[position, default: Detail()].sleepSet.insert(sleeper)
-    } else if let parent: Int = level.indices.last {
+    } else if let parent = level.indices.last {
       level[parent].details[position, default: Detail()].sleepSet.insert(sleeper)
     }
   }
@@ -155,7 +155,7 @@ package final class Exhaustive: SearchStrategy {
   private func prepareChild() -> Bool {
     while true {
       if level.isEmpty { (level, nextLevel) = (nextLevel.reversed(), []) }
-      guard let last: Int = level.indices.last else { return false }
+      guard let last = level.indices.last else { return false }
       guard let (departure, detail) = Self.nextDeparture(from: &level[last]) else {
         level.removeLast()
         continue
@@ -165,7 +165,7 @@ package final class Exhaustive: SearchStrategy {
         rootChildCount += 1
         guard (rootChildCount - 1) % shard.count == shard.index else { continue }
       }
-      let isQuiet: Bool = level[last].hasQuietDeparture || detail.isQuiet
+      let isQuiet = level[last].hasQuietDeparture || detail.isQuiet
       if isQuiet && level[last].departureCount >= Self.mostDeparturesIfQuiet { continue }
       run = Node(
         picks: level[last].picks.prefix { $0.position < departure.position } + [departure],
@@ -179,9 +179,9 @@ package final class Exhaustive: SearchStrategy {
   private static func nextDeparture(from parent: inout Node) -> (Pick, Detail)? {
     while parent.offset < parent.widths.count {
       let (position, width) = (parent.start + parent.offset, Int(parent.widths[parent.offset]))
-      let detail: Detail = parent.details[position] ?? Detail()
+      let detail = parent.details[position] ?? Detail()
       parent.childCount += 1
-      let index: Int = detail.asleep.reduce(parent.childCount) { $1 <= $0 ? $0 + 1 : $0 }
+      let index = detail.asleep.reduce(parent.childCount) { $1 <= $0 ? $0 + 1 : $0 }
       if index < width { return (Pick(position: position, index: index, width: width), detail) }
       (parent.offset, parent.childCount) = (parent.offset + 1, 0)
     }

@@ -18,7 +18,7 @@ package final class PCT: SamplingMethod {
   }
 
   package func beginRun(seed: UInt64, length: Int) {
-    var generator: Generator = Generator(seed: seed)
+    var generator = Generator(seed: seed)
     self.seed = generator.next()
     changePoints = []
     while changePoints.count < min(depth - 1, length) {
@@ -32,7 +32,7 @@ package final class PCT: SamplingMethod {
   }
 
   package func pick(_ decision: Decision) -> Int {
-    let options: Options = decision.options
+    let options = decision.options
     while nextChangePoint == position {
       lowestPriority -= 1
       priorities[options[highest(of: options)].agent] = lowestPriority
@@ -44,7 +44,7 @@ package final class PCT: SamplingMethod {
 
   private func highest(of options: Options) -> Int {
     options.indexOfHighest { option in
-      let lowered: Int = priorities[option.agent]
+      let lowered = priorities[option.agent]
       return lowered < 0 ? lowered : Generator.score(at: option.agent, seed: seed)
     }
   }

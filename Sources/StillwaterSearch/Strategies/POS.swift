@@ -20,8 +20,8 @@ package final class POS: SamplingMethod {
   }
 
   package func pick(_ decision: Decision) -> Int {
-    let options: Options = decision.options
-    for option: Option in options where drawnFor[option.agent] != option.step + 1 {
+    let options = decision.options
+    for option in options where drawnFor[option.agent] != option.step + 1 {
       // An agent that lost at a point comes back as a new step, with the same operation.
       if drawnFor[option.agent] != Self.atPoint { draw(for: option) }
       drawnFor[option.agent] = option.step + 1
@@ -30,10 +30,10 @@ package final class POS: SamplingMethod {
       draw(for: options[0])
       drawnFor[options[0].agent] = Self.atPoint
     }
-    let pick: Int = options.indexOfHighest { priorities[$0.agent] }
+    let pick = options.indexOfHighest { priorities[$0.agent] }
     drawnFor[options[pick].agent] = 0
-    guard let used: Footprint = options[pick].footprint else { return pick }
-    for option: Option in options where option.footprint?.conflicts(with: used) == true {
+    guard let used = options[pick].footprint else { return pick }
+    for option in options where option.footprint?.conflicts(with: used) == true {
       drawnFor[option.agent] = 0
     }
     return pick

@@ -25,10 +25,10 @@ package final class PileUp: SamplingMethod {
   }
 
   package func pick(_ decision: Decision) -> Int {
-    let options: Options = decision.options
+    let options = decision.options
     childCounts[options[options.count - 1].parent] += 1
-    let pick: Int = options.indexOfHighest { score(of: $0.agent) }
-    let agent: Int = options[pick].agent
+    let pick = options.indexOfHighest { score(of: $0.agent) }
+    let agent = options[pick].agent
     stepsTaken[agent] += 1
     if childCounts[agent] == 0, stepsTaken[agent] > longestAgent {
       longestAgent = stepsTaken[agent]
@@ -38,8 +38,8 @@ package final class PileUp: SamplingMethod {
 
   /// Agents that are free to run score above zero, and those that are held score below.
   private func score(of agent: Int) -> Int {
-    let rank: Int = releasesNewestFirst ? agent : Generator.score(at: agent, seed: releaseSeed)
-    let isHeld: Bool = stepsTaken[agent] >= holdAfter && childCounts[agent] == 0
+    let rank = releasesNewestFirst ? agent : Generator.score(at: agent, seed: releaseSeed)
+    let isHeld = stepsTaken[agent] >= holdAfter && childCounts[agent] == 0
     return isHeld ? rank - Int.max : rank
   }
 }

@@ -66,7 +66,7 @@ package final class Sampler: SearchStrategy {
     let methods: () -> [any SamplingMethod] = {
       [RandomWalk(), PCT(depth: 3), POS(), URW(), PileUp()]
     }
-    let sampler: Sampler = Sampler(methods(), seed: seed, shard: shard)
+    let sampler = Sampler(methods(), seed: seed, shard: shard)
     (sampler.startsWithFIFO, sampler.window) = (true, Window())
     sampler.extra = sharing.map {
       (Series(methods(), attention: .shared), Series([Wedge($0)], attention: .shared), $0)
@@ -77,14 +77,14 @@ package final class Sampler: SearchStrategy {
   package func beginRun() -> Bool {
     series = nextSeries()
     // The main series is the same whether or not the others come between its runs.
-    let place: Int = shard.place(ofRun: series === main ? main.runCount : runIndex)
-    let seriesSeed: UInt64 = Generator.mix(series === main ? seed : ~seed)
+    let place = shard.place(ofRun: series === main ? main.runCount : runIndex)
+    let seriesSeed = Generator.mix(series === main ? seed : ~seed)
     generator = Generator(seed: Generator.value(at: place, seed: seriesSeed))
     (decisionCount, pointCount) = (0, 0)
     // The first run is fair throughout, and shows how long an honest run is.
     fairAfter = 4 * max(series.length, main.length) + 100
     if series.runCount == 0 && !isAimed { fairAfter = 0 }
-    let isFIFO: Bool = startsWithFIFO && place == 0
+    let isFIFO = startsWithFIFO && place == 0
     method = isFIFO ? nil : series.methods[series.runCount % series.methods.count]
     method?.beginRun(seed: generator.next(), length: series.length)
     return true
@@ -96,8 +96,8 @@ package final class Sampler: SearchStrategy {
       return decisionCount > fairAfter ? 0 : askMethod(decision)
     case .interruption:
       pointCount += 1
-      let expected: Int = max(pointCount, series.mostPoints)
-      let shown: Int = Self.pointsShown[series.runCount % Self.pointsShown.count]
+      let expected = max(pointCount, series.mostPoints)
+      let shown = Self.pointsShown[series.runCount % Self.pointsShown.count]
       return generator.next(below: expected) < shown ? pickAgent(decision) : 0
     case .step:
       return pickAgent(decision)
@@ -105,7 +105,7 @@ package final class Sampler: SearchStrategy {
       return method == nil ? 0 : generator.next(below: decision.count)
     case .cancellation, .drift:
       let agent: Int = decision.options.first?.agent ?? 0
-      let isDue: Bool = series.chances.isDue(
+      let isDue = series.chances.isDue(
         for: agent, recurs: decision.kind == .drift, using: &generator)
       return isDue && method != nil ? 1 : 0
     }

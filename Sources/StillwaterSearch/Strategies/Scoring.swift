@@ -3,7 +3,7 @@ extension Options {
   func indexOfHighest(_ score: (Option) -> Int) -> Int {
     var best: (index: Int, score: Int) = (0, .min)
     for (index, option) in enumerated() {
-      let candidate: Int = score(option)
+      let candidate = score(option)
       if candidate > best.score { best = (index, candidate) }
     }
     return best.index

@@ -22,7 +22,7 @@ package final class URW: SamplingMethod {
     familySteps.reset()
     stepsLeft.reset()
     // A child's number is above its parent's, so one pass downwards sums each family.
-    for agent: Int in stride(from: lastAgent, to: 0, by: -1) {
+    for agent in stride(from: lastAgent, to: 0, by: -1) {
       mostSteps[agent] = max(mostSteps[agent], stepsTaken[agent] + 1)
       familySteps[agent] += mostSteps[agent]
       stepsLeft[agent] = familySteps[agent]
@@ -34,12 +34,12 @@ package final class URW: SamplingMethod {
   }
 
   package func pick(_ decision: Decision) -> Int {
-    let options: Options = decision.options
-    for option: Option in options {
+    let options = decision.options
+    for option in options {
       noticeBirth(of: option)
     }
-    var draw: Int = generator.next(below: options.reduce(0) { $0 + weight(of: $1.agent) })
-    let pick: Int? = options.firstIndex { option in
+    var draw = generator.next(below: options.reduce(0) { $0 + weight(of: $1.agent) })
+    let pick = options.firstIndex { option in
       draw -= weight(of: option.agent)
       return draw < 0
     }
@@ -50,7 +50,7 @@ package final class URW: SamplingMethod {
   }
 
   private func weight(of agent: Int) -> Int {
-    let left: Int = stepsLeft[agent]
+    let left = stepsLeft[agent]
     return left > 0 ? left : 1
   }
 

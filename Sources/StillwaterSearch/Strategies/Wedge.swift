@@ -34,7 +34,7 @@ final class Wedge: SamplingMethod {
 
   func pick(_ decision: Decision) -> Int {
     guard let target else { return 0 }
-    if held == nil, let point: Point = decision.point,
+    if held == nil, let point = decision.point,
       takesAnyAgent ? point.key == target.key : decision.moment == target.moment
     {
       held = decision.options[0].id

@@ -9,12 +9,12 @@ struct Window {
   private var shown: [Option] = []
 
   mutating func pick(_ decision: Decision, with method: any SamplingMethod) -> Int {
-    let hidden: Int = decision.count - 2 * Self.reach
+    let hidden = decision.count - 2 * Self.reach
     guard hidden > 0, !(method is RandomWalk) else { return method.pick(decision) }
     shown.removeAll(keepingCapacity: true)
     shown += Options(rebasing: decision.options[..<Self.reach])
     shown += Options(rebasing: decision.options[(Self.reach + hidden)...])
-    let pick: Int = shown.withUnsafeBufferPointer { method.pick(decision.narrowed(to: $0)) }
+    let pick = shown.withUnsafeBufferPointer { method.pick(decision.narrowed(to: $0)) }
     return pick < Self.reach ? pick : pick + hidden
   }
 }

@@ -36,14 +36,12 @@
     func add(_ task: SimulatedTask) {
       // The caller of `Task.immediate` may have been interrupted, and so tell of this late.
       guard !absences.contains(where: { $0.task === task }) else { return }
-      let prefersExecutor: Bool = stillwater_task_has_executor_preference(task.address)
+      let prefersExecutor = stillwater_task_has_executor_preference(task.address)
       if prefersExecutor { task.hasUsedOwnExecutor = true }
-      var absence: Absence = Absence(task: task, wasInMailbox: task.mailbox != nil)
-      if task.hasUsedOwnExecutor, let executor: StillwaterExecutor = task.awaitedExecutor {
+      var absence = Absence(task: task, wasInMailbox: task.mailbox != nil)
+      if task.hasUsedOwnExecutor, let executor = task.awaitedExecutor {
         guard !Self.isUsers(executor, prefersExecutor: prefersExecutor) else { return }
-        if prefersExecutor, let actor: UnsafeMutableRawPointer = task.mailbox,
-          stillwater_actor_awaits_drain(actor)
-        {
+        if prefersExecutor, let actor = task.mailbox, stillwater_actor_awaits_drain(actor) {
           absence.closedLane = run.tasks.lane(of: executor)
           absence.closedLane?.setSuspended(true)
         }
@@ -55,18 +53,15 @@
     func awaitReturns() {
       if !run.points.hasInterruptedStep { isHandlerInterrupted = false }
       guard !absences.isEmpty, !isHandlerInterrupted else { return }
-      for index: Int in absences.indices where absences[index].closedLane != nil {
+      for index in absences.indices where absences[index].closedLane != nil {
         guard absences[index].task.mailbox == nil else { continue }
         absences[index].closedLane.take()?.setSuspended(false)
       }
-      let kept: [Lane] =
-        run.parking.steps.flatMap(\.agent.heldLanes) + absences.compactMap(\.closedLane)
+      let kept = run.parking.steps.flatMap(\.agent.heldLanes) + absences.compactMap(\.closedLane)
       run.heartbeat.enter(.realCounterpart)
       var arrivals: [Arrival] = []
       absences.removeAll { absence in
-        guard let own: [Arrival] = awaitReturn(of: absence.task, unlessBehind: kept) else {
-          return false
-        }
+        guard let own = awaitReturn(of: absence.task, unlessBehind: kept) else { return false }
         arrivals += own.map {
           absence.wasInMailbox ? Arrival(cause: .expected, task: $0.task, deliver: $0.deliver) : $0
         }
@@ -78,7 +73,7 @@
 
     /// Call it when the timeline is idle. A drain that no step has done is a real thread's.
     func awaitRealDrain() -> Bool {
-      guard let task: SimulatedTask = absences.first(where: { $0.closedLane != nil })?.task,
+      guard let task = absences.first(where: { $0.closedLane != nil })?.task,
         run.parking.steps.isEmpty, !run.scheduler.clock.hasTimers
       else { return false }
       let limit: DispatchTime = .now() + Self.patienceWithDrain
@@ -98,10 +93,10 @@
     private func awaitReturn(of task: SimulatedTask, unlessBehind lanes: [Lane]) -> [Arrival]? {
       var lockedCount: Int = 0
       while true {
-        let isAway: Bool = task.isAway && !run.heartbeat.isSeized
-        let arrivals: [Arrival] = run.inbox.take { $0.task === task }
+        let isAway = task.isAway && !run.heartbeat.isSeized
+        let arrivals = run.inbox.take { $0.task === task }
         guard isAway && arrivals.isEmpty else { return arrivals }
-        if !lanes.isEmpty, let actor: UnsafeMutableRawPointer = task.mailbox,
+        if !lanes.isEmpty, let actor = task.mailbox,
           lanes.contains(where: { $0.counterpart == actor })
         {
           return nil

@@ -28,29 +28,29 @@
     static func route(
       _ task: SimulatedTask, to target: StillwaterExecutor, caller: Run.Address?
     ) -> StillwaterHopRoute {
-      let oldPreference: UnsafeMutableRawPointer? = task.preference.identity
+      let oldPreference = task.preference.identity
       task.preference = stillwater_preferred_executor(task.address, task.preference)
-      let hasNewPreference: Bool = task.preference.identity != oldPreference
+      let hasNewPreference = task.preference.identity != oldPreference
       guard task.run.address == caller else { return routeBack(task, to: target) }
       guard !target.isCustom else {
         task.hasUsedOwnExecutor = true
-        let isThere: Bool = stillwater_current_executor().identity == target.identity
+        let isThere = stillwater_current_executor().identity == target.identity
         if !isThere { task.run.parking.yield() }
         return .runtime
       }
-      let isToActor: Bool = target.identity != nil
-      let current: UnsafeMutableRawPointer? = stillwater_current_executor().identity
-      let lane: Lane? = task.run.scheduler.current?.lane
+      let isToActor = target.identity != nil
+      let current = stillwater_current_executor().identity
+      let lane = task.run.scheduler.current?.lane
       if isToActor {
         // The runtime may have entered the actor behind our back, so both must agree.
-        let isThere: Bool = current == target.identity && lane?.executor.identity == current
+        let isThere = current == target.identity && lane?.executor.identity == current
         if isThere && !hasNewPreference { return .stay }
       } else if current == nil || stillwater_task_has_executor_preference(task.address) {
         return .runtime
       }
       // `Task.immediate` runs inside its caller, which goes on only once this hop is in order.
-      let isImmediate: Bool = !task.hasUsedOwnExecutor && !task.isInOwnStep
-      let leavesSerialLane: Bool = current != nil && lane?.kind.isSerial == true
+      let isImmediate = !task.hasUsedOwnExecutor && !task.isInOwnStep
+      let leavesSerialLane = current != nil && lane?.kind.isSerial == true
       task.hop = SimulatedTask.Hop(
         target: target, isStart: isImmediate, source: leavesSerialLane ? lane : nil)
       return .timeline
@@ -61,8 +61,8 @@
     private static func routeBack(_ task: SimulatedTask, to target: StillwaterExecutor)
       -> StillwaterHopRoute
     {
-      let isInMailbox: Bool = stillwater_is_default_actor(stillwater_current_executor())
-      let isToOwnExecutor: Bool =
+      let isInMailbox = stillwater_is_default_actor(stillwater_current_executor())
+      let isToOwnExecutor =
         target.identity == nil
         ? stillwater_task_has_executor_preference(task.address) : target.isCustom
       guard isToOwnExecutor ? isInMailbox : target.identity != nil else { return .runtime }
@@ -73,8 +73,8 @@
     }
 
     func enqueue(_ job: UnownedJob) {
-      let address: UnsafeMutableRawPointer = unsafeBitCast(job, to: UnsafeMutableRawPointer.self)
-      guard let task: SimulatedTask = SimulatedTask.of(address) else { return }
+      let address = unsafeBitCast(job, to: UnsafeMutableRawPointer.self)
+      guard let task = SimulatedTask.of(address) else { return }
       if stillwater_current_run() == task.run.address { return withoutCapture(task.postHop) }
       let cause: Arrival.Cause = task.hop.isEscape ? .realThread : .expected
       task.run.inbox.post(Arrival(cause: cause, task: task, deliver: task.postHop))

@@ -13,7 +13,7 @@
     static let realWorkAdvice: [String] = []
 
     static var warnings: [String] {
-      let unknownHashing: String =
+      let unknownHashing =
         "The order of a Set differs in each process, so a token may not replay in another."
       return Visibility.caveats + (isHashingFixed ? [] : [unknownHashing])
     }
@@ -50,7 +50,7 @@
     static var currentRun: Run? { stillwater_current_run().map(Run.at) }
 
     static func suspend(during body: () -> Void) {
-      let run: Run.Address? = stillwater_swap_run(nil)
+      let run = stillwater_swap_run(nil)
       body()
       stillwater_swap_run(run)
     }

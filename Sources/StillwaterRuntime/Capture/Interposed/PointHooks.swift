@@ -5,24 +5,24 @@
     static var all: StillwaterPointHooks {
       StillwaterPointHooks(
         access: { run, points, address, isWrite, code, caller in
-          var callers: StillwaterCallers = StillwaterCallers()
+          var callers = StillwaterCallers()
           (callers.first, callers.second) = (code, caller)
           VariablePoints.reach(
             address, isWrite: isWrite, from: callers, in: run, points: ThreadPoints.at(points))
         },
         allocated: { address, start, size in
           // Anything larger is a buffer, whose elements are no variables.
-          let range: Range<UInt> = start..<start + min(size, 2_048)
-          let run: Run = Run.at(address)
+          let range = start..<start + min(size, 2_048)
+          let run = Run.at(address)
           guard !run.heartbeat.isSeized else { return }
           run.conditions.trail?.noteAllocation(at: range)
           run.points.addresses.forget(range)
         },
         checkCancellation: {
-          CancellationPoints(in: Run.at($0)).willCheck(
+          CancellationPoints(run: Run.at($0)).willCheck(
             from: $2.pointee, points: ThreadPoints.at($1))
         },
-        cancelled: { CancellationPoints(in: Run.at($0)).didCancel(from: $1.pointee) },
+        cancelled: { CancellationPoints(run: Run.at($0)).didCancel(from: $1.pointee) },
         yield: { run, callers in
           // A library yields when a real thread is in its way, which no replay could repeat.
           guard ThreadPoints.site(of: callers.pointee)?.role == .point else { return false }

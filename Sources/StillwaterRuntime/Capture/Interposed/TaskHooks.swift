@@ -29,8 +29,7 @@
         outOfHops: { Run.at($0).ending.abandonStep() },
         resumedTwice: { Run.at($0).tasks.failAsResumedTwice(SimulatedTask.of($1)) },
         lendTaskLocal: { run, key, result in
-          guard let lent: LentTaskLocal = Run.at(run).settings.lentTaskLocal, lent.key == key
-          else { return false }
+          guard let lent = Run.at(run).settings.lentTaskLocal, lent.key == key else { return false }
           lent.copyValue(result)
           return true
         })
@@ -40,17 +39,17 @@
   /// Takes a job that the runtime enqueued, unless it belongs to code that is not simulated.
   /// `caller` is the run that the calling thread is executing.
   private func takeJob(_ job: UnsafeMutableRawPointer, isOnMain: Bool, caller: Run?) -> Bool {
-    guard let address: UnsafeMutableRawPointer = stillwater_job_task(job) else {
+    guard let address = stillwater_job_task(job) else {
       // An isolated deinit for the main actor is ours. A real actor's drain job never is.
       guard let caller, isOnMain else { return false }
       postDeinit(on: caller.mainLane, in: caller) { stillwater_run_job(job, .main) }
       return true
     }
-    let belongsToProcess: Bool = stillwater_task_belongs_to_process(address)
+    let belongsToProcess = stillwater_task_belongs_to_process(address)
     if belongsToProcess && caller == nil {
       return SharedProcess.deliver(job, of: address, isOnMain: isOnMain)
     }
-    guard let task: SimulatedTask = SimulatedTask.of(address) else {
+    guard let task = SimulatedTask.of(address) else {
       guard let caller else { return false }
       guard belongsToProcess || stillwater_task_is_new(address) else {
         return caller.process.holdEarlyTask(job, isOnMain: isOnMain)
@@ -65,10 +64,10 @@
     } else {
       if task.run.journal.isClosed { caller?.process.noteWoken(stuck: task) }
       // With an actor but no task current, the task is leaving a real actor's mailbox.
-      let isBack: Bool =
+      let isBack =
         stillwater_current_task() == nil
         && stillwater_is_default_actor(stillwater_current_executor())
-      let isExpected: Bool = isBack || belongsToProcess || stillwater_caller_belongs_to_process()
+      let isExpected = isBack || belongsToProcess || stillwater_caller_belongs_to_process()
       task.run.inbox.post(
         Arrival(cause: isExpected ? .expected : .realThread, task: task) {
           task.post(job, isOnMain: isOnMain)
@@ -83,11 +82,11 @@
   /// and free the memory of an `async let` under it.
   private func isWokenByUser(_ task: SimulatedTask) -> Bool {
     guard !task.sleep.isEnding else { return false }
-    if let waker: UnsafeMutableRawPointer = stillwater_current_task() {
+    if let waker = stillwater_current_task() {
       return waker != task.address
     }
     // The runtime has no current task while it ends one.
-    let owner: SimulatedTask? =
+    let owner =
       task.run.parking.worker?.taskOnOwnExecutor ?? task.run.scheduler.current?.work
       as? SimulatedTask
     return owner.map { $0 !== task && !stillwater_task_is_finished($0.address) } ?? true
@@ -95,7 +94,7 @@
 
   /// Enqueues a new task as the runtime would have, but never in a real actor's mailbox.
   private func start(_ task: SimulatedTask, on executor: StillwaterExecutor) {
-    let isOnActor: Bool = stillwater_is_default_actor(executor)
+    let isOnActor = stillwater_is_default_actor(executor)
     if isOnActor { task.hop = SimulatedTask.Hop(target: executor, isStart: true) }
     task.run.asUserCode {
       stillwater_start_task(task.address, isOnActor ? HopExecutor.reference : executor)
@@ -110,9 +109,7 @@
   @available(Stillwater 1, *)
   private func performJob(of address: UnsafeMutableRawPointer, in run: Run, perform: () -> Void) {
     var task: SimulatedTask? = .of(address)
-    if task == nil, stillwater_task_is_async_let(address),
-      stillwater_task_is_new(address)
-    {
+    if task == nil, stillwater_task_is_async_let(address), stillwater_task_is_new(address) {
       task = run.tasks.adopt(address)
     }
     guard let task, task.run === run else { return run.asUserCode(perform) }
@@ -126,8 +123,8 @@
   ) -> Bool {
     guard stillwater_is_default_actor(executor), executor.identity != object,
       executor.identity != stillwater_current_executor().identity,
-      let address: UnsafeMutableRawPointer = executor.identity,
-      let lane: Lane = run.tasks.lane(of: executor)
+      let address = executor.identity,
+      let lane = run.tasks.lane(of: executor)
     else { return false }
     let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
     postDeinit(on: lane, in: run) {

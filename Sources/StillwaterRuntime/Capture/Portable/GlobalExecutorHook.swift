@@ -17,7 +17,7 @@
     /// Returns false if the runtime has no such hook.
     static func install() -> Bool {
       stillwater_hook_global_executor { job in
-        guard let actor: UnsafeMutableRawPointer = stillwater_drain_job_actor(job) else {
+        guard let actor = stillwater_drain_job_actor(job) else {
           return GlobalExecutorHook.take(job, isYield: false)
         }
         return GlobalExecutorHook.takeMailbox(of: actor, drain: job)
@@ -26,13 +26,13 @@
 
     /// Runs a job of a task that is on no actor.
     static func run(_ job: UnsafeMutableRawPointer) {
-      let executor: UnownedTaskExecutor = TimelineExecutor.shared.asUnownedTaskExecutor()
+      let executor = TimelineExecutor.shared.asUnownedTaskExecutor()
       unsafeBitCast(job, to: UnownedJob.self).runSynchronously(on: executor)
     }
 
     private static func take(_ job: UnsafeMutableRawPointer, isYield: Bool) -> Bool {
-      guard let address: UnsafeMutableRawPointer = stillwater_job_task(job),
-        let run: Run = owner(of: address)
+      guard let address = stillwater_job_task(job),
+        let run = owner(of: address)
       else { return false }
       receive(address, in: run) { task in
         // Every async call asks for the generic executor, which ours is not. That is no suspension.
@@ -49,17 +49,15 @@
     private static func takeMailbox(
       of actor: UnsafeMutableRawPointer, drain: UnsafeMutableRawPointer
     ) -> Bool {
-      guard let newest: UnsafeMutableRawPointer = stillwater_mailbox_newest(actor) else {
-        return false
-      }
+      guard let newest = stillwater_mailbox_newest(actor) else { return false }
       var tasks: [(address: UnsafeMutableRawPointer, run: Run)] = []
-      for job: UnsafeMutableRawPointer in sequence(first: newest, next: stillwater_mailbox_older) {
-        guard stillwater_job_task(job) == job, let run: Run = owner(of: job) else { return false }
+      for job in sequence(first: newest, next: stillwater_mailbox_older) {
+        guard stillwater_job_task(job) == job, let run = owner(of: job) else { return false }
         tasks.append((job, run))
       }
       guard stillwater_mailbox_take(actor, newest) else { return false }
 
-      let target: StillwaterExecutor = StillwaterExecutor(identity: actor, implementation: 0)
+      let target = StillwaterExecutor(identity: actor, implementation: 0)
       // With nothing to drain, this only makes the actor idle again.
       withoutCapture { stillwater_run_job(drain, .generic) }
       tasks.reverse()
@@ -76,7 +74,7 @@
 
     /// A new detached task inherits nothing, so it belongs to whoever is creating it.
     private static func owner(of task: UnsafeMutableRawPointer) -> Run? {
-      if let run: Run = Membership.run(of: task) { return run }
+      if let run = Membership.run(of: task) { return run }
       return Membership.of(task) == nil && stillwater_task_is_new(task) ? Capture.currentRun : nil
     }
 
@@ -96,7 +94,7 @@
     }
 
     private static func isCalledByWork(of run: Run) -> Bool {
-      if let caller: UnsafeMutableRawPointer = stillwater_current_task() {
+      if let caller = stillwater_current_task() {
         return Membership.run(of: caller) === run
       }
       return isOnMainQueue || stillwater_is_default_actor(stillwater_current_executor())

@@ -22,14 +22,14 @@
 
     /// Call it on the main queue, once in each round.
     @Sendable func isReached() -> Bool {
-      let expected: UInt64 = lastProbe + 1
+      let expected = lastProbe + 1
       lastProbe = Self.probe()
       roundsLeft -= 1
       return lastProbe == expected || roundsLeft < 0
     }
 
     private static func probe() -> UInt64 {
-      let task: Task<Void, Never> = Task.detached(executorPreference: InlineExecutor.shared) {}
+      let task = Task.detached(executorPreference: InlineExecutor.shared) {}
       return withExtendedLifetime(task) {
         stillwater_task_id(task.address)
       }

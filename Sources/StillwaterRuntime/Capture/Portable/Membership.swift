@@ -17,7 +17,7 @@
     }
 
     static func of(_ task: UnsafeMutableRawPointer) -> Membership? {
-      let key: UnsafeMutableRawPointer = Unmanaged.passUnretained(local).toOpaque()
+      let key = Unmanaged.passUnretained(local).toOpaque()
       return stillwater_task_local_value(task, key)?.load(as: Membership?.self)
     }
 

@@ -41,7 +41,7 @@
     private var stepCountAtFlush: Int = 0
 
     static func install() -> String? {
-      let isReadable: Bool = Membership.local.withValue(Membership.none) {
+      let isReadable = Membership.local.withValue(Membership.none) {
         stillwater_current_task().flatMap(Membership.of) === Membership.none
       }
       guard isReadable else { return "task-local values are not laid out as expected." }
@@ -50,9 +50,9 @@
 
     /// The caller may be on the run's own thread, or on the real main actor.
     static var currentRun: Run? {
-      if let address: Run.Address = stillwater_current_run() { return Run.at(address) }
-      guard let task: UnsafeMutableRawPointer = stillwater_current_task(),
-        Membership.of(task) !== Membership.none, let run: Run = Membership.run(of: task)
+      if let address = stillwater_current_run() { return Run.at(address) }
+      guard let task = stillwater_current_task(),
+        Membership.of(task) !== Membership.none, let run = Membership.run(of: task)
       else { return nil }
       // On the main queue this holds already. Any other real thread must wait until it does.
       while !run.capture.isMainQueueRunning.load(ordering: .acquiring) && !run.journal.isClosed {
@@ -62,7 +62,7 @@
     }
 
     static func suspend(during body: () -> Void) {
-      let run: Run.Address? = stillwater_swap_run(nil)
+      let run = stillwater_swap_run(nil)
       if run == nil && stillwater_current_task().flatMap(Membership.run) == nil {
         body()
       } else {
@@ -72,11 +72,11 @@
     }
 
     static func findTask(_ address: UnsafeMutableRawPointer) -> SimulatedTask? {
-      if let task: SimulatedTask = SimulatedTask.of(address) { return task }
-      guard !stillwater_task_is_finished(address), let run: Run = Membership.of(address)?.run,
+      if let task = SimulatedTask.of(address) { return task }
+      guard !stillwater_task_is_finished(address), let run = Membership.of(address)?.run,
         run.capture.isCurrent
       else { return nil }
-      let task: SimulatedTask = run.tasks.adopt(address)
+      let task = run.tasks.adopt(address)
       if task.isAway { run.capture.awayTasks.append(task) }
       return task
     }
@@ -109,19 +109,19 @@
         return
       }
       let place: Place = run.isTracing ? awayTasks[0].place : .unknown
-      let work: ClosureWork = ClosureWork(name: "main actor", place: place) { [self] in
+      let work = ClosureWork(name: "main actor", place: place) { [self] in
         mainQueueAgent = nil
         stillwater_swap_run(nil)
         stepCountAtFlush = run.scheduler.stepCount
         letMainQueueRun()
       }
-      let agent: Agent = run.scheduler.spawn(work, actingFor: task.agent)
+      let agent = run.scheduler.spawn(work, actingFor: task.agent)
       mainQueueAgent = agent
       run.scheduler.post(agent)
     }
 
     func catchUp() {
-      let scheduler: Scheduler = run.scheduler
+      let scheduler = run.scheduler
       guard !scheduler.isStopped else { return }
       if scheduler.stepCount - stepCountAtFlush >= Self.stepsBetweenFlushes {
         _ = flush()
@@ -157,7 +157,7 @@
     }
 
     private func letMainQueueRun() {
-      guard let lease: MainQueueLease = run.baton?.mainQueueLease else { return }
+      guard let lease = run.baton?.mainQueueLease else { return }
       run.heartbeat.enter(.realCounterpart)
       isMainQueueRunning.store(true, ordering: .releasing)
       repeat {
@@ -167,7 +167,7 @@
       if run.heartbeat.isSeized { lease.release() }
       run.heartbeat.enter(.userCode)
       // An `async let` is freed as soon as its parent goes on, so this cannot wait.
-      for task: SimulatedTask in awayTasks
+      for task in awayTasks
       where !task.isRetired && stillwater_task_is_finished(task.address) {
         run.asUserCode(task.retire)
       }

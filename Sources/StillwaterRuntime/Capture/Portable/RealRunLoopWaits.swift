@@ -23,12 +23,12 @@
 
     /// The run holds the real main queue, so `body` has the main actor to itself.
     package func watch(during body: () -> Void) {
-      let activity: CFOptionFlags = CFRunLoopActivity.beforeWaiting.rawValue
-      let observer: CFRunLoopObserver = CFRunLoopObserverCreateWithHandler(nil, activity, true, 0) {
+      let activity = CFRunLoopActivity.beforeWaiting.rawValue
+      let observer = CFRunLoopObserverCreateWithHandler(nil, activity, true, 0) {
         _, _ in self.letOthersRun()
       }
       // An empty loop would return at once, and tell no observer.
-      let timer: CFRunLoopTimer = CFRunLoopTimerCreateWithHandler(nil, .infinity, 0, 0, 0) { _ in }
+      let timer = CFRunLoopTimerCreateWithHandler(nil, .infinity, 0, 0, 0) { _ in }
       CFRunLoopAddObserver(CFRunLoopGetCurrent(), observer, Self.mode)
       CFRunLoopAddTimer(CFRunLoopGetCurrent(), timer, Self.mode)
       stillwater_call_as_executor(.main, body)
@@ -40,7 +40,7 @@
       let (timeline, stepCount) = (run.timeline, run.scheduler.stepCount)
       let hasOthersRun: () -> Bool = { timeline.stepCount > stepCount + 1 }
       timeline.block { timeline.whenSettled(at: timeline.elapsed, $0) }
-      if !hasOthersRun(), let next: Int64 = run.scheduler.clock.nextLiveDeadline {
+      if !hasOthersRun(), let next = run.scheduler.clock.nextLiveDeadline {
         timeline.block { timeline.whenSettled(at: min(next, Timeline.endOfTime), $0) }
       }
       if hasOthersRun() {

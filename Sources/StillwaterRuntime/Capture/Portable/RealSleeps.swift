@@ -9,13 +9,13 @@ package enum RealSleeps {
 
   /// Takes one sleeping task for each form of sleep.
   package static func learn(from sleepers: [Task<Void, any Error>]) {
-    let found: [UInt] = sleepers.map { stillwater_task_resume_address($0.address) }
+    let found = sleepers.map { stillwater_task_resume_address($0.address) }
     resumeAddresses.withLock { $0 = found }
   }
 
   static func isSleeping(_ task: UnsafeMutableRawPointer) -> Bool {
     guard !stillwater_task_is_runnable(task) else { return false }
-    let address: UInt = stillwater_task_resume_address(task)
+    let address = stillwater_task_resume_address(task)
     return resumeAddresses.withLock { $0.contains(address) }
   }
 }

@@ -1,5 +1,4 @@
 import StillwaterKernel
-import StillwaterRuntime
 
 /// What a test has asked of the network between its run's sockets.
 @available(Stillwater 1, *)
@@ -7,8 +6,8 @@ package final class NetworkConditions: Model {
   /// One way, in nanoseconds.
   package var latency: Int64 = 0
   /// Set once there are connections to act on.
-  var traffic: (any NetworkTraffic)?
-  private(set) var partitions: Set<UInt16> = []
+  package var traffic: (any NetworkTraffic)?
+  package private(set) var partitions: Set<UInt16> = []
   private let run: RunHandle
 
   package init(run: RunHandle) {
@@ -34,7 +33,7 @@ package final class NetworkConditions: Model {
 }
 
 /// The connections of a run, by their listener's port.
-protocol NetworkTraffic {
+package protocol NetworkTraffic {
   func owns(port: UInt16) -> Bool
   func resume(port: UInt16)
   func reset(port: UInt16)
