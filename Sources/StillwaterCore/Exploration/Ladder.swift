@@ -123,7 +123,7 @@ final class Ladder {
   /// Whatever the schedule gives as written is a real failure, even if it is not the token's.
   private func outcome(of written: Execution?) -> Explorer.Outcome {
     guard let written, !written.hasPassed else {
-      let extent =
+      let extent: Coverage.Extent =
         Task.isCancelled
         ? .cancelled : hasSeenOtherFailure ? .replayedBesideOtherFailure : .replayed
       return Explorer.Outcome(coverage: Coverage(extent, of: body.settings), runs: runCount)

@@ -39,9 +39,6 @@ package final class Search: @unchecked Sendable {
     while creator.hasStartingTasks && .now < limit && !Task.isCancelled {
       try? await Task.sleep(for: .microseconds(50))
     }
-    guard creator.hasOwnStartingTasks, !Task.isCancelled else { return }
-    body.settings.noteWaitRanOut(
-      "A task that the test made before the search had yet to suspend, so runs went on beside it.")
   }
 
   package static func outcome(

@@ -37,29 +37,22 @@ package final class Agent {
 
   /// `nil` once the agent has finished, so that what the work holds is let go.
   package internal(set) var work: (any Work)?
-  package internal(set) var state: State = .suspended
   /// What the agent will do when it is picked, or is doing.
   package internal(set) var pending: Operation = .begin()
 
   /// Made from the parent's, and from how many children that has had.
-  package let id: StableID
+  package var id: StableID { moment.agent }
   /// How far the agent has got.
   var moment: Moment
   /// A hash of `id` and the number of jobs begun, from which the agent's deputies get their names.
   var jobID: StableID
-  var valueCount: Int32 = 0
   var childCount: Int = 0
-  var signalCount: Int32 = 0
   /// How strategies know the agent. A deputy has its owner's, and the blocks of a serial queue share one.
   package internal(set) var number: Int
   /// The number of the agent that created this one, or zero.
   package let parent: Int
   /// Counts up through the run each time that any agent is posted, so it tells who came first.
   package internal(set) var ticket: Int = 0
-  /// Whether the agent only evaluates a polled condition, and so gives no reason to poll again.
-  package var isObserving: Bool
-  /// Whether the agent is not the run's own, and so may be missing from another run of the same body.
-  package internal(set) var isGuest: Bool = false
   /// While this is above zero, the agents that this one makes are guests.
   package var guestScopeDepth: Int = 0
   /// The lane in whose line the agent stands: its own, or one that its own targets.
@@ -70,11 +63,20 @@ package final class Agent {
 
   /// Set while the agent is blocked with a deadline.
   var timeout: Alarm?
+
+  // A run may have a million agents, so the small fields are together, where they need no padding.
+  var valueCount: Int32 = 0
+  var signalCount: Int32 = 0
+  package internal(set) var state: State = .suspended
+  /// Whether the agent only evaluates a polled condition, and so gives no reason to poll again.
+  package var isObserving: Bool
+  /// Whether the agent is not the run's own, and so may be missing from another run of the same body.
+  package internal(set) var isGuest: Bool = false
   /// Whether the last wait ended at its deadline.
   package internal(set) var hasTimedOut: Bool = false
 
   init(id: StableID, number: Int, parent: Int, isObserving: Bool) {
-    (self.id, jobID, moment) = (id, id, Moment(agent: id, site: Moment.insideJob))
+    (jobID, moment) = (id, Moment(agent: id, site: Moment.insideJob))
     self.number = number
     self.parent = parent
     self.isObserving = isObserving

@@ -41,6 +41,8 @@ package struct Deque<Element> {
 
   @discardableResult
   package mutating func remove(at index: Int) -> Element {
+    // A line of one is the usual case, and taking the last element is far cheaper than the general way.
+    if storage.count == 1 { return storage.removeLast() }
     guard index <= count / 2 else { return storage.remove(at: head + index) }
     for slot in stride(from: head + index, to: head, by: -1) { storage.swapAt(slot, slot - 1) }
     let element = storage[head]

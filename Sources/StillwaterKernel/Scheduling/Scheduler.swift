@@ -369,7 +369,8 @@ package final class Scheduler {
   // MARK: - Transitions
 
   private func introduce(_ agent: Agent) -> Agent {
-    if current != nil { announce(.spawn(agent.id)) }
+    guard current != nil, trail != nil || tracer != nil else { return agent }
+    announce(.spawn(agent.id))
     announceWake(of: agent, isCause: true)
     return agent
   }

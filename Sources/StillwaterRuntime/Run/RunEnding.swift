@@ -116,7 +116,8 @@ final class RunEnding: RunPart {
     let run: Run = run
     run.process.reviewVerdict()
     guard !run.journal.isClean else { return }
-    run.journal.explainFirstFinding(with: requests.hints.map { $0() } + run.settings.caveats)
+    run.journal.explainFirstFinding(
+      with: (requestsIfAny?.hints ?? []).map { $0() } + run.settings.caveats)
   }
 
   private func endModels() {

@@ -77,7 +77,7 @@ package final class RunSettings: @unchecked Sendable {
   /// failure and each pass must tell of it.
   package var caveats: [String] { impatience.withLock { $0 } }
 
-  package func noteWaitRanOut(_ sentence: String) {
+  func noteWaitRanOut(_ sentence: String) {
     impatience.withLock { if !$0.contains(sentence) { $0.append(sentence) } }
   }
 

@@ -15,9 +15,6 @@ package struct Creator: Sendable {
     stillwater_has_first_jobs(id) || stillwater_has_first_jobs(0)
   }
 
-  /// The same, for only those that are known to be this test's.
-  package var hasOwnStartingTasks: Bool { id != 0 && stillwater_has_first_jobs(id) }
-
   /// Call it before a task blocks its thread for a search, so that the search does not wait for it.
   package static func noteCallerWillBlock() {
     stillwater_end_first_job()

@@ -56,11 +56,12 @@ import Testing
 
   @Test func aReductionThatSpendsItsBudgetSaysSoAndGivesOneToken() async throws {
     var tokens: Set<String> = []
+    let values = Array(0..<100)
     // The limit is on work, so the time that a step may take makes no difference.
     for watchdog in [generous, generous * 2] {
       let outcome = await Explorer(.random).run(limits: .init(watchdog: watchdog)) { sim in
         // Nearly every choice is needed, and no value can move far.
-        let sum = (0..<300).map { _ in sim.choose(from: Array(0..<100)) }.reduce(0) { $0 + $1 * $1 }
+        let sum = (0..<300).map { _ in sim.choose(from: values) }.reduce(0) { $0 + $1 * $1 }
         if (980_000..<981_000).contains(sum) { throw Bug() }
       }
       let failure = try #require(outcome.failure)

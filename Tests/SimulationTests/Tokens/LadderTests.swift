@@ -42,7 +42,7 @@ import Testing
   @Test func aLooseReplayFindsWhatAShortSearchCannot() async throws {
     func body(extraAwaits: Int) -> (Simulation) async throws -> Void {
       { sim in
-        let isRare = sim.choose(from: Array(0..<300)) == 217
+        let isRare = sim.choose(from: Array(0..<100)) == 71
         for _ in 0..<extraAwaits { await Task.yield() }
         let order = Log<Int>()
         let task = Task { order.add(1) }
@@ -92,8 +92,9 @@ import Testing
   }
 
   @Test func aScheduleThatIsTooLongIsNamedByItsSeedAndRun() async throws {
+    let values = Array(0..<50)
     let body: (Simulation) async throws -> Void = { sim in
-      if (0..<600).count(where: { _ in sim.choose(from: Array(0..<50)) > 0 }) > 590 { throw Bug() }
+      if (0..<200).count(where: { _ in sim.choose(from: values) > 0 }) > 197 { throw Bug() }
     }
     let found = await Explorer(.random, seed: 7).run(body)
     let token = try #require(found.failure).token

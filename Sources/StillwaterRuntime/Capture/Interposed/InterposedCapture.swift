@@ -89,7 +89,7 @@
     }
 
     func catchUp() {
-      if run.scheduler.stepCount == 0 { run.process.awaitRest() }
+      if stillwater_has_process_work() && run.scheduler.stepCount == 0 { run.process.awaitRest() }
       awayTasks?.awaitReturns()
     }
 
