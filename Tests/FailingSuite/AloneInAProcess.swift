@@ -42,6 +42,18 @@
     #expect(many < few + 100)
   }
 
+  /// With `SPINS` set, the static's thread never waits.
+  @Test func besideAStaticThread() async {
+    enum Singleton {
+      static let start: Void = Thread.detachNewThread {
+        let spins = ProcessInfo.processInfo.environment["SPINS"] != nil
+        while true { if !spins { sleep(60) } }
+      }
+    }
+    Singleton.start
+    await simulate { _ in }
+  }
+
   @Test func staticTaskBesideABlockedPool() {
     enum Server {
       static let inbox = {

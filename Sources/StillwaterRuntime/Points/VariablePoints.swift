@@ -71,7 +71,7 @@ struct VariablePoints {
       let name = VariableName.at(access.address)
       var finding = Finding.dataRace(
         on: run.isReported ? name.map(VariableName.readable) : nil, sides)
-      finding.subject = name
+      finding.subject = name?.split(separator: ".").last.map(String.init)
       run.stop(with: finding)
       // Only one runs at a time, so both can go on once the verdict is in.
       run.parking.yieldToStoppedRun()

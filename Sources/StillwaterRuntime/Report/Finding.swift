@@ -34,7 +34,7 @@ package struct Finding: Sendable {
   var failedCheck: UInt?
   /// What tells this from others of its kind: the type of a thrown error, or the code that trapped.
   var signature: String?
-  /// For a data race, the variable, if it has a name.
+  /// For a data race, the variable's name without its type's, which an edit may change.
   var subject: String?
 
   package init(_ kind: Kind, _ message: String, at location: SourceLine?) {

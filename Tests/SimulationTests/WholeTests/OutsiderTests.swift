@@ -148,6 +148,14 @@
       await explore(runs: 20) { _ in await Server().ask(1) }
     }
 
+    @Test(arguments: [false, true]) func aWaitForAStaticThatRunsOutSaysSo(spins: Bool) async throws
+    {
+      let child = try await ChildProcess.swiftTesting(
+        "besideAStaticThread", environment: spins ? ["SPINS": "1"] : [:])
+      #expect(
+        child.status == 0 && child.output.contains("was still busy") == spins, "\(child.output)")
+    }
+
     @Test func aReplayThatWentDifferentlyShowsNoTrace() async {
       let runs = Log<Int>()
       let outcome = await Explorer().run { _ in
