@@ -15,7 +15,8 @@ extension Leftover {
   /// `stream` is the `FILE` that has the descriptor, if any.
   init(_ descriptor: OpenDescriptor, stream: UnsafeMutableRawPointer? = nil) {
     // A test may have redirected its output, which the whole process goes on using.
-    self.init(isStillThere: { descriptor.number > STDERR_FILENO && descriptor.isStillOpen }) {
+    isStillThere = { descriptor.number > STDERR_FILENO && descriptor.isStillOpen }
+    giveBack = {
       stream.map(stillwater_disconnect_stream)
       close(descriptor.number)
     }
@@ -24,7 +25,8 @@ extension Leftover {
   /// A thread keeps its stack until it is joined or detached. Call this as the thread is made.
   init(joinable thread: UInt) {
     let touchCount = stillwater_touch_count(thread)
-    self.init(isStillThere: { stillwater_touch_count(thread) == touchCount }) {
+    isStillThere = { stillwater_touch_count(thread) == touchCount }
+    giveBack = {
       withUnsafeBytes(of: thread) { _ = pthread_detach($0.load(as: pthread_t.self)) }
     }
   }

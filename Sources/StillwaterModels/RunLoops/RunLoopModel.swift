@@ -41,7 +41,8 @@ final class RunLoopModel: Model {
     if owner == .main { return main }
     // Dropped frames may keep a thread's loop from being freed. A borrowed thread keeps its own.
     let thread = run.callingThread?.isLent == false ? run.callingThread : nil
-    stillwater_collect_descriptors({ _ = CFRunLoopGetCurrent() }) { number in
+    let makeLoop = { _ = CFRunLoopGetCurrent() }
+    stillwater_collect_descriptors(makeLoop) { number in
       let leftover = Leftover(OpenDescriptor(number))
       thread?.lastActs.append { Leftovers.add(useless: leftover) }
     }

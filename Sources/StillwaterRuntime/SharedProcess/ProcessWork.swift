@@ -34,24 +34,21 @@ struct ProcessWork {
 
   /// Waits, with the clock stopped, until none of it is running for real.
   func awaitRest(isInStep: Bool) {
-    guard Self.isBusy(), let baton = run.baton else { return }
+    guard isBusy(), let baton = run.baton else { return }
     var patience = PoolPatience(Self.patience)
     baton.stepAside(isInStep: isInStep) {
-      guard !patience.hasRunOut() else {
-        run.settings.noteWaitRanOut(Self.impatience)
-        return !Self.isBusy(ignoringFromNowOn: true)
-      }
       usleep(50)
-      return !Self.isBusy()
+      return !isBusy(ignoringFromNowOn: patience.hasRunOut())
     }
   }
 
-  /// Work that is ignored counts again once it has been seen to wait.
-  private static func isBusy(ignoringFromNowOn: Bool = false) -> Bool {
+  /// Work that is ignored counts again once it has been seen to wait. Until then, each search is told of it.
+  private func isBusy(ignoringFromNowOn: Bool = false) -> Bool {
     var isAnyBusy = false
     stillwater_visit_process_work { task, thread, isIgnored in
-      let isBusy = task.map(isBusy(task:)) ?? isBusy(thread: thread)
+      let isBusy = task.map(Self.isBusy(task:)) ?? Self.isBusy(thread: thread)
       isIgnored.pointee = isBusy && (isIgnored.pointee || ignoringFromNowOn)
+      if isIgnored.pointee { run.settings.noteWaitRanOut(Self.impatience) }
       if isBusy && !isIgnored.pointee { isAnyBusy = true }
     }
     return isAnyBusy

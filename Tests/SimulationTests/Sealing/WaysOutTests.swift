@@ -189,7 +189,9 @@
     }
 
     static let all: [Self] = [
-      Self("a datagram", naming: { "127.0.0.1:\($0.port)" }) { world in
+      Self("a datagram") {
+        "127.0.0.1:\($0.port)"
+      } take: { world in
         using(.udp()) {
           _ = $0.connect(port: world.port)
           $0.send("x")
@@ -203,23 +205,33 @@
           $0.call({ Int32(sendto($0, "x", 1, 0, $1, $2)) }, path: world.datagramPath)
         }
       },
-      Self("an older socket", naming: { "127.0.0.1:\($0.listener.port)" }) {
+      Self("an older socket") {
+        "127.0.0.1:\($0.listener.port)"
+      } take: {
         _ = $0.olderSocket.connect(port: $0.listener.port)
       },
-      Self("an older connection", naming: { "127.0.0.1:\($0.connection.server.port)" }) {
+      Self("an older connection") {
+        "127.0.0.1:\($0.connection.server.port)"
+      } take: {
         $0.connection.client.write("x")
       },
-      Self("dprintf", naming: { "127.0.0.1:\($0.connection.server.port)" }) { world in
+      Self("dprintf") {
+        "127.0.0.1:\($0.connection.server.port)"
+      } take: { world in
         _ = withVaList([]) { vdprintf(world.connection.client.number, "x", $0) }
       },
-      Self("sendfile", naming: { "127.0.0.1:\($0.connection.server.port)" }) { world in
+      Self("sendfile") {
+        "127.0.0.1:\($0.connection.server.port)"
+      } take: { world in
         using(Descriptor(open(#filePath, O_RDONLY))) {
           callC("sendfile", Int(world.connection.client.number), Int($0.number), 0, 1)
         }
       },
       Self("system", naming: \.file) { _ = withCString($0.command) { callC("system", $0) } },
       Self("popen", naming: \.file) { _ = popen($0.command, "r").map(pclose) },
-      Self("posix_spawn", naming: { _ in "/bin/sh" }) { world in
+      Self("posix_spawn") { _ in
+        "/bin/sh"
+      } take: { world in
         var child = pid_t(0)
         let words = ["sh", "-c", world.command].map { (word: String) in strdup(word) } + [nil]
         if posix_spawn(&child, "/bin/sh", nil, nil, words, nil) == 0 { waitpid(child, nil, 0) }
