@@ -43,13 +43,15 @@ static void handle_preemption(int signal, siginfo_t *info, void *context) {
   bool isSafe = stillwater_is_in(IMAGE_OWN, code) || (reachesLibraries && !is_in_system_core(code));
   if (!stillwater_thread.run || !isSafe) return;
   PAUSE_CAPTURE;
+  // The hook may park, and start threads, which must not inherit a blocked signal.
+  pthread_sigmask(SIG_SETMASK, &((ucontext_t *)context)->uc_sigmask, NULL);
   stillwater_point_hooks.preempted(run, code, state_of(context));
 }
 
 void stillwater_preempt_thread(int32_t thread, bool reachesLibraries) {
-  // The handler may park, and start threads, which must not inherit a blocked signal.
-  struct sigaction action = {.sa_sigaction = handle_preemption,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER};
+  // The signal stays blocked while its handler decides. Otherwise a second one would find the thread in
+  // our own code, and take that for safe, although the first had interrupted the allocator.
+  struct sigaction action = {.sa_sigaction = handle_preemption, .sa_flags = SA_SIGINFO | SA_RESTART};
   sigaction(PREEMPTION_SIGNAL, &action, NULL);
   siginfo_t info = {.si_signo = PREEMPTION_SIGNAL, .si_code = SI_QUEUE};
   info.si_value.sival_int = reachesLibraries;

@@ -106,6 +106,10 @@ static StillwaterFrames ask_for_frames(int32_t thread) {
 // Only the watchdog calls this, so one answer at a time is enough.
 StillwaterFrames stillwater_frames_of_thread(int32_t thread) {
   struct sigaction ask = {.sa_sigaction = answer_with_frames, .sa_flags = SA_SIGINFO | SA_RESTART};
+#if STILLWATER_INTERPOSED
+  // A preemption would take this handler for a safe place, whatever it has interrupted.
+  sigaddset(&ask.sa_mask, PREEMPTION_SIGNAL);
+#endif
   struct sigaction previous;
   sigaction(SIGURG, &ask, &previous);
   StillwaterFrames frames = ask_for_frames(thread);

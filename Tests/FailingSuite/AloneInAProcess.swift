@@ -1,6 +1,8 @@
 #if INTERPOSED
+  import CInterpose
   import Foundation
   import Stillwater
+  import Synchronization
   import TestSupport
   import Testing
   import XCTest
@@ -40,6 +42,23 @@
     }
     let (few, many) = (try await search(runs: 10), try await search(runs: 500))
     #expect(many < few + 100)
+  }
+
+  /// On a busy machine, the watchdog's signals reach their thread several at a time.
+  @Test func isPreemptedInBursts() async {
+    final class Target: Sendable { let thread = Atomic<Int32>(0) }
+    let target = Target()
+    Thread.detachNewThread {
+      while case let thread = target.thread.load(ordering: .relaxed), thread >= 0 {
+        for _ in 0..<4 where thread > 0 { stillwater_preempt_thread(thread, false) }
+        usleep(500)
+      }
+    }
+    await simulate(limits: .init(watchdog: generous)) { _ in
+      target.thread.store(stillwater_thread_id(), ordering: .relaxed)
+      for size in 0..<1_000_000 { free(calloc(1, 2_048 + size % 4_096)) }
+      target.thread.store(-1, ordering: .relaxed)
+    }
   }
 
   /// With `SPINS` set, the static's thread never waits.

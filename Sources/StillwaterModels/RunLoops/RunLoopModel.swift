@@ -41,8 +41,8 @@ final class RunLoopModel: Model {
     if owner == .main { return main }
     // Dropped frames may keep a thread's loop from being freed. A borrowed thread keeps its own.
     let thread = run.callingThread?.isLent == false ? run.callingThread : nil
-    let makeLoop = { _ = CFRunLoopGetCurrent() }
-    stillwater_collect_descriptors(makeLoop) { number in
+    let ask = { _ = CFRunLoopGetCurrent() }
+    stillwater_collect_descriptors(ask) { number in
       let leftover = Leftover(OpenDescriptor(number))
       thread?.lastActs.append { Leftovers.add(useless: leftover) }
     }

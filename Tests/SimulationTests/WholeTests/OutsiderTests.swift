@@ -156,6 +156,11 @@
         child.status == 0 && child.output.contains("was still busy") == spins, "\(child.output)")
     }
 
+    @Test func aBurstOfPreemptionsNeverEntersTheAllocator() async throws {
+      let child = try await ChildProcess.swiftTesting("isPreemptedInBursts")
+      #expect(child.lines(containing: "isPreemptedInBursts() passed").count == 1, "\(child.output)")
+    }
+
     @Test func aReplayThatWentDifferentlyShowsNoTrace() async {
       let runs = Log<Int>()
       let outcome = await Explorer().run { _ in
