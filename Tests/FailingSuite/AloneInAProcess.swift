@@ -56,7 +56,7 @@
     }
     await simulate(limits: .init(watchdog: generous)) { _ in
       target.thread.store(stillwater_thread_id(), ordering: .relaxed)
-      for size in 0..<1_000_000 { free(calloc(1, 2_048 + size % 4_096)) }
+      for size in 0..<4_000_000 { free(calloc(1, 2_048 + size % 4_096)) }
       target.thread.store(-1, ordering: .relaxed)
     }
   }
