@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/syscall.h>
+#include <threads.h>
 #include <unistd.h>
 
 /// Swift's `once_t`. The flag is negative once the static is ready.
@@ -83,7 +84,9 @@ int pthread_once(pthread_once_t *once, void (*initialize)(void)) {
   return isCaptured ? perform_once_in_run(once, initialize) : REAL(pthread_once)(once, initialize);
 }
 
-void call_once(pthread_once_t *once, void (*initialize)(void)) { pthread_once(once, initialize); }
+void call_once(once_flag *once, void (*initialize)(void)) {
+  pthread_once((pthread_once_t *)once, initialize);
+}
 
 void flockfile(FILE *file) {
   if (!stillwater_thread.run || file != stdout) return REAL(flockfile)(file);
