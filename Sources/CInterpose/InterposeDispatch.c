@@ -171,12 +171,17 @@ void dispatch_group_notify(void *group, void *queue, void *block) {
 
 extern const char _dispatch_source_type_data_add;
 
+void dispatch_source_set_event_handler(void *source, void *block);
+
 void *dispatch_source_create(const void *type, uintptr_t handle, uintptr_t mask, void *queue) {
   CAPTURE_OR_FORWARD(dispatch_source_create, type, handle, mask, queue);
   bool isStandIn = stillwater_dispatch_hooks.needsStandIn(run, type, handle);
   void *source = isStandIn ? REAL(dispatch_source_create)(&_dispatch_source_type_data_add, 0, 0, queue)
                            : REAL(dispatch_source_create)(type, handle, mask, queue);
-  if (source) stillwater_dispatch_hooks.sourceCreated(run, source, type, handle);
+  if (!source) return NULL;
+  // The model keeps the handlers, and Dispatch writes to the system's log if it activates a source with none.
+  dispatch_source_set_event_handler(source, ^{});
+  stillwater_dispatch_hooks.sourceCreated(run, source, type, handle);
   return source;
 }
 
