@@ -48,6 +48,9 @@ package final class Picker {
     if !hasChosen { chosenAgent = agent }
   }
 
+  /// Frees the room that was kept for ready agents, in a run that will take no more steps.
+  package func freeSpareStorage() { ready.freeStorageIfEmpty() }
+
   /// Asks for a number below `count`. `agent` is the one that is running, if any.
   package func pick(_ kind: Decision.Kind, below count: Int, for agent: Agent?) -> Int {
     agent?.moment.pickCount &+= 1

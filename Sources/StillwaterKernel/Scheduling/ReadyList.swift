@@ -13,6 +13,11 @@ struct ReadyList {
 
   var count: Int { agents.count }
 
+  /// Only an empty list lets go, since releasing an agent may run the user's code.
+  mutating func freeStorageIfEmpty() {
+    if count == 0 { (agents, options) = (Deque(), Deque()) }
+  }
+
   mutating func append(_ agent: Agent) {
     options.append(Option(agent))
     agents.append(agent)

@@ -16,7 +16,7 @@ final class RunEnding: RunPart {
     var hints: [() -> String] = []
   }
 
-  /// That of the settings, unless a `simulate` that joined the run allows more.
+  /// The policy of the settings, unless a `simulate` that joined the run allows more.
   var leftovers: RunSettings.LeftoverPolicy
   var hasBodyReturned: Bool = false
   /// False if the run's state, or the runtime's, cannot be trusted for another step.
@@ -81,6 +81,7 @@ final class RunEnding: RunPart {
     guard !isFrozen else {
       run.locksIfUsed?.releaseKeptLocks()
       run.process.rememberStuckTasks()
+      scheduler.picker.freeSpareStorage()
       return freeze()
     }
     // These lead back to the run, which could then never be freed.
