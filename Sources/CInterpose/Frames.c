@@ -4,11 +4,10 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unwind.h>
-#if defined(__linux__)
-#include <link.h>
-#endif
 
 #if defined(__linux__)
+
+#include <link.h>
 
 Stack stillwater_find_stack(void) {
   pthread_attr_t attributes;
@@ -24,9 +23,45 @@ static uintptr_t find_stack_top(void) {
   return (uintptr_t)stack.bottom + stack.size;
 }
 
+typedef struct {
+  uintptr_t address, base;
+  const char *name;
+} ImageQuery;
+
+static int look_in_image(struct dl_phdr_info *info, size_t size, void *state) {
+  ImageQuery *query = state;
+  uintptr_t base = UINTPTR_MAX;
+  for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
+    if (part->p_type != PT_LOAD) continue;
+    uintptr_t start = info->dlpi_addr + part->p_vaddr;
+    if (start < base) base = start;
+    if (query->address - start >= part->p_memsz) continue;
+    *query = (ImageQuery){query->address, base, info->dlpi_name};
+    return true;
+  }
+  return false;
+}
+
+// `dladdr` would also look for the nearest symbol, which takes a millisecond in a large program.
+const char *stillwater_image_of(uintptr_t address, uintptr_t *base) {
+  ImageQuery query = {address};
+  dl_iterate_phdr(look_in_image, &query);
+  *base = query.base;
+  return query.name;
+}
+
 #else
 
 static uintptr_t find_stack_top(void) { return (uintptr_t)pthread_get_stackaddr_np(pthread_self()); }
+void stillwater_allow_frame_requests(void) {}
+StillwaterFrames stillwater_frames_of_thread(int32_t thread) { return (StillwaterFrames){{0}}; }
+
+const char *stillwater_image_of(uintptr_t address, uintptr_t *base) {
+  Dl_info image;
+  if (!dladdr((void *)address, &image)) return NULL;
+  *base = (uintptr_t)image.dli_fbase;
+  return image.dli_fname;
+}
 
 #endif
 
@@ -85,46 +120,3 @@ StillwaterFrames stillwater_calling_frames(void) {
   __asm__ volatile("");  // A tail call would give up the frame.
   return frames;
 }
-
-#if !defined(__linux__)
-
-void stillwater_allow_frame_requests(void) {}
-StillwaterFrames stillwater_frames_of_thread(int32_t thread) { return (StillwaterFrames){{0}}; }
-
-#endif
-
-#if defined(__linux__)
-typedef struct {
-  uintptr_t address, base;
-  const char *name;
-} ImageQuery;
-
-static int look_in_image(struct dl_phdr_info *info, size_t size, void *state) {
-  ImageQuery *query = state;
-  uintptr_t base = UINTPTR_MAX;
-  for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
-    if (part->p_type != PT_LOAD) continue;
-    uintptr_t start = info->dlpi_addr + part->p_vaddr;
-    if (start < base) base = start;
-    if (query->address - start >= part->p_memsz) continue;
-    *query = (ImageQuery){query->address, base, info->dlpi_name};
-    return true;
-  }
-  return false;
-}
-
-// `dladdr` would also look for the nearest symbol, which takes a millisecond in a large program.
-const char *stillwater_image_of(uintptr_t address, uintptr_t *base) {
-  ImageQuery query = {address};
-  dl_iterate_phdr(look_in_image, &query);
-  *base = query.base;
-  return query.name;
-}
-#else
-const char *stillwater_image_of(uintptr_t address, uintptr_t *base) {
-  Dl_info image;
-  if (!dladdr((void *)address, &image)) return NULL;
-  *base = (uintptr_t)image.dli_fbase;
-  return image.dli_fname;
-}
-#endif

@@ -21,6 +21,9 @@
 #define SWIFT_CONTEXT __attribute__((swift_context))
 #define FIELD(type, object, offset) (*(type *)((char *)(object) + (offset)))
 
+/// In nanoseconds.
+static const int64_t SECOND = 1000000000;
+
 typedef struct {
   void *run;
   int64_t elapsed;
@@ -251,10 +254,18 @@ static inline void stillwater_restore_run(void **run) { stillwater_thread.run = 
     if (result != STILLWATER_FORWARD) return stillwater_return(result);               \
   }
 
+_Noreturn void __chk_fail(void);
 /// Sets `errno` and returns -1, if that is what `result` stands for.
 intptr_t stillwater_return(StillwaterCallResult result);
 /// Tells the run, if there is one, of descriptors that a real call has made.
 void stillwater_note_opened(StillwaterFileKind kind, int *descriptors, int count);
+/// Defines a call that makes one descriptor, of which the run is told.
+#define MAKE_DESCRIPTOR(name, kind, parameters, ...)                  \
+  int name parameters {                                               \
+    int descriptor = REAL(name)(__VA_ARGS__);                         \
+    stillwater_note_opened(StillwaterFileKind##kind, &descriptor, 1); \
+    return descriptor;                                                \
+  }
 /// Makes a transfer for the run, or returns `STILLWATER_FORWARD`.
 StillwaterCallResult stillwater_transfer(StillwaterTransfer transfer);
 

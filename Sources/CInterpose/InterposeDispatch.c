@@ -9,15 +9,18 @@ HOOK_TABLE(StillwaterDispatchHooks, dispatch)
 
 // MARK: - Queues
 
-void dispatch_async(void *queue, void *block) {
-  CAPTURE_OR_FORWARD(dispatch_async, queue, block);
-  stillwater_dispatch_hooks.async(run, queue, block, false, NULL);
-}
+#define SUBMIT(name, hook, ...)                                     \
+  void name(void *queue, void *block) {                             \
+    CAPTURE_OR_FORWARD(name, queue, block);                         \
+    stillwater_dispatch_hooks.hook(run, queue, block, __VA_ARGS__); \
+  }
 
-void dispatch_barrier_async(void *queue, void *block) {
-  CAPTURE_OR_FORWARD(dispatch_barrier_async, queue, block);
-  stillwater_dispatch_hooks.async(run, queue, block, true, NULL);
-}
+SUBMIT(dispatch_async, async, false, NULL)
+SUBMIT(dispatch_barrier_async, async, true, NULL)
+SUBMIT(dispatch_sync, sync, false)
+SUBMIT(dispatch_barrier_sync, sync, true)
+SUBMIT(dispatch_async_and_wait, sync, false)
+SUBMIT(dispatch_barrier_async_and_wait, sync, true)
 
 void dispatch_group_async(void *group, void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_group_async, group, queue, block);
@@ -27,26 +30,6 @@ void dispatch_group_async(void *group, void *queue, void *block) {
 void dispatch_after(uint64_t when, void *queue, void *block) {
   CAPTURE_OR_FORWARD(dispatch_after, when, queue, block);
   stillwater_dispatch_hooks.after(run, when, queue, block);
-}
-
-void dispatch_sync(void *queue, void *block) {
-  CAPTURE_OR_FORWARD(dispatch_sync, queue, block);
-  stillwater_dispatch_hooks.sync(run, queue, block, false);
-}
-
-void dispatch_barrier_sync(void *queue, void *block) {
-  CAPTURE_OR_FORWARD(dispatch_barrier_sync, queue, block);
-  stillwater_dispatch_hooks.sync(run, queue, block, true);
-}
-
-void dispatch_async_and_wait(void *queue, void *block) {
-  CAPTURE_OR_FORWARD(dispatch_async_and_wait, queue, block);
-  stillwater_dispatch_hooks.sync(run, queue, block, false);
-}
-
-void dispatch_barrier_async_and_wait(void *queue, void *block) {
-  CAPTURE_OR_FORWARD(dispatch_barrier_async_and_wait, queue, block);
-  stillwater_dispatch_hooks.sync(run, queue, block, true);
 }
 
 void dispatch_apply(size_t count, void *queue, void *block) {
@@ -207,19 +190,15 @@ void dispatch_source_merge_data(void *source, uintptr_t value) {
   REAL(dispatch_source_merge_data)(source, value);
 }
 
-uintptr_t dispatch_source_get_data(void *source) {
-  CAPTURE_OR_FORWARD(dispatch_source_get_data, source);
-  uintptr_t value = 0;
-  if (stillwater_dispatch_hooks.readData(run, source, &value)) return value;
-  return REAL(dispatch_source_get_data)(source);
-}
+#define GETTER(name, hook)                                                                   \
+  uintptr_t name(void *source) {                                                             \
+    CAPTURE_OR_FORWARD(name, source);                                                        \
+    uintptr_t value = 0;                                                                     \
+    return stillwater_dispatch_hooks.hook(run, source, &value) ? value : REAL(name)(source); \
+  }
 
-uintptr_t dispatch_source_get_handle(void *source) {
-  CAPTURE_OR_FORWARD(dispatch_source_get_handle, source);
-  uintptr_t handle = 0;
-  if (stillwater_dispatch_hooks.readHandle(run, source, &handle)) return handle;
-  return REAL(dispatch_source_get_handle)(source);
-}
+GETTER(dispatch_source_get_data, readData)
+GETTER(dispatch_source_get_handle, readHandle)
 
 // MARK: - Input and output, which stay outside
 

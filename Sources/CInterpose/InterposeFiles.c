@@ -43,11 +43,7 @@ int pipe2(int ends[2], int flags) {
 
 int pipe(int ends[2]) { return pipe2(ends, 0); }
 
-int eventfd(unsigned count, int flags) {
-  int descriptor = REAL(eventfd)(count, flags);
-  stillwater_note_opened(StillwaterFileKindEvent, &descriptor, 1);
-  return descriptor;
-}
+MAKE_DESCRIPTOR(eventfd, Event, (unsigned count, int flags), count, flags)
 
 static int note_copy(int descriptor, int copy) {
   if (!stillwater_thread.run || copy < 0 || copy == descriptor) return copy;
@@ -145,8 +141,6 @@ ssize_t writev(int descriptor, const struct iovec *parts, int count) {
 }
 
 // The C library's own versions of these would not come through the functions above.
-
-_Noreturn void __chk_fail(void);
 
 ssize_t __read_chk(int descriptor, void *bytes, size_t count, size_t room) {
   if (count > room) __chk_fail();

@@ -8,8 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-static const int64_t SECOND = 1000000000;
-
 static StillwaterCallResult wait_in_run(StillwaterFutexCall call, const struct timespec *time,
                                         bool isAbsolute) {
   if (time && (time->tv_sec < 0 || time->tv_nsec < 0 || time->tv_nsec >= SECOND)) return -EINVAL;

@@ -10,7 +10,7 @@
 #include <sys/select.h>
 #include <sys/timerfd.h>
 
-static const int64_t SECOND = 1000000000, MILLISECOND = 1000000;
+static const int64_t MILLISECOND = 1000000;
 
 static bool is_valid(struct timespec time) {
   return time.tv_sec >= 0 && time.tv_nsec >= 0 && time.tv_nsec < SECOND;
@@ -38,8 +38,6 @@ int ppoll(struct pollfd *entries, nfds_t count, const struct timespec *timeout,
   }
   return REAL(ppoll)(entries, count, timeout, signals);
 }
-
-_Noreturn void __chk_fail(void);
 
 int __poll_chk(struct pollfd *entries, nfds_t count, int timeout, size_t room) {
   if (room / sizeof *entries < count) __chk_fail();
@@ -74,11 +72,7 @@ int select(int limit, fd_set *restrict reads, fd_set *restrict writes, fd_set *r
 
 // MARK: - epoll
 
-int epoll_create1(int flags) {
-  int descriptor = REAL(epoll_create1)(flags);
-  stillwater_note_opened(StillwaterFileKindPoll, &descriptor, 1);
-  return descriptor;
-}
+MAKE_DESCRIPTOR(epoll_create1, Poll, (int flags), flags)
 
 int epoll_create(int size) { return size > 0 ? epoll_create1(0) : (int)stillwater_return(-EINVAL); }
 
@@ -141,11 +135,7 @@ int epoll_pwait(int poll, struct epoll_event *events, int limit, int timeout,
 
 // MARK: - timerfd
 
-int timerfd_create(int clock, int flags) {
-  int descriptor = REAL(timerfd_create)(clock, flags);
-  stillwater_note_opened(StillwaterFileKindTimer, &descriptor, 1);
-  return descriptor;
-}
+MAKE_DESCRIPTOR(timerfd_create, Timer, (int clock, int flags), clock, flags)
 
 static bool set_timer_in_run(int timer, const StillwaterTimerSetting *setting,
                              struct itimerspec *copy) {

@@ -7,11 +7,7 @@
 #include <sys/param.h>
 #include <sys/socket.h>
 
-int socket(int domain, int type, int protocol) {
-  int descriptor = REAL(socket)(domain, type, protocol);
-  stillwater_note_opened(StillwaterFileKindSocket, &descriptor, 1);
-  return descriptor;
-}
+MAKE_DESCRIPTOR(socket, Socket, (int domain, int type, int protocol), domain, type, protocol)
 
 int socketpair(int domain, int type, int protocol, int ends[2]) {
   int result = REAL(socketpair)(domain, type, protocol, ends);
@@ -121,8 +117,6 @@ ssize_t send(int socket, const void *bytes, size_t count, int flags) {
 ssize_t recv(int socket, void *bytes, size_t count, int flags) {
   return recvfrom(socket, bytes, count, flags, (struct sockaddr *)NULL, NULL);
 }
-
-_Noreturn void __chk_fail(void);
 
 ssize_t __recvfrom_chk(int socket, void *bytes, size_t count, size_t room, int flags,
                        struct sockaddr *address, socklen_t *size) {

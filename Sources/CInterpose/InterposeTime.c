@@ -15,8 +15,6 @@
 
 HOOK_TABLE(StillwaterTimeHooks, time)
 
-static const int64_t SECOND = 1000000000;
-
 static struct timespec virtual_time(int64_t start) {
   int64_t now = start + stillwater_thread.elapsed + stillwater_thread.lead;
   stillwater_thread.lead = 0;

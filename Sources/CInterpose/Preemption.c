@@ -62,7 +62,7 @@ int64_t stillwater_thread_time(int32_t thread) {
   // How the kernel numbers a thread's clock. Unlike a `pthread_t`, this is safe once it has ended.
   struct timespec time = {0};
   clock_gettime((clockid_t)(~(uint32_t)thread << 3 | 6), &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
+  return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 #else

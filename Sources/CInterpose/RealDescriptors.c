@@ -8,7 +8,6 @@
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 
-static const int64_t SECOND = 1000000000;
 static bool claims[4096];
 
 bool stillwater_is_claimed(int descriptor) {

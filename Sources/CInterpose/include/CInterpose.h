@@ -183,6 +183,7 @@ void stillwater_set_lead(int64_t nanoseconds);
 
 #pragma clang assume_nonnull end
 
+// The other headers are parts of this one, and nothing else includes them.
 #include "StillwaterDispatchObjects.h"
 #include "StillwaterLeftovers.h"
 #include "StillwaterOutsiders.h"

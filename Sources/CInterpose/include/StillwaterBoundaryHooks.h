@@ -1,9 +1,4 @@
 // What the interposed calls that would leave a run call.
-#ifndef STILLWATER_BOUNDARY_HOOKS_H
-#define STILLWATER_BOUNDARY_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 /// The comment on each says what the hook is given as its subject.
@@ -32,4 +27,3 @@ typedef struct {
 void stillwater_install_boundary_hooks(StillwaterBoundaryHooks hooks);
 
 #pragma clang assume_nonnull end
-#endif

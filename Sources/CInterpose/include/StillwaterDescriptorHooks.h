@@ -1,9 +1,4 @@
 // What the interposed calls on pipes, sockets and polls call.
-#ifndef STILLWATER_DESCRIPTOR_HOOKS_H
-#define STILLWATER_DESCRIPTOR_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 /// What the system call returns, or its `errno` negated, or one of the two values below.
@@ -122,5 +117,3 @@ void stillwater_set_lent(bool isLent);
 bool stillwater_borrow_thread(void *_Nullable (^__attribute__((noescape)) choose)(int poll));
 
 #pragma clang assume_nonnull end
-
-#endif

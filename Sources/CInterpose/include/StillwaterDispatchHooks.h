@@ -1,9 +1,4 @@
 // What Dispatch's interposed symbols call.
-#ifndef STILLWATER_DISPATCH_HOOKS_H
-#define STILLWATER_DISPATCH_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
@@ -49,5 +44,3 @@ typedef struct {
 void stillwater_install_dispatch_hooks(StillwaterDispatchHooks hooks);
 
 #pragma clang assume_nonnull end
-
-#endif

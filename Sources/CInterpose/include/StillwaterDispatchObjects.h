@@ -1,9 +1,4 @@
 // What the models read from Dispatch's objects, and the real calls that they make on them.
-#ifndef STILLWATER_DISPATCH_OBJECTS_H
-#define STILLWATER_DISPATCH_OBJECTS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
@@ -64,5 +59,3 @@ bool stillwater_work_item_is_cancelled(void *block);
 bool stillwater_dispatch_layout_holds(void);
 
 #pragma clang assume_nonnull end
-
-#endif

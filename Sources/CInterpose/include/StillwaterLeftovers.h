@@ -1,9 +1,4 @@
 // What tells whether a descriptor or a thread that a run left behind is still the same one.
-#ifndef STILLWATER_LEFTOVERS_H
-#define STILLWATER_LEFTOVERS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 /// Changes whenever any thread closes this descriptor.
@@ -21,4 +16,3 @@ void stillwater_collect_descriptors(void (^__attribute__((noescape)) work)(void)
 void stillwater_excuse_leak(const void *object);
 
 #pragma clang assume_nonnull end
-#endif

@@ -1,9 +1,4 @@
 // What the interposed locks, condition variables and POSIX semaphores call.
-#ifndef STILLWATER_LOCK_HOOKS_H
-#define STILLWATER_LOCK_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
@@ -114,5 +109,3 @@ bool stillwater_adopt_mutex(bool wordNamesThread);
 StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code);
 
 #pragma clang assume_nonnull end
-
-#endif

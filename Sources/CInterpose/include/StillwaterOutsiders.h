@@ -1,10 +1,5 @@
 // Real work that a run may meet: what statics have started, and tasks that a test made too early.
 // Without interposition none is known.
-#ifndef STILLWATER_OUTSIDERS_H
-#define STILLWATER_OUTSIDERS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef void *_Nullable (*StillwaterThreadStart)(void *_Nullable context);
@@ -40,5 +35,3 @@ bool stillwater_has_first_jobs(uint64_t creator);
 void stillwater_end_first_job(void);
 
 #pragma clang assume_nonnull end
-
-#endif

@@ -1,9 +1,4 @@
 // What the interposed variable accesses and cancellations call.
-#ifndef STILLWATER_POINT_HOOKS_H
-#define STILLWATER_POINT_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef struct {
@@ -34,5 +29,3 @@ void stillwater_preempt_thread(int32_t thread, bool reachesLibraries);
 int64_t stillwater_thread_time(int32_t thread);
 
 #pragma clang assume_nonnull end
-
-#endif

@@ -1,9 +1,4 @@
 // What capture needs where no symbol is interposed. These are defined only there.
-#ifndef STILLWATER_PORTABLE_H
-#define STILLWATER_PORTABLE_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 /// Has `take` see each job for the global executor first. Returns false if there is no such hook.
@@ -19,5 +14,3 @@ void *_Nullable stillwater_mailbox_older(void *job);
 bool stillwater_mailbox_take(void *actor, void *newest);
 
 #pragma clang assume_nonnull end
-
-#endif

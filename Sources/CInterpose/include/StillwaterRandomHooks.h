@@ -1,9 +1,4 @@
 // What the interposed sources of randomness call.
-#ifndef STILLWATER_RANDOM_HOOKS_H
-#define STILLWATER_RANDOM_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 enum { STILLWATER_GENERATORS_SIZE = 256 };
@@ -18,5 +13,3 @@ typedef struct {
 void stillwater_install_random_hooks(StillwaterRandomHooks hooks);
 
 #pragma clang assume_nonnull end
-
-#endif

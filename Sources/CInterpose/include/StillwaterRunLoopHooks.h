@@ -1,9 +1,4 @@
 // What the interposed run loops call. A loop, an item and a mode are Core Foundation's objects.
-#ifndef STILLWATER_RUN_LOOP_HOOKS_H
-#define STILLWATER_RUN_LOOP_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
@@ -38,5 +33,3 @@ typedef struct {
 void stillwater_install_run_loop_hooks(StillwaterRunLoopHooks hooks);
 
 #pragma clang assume_nonnull end
-
-#endif

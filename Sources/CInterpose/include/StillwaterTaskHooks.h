@@ -1,9 +1,4 @@
 // What the interposed symbols of Swift concurrency call.
-#ifndef STILLWATER_TASK_HOOKS_H
-#define STILLWATER_TASK_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
@@ -40,5 +35,3 @@ void stillwater_run_on_actor(void *task, StillwaterExecutor actor, StillwaterExe
 void stillwater_start_task(void *task, StillwaterExecutor executor);
 
 #pragma clang assume_nonnull end
-
-#endif

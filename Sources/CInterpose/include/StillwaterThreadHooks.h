@@ -1,9 +1,4 @@
 // What the interposed threads and signals call, and Foundation's questions about threads.
-#ifndef STILLWATER_THREAD_HOOKS_H
-#define STILLWATER_THREAD_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
@@ -38,5 +33,3 @@ typedef struct {
 void stillwater_install_thread_hooks(StillwaterThreadHooks hooks);
 
 #pragma clang assume_nonnull end
-
-#endif

@@ -1,9 +1,4 @@
 // What the interposed sleeps call.
-#ifndef STILLWATER_TIME_HOOKS_H
-#define STILLWATER_TIME_HOOKS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef struct {
@@ -16,5 +11,3 @@ typedef struct {
 void stillwater_install_time_hooks(StillwaterTimeHooks hooks);
 
 #pragma clang assume_nonnull end
-
-#endif

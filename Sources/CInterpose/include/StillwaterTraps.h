@@ -1,9 +1,4 @@
 // What becomes of a trap or a crash.
-#ifndef STILLWATER_TRAPS_H
-#define STILLWATER_TRAPS_H
-
-#include "CInterpose.h"
-
 #pragma clang assume_nonnull begin
 
 typedef STILLWATER_ENUM {
@@ -43,5 +38,3 @@ void stillwater_guard_stack(void);
 void stillwater_release_messages(bool prints);
 
 #pragma clang assume_nonnull end
-
-#endif
