@@ -4,7 +4,6 @@ import StillwaterRuntime
 
 @available(Stillwater 1, *)
 package typealias Timeline = StillwaterRuntime.Timeline
-@available(Stillwater 1, *)
 package typealias SourceLine = StillwaterRuntime.SourceLine
 @available(Stillwater 1, *)
 package typealias Finding = StillwaterRuntime.Finding

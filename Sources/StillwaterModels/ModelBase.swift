@@ -8,13 +8,3 @@ class ModelBase {
     self.run = run
   }
 }
-
-extension RunHandle {
-  func model<Family: Model>(_ family: Family.Type) -> Family {
-    unsafeDowncast(model(ofType: family), to: family)
-  }
-
-  func modelIfUsed<Family: Model>(_ family: Family.Type) -> Family? {
-    existingModel(ofType: family).map { unsafeDowncast($0, to: family) }
-  }
-}

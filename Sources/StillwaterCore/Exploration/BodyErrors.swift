@@ -1,8 +1,6 @@
 /// An error whose failure has been recorded already, so that it need not be reported again.
-@available(Stillwater 1, *)
 package protocol ReportedError: Error {}
 
-@available(Stillwater 1, *)
 extension Error {
   /// Whether this is a `ReportedError`, or that of `XCTUnwrap`, whose type is not public.
   package var isAlreadyReported: Bool {
@@ -11,7 +9,6 @@ extension Error {
 }
 
 /// Ends a body whose test has been cancelled. That is no failure, and neither is what it leaves.
-@available(Stillwater 1, *)
 package struct BodySkipped: Error {
   package init() {}
 }

@@ -15,36 +15,31 @@ enum CaptureCheck {
   /// Returns a finding if capture does not work. Call it on the `RunQueue`.
   static func finding() async -> Finding? {
     if isKnownGood.load(ordering: .acquiring) { return nil }
-    guard let problem: String = await check.value else {
+    guard let problem = await check.value else {
       isKnownGood.store(true, ordering: .releasing)
       return nil
     }
-    var finding: Finding = Finding(
-      .escaped, "Stillwater cannot control this process: \(problem)", at: nil)
-    finding.advice = [
-      """
+    let advice = """
       It leans on internals of the Swift runtime, and docs/platforms.md lists the toolchains \
       that it was run with. See docs/architecture.md for how to check a new one.
       """
-    ]
-    return finding
+    return Finding(.escaped, "Stillwater cannot control this process: \(problem)", advice: [advice])
   }
 
   /// Returns a finding if a search that switches inside steps would miss a kind of race in silence.
   /// Call it after `finding()`.
   static func lostPoints() -> Finding? {
     guard let loss = Visibility.loss else { return nil }
-    var finding = Finding(
-      .escaped, "This search could miss races: in this build, \(loss).", at: nil)
-    finding.advice = [
-      "To search only at suspensions and blocking calls, pass `switching: .atSuspensions`."
-    ]
-    return finding
+    return Finding(
+      .escaped, "This search could miss races: in this build, \(loss).",
+      advice: [
+        "To search only at suspensions and blocking calls, pass `switching: .atSuspensions`."
+      ])
   }
 
   @Sendable private static func findProblem() async -> String? {
     if let problem = CaptureSetup.installWithModels() { return problem }
-    let settings: RunSettings = RunSettings(
+    let settings = RunSettings(
       location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
       stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
     settings.scope = .probe
@@ -97,7 +92,7 @@ enum CaptureCheck {
     ]
     await sim.settle()
     RealSleeps.learn(from: sleepers)
-    for sleeper: Task<Void, any Error> in sleepers {
+    for sleeper in sleepers {
       sleeper.cancel()
       _ = await sleeper.result
     }
@@ -105,7 +100,7 @@ enum CaptureCheck {
 
   private static func require(_ holds: Bool, _ what: String, in sim: Simulation) {
     guard !holds || !sim.timeline.isCurrent else { return }
-    sim.timeline.fail(Finding(.escaped, "\(what) got past the simulation.", at: nil))
+    sim.timeline.fail(Finding(.escaped, "\(what) got past the simulation."))
   }
 
   private actor Probe {

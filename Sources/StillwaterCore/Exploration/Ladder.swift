@@ -36,7 +36,7 @@ final class Ladder {
       if schedule.isEmpty { return outcome(of: written) }
     case .run(let number, let recipe):
       let runs = RunSeries(recipe, settings: body.settings, uuidSeed: token.conditions.uuidSeed)
-      let found = await body.run(runs, atMost: number, until: isWanted)
+      let found = await body.run(runs, atMost: number, until: tally)
       if let found {
         return await outcome(
           of: found, "The token gave this failure as written, on run \(runs.count)")
@@ -89,17 +89,19 @@ final class Ladder {
     guard !budget.isSpent, !Task.isCancelled else { return nil }
     let last = await body.run(runs, atMost: limit) { run in
       budget.spend(on: run)
-      return isWanted(run) || budget.isSpent
+      return tally(run) || budget.isSpent
     }
     return last.flatMap { isEnough($0) || $0.endsSearch ? $0 : nil }
   }
 
   // MARK: - What they give
 
-  private func isWanted(_ run: Execution) -> Bool {
+  /// Counts a run that has ended, and returns whether it `isEnough`.
+  private func tally(_ run: Execution) -> Bool {
     runCount += 1
-    if !run.hasPassed && !isEnough(run) { hasSeenOtherFailure = true }
-    return isEnough(run)
+    if isEnough(run) { return true }
+    if !run.hasPassed { hasSeenOtherFailure = true }
+    return false
   }
 
   /// Whether the run has failed as the token's did, or in a way that ends any search.

@@ -2,7 +2,6 @@ import Foundation
 import StillwaterRuntime
 
 /// Shows on a terminal how far a long search has come.
-@available(Stillwater 1, *)
 struct Progress {
   private static let isOnTerminal: Bool = isatty(STDERR_FILENO) == 1
 

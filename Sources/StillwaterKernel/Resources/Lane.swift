@@ -51,7 +51,7 @@ package final class Lane: Resource {
     self.kind = kind
     self.counterpart = counterpart
     self.scheduler = scheduler
-    super.init(label, in: scheduler)
+    super.init(named: label, in: scheduler)
   }
 
   /// The agents that wait here, oldest first.

@@ -16,7 +16,7 @@ package class Resource {
     case computed(() -> String)
   }
 
-  init(_ label: Label, in scheduler: Scheduler) {
+  package init(named label: Label, in scheduler: Scheduler) {
     id = scheduler.newResourceID()
     self.label = label
   }

@@ -6,16 +6,12 @@ package final class WaitList: Resource {
   package var findHolder: (() -> Agent?)?
   var line: Deque<Agent> = Deque()
 
-  package init(named label: Label, in scheduler: Scheduler) {
-    super.init(label, in: scheduler)
-  }
-
   package override var blocker: Agent? { holder ?? findHolder?() }
   package var first: Agent? { line.first }
   package var waiting: ArraySlice<Agent> { line.elements }
 
   func remove(_ agent: Agent) {
-    let index: Int? = first === agent ? 0 : line.lastIndex { $0 === agent }
+    let index = first === agent ? 0 : line.lastIndex { $0 === agent }
     if let index { line.remove(at: index) }
   }
 }

@@ -102,17 +102,11 @@ package final class Scheduler {
   // MARK: - Posting
 
   /// Puts an agent in the order of its operation's lane, or makes it ready if there is none.
-  package func post(_ agent: Agent, to operation: Operation) {
+  package func post(_ agent: Agent, to operation: Operation = .begin()) {
     prepare(agent, for: operation)
     guard let lane = operation.lane else { return offer(agent) }
     if lane.kind != .globalQueue { announce(.joinLine) }
     lane.submit(agent)
-  }
-
-  /// Makes an agent ready to begin a step on no lane.
-  package func post(_ agent: Agent) {
-    prepare(agent, for: .begin())
-    offer(agent)
   }
 
   /// Makes an agent the default pick, because it continues what has just run.

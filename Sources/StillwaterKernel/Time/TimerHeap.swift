@@ -37,7 +37,7 @@ package struct TimerHeap<Element> {
     guard !entries.isEmpty else { return nil }
     entries.swapAt(0, count - 1)
     let first = entries.removeLast().element
-    var parent: Int = 0
+    var parent = 0
     while let child = earlierChild(of: parent), isEarlier(child, than: parent) {
       entries.swapAt(parent, child)
       parent = child

@@ -1,18 +1,13 @@
 import CInterpose
 import Glibc
-import StillwaterKernel
 import StillwaterRuntime
 
 /// Makes a read, a write or an accept out of attempts that never wait, as the file's mode asks.
 struct BlockingCall {
-  private let file: OpenFile
-  private let isWrite: Bool
-  private var deadline: Int64?
-
-  init(on file: OpenFile, isWrite: Bool) {
-    self.file = file
-    self.isWrite = isWrite
-  }
+  let file: OpenFile
+  let isWrite: Bool
+  /// It is set at the first wait, so that the timeout is for the whole call.
+  var deadline: Int64?
 
   private var run: RunHandle { file.run }
 
@@ -71,5 +66,4 @@ struct BlockingCall {
       isWrite ? writev(file.descriptor, parts, count) : readv(file.descriptor, parts, count)
     return message.progress + max(0, rest)
   }
-
 }

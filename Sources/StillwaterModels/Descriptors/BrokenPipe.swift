@@ -15,7 +15,6 @@ enum BrokenPipe {
     run.stop(
       with: .fatalSignal(
         "SIGPIPE", cause: "a write to \(name) raised", by: writer,
-        cure: "Send with `MSG_NOSIGNAL`, or call `signal(SIGPIPE, SIG_IGN)`, and handle `EPIPE`.")
-    )
+        cure: "Send with `MSG_NOSIGNAL`, or call `signal(SIGPIPE, SIG_IGN)`, and handle `EPIPE`."))
   }
 }

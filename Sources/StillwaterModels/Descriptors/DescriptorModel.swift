@@ -1,6 +1,5 @@
 import CInterpose
 import Glibc
-import StillwaterKernel
 import StillwaterRuntime
 
 /// A run's pipes, sockets, polls and timer descriptors, from their opening to their closing.
@@ -121,8 +120,8 @@ final class DescriptorModel: Model {
   func noticeUnseenChanges() -> Bool { waits.review() }
 
   func runDidEnd() {
-    let orphans: [OpenFile] = waits.filesOfDroppedSteps
-    let lent: [OpenFile] = run.modelIfUsed(ThreadLoans.self)?.files ?? []
+    let orphans = waits.filesOfDroppedSteps
+    let lent = run.modelIfUsed(ThreadLoans.self)?.files ?? []
     for file in table.files {
       for descriptor in file.descriptors where table.isStale(descriptor) {
         DescriptorClaims.remove(descriptor)

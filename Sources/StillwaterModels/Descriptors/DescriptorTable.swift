@@ -1,12 +1,8 @@
-import CInterpose
-import Glibc
-import StillwaterRuntime
-
 /// The descriptors that a run has opened. Any other is the outside world's.
 struct DescriptorTable {
   private var entries: [Int32: (file: OpenFile, real: OpenDescriptor)] = [:]
 
-  /// By descriptor.
+  /// Each open file once, in the order of its first descriptor.
   var files: [OpenFile] {
     entries.sorted { $0.key < $1.key }.filter { $0.value.file.descriptor == $0.key }
       .map(\.value.file)

@@ -1,5 +1,4 @@
 import Glibc
-import StillwaterRuntime
 
 /// How a system call has failed.
 struct Errno: Error, Equatable {

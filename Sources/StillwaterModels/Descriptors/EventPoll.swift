@@ -1,6 +1,5 @@
 import CInterpose
 import Glibc
-import StillwaterKernel
 import StillwaterRuntime
 
 /// An `epoll`. The real one watches whatever the kernel knows the state of, and this the rest.
@@ -77,8 +76,7 @@ final class EventPoll: OpenFile {
   }
 
   /// Returns `nil` if the call is to be made for real.
-  func awaitEvents(into events: UnsafeMutableBufferPointer<StillwaterEvent>, timeout: Int64)
-    -> Int?
+  func awaitEvents(into events: UnsafeMutableBufferPointer<StillwaterEvent>, timeout: Int64) -> Int?
   {
     let waits = run.model(DescriptorModel.self).waits
     let deadline = run.deadline(after: timeout)
@@ -90,8 +88,7 @@ final class EventPoll: OpenFile {
         guard needsTimeline else { return nil }
         run.stop(with: .escaped(.mixedWait(RealFile(outsider).name), place: .here))
       }
-      let isWoken = waits.wait(for: awaitedEvents, holding: self, until: deadline) {
-        [self] in
+      let isWoken = waits.wait(for: awaitedEvents, holding: self, until: deadline) { [self] in
         !readiness(for: .input).isEmpty || (outsider == nil && dependsOnOutside)
       }
       if !isWoken { return 0 }
@@ -121,7 +118,7 @@ final class EventPoll: OpenFile {
     // Those that were left out for want of room come first the next time.
     watches += reported
     // Any of them may have become ready first.
-    let first: Int = run.caller == nil ? 0 : run.choose(count: count)
+    let first = run.caller == nil ? 0 : run.choose(count: count)
     if first > 0 {
       _ = events.update(fromContentsOf: Array(events[first..<count]) + events[..<first])
       run.note("gets its \(count) events in another order", isForced: true)

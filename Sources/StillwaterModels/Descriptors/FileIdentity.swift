@@ -1,6 +1,5 @@
 import CInterpose
 import Glibc
-import StillwaterRuntime
 
 /// Tells one file from another, whatever descriptor or path leads to it.
 struct FileIdentity: Equatable {

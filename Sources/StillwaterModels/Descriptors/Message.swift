@@ -1,6 +1,5 @@
 import CInterpose
 import Glibc
-import StillwaterRuntime
 
 /// The buffers and flags of one read or write, and how far that has got.
 struct Message {
@@ -16,8 +15,7 @@ struct Message {
     (isWrite, flags) = (transfer.isWrite, transfer.flags)
     header = transfer.message.assumingMemoryBound(to: msghdr.self)
     parts = Array(
-      UnsafeBufferPointer(start: header.pointee.msg_iov, count: max(0, header.pointee.msg_iovlen))
-    )
+      UnsafeBufferPointer(start: header.pointee.msg_iov, count: max(0, header.pointee.msg_iovlen)))
   }
 
   /// How many bytes are left.
@@ -55,7 +53,7 @@ struct Message {
 
   /// The buffers must have room for `bytes`.
   func fill(with bytes: UnsafeRawBufferPointer) {
-    var rest: Slice<UnsafeRawBufferPointer> = bytes[...]
+    var rest = bytes[...]
     for part in parts {
       UnsafeMutableRawBufferPointer(start: part.iov_base, count: part.iov_len)
         .copyMemory(from: UnsafeRawBufferPointer(rebasing: rest.prefix(part.iov_len)))

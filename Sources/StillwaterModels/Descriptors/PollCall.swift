@@ -1,5 +1,4 @@
 import Glibc
-import StillwaterKernel
 import StillwaterRuntime
 
 /// One call of `poll` or `select`.
@@ -15,20 +14,16 @@ struct PollCall {
     let deadline = run.deadline(after: timeout)
     while timeout != 0 && !isReady {
       let files = entries.compactMap { model[$0.fd] }
-      let outsider = entries.first {
-        $0.fd >= 0 && model[$0.fd]?.dependsOnOutside != false
-      }
+      let outsider = entries.first { $0.fd >= 0 && model[$0.fd]?.dependsOnOutside != false }
       if let outsider {
         guard files.contains(where: \.needsTimeline) else { return nil }
         run.stop(with: .escaped(.mixedWait(RealFile(outsider.fd).name), place: .here))
       }
-      let what: () -> String = { "any of \(listed(files.map(\.name)))" }
-      let only: () -> String = { [isWrite = entries[0].events & Int16(POLLIN) == 0] in
+      let what = { "any of \(listed(files.map(\.name)))" }
+      let only = { [isWrite = entries[0].events & Int16(POLLIN) == 0] in
         files[0].awaited(toWrite: isWrite)
       }
-      let isOver: () -> Bool = {
-        isReady || files.contains(where: \.dependsOnOutside) && outsider == nil
-      }
+      let isOver = { isReady || files.contains(where: \.dependsOnOutside) && outsider == nil }
       guard
         model.waits.wait(
           for: entries.count == 1 ? only : what, on: files, until: deadline, isReady: isOver)

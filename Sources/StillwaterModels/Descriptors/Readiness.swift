@@ -1,5 +1,4 @@
 import Glibc
-import StillwaterRuntime
 
 /// What a file is ready for. `poll` and `epoll` have the same bits.
 struct Readiness: OptionSet {

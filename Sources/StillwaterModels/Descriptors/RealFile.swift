@@ -1,5 +1,4 @@
 import Foundation
-import StillwaterRuntime
 
 /// What the kernel says of a descriptor that the run has not opened.
 struct RealFile {
@@ -21,8 +20,7 @@ struct RealFile {
 
   /// The descriptors that an `epoll` watches.
   var watched: [Int32] {
-    let info: String? = try? String(
-      contentsOfFile: "/proc/self/fdinfo/\(descriptor)", encoding: .utf8)
+    let info = try? String(contentsOfFile: "/proc/self/fdinfo/\(descriptor)", encoding: .utf8)
     return (info ?? "").split(separator: "\n").filter { $0.hasPrefix("tfd:") }
       .compactMap { Int32($0.split(separator: " ")[1]) }.sorted()
   }

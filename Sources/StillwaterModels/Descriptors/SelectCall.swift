@@ -1,5 +1,4 @@
 import Glibc
-import StillwaterRuntime
 
 /// One call of `select`, which is made as a `poll`.
 struct SelectCall {

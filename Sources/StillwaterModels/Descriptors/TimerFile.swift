@@ -26,7 +26,7 @@ final class TimerFile: OpenFile {
   }
 
   private var expiryCount: Int64 {
-    let lateness: Int64 = run.now - setting.deadline
+    let lateness = run.now - setting.deadline
     return lateness < 0 ? 0 : setting.interval > 0 ? lateness / setting.interval + 1 : 1
   }
 

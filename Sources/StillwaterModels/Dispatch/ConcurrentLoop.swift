@@ -45,7 +45,7 @@ final class ConcurrentLoop {
     for _ in 0..<Self.width {
       onOffer.removeAll { $0.agent.state != .ready || $0.agent.isParked }
       guard !onOffer.isEmpty else { return }
-      let pick: Int = count == 1 ? 1 : run.choose(count: onOffer.count + 1)
+      let pick = count == 1 ? 1 : run.choose(count: onOffer.count + 1)
       guard pick > 0 else { return }
       let (index, helper) = onOffer.remove(at: pick - 1)
       run.withdraw(helper)

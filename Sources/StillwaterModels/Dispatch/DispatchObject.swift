@@ -77,10 +77,9 @@ struct DispatchObject {
     guard canBeSuspended, stillwater_object_is_suspended(address) else { return false }
     // Blocks that are left on the queue say more, as a leak.
     if !run.model(QueueModel.self).hasBlocksWaiting(on: address) {
-      let message: String = """
-        A queue or source was released while it was suspended or inactive. For real, this traps.
-        """
-      let parties: [Party] = [Party(run.caller, "released it", .here)]
+      let message =
+        "A queue or source was released while it was suspended or inactive. For real, this traps."
+      let parties = [Party(run.caller, "released it", .here)]
       run.fail(Finding(.assertion, message, parties: parties, advice: ["Resume it first."]))
     }
     return true

@@ -63,8 +63,7 @@ final class GroupModel: ModelBase, Model {
   }
 
   func dropPendingWork() {
-    let dropped = notifications
-    notifications = [:]
+    let dropped = exchange(&notifications, with: [:])
     for (agent, block) in dropped.values.joined().sorted(by: { $0.agent.number < $1.agent.number })
     {
       block.discard()

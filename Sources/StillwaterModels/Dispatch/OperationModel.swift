@@ -32,8 +32,7 @@ final class OperationModel: ModelBase, Model {
 
   /// `code` is the address of the work item's block.
   func addIfOperation(_ item: UnsafeMutableRawPointer, code: UInt) {
-    guard Toolchain.isInFoundation(code),
-      let group = stillwater_work_item_group(item)
+    guard Toolchain.isInFoundation(code), let group = stillwater_work_item_group(item)
     else { return }
     stillwater_object_retain(group)
     added.append((group, .queued(stillwater_calling_frames())))

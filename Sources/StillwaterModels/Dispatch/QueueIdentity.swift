@@ -29,7 +29,7 @@ struct QueueIdentity {
   }
 
   private func isOn(_ queue: UnsafeMutableRawPointer) -> Bool {
-    let held: [UnsafeMutableRawPointer] = run.caller?.heldLanes.compactMap(\.queue) ?? []
+    let held = run.caller?.heldLanes.compactMap(\.queue) ?? []
     return held.contains { sequence(first: $0, next: stillwater_object_target).contains(queue) }
   }
 

@@ -5,7 +5,6 @@ import StillwaterSearch
 
 /// Dispatch queues. The real queue keeps its own settings, and a lane keeps its blocks.
 final class QueueModel: ModelBase, Model {
-
   private static let systemLabelPrefixes: [String] = [
     "URLSession<", "org.swift.URLSession", "org.swift.foundation.", "org.swift.HTTPCookieStorage",
     "org.HTTPCookieStorage", "org.stillwater.", "org.swift.XCTest",
@@ -70,7 +69,7 @@ final class QueueModel: ModelBase, Model {
     // Foundation guards its own state with `sync`. Switching there would only try Foundation.
     if !belongsToSystem(lane) { run.yield() }
     let access: Access = isBarrier || stillwater_work_item_is_barrier(block) ? .exclusive : .shared
-    let work: ClosureWork = ClosureWork(name: nil) { stillwater_block_call(block) }
+    let work = ClosureWork(name: nil) { stillwater_block_call(block) }
     run.perform(work, on: lane, access: access)
   }
 
@@ -125,8 +124,7 @@ final class QueueModel: ModelBase, Model {
 
   /// A global queue orders nothing, so it does not count as a target.
   private func targetLane(of queue: UnsafeMutableRawPointer) -> Lane? {
-    guard let target = stillwater_object_target(queue),
-      stillwater_object_target(target) != nil
+    guard let target = stillwater_object_target(queue), stillwater_object_target(target) != nil
     else { return nil }
     return lane(of: target)
   }

@@ -47,8 +47,7 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
   /// A cancelled work item still counts if something waits for it to be done with.
   var isWanted: Bool {
     if isHandedBack { return false }
-    guard stillwater_work_item_is_cancelled(block),
-      let group = stillwater_work_item_group(block)
+    guard stillwater_work_item_is_cancelled(block), let group = stillwater_work_item_group(block)
     else { return true }
     return run.model(GroupModel.self).isAwaited(group)
   }
@@ -77,7 +76,7 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
   /// Releasing the block may run the user's code, so it takes a step.
   func discard() {
     guard !isHandedBack else { return }
-    let release: ClosureWork = ClosureWork(name: nil) { [block, group] in
+    let release = ClosureWork(name: nil) { [block, group] in
       stillwater_block_release(block)
       guard let group else { return }
       // Other tests may share the group, but this run's own work must not take it for done.

@@ -110,8 +110,7 @@ final class Source {
   }
 
   private func arm() {
-    timer?.isLive = false
-    timer = nil
+    timer.take()?.isLive = false
     guard let lane, !isCancelled, nextFiring <= VirtualClock.endOfTime else { return }
     let timer = SourceTimer(on: lane, place: origin) { [self] timer, isAlone in
       // Blocks that were set before it, for the same instant, go first.
@@ -149,8 +148,7 @@ final class Source {
     isHandlerUnderWay = true
     post { [self] in
       defer { endHandler() }
-      guard lane != nil, takeEvent() else { return }
-      guard !isCancelled, let handler = handlers[.event] else { return }
+      guard lane != nil, takeEvent(), !isCancelled, let handler = handlers[.event] else { return }
       let block = stillwater_block_copy(handler)
       stillwater_block_call(block)
       stillwater_block_release(block)
@@ -158,8 +156,7 @@ final class Source {
   }
 
   private func queueRegistration() {
-    guard handlers[.registration] != nil,
-      lane?.chain.contains(where: \.kind.isSerial) == false
+    guard handlers[.registration] != nil, lane?.chain.contains(where: \.kind.isSerial) == false
     else { return queueOnce(.registration) }
     isHandlerUnderWay = true
     queueOnce(.registration, then: endHandler)

@@ -1,13 +1,12 @@
 import CInterpose
 import Foundation
-import StillwaterKernel
 import StillwaterRuntime
 
 /// The Dispatch sources that a run has made.
 final class SourceModel: Model {
   private let run: RunHandle
   private var sources: [UnsafeMutableRawPointer: Source] = [:]
-  /// By signal, oldest first.
+  /// The sources that listen for each signal, oldest first.
   private var listeners: [Int32: [Source]] = [:]
 
   init(run: RunHandle) {
@@ -21,8 +20,7 @@ final class SourceModel: Model {
   /// or write source would have Dispatch's own thread watch the descriptor.
   func needsStandIn(for kind: StillwaterSourceKind, handle: UInt) -> Bool {
     kind == .signal
-      ? !run.process.ownsCallersWork
-      : DescriptorWatch(kind, of: handle, in: run) != nil
+      ? !run.process.ownsCallersWork : DescriptorWatch(kind, of: handle, in: run) != nil
   }
 
   func add(_ source: UnsafeMutableRawPointer, kind: StillwaterSourceKind, handle: UInt) {

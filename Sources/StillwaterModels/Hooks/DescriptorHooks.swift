@@ -198,7 +198,7 @@ private func performTransfer(_ transfer: StillwaterTransfer, in address: RunHand
   }
   return call(on: transfer.descriptor, in: address) { (file: OpenFile) throws(Errno) in
     if transfer.needsSocket && !(file is Socket) { return nil }
-    var call = BlockingCall(on: file, isWrite: transfer.isWrite)
+    var call = BlockingCall(file: file, isWrite: transfer.isWrite)
     return try call.transfer(Message(transfer))
   }
 }
@@ -208,8 +208,7 @@ private func wakeSharedLoop(with transfer: StillwaterTransfer, in run: RunHandle
 {
   let message = Message(transfer)
   guard message.count == MemoryLayout<UInt64>.size, run.caller != nil,
-    let model = DescriptorModel.forCaller(in: run),
-    model[transfer.descriptor] == nil,
+    let model = DescriptorModel.forCaller(in: run), model[transfer.descriptor] == nil,
     run.model(ThreadLoans.self).borrowLoop(wokenBy: transfer.descriptor)
   else { return nil }
   defer { model.announceChange() }

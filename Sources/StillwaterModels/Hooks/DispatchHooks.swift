@@ -26,8 +26,8 @@ extension StillwaterDispatchHooks {
       waitForGroup: { run, group, time in
         blockingHook(in: run) { $0.model(GroupModel.self).wait(for: group, until: time) }
       },
-      notifyGroup: { groups($0).notify($3, on: $2, when: $1) },
-      groupLeft: { groups($0).didLeave($1) },
+      notifyGroup: { RunHandle(at: $0).model(GroupModel.self).notify($3, on: $2, when: $1) },
+      groupLeft: { RunHandle(at: $0).model(GroupModel.self).didLeave($1) },
       needsStandIn: { sources($0).needsStandIn(for: stillwater_source_kind($1), handle: $2) },
       sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2), handle: $3) },
       setTimer: { DispatchObject($1, in: RunHandle(at: $0)).setTimer(start: $2, interval: $3) },
@@ -51,9 +51,7 @@ extension StillwaterDispatchHooks {
 private func queues(_ run: RunHandle.Address) -> QueueModel {
   RunHandle(at: run).model(QueueModel.self)
 }
-private func groups(_ run: RunHandle.Address) -> GroupModel {
-  RunHandle(at: run).model(GroupModel.self)
-}
+
 private func sources(_ run: RunHandle.Address) -> SourceModel {
   RunHandle(at: run).model(SourceModel.self)
 }

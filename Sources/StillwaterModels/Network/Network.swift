@@ -1,9 +1,8 @@
 import Glibc
-import StillwaterKernel
 import StillwaterRuntime
 
 /// A run's own ports, and the connections between them.
-final class Network: Model {
+final class Network: Model, NetworkTraffic {
   private static let clientPorts: ClosedRange<UInt16> = 40_001...60_999
 
   private let run: RunHandle
@@ -18,7 +17,7 @@ final class Network: Model {
 
   init(run: RunHandle) {
     self.run = run
-    run.model(NetworkConditions.self).traffic = Traffic(network: self)
+    run.model(NetworkConditions.self).traffic = self
     run.beforeRealWork { [unowned self] in
       for socket in bound { socket.openToOutside() }
     }
@@ -63,11 +62,11 @@ final class Network: Model {
     }
   }
 
-  func hasEverBound(_ port: UInt16) -> Bool { portsEverBound.contains(port) }
+  func owns(port: UInt16) -> Bool { portsEverBound.contains(port) }
 
-  /// One that is bound to the very address comes before one that takes any.
+  /// A listener that is bound to this very address is preferred to one that takes any address.
   func listener(at address: SocketAddress) -> TCPListener? {
-    let candidates: [TCPSocket] = bound.filter { $0.listener != nil && $0.receives(at: address) }
+    let candidates = bound.filter { $0.listener != nil && $0.receives(at: address) }
     return (candidates.first { $0.address?.isWildcard == false } ?? candidates.first)?.listener
   }
 
@@ -96,6 +95,14 @@ final class Network: Model {
     let client = TCPStream.pair(from: source, to: destination, in: run)
     connections.append(client)
     return client
+  }
+
+  func resume(port: UInt16) {
+    changeConnections(to: port) { $0.wire.pump() }
+  }
+
+  func reset(port: UInt16) {
+    changeConnections(to: port) { $0.breakDown() }
   }
 
   func noteRefusal(at address: some CustomStringConvertible) {
@@ -139,25 +146,11 @@ final class Network: Model {
     throw Errno(EADDRNOTAVAIL)
   }
 
-  private struct Traffic: NetworkTraffic {
-    unowned(unsafe) let network: Network
-
-    func owns(port: UInt16) -> Bool { network.hasEverBound(port) }
-
-    func resume(port: UInt16) {
-      change(port) { $0.wire.pump() }
+  private func changeConnections(to port: UInt16, _ change: (TCPStream) -> Void) {
+    for client in connections where client.remote.port == port {
+      change(client)
+      client.peer.map(change)
     }
-
-    func reset(port: UInt16) {
-      change(port) { $0.breakDown() }
-    }
-
-    private func change(_ port: UInt16, _ body: (TCPStream) -> Void) {
-      for client in network.connections where client.remote.port == port {
-        body(client)
-        client.peer.map(body)
-      }
-      network.run.model(DescriptorModel.self).announceChange()
-    }
+    run.model(DescriptorModel.self).announceChange()
   }
 }

@@ -1,5 +1,3 @@
-import StillwaterRuntime
-
 /// The bytes that have reached one end of a connection, and that it has yet to read.
 struct ReceiveBuffer {
   private var storage: [UInt8] = []

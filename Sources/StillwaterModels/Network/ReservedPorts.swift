@@ -1,5 +1,4 @@
 import Glibc
-import StillwaterRuntime
 import Synchronization
 
 /// The ports that listeners get when they ask for port 0.

@@ -1,6 +1,5 @@
 import CInterpose
 import Glibc
-import StillwaterRuntime
 
 /// An IP address and a port.
 struct SocketAddress: Equatable, CustomStringConvertible {
@@ -19,7 +18,7 @@ struct SocketAddress: Equatable, CustomStringConvertible {
 
   init(_ address: UnsafeRawBufferPointer, family: Int32) throws(Errno) {
     // The port is at the same place in both.
-    let range: Range<Int> = family == AF_INET ? 4..<8 : 8..<24
+    let range = family == AF_INET ? 4..<8 : 8..<24
     guard address.count >= max(range.upperBound, MemoryLayout<sockaddr_in>.size) else {
       throw Errno(EINVAL)
     }
@@ -53,13 +52,9 @@ struct SocketAddress: Equatable, CustomStringConvertible {
   }
 
   var description: String {
-    var text = Array(repeating: 0, count: Int(INET6_ADDRSTRLEN))
-    let name = text.withUnsafeMutableBufferPointer { text in
-      String(
-        cString: inet_ntop(
-          family, Array(host.suffix(isVersion4 ? 4 : 16)), text.baseAddress, socklen_t(text.count)
-        ))
-    }
+    var text = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
+    inet_ntop(family, Array(host.suffix(isVersion4 ? 4 : 16)), &text, socklen_t(text.count))
+    let name = String(decoding: text.prefix { $0 != 0 }.map(UInt8.init), as: UTF8.self)
     return isVersion4 ? "\(name):\(port)" : "[\(name)]:\(port)"
   }
 

@@ -1,6 +1,5 @@
 import Glibc
 import StillwaterDispatch
-import StillwaterRuntime
 
 /// The options that have been set on a socket. The real one keeps their values.
 struct SocketOptions {

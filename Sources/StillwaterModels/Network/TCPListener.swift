@@ -1,5 +1,3 @@
-import StillwaterRuntime
-
 /// The connections that have reached a listening socket, and have yet to be accepted.
 final class TCPListener {
   var backlog: Int

@@ -147,8 +147,8 @@ final class TCPSocket: Socket {
   }
 
   override func accept(_ peer: StillwaterAddressBuffer, flags: Int32) throws(Errno) -> Int? {
-    var call = BlockingCall(on: self, isWrite: false)
-    let what: () -> String = { [self] in awaited(toWrite: false) }
+    var call = BlockingCall(file: self, isWrite: false)
+    let what = { [self] in awaited(toWrite: false) }
     return try call.repeating(waitingFor: what) { () throws(Errno) in
       guard let listener else { throw Errno(EINVAL) }
       if listener.isEmpty && listener.isOpenToOutside && !realInput.isEmpty {
@@ -200,7 +200,7 @@ final class TCPSocket: Socket {
     }
     guard owesOutcome, let stream else { throw Errno(EISCONN) }
     if stream.phase == .connecting {
-      var call = BlockingCall(on: self, isWrite: true)
+      var call = BlockingCall(file: self, isWrite: true)
       guard isBlocking else { throw Errno(EALREADY) }
       guard call.wait(for: { [self] in awaited(toWrite: true) }) else { throw Errno(EINPROGRESS) }
     }

@@ -1,5 +1,4 @@
 import Glibc
-import StillwaterRuntime
 
 /// The address of a Unix socket: a path, or an abstract name that begins with a zero.
 struct UnixAddress: Equatable, CustomStringConvertible {

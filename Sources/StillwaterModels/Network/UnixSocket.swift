@@ -34,9 +34,9 @@ final class UnixSocket: Socket {
   }
 
   override func accept(_ peer: StillwaterAddressBuffer, flags: Int32) throws(Errno) -> Int? {
-    var call = BlockingCall(on: self, isWrite: false)
-    let what: () -> String = { "a connection to a Unix socket" }
-    let accepted: Int = try call.repeating(waitingFor: what) { () throws(Errno) in
+    var call = BlockingCall(file: self, isWrite: false)
+    let what = { "a connection to a Unix socket" }
+    let accepted = try call.repeating(waitingFor: what) { () throws(Errno) in
       if readiness(for: .input).isEmpty { throw .wouldBlock }
       return try Errno.check(stillwater_accept(descriptor, peer, flags))
     }
@@ -48,7 +48,7 @@ final class UnixSocket: Socket {
 
   override func connect(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? {
     let listener = try ownSocket(at: address, orElse: Escape.host)
-    var blocking = BlockingCall(on: self, isWrite: true)
+    var blocking = BlockingCall(file: self, isWrite: true)
     while true {
       do {
         try withoutBlocking { () throws(Errno) in try call(Glibc.connect, with: address) }
@@ -56,9 +56,7 @@ final class UnixSocket: Socket {
         return 0
       } catch {
         let count = listener.callers.count
-        let hasRoom: () -> Bool = {
-          listener.callers.count < count || listener.descriptors.isEmpty
-        }
+        let hasRoom = { listener.callers.count < count || listener.descriptors.isEmpty }
         guard error == .wouldBlock, isBlocking,
           blocking.wait(for: { "room in a Unix socket's backlog" }, isReady: hasRoom)
         else { throw error }

@@ -13,7 +13,7 @@ final class Wire {
 
   weak var destination: TCPStream?
   private let run: RunHandle
-  /// The listener's.
+  /// The port that the connection was made to, by which a test partitions it.
   private let port: UInt16
   private var segments: Deque<(segment: Segment, due: Int64)> = Deque()
   /// Whether a timer or a step is going to deliver the first segment.
@@ -51,9 +51,9 @@ final class Wire {
     }
   }
 
-  private func comesLate(_ what: @autoclosure () -> String) -> Bool {
+  private func comesLate(_ what: String) -> Bool {
     guard run.choose(count: 2) == 1 else { return false }
-    let text = run.isTracing ? "\(what()) to \(destination?.local.description ?? "")" : ""
+    let text = run.isTracing ? "\(what) to \(destination?.local.description ?? "")" : ""
     run.note("delays \(text)", isForced: true, by: "the network")
     isWaiting = true
     let delivery = ClosureWork(name: "the network") { [self] in

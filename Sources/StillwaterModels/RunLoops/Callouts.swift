@@ -1,5 +1,4 @@
 internal import CoreFoundation
-import StillwaterRuntime
 
 /// Calls the user's function behind a timer or an observer. Core Foundation has no getter for it, so
 /// its place in the object is found once, in one whose function is known.
@@ -49,9 +48,5 @@ enum Callouts {
         address(of: object).load(fromByteOffset: $0, as: UInt.self) == wanted
       }
     }
-  }
-
-  private static func address(of object: AnyObject) -> UnsafeMutableRawPointer {
-    Unmanaged.passUnretained(object).toOpaque()
   }
 }

@@ -1,4 +1,3 @@
-import StillwaterKernel
 import StillwaterRuntime
 
 /// Lets time pass for code that spins on a run loop which returns at once, as it would for real.

@@ -2,13 +2,22 @@ import CInterpose
 internal import CoreFoundation
 import StillwaterRuntime
 
+/// How the hooks in C know one of Core Foundation's objects.
+func address(of object: AnyObject) -> UnsafeMutableRawPointer {
+  Unmanaged.passUnretained(object).toOpaque()
+}
+
 /// A timer, an observer or a source, with the modes that it has been added in.
 class LoopItem {
   let object: AnyObject
+  unowned let loop: SimulatedRunLoop
+  let run: RunHandle
   fileprivate(set) var modes: Set<LoopMode> = []
 
-  init(_ address: UnsafeMutableRawPointer) {
+  init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
     object = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
+    self.loop = loop
+    self.run = run
   }
 
   var address: UnsafeMutableRawPointer { Unmanaged.passUnretained(object).toOpaque() }
@@ -24,7 +33,7 @@ final class LoopObserver: LoopItem {
 
   var order: Int { CFRunLoopObserverGetOrder(observer) }
 
-  func notify(of activity: CFRunLoopActivity, in run: RunHandle) {
+  func notify(of activity: CFRunLoopActivity) {
     guard !isFiring, CFRunLoopObserverGetActivities(observer) & activity.rawValue != 0 else {
       return
     }
@@ -40,13 +49,9 @@ final class LoopObserver: LoopItem {
 final class LoopSource: LoopItem {
   var isSignalled: Bool = false
   private var context: CFRunLoopSourceContext = CFRunLoopSourceContext()
-  private unowned let loop: SimulatedRunLoop
-  private let run: RunHandle
 
-  init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
-    self.loop = loop
-    self.run = run
-    super.init(address)
+  override init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
+    super.init(address, on: loop, in: run)
     CFRunLoopSourceGetContext(source, &context)
   }
 
@@ -92,10 +97,8 @@ final class LoopItems {
     all.compactMap { $0 as? Item }.filter { covers($0.modes, mode) }
   }
 
-  /// With no mode, in any.
-  func contains(_ address: UnsafeMutableRawPointer, in mode: LoopMode?) -> Bool {
-    guard let item = self[address] else { return false }
-    return mode.map { covers(item.modes, $0) } ?? true
+  func contains(_ address: UnsafeMutableRawPointer, in mode: LoopMode) -> Bool {
+    self[address].map { covers($0.modes, mode) } ?? false
   }
 
   /// Observers alone do not keep a loop running.
@@ -109,7 +112,7 @@ final class LoopItems {
     if item.modes.insert(mode).inserted { item.didJoin(mode) }
   }
 
-  /// With no mode, from all.
+  /// Takes the item out of `mode`, or out of every mode if that is `nil`.
   func remove(_ address: UnsafeMutableRawPointer, from mode: LoopMode?) {
     guard let item = self[address] else { return }
     let left: Set<LoopMode> = mode.map { item.modes.intersection([$0]) } ?? item.modes

@@ -1,5 +1,4 @@
 internal import CoreFoundation
-import StillwaterRuntime
 
 /// A mode of a run loop.
 struct LoopMode: Hashable {
@@ -16,9 +15,9 @@ struct LoopMode: Hashable {
     string = CFStringCreateCopy(nil, Unmanaged<CFString>.fromOpaque(address).takeUnretainedValue())
   }
 
-  /// One mode, or those in an array or a set.
+  /// Reads the modes at `address`, where there is one mode, or an array or a set of them.
   static func all(in address: UnsafeMutableRawPointer) -> Set<LoopMode> {
-    let object: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
+    let object = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
     var values: [UnsafeRawPointer?] = [UnsafeRawPointer(address)]
     if CFGetTypeID(object) == CFArrayGetTypeID() {
       let array = unsafeDowncast(object, to: CFArray.self)

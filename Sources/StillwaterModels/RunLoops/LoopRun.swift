@@ -116,9 +116,8 @@ final class LoopRun {
 
   private func notify(_ activity: CFRunLoopActivity) {
     let observers = loop.items.items(LoopObserver.self, in: mode)
-    for observer in observers.sorted(by: { $0.order < $1.order })
-    where !observer.modes.isEmpty {
-      observer.notify(of: activity, in: run)
+    for observer in observers.sorted(by: { $0.order < $1.order }) where !observer.modes.isEmpty {
+      observer.notify(of: activity)
     }
   }
 }

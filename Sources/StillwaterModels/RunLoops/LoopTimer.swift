@@ -31,15 +31,11 @@ final class LoopTimer: LoopItem {
   let origin: Place = .queued(stillwater_calling_frames())
   private(set) var deadline: Int64 = VirtualClock.never
   private(set) var isFiring: Bool = false
-  private unowned let loop: SimulatedRunLoop
-  private let run: RunHandle
   private var firing: Firing?
 
-  init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
-    self.loop = loop
-    self.run = run
+  override init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
     belongsToProcess = run.process.ownsCallersWork
-    super.init(address)
+    super.init(address, on: loop, in: run)
   }
 
   var isDue: Bool { deadline <= run.now && !isFiring }

@@ -1,6 +1,5 @@
 import CInterpose
 internal import CoreFoundation
-import StillwaterKernel
 import StillwaterRuntime
 
 /// The run loops of a run: the main one, and that of each thread, task or block that asks for one.
@@ -33,7 +32,7 @@ final class RunLoopModel: Model {
 
   /// `nil` if the loop is that of a thread outside the run.
   subscript(name: UnsafeMutableRawPointer) -> SimulatedRunLoop? {
-    byName[Address(name)] ?? (name == Self.address(of: CFRunLoopGetMain()) ? main : nil)
+    byName[Address(name)] ?? (name == address(of: CFRunLoopGetMain()) ? main : nil)
   }
 
   var callersLoop: SimulatedRunLoop {
@@ -48,13 +47,13 @@ final class RunLoopModel: Model {
     }
     let real: CFRunLoop = CFRunLoopGetCurrent()
     let loop = byOwner[owner] ?? makeLoop(behind: real, for: owner)
-    (byOwner[owner], byName[Address(Self.address(of: real))]) = (loop, loop)
-    loop.real = Self.address(of: real)
+    (byOwner[owner], byName[Address(address(of: real))]) = (loop, loop)
+    loop.real = address(of: real)
     return loop
   }
 
   func loop(holding item: UnsafeMutableRawPointer) -> SimulatedRunLoop? {
-    loops.first { $0.items.contains(item, in: nil) }
+    loops.first { $0.items[item] != nil }
   }
 
   /// A thread has ended, and its loop has gone with it.
@@ -72,12 +71,8 @@ final class RunLoopModel: Model {
   }
 
   private func makeLoop(behind real: CFRunLoop, for owner: ThreadIdentity) -> SimulatedRunLoop {
-    let loop = SimulatedRunLoop(Self.address(of: real), for: owner, in: run)
+    let loop = SimulatedRunLoop(address(of: real), for: owner, in: run)
     loops.append(loop)
     return loop
-  }
-
-  private static func address(of loop: CFRunLoop) -> UnsafeMutableRawPointer {
-    Unmanaged.passUnretained(loop).toOpaque()
   }
 }

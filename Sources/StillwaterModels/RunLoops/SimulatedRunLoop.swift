@@ -36,9 +36,7 @@ final class SimulatedRunLoop {
   var neverRan: [Party] {
     let timers = items.all.compactMap { $0 as? LoopTimer }.filter(\.isDue)
     return timers.map { Party(name: "a Timer", state: "never fired", place: $0.origin) }
-      + items.blocks.map {
-        Party(name: "a run loop's block", state: "never ran", place: $0.origin)
-      }
+      + items.blocks.map { Party(name: "a run loop's block", state: "never ran", place: $0.origin) }
   }
 
   // MARK: - Items
@@ -192,7 +190,8 @@ final class SimulatedRunLoop {
     }
     return switch kind {
     case .timer: CFRunLoopTimerIsValid(object()) ? LoopTimer(address, on: self, in: run) : nil
-    case .observer: CFRunLoopObserverIsValid(object()) ? LoopObserver(address) : nil
+    case .observer:
+      CFRunLoopObserverIsValid(object()) ? LoopObserver(address, on: self, in: run) : nil
     case .source: CFRunLoopSourceIsValid(object()) ? LoopSource(address, on: self, in: run) : nil
     }
   }

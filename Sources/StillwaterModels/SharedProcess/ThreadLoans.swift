@@ -1,5 +1,4 @@
 import CInterpose
-import StillwaterKernel
 import StillwaterRuntime
 import Synchronization
 

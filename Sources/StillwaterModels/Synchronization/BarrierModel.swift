@@ -12,12 +12,10 @@ final class BarrierModel: ModelBase, Model {
     run.yield()
     let list = lists.list(for: barrier)
     run.announce(.send(.object(barrier)))
-    guard list.waiting.count + 1 >= count else {
-      _ = run.wait(in: list)
-      run.announce(.receive(.object(barrier)))
-      return false
-    }
+    let isLast = list.waiting.count + 1 >= count
+    if !isLast { _ = run.wait(in: list) }
     run.announce(.receive(.object(barrier)))
+    guard isLast else { return false }
     run.wakeAll(in: list)
     run.offerPoint()
     return true

@@ -43,7 +43,7 @@ final class ConditionModel: ModelBase, Model {
   func signal(_ condition: UnsafeRawPointer, wakesAll: Bool, from callers: StillwaterCallers) {
     let isUsers = run.isUsersCall(from: callers, on: condition)
     if isUsers { ownConditions.insert(Address(condition)) }
-    if let list: WaitList = lists[condition], wakesAll || list.first == nil {
+    if let list = lists[condition], wakesAll || list.first == nil {
       spareSignals[Address(condition), default: 0] += 1
     }
     guard let list = lists[condition], let first = list.first else {

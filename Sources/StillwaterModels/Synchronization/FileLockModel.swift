@@ -28,11 +28,10 @@ final class FileLockModel: ModelBase, Model {
       guard errno == EWOULDBLOCK, mayWait else { throw Errno(errno) }
       let file = FileIdentity(of: descriptor)
       forgetClosedFiles()
-      guard
-        holds.contains(where: { $0.descriptor.file == file && $0.descriptor.number != descriptor }
-        ),
-        run.caller != nil
-      else { return nil }
+      let isHeldInRun = holds.contains {
+        $0.descriptor.file == file && $0.descriptor.number != descriptor
+      }
+      guard isHeldInRun, run.caller != nil else { return nil }
       guard run.wait(in: waiters) else { throw Errno(EINTR) }
     }
     forgetClosedFiles()

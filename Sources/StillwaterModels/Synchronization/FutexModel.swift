@@ -1,5 +1,4 @@
 import CInterpose
-import Foundation
 import StillwaterKernel
 import StillwaterRuntime
 

@@ -1,4 +1,3 @@
-import CInterpose
 import StillwaterKernel
 
 #if INTERPOSED

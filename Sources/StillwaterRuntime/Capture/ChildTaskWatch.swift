@@ -1,7 +1,6 @@
 import CInterpose
 
 /// Tells whether a task group's child has finished. Swift Testing runs each test as one.
-@available(Stillwater 1, *)
 package final class ChildTaskWatch: @unchecked Sendable {
   private let task: UnsafeMutableRawPointer
 

@@ -10,26 +10,21 @@ package struct LentTaskLocal {
 
   /// Takes the current value of the first task-local that `read` asks for.
   package init?(readBy read: () -> Void) {
-    guard let key: UnsafeMutableRawPointer = Capture.keyOfTaskLocal(readBy: read),
-      let local: any Lendable = Unmanaged<AnyObject>.fromOpaque(key).takeUnretainedValue()
-        as? any Lendable
+    guard let key = Capture.keyOfTaskLocal(readBy: read),
+      let local = Unmanaged<AnyObject>.fromOpaque(key).takeUnretainedValue() as? any Lendable
     else { return nil }
     self.key = key
     copyValue = local.makeCopier()
   }
 }
 
-@available(Stillwater 1, *)
 private protocol Lendable {
   func makeCopier() -> (UnsafeMutableRawPointer) -> Void
 }
 
-@available(Stillwater 1, *)
 extension TaskLocal: Lendable {
   fileprivate func makeCopier() -> (UnsafeMutableRawPointer) -> Void {
     let value = get()
-    return { (result: UnsafeMutableRawPointer) in
-      result.initializeMemory(as: Value.self, to: value)
-    }
+    return { $0.initializeMemory(as: Value.self, to: value) }
   }
 }

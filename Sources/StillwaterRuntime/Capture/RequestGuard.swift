@@ -3,7 +3,6 @@ import Foundation
 import StillwaterKernel
 
 /// What answers the requests of a run's sessions in place of the network. `StillwaterHTTP` has one.
-@available(Stillwater 1, *)
 package protocol RequestTaker: SendableMetatype {
   /// Makes itself known to every session.
   static func register()

@@ -1,9 +1,7 @@
-import StillwaterKernel
-
 /// What a test has asked of the network between its run's sockets.
 @available(Stillwater 1, *)
 package final class NetworkConditions: Model {
-  /// One way, in nanoseconds.
+  /// How long data takes to get from one end to the other, in nanoseconds.
   package var latency: Int64 = 0
   /// Set once there are connections to act on.
   package var traffic: (any NetworkTraffic)?

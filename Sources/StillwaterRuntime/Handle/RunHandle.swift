@@ -39,15 +39,15 @@ package struct RunHandle {
   package var process: SharedProcess { run.process }
 
   /// The run's model of one family of primitives, which is made when it is first used.
-  package func model(ofType family: any Model.Type) -> AnyObject {
-    if let model = existingModel(ofType: family) { return model }
-    let model = family.init(run: self)
+  package func model<Family: Model>(_ family: Family.Type) -> Family {
+    if let model = modelIfUsed(family) { return model }
+    let model = Family(run: self)
     run.models.append(model)
     return model
   }
 
-  package func existingModel(ofType family: any Model.Type) -> AnyObject? {
-    run.models.first { type(of: $0) == family }
+  package func modelIfUsed<Family: Model>(_ family: Family.Type) -> Family? {
+    run.models.first { type(of: $0) == family }.map { unsafeDowncast($0, to: family) }
   }
 
   /// Calls a function of the user's, with capture on.
@@ -72,7 +72,7 @@ package struct RunHandle {
   package func isUsersCall(from callers: StillwaterCallers, on object: UnsafeRawPointer? = nil)
     -> Bool
   {
-    guard ThreadPoints.site(of: callers)?.role == .point else { return false }
+    guard ThreadPoints.isUsers(callers) else { return false }
     if let object { VariablePoints(run: run).noteLockStorage(object) }
     return true
   }

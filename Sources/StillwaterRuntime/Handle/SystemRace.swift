@@ -1,5 +1,3 @@
-import StillwaterKernel
-
 /// Races inside Dispatch and the kernel, which take no step of the user's to win. Each is a choice,
 /// and the default is what happens if everyone is on time.
 @available(Stillwater 1, *)

@@ -27,7 +27,7 @@ package struct WaitLists {
 
   package mutating func list(for object: UnsafeRawPointer) -> WaitList {
     if let list = lists[Address(object)] { return list }
-    let list: WaitList = run.makeWaitList(named: .text(name))
+    let list = run.makeWaitList(named: .text(name))
     lists[Address(object)] = list
     return list
   }

@@ -1,5 +1,4 @@
 import CInterpose
-import StillwaterKernel
 import StillwaterSearch
 
 /// The points at `isCancelled` and after a `cancel()`. To a search, the first reads and the second
@@ -22,8 +21,6 @@ struct CancellationPoints {
 
   func didCancel(from callers: StillwaterCallers) {
     run.announce(.cancel)
-    if ThreadPoints.site(of: callers)?.role == .point {
-      run.points.offerAfterSignal(isOrdered: true)
-    }
+    if ThreadPoints.isUsers(callers) { run.points.offerAfterSignal(isOrdered: true) }
   }
 }

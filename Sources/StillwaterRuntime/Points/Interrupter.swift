@@ -40,7 +40,9 @@ final class Interrupter: RunPart {
   /// Whether another agent was ready at any point.
   private(set) var hadRivals: Bool = false
   /// The steps that are parked at a point.
-  private(set) var interruptions: [Interruption] = []
+  private(set) var interruptions: [Interruption] = [] {
+    didSet { interest.watchesVariables = interruptions.contains { $0.access != nil } }
+  }
   /// Set when an interruption has stalled the run. See `StallBreaker`.
   var isCalm: Bool = false
   var addresses: AddressBook = AddressBook()
@@ -113,8 +115,7 @@ final class Interrupter: RunPart {
   }
 
   private func offer(_ point: Point, using footprint: Footprint?, access: PendingAccess?) {
-    guard scheduler.picker.hasAlternatives || run.loop.drift != nil,
-      let agent = interruptible
+    guard scheduler.picker.hasAlternatives || run.loop.drift != nil, let agent = interruptible
     else { return }
     if ThreadPoints.current?.pointee.holds.contains(where: { $0.lock == nil }) == true {
       run.announce(.unknownUse)
@@ -129,8 +130,7 @@ final class Interrupter: RunPart {
   }
 
   private func offerCancellation(at point: Point) {
-    guard scheduler.current.map(scheduler.picker.mayCancel) == true,
-      let agent = interruptible,
+    guard scheduler.current.map(scheduler.picker.mayCancel) == true, let agent = interruptible,
       run.heartbeat.holdingOffWatchdog({ scheduler.picker.pickCancellation(at: point, of: agent) })
     else { return }
     interrupt(at: point, using: nil, access: nil, staysFirst: true)
@@ -169,14 +169,8 @@ final class Interrupter: RunPart {
   ) {
     guard let agent = scheduler.current else { return }
     interruptions.append(Interruption(agent: agent, code: point.code, access: access))
-    interruptionsDidChange()
     run.parking.park { scheduler.interrupt(at: point, using: footprint, staysFirst: staysFirst) }
     interruptions.removeAll { $0.agent === agent }
-    interruptionsDidChange()
     run.refreshThread()
-  }
-
-  private func interruptionsDidChange() {
-    interest.watchesVariables = interruptions.contains { $0.access != nil }
   }
 }

@@ -1,4 +1,3 @@
-import CInterpose
 import StillwaterKernel
 
 /// Who holds each lock, and who waits for it. The real wait for a parked step's lock would never end.

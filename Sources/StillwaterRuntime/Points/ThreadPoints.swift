@@ -66,7 +66,7 @@ struct ThreadPoints {
   private var slotIndices: [UInt: Int] = [:]
   /// A quicker way into `slots`, which is right nearly every time.
   private var recentSlots: [Int32] = Array(repeating: -1, count: 1 << bucketBits)
-  /// By `CallSite.index`.
+  /// The counts of visits to each site, indexed by `CallSite.index`.
   private var tallies: [Tally] = []
   private var job: UInt32 = 1
   private var epoch: UInt32 = 0
@@ -77,10 +77,10 @@ struct ThreadPoints {
     address.assumingMemoryBound(to: ThreadPoints.self)
   }
 
-  /// For a call that is not counted.
-  static func site(of callers: StillwaterCallers) -> CallSite? {
-    guard let slot = current?.pointee.slot(for: callers) else { return nil }
-    return current?.pointee[slot].pointee
+  /// Whether a call comes from the user's code. Asking does not count as a visit.
+  static func isUsers(_ callers: StillwaterCallers) -> Bool {
+    guard let slot = current?.pointee.slot(for: callers) else { return false }
+    return current?.pointee.role(of: slot) == .point
   }
 
   mutating func beginJob() {
@@ -98,8 +98,7 @@ struct ThreadPoints {
   mutating func slot(for callers: StillwaterCallers, as call: CallSite.Call = .other) -> Int {
     let key = callers.key
     let recent = Int(recentSlots[Self.bucket(of: key)])
-    return recent >= 0 && slots[recent].key == key
-      ? recent : findSlot(for: callers, as: call)
+    return recent >= 0 && slots[recent].key == key ? recent : findSlot(for: callers, as: call)
   }
 
   subscript(slot: Int) -> CallSite.Reference { slots[slot].site }

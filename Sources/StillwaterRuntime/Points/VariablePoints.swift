@@ -56,17 +56,13 @@ struct VariablePoints {
   private func checkForRace(with access: Interrupter.PendingAccess) {
     guard let agent = run.scheduler.current, run.ending.windDown == nil else { return }
     for other in run.points.interruptions {
-      guard let pending = other.access,
-        pending.address == access.address,
+      guard let pending = other.access, pending.address == access.address,
         pending.isWrite || access.isWrite, !run.points.addresses.isLockStorage(access.address)
       else { continue }
       run.heartbeat.enter(.engine)
-      let sides: [Party] = [
-        Party(
-          other.agent, pending.isWrite ? "writes it" : "reads it",
-          run.parking.place(of: other.agent)),
-        Party(agent, access.isWrite ? "writes it" : "reads it", .here),
-      ]
+      let verb = { (use: Interrupter.PendingAccess) in use.isWrite ? "writes it" : "reads it" }
+      let earlier = Party(other.agent, verb(pending), run.parking.place(of: other.agent))
+      let sides = [earlier, Party(agent, verb(access), .here)]
       // Demangling takes a tool, and only the run that is reported needs it.
       let name = VariableName.at(access.address)
       var finding = Finding.dataRace(

@@ -8,7 +8,7 @@ extension Finding {
   /// Only an unsafe continuation gets this far. A checked one traps first.
   /// `task` is `nil` if it has ended since.
   static func resumedTwice(_ task: SimulatedTask?, by agent: Agent?) -> Finding {
-    let parties: [Party] =
+    let parties =
       task.map { [Party($0, "was resumed already"), Party(agent, "resumed it again", .here)] }
       ?? [Party(agent, "resumed it after its task had ended", .here)]
     return Finding(
@@ -25,11 +25,9 @@ extension Finding {
   }
 
   static func brokenInvariant(_ violation: String) -> Finding {
-    Finding(
-      .escaped, "Stillwater lost control of the run: \(violation).",
-      advice: [
-        "This is a bug in Stillwater, and not in your code. Please report it with this test."
-      ])
+    let advice =
+      "This is a bug in Stillwater, and not in your code. Please report it with this test."
+    return Finding(.escaped, "Stillwater lost control of the run: \(violation).", advice: [advice])
   }
 
   package static func noThread(for purpose: String, place: Place = .unknown) -> Finding {
@@ -46,53 +44,43 @@ extension Finding {
 
   /// Made on the watchdog's thread, so it reads only what a step never changes.
   static func stuck(_ run: Run, in phase: Heartbeat.Phase) -> Finding {
-    let limit: String = formatTime(run.settings.watchdogLimit.saturatedNanoseconds)
+    let limit = formatTime(run.settings.watchdogLimit.saturatedNanoseconds)
     let raise: String = "If it is only slow, raise `limits: .init(watchdog:)`."
-    let agent: Agent? = run.scheduler.current
+    let agent = run.scheduler.current
     var parties: [Party] = []
-    if let agent, let worker: Worker = run.parking.worker {
+    if let agent, let worker = run.parking.worker {
       parties = [Party(agent, "is stuck", .frames(stillwater_frames_of_thread(worker.threadID)))]
     }
     switch phase {
     case .outsideWork:
-      return Finding(
-        .blocked, "Blocked: `sim.outside` did not finish within \(limit) of real time.",
-        advice: [
-          """
-          The timeline is not idle while it runs, so it cannot wait for a timer, nor for what comes \
-          after a `settle()` or an `eventually`.
-          """, raise,
-        ])
+      let advice = """
+        The timeline is not idle while it runs, so it cannot wait for a timer, nor for what comes \
+        after a `settle()` or an `eventually`.
+        """
+      let message = "Blocked: `sim.outside` did not finish within \(limit) of real time."
+      return Finding(.blocked, message, advice: [advice, raise])
     case .realCounterpart:
-      return Finding(
-        .blocked, "Blocked: a real thread never let go of \(agent?.lane?.name ?? "an actor").",
-        parties: parties,
-        advice: [
-          """
-          A step holds the real queue or actor while it runs. Look for a test that blocks it, \
-          such as one that waits on the main thread for this simulation.
-          """
-        ])
+      let advice = """
+        A step holds the real queue or actor while it runs. Look for a test that blocks it, \
+        such as one that waits on the main thread for this simulation.
+        """
+      let message = "Blocked: a real thread never let go of \(agent?.lane?.name ?? "an actor")."
+      return Finding(.blocked, message, parties: parties, advice: [advice])
     case .userCode where run.points.hasSpunBeforeTimer.load(ordering: .relaxed):
-      return Finding(
-        .blocked, "Blocked: a loop spun for more than \(limit) of real time, with a timer pending.",
-        parties: parties,
-        advice: [
-          """
-          The clock moves only when nothing can run, so a loop that spins never lets a timer fire. \
-          Sleep in the loop, or search with a `drift:` that reaches the timer.
-          """, raise,
-        ])
+      let advice = """
+        The clock moves only when nothing can run, so a loop that spins never lets a timer fire. \
+        Sleep in the loop, or search with a `drift:` that reaches the timer.
+        """
+      let message =
+        "Blocked: a loop spun for more than \(limit) of real time, with a timer pending."
+      return Finding(.blocked, message, parties: parties, advice: [advice, raise])
     case .userCode, .engine:
-      return Finding(
-        .blocked, "Blocked: one step held its thread for more than \(limit) of real time.",
-        parties: parties,
-        advice: [
-          """
-          Look for a loop that never suspends, or a wait for a lock, a file or a socket. Wrap real \
-          work in `try await sim.outside { … }`.
-          """, raise,
-        ])
+      let advice = """
+        Look for a loop that never suspends, or a wait for a lock, a file or a socket. Wrap real \
+        work in `try await sim.outside { … }`.
+        """
+      let message = "Blocked: one step held its thread for more than \(limit) of real time."
+      return Finding(.blocked, message, parties: parties, advice: [advice, raise])
     }
   }
 }

@@ -8,13 +8,13 @@ extension Finding {
 
   static func trapped(_ trap: StillwaterTrap, in subject: (any Reportable)?) -> Finding {
     let place: Place = .frames(trap.frames)
-    let explanation: String? = runtimeMessage(String(cString: trap.message)) ?? explain(trap)
-    var finding: Finding = Finding(
+    let explanation = runtimeMessage(String(cString: trap.message)) ?? explain(trap)
+    var finding = Finding(
       .trapped, explanation.map { "Trapped: \($0)" } ?? "Trapped:",
       parties: [Party(who: subject?.who ?? Name(text: "a step"), state: "trapped", place: place)])
     if explanation == nil { finding.failedCheck = place.addresses.first }
     // A stack may run out at any call of a recursion.
-    let user: UInt? = place.addresses.first {
+    let user = place.addresses.first {
       if case .user = Author(returningTo: $0 + 1) { true } else { false }
     }
     finding.signature = trap.cause == .stackOverflow ? "overflow" : "\(user ?? 0)"
@@ -32,21 +32,21 @@ extension Finding {
 
   /// This trap, with the failures that led up to it.
   func following(_ earlier: [Finding]) -> Finding {
-    var trap: Finding = self
+    var trap = self
     trap.advice = earlier.prefix(5).map { finding in
       "Before that\(finding.location.map { ", at \($0)" } ?? ""): \(finding.message)"
     }
-    if let shown: Finding = earlier.first(where: \.isAlreadyShown) {
+    if let shown = earlier.first(where: \.isAlreadyShown) {
       (trap.followsShownFailure, trap.step, trap.course) = (true, shown.step, shown.course)
     }
     return trap
   }
 
-  /// Without the runtime's backtraces, and without a line in the toolchain's own source.
+  /// What the runtime printed, less its backtraces and any line in the toolchain's own source.
   private static func runtimeMessage(_ output: String) -> String? {
-    let lines: [Substring] = output.split(separator: "\n")
-    let stackHeadings: [String] = ["Current stack trace:", "Previous access", "Current access"]
-    var message: String = lines.prefix { !stackHeadings.contains(where: $0.hasPrefix) }
+    let lines = output.split(separator: "\n")
+    let stackHeadings = ["Current stack trace:", "Previous access", "Current access"]
+    var message = lines.prefix { !stackHeadings.contains(where: $0.hasPrefix) }
       .joined(separator: "\n")
     if toolchainFolders.contains(where: message.hasPrefix) {
       message = String(message.drop { $0 != " " }.dropFirst())

@@ -18,8 +18,8 @@ package struct Finding: Sendable {
   package let message: String
   /// The line to fail the test at, if the finding has one of its own.
   package let location: SourceLine?
-  var parties: [Party] = []
-  package var advice: [String] = []
+  var parties: [Party]
+  package var advice: [String]
   /// The test framework's own record of a failed assertion.
   package var original: (any Sendable)?
   /// Whether the framework has shown the failure already, so that every re-run would show it again.
@@ -37,27 +37,26 @@ package struct Finding: Sendable {
   /// For a data race, the variable's name without its type's, which an edit may change.
   var subject: String?
 
-  package init(_ kind: Kind, _ message: String, at location: SourceLine?) {
+  package init(
+    _ kind: Kind, _ message: String, at location: SourceLine? = nil, parties: [Party] = [],
+    advice: [String] = []
+  ) {
     self.kind = kind
     self.message = message
     self.location = location
-  }
-
-  package init(_ kind: Kind, _ message: String, parties: [Party] = [], advice: [String] = []) {
-    self.init(kind, message, at: nil)
     self.parties = parties
     self.advice = advice
   }
 
   package static func threw(_ error: any Error, at location: SourceLine? = nil) -> Finding {
-    var finding: Finding = Finding(.threw, "The body threw \(describe(error))", at: location)
+    var finding = Finding(.threw, "The body threw \(describe(error))", at: location)
     finding.signature = "\(type(of: error))"
     return finding
   }
 
   /// This finding, for when a replay of its schedule did not fail in the same way.
   package var unrepeated: Finding {
-    var finding: Finding = Finding(
+    var finding = Finding(
       .diverged,
       "Diverged: this failure did not repeat when its schedule was replayed.\n\(message)",
       at: location)
@@ -91,8 +90,7 @@ package struct Finding: Sendable {
   /// How a token knows this failure again in another process, and after an edit. A new line above it
   /// leaves its wording, and a renamed function leaves its line. An optimized build words a trap otherwise.
   package var fingerprint: Fingerprint {
-    let words =
-      kind == .dataRace || kind == .trapped ? subject ?? "" : wording
+    let words = kind == .dataRace || kind == .trapped ? subject ?? "" : wording
     let line = location.map { "\(kind.rawValue) \($0.fileID) \($0.line)" }
     return Fingerprint(of: ["\(kind.rawValue) \(words)"] + [line].compactMap(\.self))
   }

@@ -30,12 +30,10 @@ package struct Journal: ~Copyable, Sendable {
   /// Whether the body ended by throwing.
   var hasBodyFailed: Bool { bodyFailed.load(ordering: .relaxed) }
 
-  package var findings: [Finding] {
-    state.withLock { state in state.findings }
-  }
+  package var findings: [Finding] { state.withLock { $0.findings } }
 
   var trace: (rows: [TraceRow], droppedCount: Int) {
-    state.withLock { state in (state.rows, state.droppedRowCount) }
+    state.withLock { ($0.rows, $0.droppedRowCount) }
   }
 
   /// Whether the body has skipped its test, which ends the search.
@@ -63,28 +61,21 @@ package struct Journal: ~Copyable, Sendable {
 
   /// A trap takes the place of the failed checks that led up to it, and tells of them.
   func record(trap: Finding) {
-    let isCause: (Finding) -> Bool = { $0.kind == .assertion || $0.kind == .threw }
-    let earlier: [Finding] = findings
-    guard earlier.allSatisfy(isCause) else {
-      _ = record(trap)
-      return
+    changeFindings { findings in
+      let areCauses = findings.allSatisfy { $0.kind == .assertion || $0.kind == .threw }
+      findings = areCauses ? [trap.following(findings)] : findings + [trap]
     }
-    replaceFindings { _ in [trap.following(earlier)] }
   }
 
   /// Records the finding that explains all the others, as the first.
   func recordCause(_ finding: Finding) {
-    replaceFindings { [finding] + $0.filter { $0.kind != .deadlock } }
+    changeFindings { $0 = [finding] + $0.filter { $0.kind != .deadlock } }
   }
 
   /// Adds to the first finding, if there is one, what may have led to it.
   func explainFirstFinding(with advice: [String]) {
     guard !isClean, !advice.isEmpty else { return }
-    replaceFindings { findings in
-      var findings = findings
-      findings[0].advice.insert(contentsOf: advice, at: 0)
-      return findings
-    }
+    changeFindings { $0[0].advice.insert(contentsOf: advice, at: 0) }
   }
 
   /// Returns the row's serial number, unless the trace has ended.
@@ -93,12 +84,12 @@ package struct Journal: ~Copyable, Sendable {
     guard isClean && !isSealed else { return nil }
     return state.withLock { state in
       if state.rows.count == rowLimit {
-        let middle: Range<Int> = rowLimit / 2..<rowLimit * 3 / 4
-        let forced: [TraceRow] = Array(state.rows[middle].filter(\.isForced).prefix(rowLimit / 8))
+        let middle = rowLimit / 2..<rowLimit * 3 / 4
+        let forced = Array(state.rows[middle].filter(\.isForced).prefix(rowLimit / 8))
         state.rows.replaceSubrange(middle, with: forced)
         state.droppedRowCount += middle.count - forced.count
       }
-      var row: TraceRow = row
+      var row = row
       row.serial = state.rows.count + state.droppedRowCount
       state.rows.append(row)
       return row.serial
@@ -109,7 +100,7 @@ package struct Journal: ~Copyable, Sendable {
   func amend(_ serial: Int, _ change: (inout TraceRow) -> Void) {
     guard isClean && !isSealed else { return }
     state.withLock { state in
-      guard let index: Int = state.rows.lastIndex(where: { $0.serial <= serial }) else { return }
+      guard let index = state.rows.lastIndex(where: { $0.serial <= serial }) else { return }
       if state.rows[index].serial == serial { change(&state.rows[index]) }
     }
   }
@@ -122,10 +113,10 @@ package struct Journal: ~Copyable, Sendable {
     state.withLock { _ in closed.store(true, ordering: .releasing) }
   }
 
-  private func replaceFindings(_ replace: ([Finding]) -> [Finding]) {
+  private func changeFindings(_ change: (inout [Finding]) -> Void) {
     state.withLock { state in
       guard !isSealed && !isClosed else { return }
-      state.findings = replace(state.findings)
+      change(&state.findings)
       hasFindings.store(true, ordering: .releasing)
     }
   }

@@ -1,7 +1,6 @@
 import StillwaterKernel
 
 /// What a report calls an agent, a queue or an actor.
-@available(Stillwater 1, *)
 package struct Name: Hashable, Sendable {
   /// The queue of a URLSession, whose steps a trace leaves out.
   package static let sessionQueue: String = "a URLSession"
@@ -20,7 +19,6 @@ package struct Name: Hashable, Sendable {
   var plain: String { prefix + text + suffix }
 }
 
-@available(Stillwater 1, *)
 extension Name {
   package init(_ lane: Lane) {
     self.init(text: lane.name, instance: lane.kind == .globalQueue ? nil : Int(lane.id))
@@ -32,24 +30,23 @@ extension Name {
 }
 
 /// Numbers the names of one report where they are shared: `Node#1`, `Node#2`.
-@available(Stillwater 1, *)
 struct Cast {
   private var numbers: [Name: [Int: Int]] = [:]
 
   /// Numbers are given in the order of `names`.
   init(_ names: [Name]) {
-    for name: Name in names {
-      guard let instance: Int = name.instance else { continue }
-      let group: Name = Name(text: name.text, suffix: name.suffix)
+    for name in names {
+      guard let instance = name.instance else { continue }
+      let group = Name(text: name.text, suffix: name.suffix)
       guard numbers[group]?[instance] == nil else { continue }
-      let count: Int = numbers[group]?.count ?? 0
+      let count = numbers[group]?.count ?? 0
       numbers[group, default: [:]][instance] = count + 1
     }
   }
 
   subscript(name: Name) -> String {
     guard let group: [Int: Int] = numbers[Name(text: name.text, suffix: name.suffix)],
-      group.count > 1, let number: Int = name.instance.flatMap({ group[$0] })
+      group.count > 1, let number = name.instance.flatMap({ group[$0] })
     else { return name.plain }
     return "\(name.prefix)\(name.text)#\(number)\(name.suffix)"
   }

@@ -57,8 +57,8 @@ package struct Party: Sendable {
 
   /// Such as `holds "disk", waits for "cache"`.
   func condition(in cast: Cast) -> String {
-    let held: String = holds.map { cast[$0] }.joined(separator: ", ")
-    let parts: [String] = [
+    let held = holds.map { cast[$0] }.joined(separator: ", ")
+    let parts = [
       holds.isEmpty ? "" : "holds \(held)", state + (wants.map { " \(cast[$0])" } ?? ""),
       isCancelled ? "and is cancelled" : "",
     ]
@@ -80,14 +80,14 @@ extension Party {
 
   /// A task that is between steps.
   init(suspended task: SimulatedTask, at place: Place) {
-    if let lane: Lane = task.agent.awaitedLane {
+    if let lane = task.agent.awaitedLane {
       self.init(task, "waits for", place)
       wants = Name(lane)
-    } else if let deadline: Int64 = task.sleep.deadline {
-      let isEndless: Bool = deadline > VirtualClock.endOfTime
+    } else if let deadline = task.sleep.deadline {
+      let isEndless = deadline > VirtualClock.endOfTime
       self.init(task, "sleeps \(isEndless ? "for ever" : "until \(formatTime(deadline))")", place)
     } else {
-      let awaited: Name? = task.awaitedTask?.who
+      let awaited = task.awaitedTask?.who
       self.init(task, awaited == nil ? "is suspended" : "is suspended, waiting for", place)
       wants = awaited
     }

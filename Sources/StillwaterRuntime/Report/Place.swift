@@ -20,13 +20,13 @@ package enum Place: Sendable {
   /// The user's call that led to the caller.
   package static var here: Place { .frames(stillwater_calling_frames()) }
 
-  /// The same, however deep in a library the caller is. It takes far longer.
+  /// Finds the user's call however deep in a library the caller is. It takes far longer than `here`.
   static var usersCall: Place {
-    let users: [UInt] = Thread.callStackReturnAddresses.map(\.uintValue).filter {
+    let users = Thread.callStackReturnAddresses.map(\.uintValue).filter {
       // Our own C has no module in its names.
       if case .user(let name) = Author(returningTo: $0) { name.hasPrefix("$s") } else { false }
     }
-    guard users.isEmpty, let task: UnsafeMutableRawPointer = stillwater_current_task() else {
+    guard users.isEmpty, let task = stillwater_current_task() else {
       return Place(returningTo: users)
     }
     return .frames(stillwater_suspended_frames(task))
@@ -37,16 +37,16 @@ package enum Place: Sendable {
   }
 
   private init(returningTo addresses: [UInt]) {
-    var frames: StillwaterFrames = StillwaterFrames()
+    var frames = StillwaterFrames()
     // One byte back is inside the call, and so on the caller's line.
-    let calls: [UInt] = addresses.prefix(Int(STILLWATER_FRAME_COUNT)).map { $0 - 1 }
+    let calls = addresses.prefix(Int(STILLWATER_FRAME_COUNT)).map { $0 - 1 }
     withUnsafeMutableBytes(of: &frames.addresses) { bytes in
       _ = bytes.initializeMemory(as: UInt.self, fromContentsOf: calls)
     }
     self = .frames(frames)
   }
 
-  /// The same for the same calls, in this process.
+  /// A hash of the addresses. Two places with the same calls have the same one, within one process.
   package var site: StableID {
     addresses.reduce(.root) { $0.followed(by: StableID(bits: UInt64($1))) }
   }
@@ -55,9 +55,7 @@ package enum Place: Sendable {
   package var addresses: [UInt] {
     switch self {
     case .frames(let frames), .start(let frames), .queued(let frames), .interrupted(let frames):
-      withUnsafeBytes(of: frames.addresses) { (bytes: UnsafeRawBufferPointer) in
-        bytes.bindMemory(to: UInt.self).filter { (address: UInt) in address != 0 }
-      }
+      withUnsafeBytes(of: frames.addresses) { $0.bindMemory(to: UInt.self).filter { $0 != 0 } }
     case .unknown, .line, .text:
       []
     }

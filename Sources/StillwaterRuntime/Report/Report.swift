@@ -8,7 +8,7 @@ package struct Report: Sendable {
   package var history: String?
   /// A replay is how a user asks for more.
   package var showsWholeTrace: Bool = false
-  /// Set when pasting it would be of use.
+  /// The replay token. It is set only when pasting it would be of use.
   package var token: String?
   /// Where `html` has been written.
   package var pagePath: String?
@@ -27,18 +27,18 @@ package struct Report: Sendable {
   /// Takes the trace of a run. If that is a re-run which stopped at the failing step, the notes that
   /// the first run made in that step are kept.
   package mutating func takeTrace(from execution: Execution) {
-    let notes: [TraceRow] = rows.filter { $0.step == finding.step }
+    let notes = rows.filter { $0.step == finding.step }
     (rows, droppedRowCount) = execution.run.journal.trace
     rows += notes
   }
 
   package var location: SourceLine {
-    if let own: SourceLine = finding.location { return own }
+    if let own = finding.location { return own }
     guard callSite == .unknown || finding.kind == .trapped else { return callSite }
-    let places: [Place] = finding.parties.prefix(Story.partyLimit).map(\.place)
+    let places = finding.parties.prefix(Story.partyLimit).map(\.place)
     var found: SourceLine?
     withoutCapture {
-      let symbolizer: Symbolizer = Symbolizer(places: places)
+      let symbolizer = Symbolizer(places: places)
       found = places.compactMap { symbolizer.symbol(for: $0)?.source }.first
     }
     return found ?? callSite
@@ -57,7 +57,7 @@ package struct Report: Sendable {
   /// Everything after the verdict.
   package var details: [String] { telling(makeDetails) }
 
-  /// Every row.
+  /// The trace as a table, with no row folded away.
   package var trace: String {
     telling { TraceTable(trace: $0.trace, fold: Fold(showingAllOf: $0.trace)).lines }
       .joined(separator: "\n")
@@ -65,15 +65,15 @@ package struct Report: Sendable {
 
   package var html: String {
     telling { story in
-      let page: Page = Page(
+      let page = Page(
         story: story, verdict: verdict, location: location, isDataRace: finding.kind == .dataRace,
         remarks: remarks, replay: replay)
       return [page.html]
     }[0]
   }
 
-  /// The same for the same failure of the same test and arguments, so that running it again replaces
-  /// its page.
+  /// A name that depends only on the failure, the test and its arguments, so that running the test again
+  /// replaces its page.
   package func fingerprint(in settings: RunSettings) -> String {
     let failure = StableID(
       "\(callSite.filePath) \(callSite.line) \(token ?? "") \(finding.message)")
@@ -84,7 +84,7 @@ package struct Report: Sendable {
   private var replay: String? { token.map { replayLine(for: $0, isOfWholeTest: isOfWholeTest) } }
 
   private var verdict: String {
-    guard let code: UInt = finding.failedCheck else { return finding.message }
+    guard let code = finding.failedCheck else { return finding.message }
     var check: String?
     withoutCapture { check = Symbolizer.failedCheck(at: code) }
     return "\(finding.message) \(check ?? "a check failed, such as for an overflow")."
@@ -98,35 +98,35 @@ package struct Report: Sendable {
   }
 
   private func makeDetails(of story: Story) -> [String] {
-    let headline: String = story.headline.sentences.joined(separator: " ")
-    var lines: [String] = partyLines(of: story)
+    let headline = story.headline.sentences.joined(separator: " ")
+    var lines = partyLines(of: story)
     lines += ([headline].filter { !$0.isEmpty } + remarks).flatMap(wrapped)
     // What was too long to keep is too long to print.
-    let isWhole: Bool = showsWholeTrace && droppedRowCount == 0
-    let fold: Fold = isWhole ? Fold(showingAllOf: story.trace) : story.fold
-    let trace: [String] = TraceTable(trace: story.trace, fold: fold).lines
+    let isWhole = showsWholeTrace && droppedRowCount == 0
+    let fold = isWhole ? Fold(showingAllOf: story.trace) : story.fold
+    let trace = TraceTable(trace: story.trace, fold: fold).lines
     if !trace.isEmpty { lines += [""] + trace }
     let closing: [String] = (replay.map(wrapped) ?? []) + (pagePath.map { ["Page: \($0)"] } ?? [])
     return closing.isEmpty ? lines : lines + [""] + closing
   }
 
   private func partyLines(of story: Story) -> [String] {
-    let rows: [[String]] = story.roles.flatMap { role in
+    let rows = story.roles.flatMap { role in
       [[role.sentence, role.symbol.label, role.symbol.line]]
         + (role.caller.map { [["  called from", $0.label, $0.line]] } ?? [])
     }
-    var lines: [String] = rows.flatMap(Table(fitting: rows, flexible: 1..<2, indent: 2).lines)
+    var lines = rows.flatMap(Table(fitting: rows, flexible: 1..<2, indent: 2).lines)
     if lines.count > rows.count { lines = stackedLines(of: story.roles) }
     return story.unlistedCount > 0 ? lines + ["  … and \(story.unlistedCount) more"] : lines
   }
 
   /// Gives each place a line of its own.
   private func stackedLines(of roles: [Story.Role]) -> [String] {
-    let places: [[[String]]] = roles.map { role in
+    let places = roles.map { role in
       [[role.symbol.label, role.symbol.line]]
         + (role.caller.map { [["called from \($0.label)", $0.line]] } ?? [])
     }
-    let table: Table = Table(fitting: Array(places.joined()), flexible: 0..<1, indent: 6)
+    let table = Table(fitting: Array(places.joined()), flexible: 0..<1, indent: 6)
     return zip(roles, places).flatMap { role, rows in
       wrapped("  \(role.sentence)") + rows.flatMap(table.lines).filter { !$0.isEmpty }
     }

@@ -1,5 +1,4 @@
 /// A line of the user's code, as a call's default arguments captured it.
-@available(Stillwater 1, *)
 package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
   /// For XCTest's tests, which do not know where they are.
   package static let unknown: SourceLine = SourceLine(fileID: "", filePath: "<unknown>", line: 0)
@@ -19,7 +18,6 @@ package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
   }
 }
 
-@available(Stillwater 1, *)
 extension StringProtocol {
   /// The last component of a path.
   var fileName: String {

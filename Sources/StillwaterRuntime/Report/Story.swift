@@ -23,31 +23,29 @@ struct Story {
   let trace: Trace
   let headline: Headline
   let fold: Fold
-  /// Those that the finding names, that were forced, or that were overtaken.
+  /// The agents that the finding names, that were forced, or that were overtaken.
   let involved: Set<String>
 
   init(of finding: Finding, rows: [TraceRow], droppedCount: Int) {
-    let parties: [Party] = Array(finding.parties.prefix(Self.partyLimit))
-    let places: [Place] = parties.map(\.place)
-    let symbolizer: Symbolizer = Symbolizer(
+    let parties = Array(finding.parties.prefix(Self.partyLimit))
+    let places = parties.map(\.place)
+    let symbolizer = Symbolizer(
       places: places + rows.map(\.place) + rows.flatMap { $0.details?.locks ?? [] })
-    let trace: Trace = Trace(
+    let trace = Trace(
       rows: rows, droppedCount: droppedCount, parties: parties, symbolizer: symbolizer)
     roles = parties.compactMap { party in
-      let symbol: Symbol = symbolizer.symbol(for: party.place) ?? Symbol()
+      let symbol = symbolizer.symbol(for: party.place) ?? Symbol()
       if party.state.isEmpty && symbol == Symbol() { return nil }
       return Role(
         who: trace.cast[party.who], condition: party.condition(in: trace.cast), symbol: symbol,
         caller: symbolizer.caller(telling: party.place, from: places))
     }
-    let racers: [String] = trace.entries.filter(\.isForced).flatMap {
-      [$0.who] + $0.overtaken.map(\.who)
-    }
+    let racers = trace.entries.filter(\.isForced).flatMap { [$0.who] + $0.overtaken.map(\.who) }
     self.trace = trace
     unlistedCount = finding.parties.count - parties.count
     involved = Set(roles.map(\.who) + racers)
     headline = Headline(of: trace, parties: Set(roles.map(\.who)), involving: involved)
-    let mentioned: Set<String> = Set(headline.mentioned.map { trace.entries[$0].who })
+    let mentioned = Set(headline.mentioned.map { trace.entries[$0].who })
     fold = Fold(of: trace, involving: involved.union(mentioned), keeping: headline.mentioned)
   }
 }

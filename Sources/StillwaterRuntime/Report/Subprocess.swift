@@ -29,14 +29,14 @@
       output = Self.readToEnd(ends[0])
       var result: Int32 = 0
       while waitpid(child, &result, 0) < 0 && errno == EINTR {}
-      let signal: Int32 = result & 0x7f
+      let signal = result & 0x7f
       status = signal == 0 ? (result >> 8) & 0xff : 128 + signal
     }
 
     private static func spawn(
       _ command: [String], _ environment: [String: String], output: Int32, keepsErrors: Bool
     ) throws -> pid_t {
-      var actions: posix_spawn_file_actions_t = posix_spawn_file_actions_t()
+      var actions = posix_spawn_file_actions_t()
       posix_spawn_file_actions_init(&actions)
       defer { posix_spawn_file_actions_destroy(&actions) }
       posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDWR, 0)
@@ -44,8 +44,8 @@
       posix_spawn_file_actions_adddup2(&actions, keepsErrors ? output : STDIN_FILENO, STDERR_FILENO)
 
       // Dispatch's threads block most signals, and a child would inherit that.
-      var attributes: posix_spawnattr_t = posix_spawnattr_t()
-      var noSignals: sigset_t = sigset_t()
+      var attributes = posix_spawnattr_t()
+      var noSignals = sigset_t()
       posix_spawnattr_init(&attributes)
       defer { posix_spawnattr_destroy(&attributes) }
       posix_spawnattr_setsigmask(&attributes, &noSignals)
@@ -54,10 +54,9 @@
       let arguments: [UnsafeMutablePointer<CChar>?] = command.map { strdup($0) } + [nil]
       let variables: [UnsafeMutablePointer<CChar>?] =
         environment.map { strdup("\($0)=\($1)") } + [nil]
-      defer { for text: UnsafeMutablePointer<CChar>? in arguments + variables { free(text) } }
+      defer { for text in arguments + variables { free(text) } }
       var child: pid_t = 0
-      let code: Int32 = posix_spawnp(
-        &child, command[0], &actions, &attributes, arguments, variables)
+      let code = posix_spawnp(&child, command[0], &actions, &attributes, arguments, variables)
       guard code == 0 else { throw POSIXError(POSIXErrorCode(rawValue: code) ?? .ENOENT) }
       return child
     }
@@ -66,7 +65,7 @@
       var bytes: [UInt8] = []
       var buffer: [UInt8] = Array(repeating: 0, count: 65_536)
       while true {
-        let count: Int = read(file, &buffer, buffer.count)
+        let count = read(file, &buffer, buffer.count)
         if count > 0 {
           bytes += buffer[..<count]
         } else if count == 0 || errno != EINTR {

@@ -1,9 +1,7 @@
-import CInterpose
 import Foundation
 import Synchronization
 
 /// A function and line of the user's code.
-@available(Stillwater 1, *)
 struct Symbol: Hashable, Sendable {
   /// Such as `started in`, where the place is not simply where something goes on.
   var relation: String = ""
@@ -21,7 +19,7 @@ struct Symbol: Hashable, Sendable {
   }
 
   var source: SourceLine? {
-    guard !path.isEmpty, let number: Int = line.split(separator: ":").last.flatMap({ Int($0) })
+    guard !path.isEmpty, let number = line.split(separator: ":").last.flatMap({ Int($0) })
     else { return nil }
     return SourceLine(fileID: path, filePath: path, line: number)
   }
@@ -40,10 +38,10 @@ struct Symbolizer {
   private let symbols: [UInt: Symbol?]
 
   init(places: [Place]) {
-    let addresses: Set<UInt> = Set(places.lazy.flatMap(\.addresses))
+    let addresses = Set(places.lazy.flatMap(\.addresses))
     // The lock is held throughout, so that parallel tests do not all look up the same addresses.
-    symbols = Self.cache.withLock { (cache: inout [UInt: Symbol?]) in
-      let missing: [UInt] = addresses.filter { (address: UInt) in cache[address] == nil }
+    symbols = Self.cache.withLock { cache in
+      let missing: [UInt] = addresses.filter { cache[$0] == nil }
       if !missing.isEmpty { cache.merge(Self.lookUp(missing)) { $1 } }
       return cache.filter { addresses.contains($0.key) }
     }
@@ -56,8 +54,8 @@ struct Symbolizer {
     case .text(let text): return Symbol(function: text)
     case .frames, .start, .queued, .interrupted: break
     }
-    let nearest: Symbol? = place.addresses.lazy.compactMap { symbols[$0] ?? nil }.first
-    guard var symbol: Symbol = calls(at: place).first ?? nearest else { return nil }
+    let nearest = place.addresses.lazy.compactMap { symbols[$0] ?? nil }.first
+    guard var symbol = calls(at: place).first ?? nearest else { return nil }
     if case .start = place { symbol.relation = "started in" }
     if case .queued = place { symbol.relation = "queued in" }
     if case .interrupted = place { symbol.relation = "interrupted in" }
@@ -66,8 +64,8 @@ struct Symbolizer {
 
   /// The nearest caller that tells `place` from others on the same line, as in a helper for locking.
   func caller(telling place: Place, from others: [Place]) -> Symbol? {
-    let own: [Symbol] = calls(at: place)
-    let depths: [Int] = others.map(calls).filter { $0.first == own.first }.compactMap { other in
+    let own = calls(at: place)
+    let depths = others.map(calls).filter { $0.first == own.first }.compactMap { other in
       zip(own, other).enumerated().first { $1.0 != $1.1 }?.offset
     }
     return depths.min().map { own[$0] }
@@ -75,7 +73,7 @@ struct Symbolizer {
 
   /// What the compiler checks with the trap at `address`, such as `arithmetic overflow`.
   static func failedCheck(at address: UInt) -> String? {
-    let prefix: String = "Swift runtime failure: "
+    let prefix = "Swift runtime failure: "
     return checks.withLock { known in
       let name: String? =
         known[address] ?? ask(about: [address]).split(separator: "\n").first.map(String.init)
@@ -86,29 +84,26 @@ struct Symbolizer {
 
   /// Innermost first, from the code that asked a helper for a lock.
   private func calls(at place: Place) -> [Symbol] {
-    let all: [Symbol] = place.addresses.compactMap { symbols[$0] ?? nil }.filter {
-      !$0.line.isEmpty
-    }
+    let all = place.addresses.compactMap { symbols[$0] ?? nil }.filter { !$0.line.isEmpty }
     return all.allSatisfy(\.isLockHelper) ? all : Array(all.drop(while: \.isLockHelper))
   }
 
   private static func lookUp(_ addresses: [UInt]) -> [UInt: Symbol?] {
     var result: [UInt: Symbol?] = Dictionary(uniqueKeysWithValues: addresses.map { ($0, nil) })
-    let asked: [UInt] = addresses.filter { Toolchain.image(holding: $0)?.isUsers == true }
+    let asked = addresses.filter { Toolchain.image(holding: $0)?.isUsers == true }
     // The tool may have failed for the moment only, so that is not remembered.
-    guard let frames: [Symbol?] = userFrames(at: asked) else {
+    guard let frames = userFrames(at: asked) else {
       return result.filter { !asked.contains($0.key) }
     }
-    var found: [(address: UInt, symbol: Symbol)] = zip(asked, frames).compactMap {
-      address, symbol in
-      symbol.map { (address, $0) }
+    var found = zip(asked, frames).compactMap { address, symbol in
+      symbol.map { (address: address, symbol: $0) }
     }
     addMissingLines(to: &found)
-    let names: [Substring] = Toolchain.run(
+    let names = Toolchain.run(
       "swift-demangle", ["--simplified", "--compact"], lines: found.map(\.symbol.function)
     ).split(separator: "\n")
     for (index, (address, symbol)) in found.enumerated() {
-      let name: String = names.count == found.count ? String(names[index]) : symbol.function
+      let name = names.count == found.count ? String(names[index]) : symbol.function
       result[address] = .some(
         shortened(name).map { Symbol(function: $0, line: symbol.line, path: symbol.path) })
     }
@@ -130,13 +125,13 @@ struct Symbolizer {
   }
 
   private static func userFrames(at addresses: [UInt]) -> [Symbol?]? {
-    let output: String = ask(about: addresses)
+    let output = ask(about: addresses)
     return output.isEmpty ? nil : output.components(separatedBy: "\n\n").map(userFrame)
   }
 
   private static func ask(about addresses: [UInt]) -> String {
-    let questions: [String] = addresses.map { address in
-      let image: Toolchain.Image? = Toolchain.image(holding: address)
+    let questions = addresses.map { address in
+      let image = Toolchain.image(holding: address)
       return "\"\(image?.path ?? "")\" 0x\(String(address - (image?.base ?? 0), radix: 16))"
     }
     return Toolchain.run("llvm-symbolizer", ["--no-demangle"], lines: questions)
@@ -144,16 +139,15 @@ struct Symbolizer {
 
   /// An answer is a function and a `path:line:column` for each inlined frame, innermost first.
   private static func userFrame(in answer: String) -> Symbol? {
-    let lines: [Substring] = answer.split(separator: "\n")
-    for index: Int in stride(from: 0, to: lines.count - 1, by: 2) {
-      let name: Substring = lines[index]
-      var symbol: Symbol = Symbol(
-        function: String(name), line: line(from: lines[index + 1].fileName))
+    let lines = answer.split(separator: "\n")
+    for index in stride(from: 0, to: lines.count - 1, by: 2) {
+      let name = lines[index]
+      var symbol = Symbol(function: String(name), line: line(from: lines[index + 1].fileName))
       if !symbol.line.isEmpty {
         symbol.path = lines[index + 1].split(separator: ":").dropLast(2).joined(separator: ":")
       }
       // The user's extension of a library's type is named for that library, but has a line.
-      let isExtension: Bool = !symbol.line.isEmpty && !name.contains("Stillwater")
+      let isExtension = !symbol.line.isEmpty && !name.contains("Stillwater")
       if isUsers(name) || isExtension { return symbol }
     }
     return nil
@@ -161,17 +155,17 @@ struct Symbolizer {
 
   /// `File.swift:12` for `File.swift:12:5`, and nothing for code that has no line.
   private static func line(from location: String) -> String {
-    let parts: [Substring] = location.split(separator: ":")
+    let parts = location.split(separator: ":")
     guard parts.count == 3, parts[0].hasSuffix(".swift"), parts[1] != "0" else { return "" }
     guard parts[0].hasPrefix("@__swiftmacro_") else { return "\(parts[0]):\(parts[1])" }
     // Code inside a macro is in a file named `…00<length><File>swift_…fMX<line - 1>_…`.
-    let halves: [String] = parts[0].components(separatedBy: "fMX")
-    guard halves.count > 1, let line: Int = Int(halves[1].prefix(while: \.isNumber)),
-      let start: Range<String.Index> = halves[0].range(of: "00"),
+    let halves = parts[0].components(separatedBy: "fMX")
+    guard halves.count > 1, let line = Int(halves[1].prefix(while: \.isNumber)),
+      let start = halves[0].range(of: "00"),
       let end: Range<String.Index> = halves[0].range(of: "swift_", options: .backwards),
       start.upperBound < end.lowerBound
     else { return "" }
-    let file: Substring = halves[0][start.upperBound..<end.lowerBound].drop(while: \.isNumber)
+    let file = halves[0][start.upperBound..<end.lowerBound].drop(while: \.isNumber)
     return "\(file).swift:\(line + 1)"
   }
 
@@ -182,15 +176,15 @@ struct Symbolizer {
   /// `(2) suspend resume partial function for closure #1 in closure #2 in f()` is `closure in f()`.
   /// Returns `nil` for code that the compiler made up, which has no line of its own.
   private static func shortened(_ name: String) -> String? {
-    var function: String = name.replacingOccurrences(of: "static ", with: "")
+    var function = name.replacingOccurrences(of: "static ", with: "")
     function = function.replacingOccurrences(of: "variable initialization expression of ", with: "")
-    for prefix: String in ["partial function for ", "specialized "] {
+    for prefix in ["partial function for ", "specialized "] {
       function = function.components(separatedBy: prefix).last ?? function
     }
-    let madeUp: [String] = ["partial apply", "thunk for", "protocol witness", "outlined "]
+    let madeUp = ["partial apply", "thunk for", "protocol witness", "outlined "]
     if madeUp.contains(where: function.hasPrefix) { return nil }
     guard function.contains("closure #") else { return function }
-    let outermost: String = function.components(separatedBy: " in ").last ?? ""
+    let outermost = function.components(separatedBy: " in ").last ?? ""
     return outermost.isEmpty ? "closure" : "closure in \(outermost)"
   }
 }

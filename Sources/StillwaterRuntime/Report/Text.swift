@@ -1,9 +1,7 @@
 /// No line of a report is wider than this, unless it is one word.
-@available(Stillwater 1, *)
 let reportWidth: Int = 100
 
 /// Formats virtual time: `0s`, `300ms`, `1.5s`, `2m 30s`, `26h 1s`.
-@available(Stillwater 1, *)
 package func formatTime(_ nanoseconds: Int64) -> String {
   let second: Int64 = 1_000_000_000
   switch nanoseconds {
@@ -14,8 +12,8 @@ package func formatTime(_ nanoseconds: Int64) -> String {
   case ..<(60 * second): return decimal(nanoseconds, per: second) + "s"
   default: break
   }
-  let minutes: Int64 = nanoseconds / (60 * second)
-  let rest: Int64 = nanoseconds % (60 * second)
+  let minutes = nanoseconds / (60 * second)
+  let rest = nanoseconds % (60 * second)
   var parts: [String] = []
   if minutes >= 60 { parts.append("\(minutes / 60)h") }
   if minutes % 60 > 0 { parts.append("\(minutes % 60)m") }
@@ -24,15 +22,13 @@ package func formatTime(_ nanoseconds: Int64) -> String {
 }
 
 /// The same, with at most three decimals. A jittered delay would otherwise have nine.
-@available(Stillwater 1, *)
 func formatTime(roughly nanoseconds: Int64) -> String {
   let unit: Int64 = nanoseconds >= 1_000_000_000 ? 1_000_000 : nanoseconds >= 1_000_000 ? 1_000 : 1
   return formatTime(nanoseconds / unit * unit)
 }
 
-@available(Stillwater 1, *)
 private func decimal(_ value: Int64, per unit: Int64) -> String {
-  var fraction: Substring = String(unit + value % unit).dropFirst()
+  var fraction = String(unit + value % unit).dropFirst()
   while fraction.last == "0" {
     fraction.removeLast()
   }
@@ -40,41 +36,42 @@ private func decimal(_ value: Int64, per unit: Int64) -> String {
 }
 
 /// `1 run`, `2 runs`.
-@available(Stillwater 1, *)
 package func counted(_ count: Int, _ noun: String) -> String {
   "\(count) \(noun)\(count == 1 ? "" : "s")"
 }
 
 /// An error with the name of its type.
-@available(Stillwater 1, *)
 func describe(_ error: any Error) -> String {
   let (typeName, text) = ("\(type(of: error))", "\(error)")
   return text.hasPrefix(typeName) ? text : "\(typeName): \(text)"
 }
 
 /// `a`, `a and b`, `a, b and c`.
-@available(Stillwater 1, *)
 package func listed(_ items: [String]) -> String {
-  guard items.count > 1, let last: String = items.last else { return items.joined() }
+  guard items.count > 1, let last = items.last else { return items.joined() }
   return "\(items.dropLast().joined(separator: ", ")) and \(last)"
 }
 
-@available(Stillwater 1, *)
 extension String {
   var capitalizedFirst: String { prefix(1).uppercased() + dropFirst() }
 }
 
+extension [String] {
+  var withoutRepeats: [String] {
+    var seen: Set<String> = []
+    return filter { seen.insert($0).inserted }
+  }
+}
+
 /// Breaks each line of `text` between words, keeping its indentation.
-@available(Stillwater 1, *)
 package func wrapped(_ text: String) -> [String] {
-  text.split(separator: "\n", omittingEmptySubsequences: false).flatMap { (line: Substring) in
+  text.split(separator: "\n", omittingEmptySubsequences: false).flatMap { line in
     var lines: [String] = []
-    let indent: Substring = line.prefix { (character: Character) in character == " " }
-    var rest: Substring = line.dropFirst(indent.count)
-    let width: Int = max(20, reportWidth - indent.count)
+    let indent = line.prefix { $0 == " " }
+    var rest = line.dropFirst(indent.count)
+    let width = max(20, reportWidth - indent.count)
     while rest.utf8.count > width, rest.dropFirst(width).first != nil,
-      let space: Substring.Index = rest.prefix(width + 1).lastIndex(of: " ")
-        ?? rest.firstIndex(of: " ")
+      let space = rest.prefix(width + 1).lastIndex(of: " ") ?? rest.firstIndex(of: " ")
     {
       lines.append(String(indent + rest[..<space]))
       rest = rest[space...].dropFirst()

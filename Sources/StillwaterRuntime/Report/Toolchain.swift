@@ -13,10 +13,6 @@ package enum Toolchain {
     package let isUsers: Bool
     /// The last part of the path.
     package let name: String
-
-    init(path: String, base: UInt, isUsers: Bool) {
-      (self.path, self.base, self.isUsers, name) = (path, base, isUsers, path.fileName)
-    }
   }
 
   /// The folder of the Swift runtime's libraries, unless those are linked into the executable.
@@ -40,12 +36,12 @@ package enum Toolchain {
     guard let path = stillwater_image_of(address, &base).map(String.init(cString:)) else {
       return nil
     }
-    guard !path.isEmpty else { return Image(path: executable, base: base, isUsers: true) }
+    let file = path.isEmpty ? executable : path
     let isSystem = libraryFolder.map(path.hasPrefix) == true || path.fileName.contains(".so.")
-    return Image(path: path, base: base, isUsers: !isSystem)
+    return Image(path: file, base: base, isUsers: !isSystem, name: file.fileName)
   }
 
-  /// The same for code that calls a hook. It remembers its answers, since a lookup takes microseconds.
+  /// The file that holds code which calls a hook. It remembers its answers, since a lookup takes microseconds.
   package static func image(ofCaller address: UInt) -> Image? {
     imagesByCode.withLock { images in
       if let known = images[address] { return known }
@@ -65,7 +61,7 @@ package enum Toolchain {
   /// Runs a tool with `lines` as further arguments. Returns nothing if it cannot be run.
   static func run(_ tool: String, _ options: [String], lines: [String]) -> String {
     #if os(Linux)
-      guard !lines.isEmpty, let path: String = find(tool) else { return "" }
+      guard !lines.isEmpty, let path = find(tool) else { return "" }
       // With no variables, the symbolizer has no server to ask for debug information.
       return (try? Subprocess(running: [path] + options + lines, environment: [:]))?.output ?? ""
     #else
@@ -74,7 +70,7 @@ package enum Toolchain {
   }
 
   private static func find(_ tool: String) -> String? {
-    let searchPath: String = ProcessInfo.processInfo.environment["PATH"] ?? ""
+    let searchPath = ProcessInfo.processInfo.environment["PATH"] ?? ""
     let folders: [String] =
       (libraryFolder.map { ["\($0)/../../../bin"] } ?? []) + searchPath.components(separatedBy: ":")
     return folders.map { "\($0)/\(tool)" }.first(where: FileManager.default.isExecutableFile)

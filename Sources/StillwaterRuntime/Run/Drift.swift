@@ -44,8 +44,7 @@ final class Drift {
   /// The clock stands still for `settle()` and for real work, and stops when the body returns.
   private var mayMoveClock: Bool {
     guard !run.ending.hasBodyReturned, run.idleIfUsed?.hasDueWaiter != true,
-      run.outsideIfUsed?.isEmpty != false,
-      let deadline = run.scheduler.clock.nextLiveDeadline
+      run.outsideIfUsed?.isEmpty != false, let deadline = run.scheduler.clock.nextLiveDeadline
     else { return false }
     return deadline <= VirtualClock.endOfTime && deadline - busySince <= allowance
   }

@@ -2,7 +2,6 @@ import CInterpose
 import Foundation
 
 /// What the system's clocks read when a run begins.
-@available(Stillwater 1, *)
 package struct Epoch: Sendable {
   /// The first instant of 2001, in UTC.
   package static let standard: Epoch = Epoch(sinceUnixEpoch: 978_307_200)

@@ -46,7 +46,7 @@ final class Run: @unchecked Sendable {
   var models: [any Model] = []
 
   var baton: Baton?
-  /// Those that made a difference, which the run's token must carry.
+  /// The conditions that made a difference, which the run's token must carry.
   var usedConditions: Token.Conditions = Token.Conditions()
 
   init(
@@ -72,7 +72,7 @@ final class Run: @unchecked Sendable {
     }
   }
 
-  var timeline: Timeline { Timeline(self) }
+  var timeline: Timeline { Timeline(run: self) }
   var handle: RunHandle { RunHandle(self) }
   var address: Address { Unmanaged.passUnretained(self).toOpaque() }
   var tracer: Tracer? { isTracing ? scheduler.tracer as? Tracer : nil }
@@ -94,8 +94,8 @@ final class Run: @unchecked Sendable {
     return self.outside
   }
 
-  var locks: LockTable { unsafeDowncast(handle.model(ofType: LockTable.self), to: LockTable.self) }
-  var locksIfUsed: LockTable? { handle.existingModel(ofType: LockTable.self) as? LockTable }
+  var locks: LockTable { handle.model(LockTable.self) }
+  var locksIfUsed: LockTable? { handle.modelIfUsed(LockTable.self) }
 
   static func at(_ address: Address) -> Run {
     Unmanaged.fromOpaque(address).takeUnretainedValue()

@@ -6,11 +6,11 @@ import StillwaterSearch
 extension Timeline {
   /// Stands in for a run where there is none. Each use of it is a misuse, which goes to `report`.
   package static func none(reportingTo report: @escaping @Sendable (Finding) -> Void) -> Timeline {
-    let settings: RunSettings = RunSettings(
+    let settings = RunSettings(
       location: .unknown, leftovers: .fail, stepLimit: 1, watchdogLimit: .zero,
       reportLateUse: report)
     settings.scope = .nothing
-    let run: Run = Run(
+    let run = Run(
       settings: settings, strategy: Replay(), conditions: RunConditions(), purpose: .search)
     run.journal.close()
     return run.timeline
@@ -22,30 +22,27 @@ extension Timeline {
   package func allows(_ call: String, at location: SourceLine, fromAnyThread: Bool = false) -> Bool
   {
     if isCurrent { return true }
+    let problem: String
     if isNone {
-      let message: String = """
-        \(call) was used outside any run. Add `.simulated` to the test, subclass \
-        `SimulatedTestCase`, or call it inside `simulate`.
+      problem = """
+        was used outside any run. Add `.simulated` to the test, subclass `SimulatedTestCase`, or \
+        call it inside `simulate`.
         """
-      reportMisuse(Finding(.misuse, message, at: location))
-      return false
-    }
-    if hasEnded {
+    } else if hasEnded {
       // Without interposition, a task that the run left on the real main actor goes on a little.
       if stillwater_current_task().flatMap(SimulatedTask.of)?.run === run { return false }
-      let message: String = """
-        \(call) was used after its run had ended. Each run of the body gets a `sim` of its own: do \
-        not keep it, or anything made from it, outside the body.
+      problem = """
+        was used after its run had ended. Each run of the body gets a `sim` of its own: do not \
+        keep it, or anything made from it, outside the body.
         """
-      reportMisuse(Finding(.misuse, message, at: location))
-      return false
+    } else {
+      if fromAnyThread { return true }
+      problem = """
+        was called from code that is not on this run's timeline, such as `sim.outside` or a real \
+        thread. Call it from the body, or from a task or queue that the body started.
+        """
     }
-    if fromAnyThread { return true }
-    let message: String = """
-      \(call) was called from code that is not on this run's timeline, such as `sim.outside` or a \
-      real thread. Call it from the body, or from a task or queue that the body started.
-      """
-    reportMisuse(Finding(.misuse, message, at: location))
+    reportMisuse(Finding(.misuse, "\(call) \(problem)", at: location))
     return false
   }
 

@@ -24,10 +24,6 @@ package struct Timeline: Equatable, Sendable {
 
   let run: Run
 
-  init(_ run: Run) {
-    self.run = run
-  }
-
   package static func == (left: Timeline, right: Timeline) -> Bool { left.run === right.run }
 
   // MARK: - Safe on any thread
@@ -61,9 +57,7 @@ package struct Timeline: Equatable, Sendable {
   package var hasFailed: Bool { !run.journal.isClean || run.journal.hasBodyFailed }
 
   /// Whether rows other than the user's notes are wanted. Check it before building one.
-  package var wantsTrace: Bool {
-    run.isReported && !isWindingDown
-  }
+  package var wantsTrace: Bool { run.isReported && !isWindingDown }
 
   /// Nanoseconds of virtual time.
   package var elapsed: Int64 { run.elapsed.load(ordering: .relaxed) }
@@ -96,13 +90,13 @@ package struct Timeline: Equatable, Sendable {
   {
     let isInStep = isCurrent
     let caller = isInStep ? callingAgent?.who : Name(text: "outside")
-    var row: TraceRow = TraceRow(
+    var row = TraceRow(
       step: isInStep ? stepCount : nil, time: elapsed, who: author.map { Name(text: $0) } ?? caller,
       event: .note(text), place: location.map(Place.line) ?? .unknown)
     if location == nil && author == nil && isInStep && run.isTracing {
       withoutCapture { row.place = .here }
     }
-    return TraceNote(serial: run.journal.add(row), in: self)
+    return TraceNote(serial: run.journal.add(row), owner: Weak(self))
   }
 
   /// Does `body` now if the caller is on the timeline, and else hands it over.
@@ -118,8 +112,7 @@ package struct Timeline: Equatable, Sendable {
     after delay: Duration, name: String? = nil, at location: SourceLine? = nil,
     _ work: @escaping @Sendable () -> Void
   ) -> ScheduledWork {
-    let place: Place = location.map(Place.line) ?? .unknown
-    let step = ClosureWork(name: name, place: place, work)
+    let step = ClosureWork(name: name, place: location.map(Place.line) ?? .unknown, work)
     step.isPlumbing = true
     return schedule(step, on: nil, after: delay)
   }
@@ -151,7 +144,7 @@ package struct Timeline: Equatable, Sendable {
     return pick
   }
 
-  /// The same, for a caller that has a row of its own to mark.
+  /// Chooses without telling the trace, for a caller that has a row of its own to mark.
   package func chooseSilently(count: Int) -> Int {
     guard count > 1 else { return 0 }
     // Without interposition, the caller may be on the real main thread, which cannot be ended.
@@ -164,9 +157,7 @@ package struct Timeline: Equatable, Sendable {
 
   package var handle: RunHandle { run.handle }
 
-  package var network: NetworkConditions {
-    unsafeDowncast(handle.model(ofType: NetworkConditions.self), to: NetworkConditions.self)
-  }
+  package var network: NetworkConditions { handle.model(NetworkConditions.self) }
 
   /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.
   package func atEnd(_ check: @escaping () -> Void) {
@@ -207,7 +198,7 @@ package struct Timeline: Equatable, Sendable {
     call.wait()
   }
 
-  /// For a `simulate` that joins the run.
+  /// Lets a `simulate` that joins the run loosen what may be left over at its end.
   package func allow(leftovers: RunSettings.LeftoverPolicy) {
     run.ending.leftovers = max(run.ending.leftovers, leftovers)
   }

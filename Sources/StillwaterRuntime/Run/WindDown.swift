@@ -1,4 +1,3 @@
-import CInterpose
 import Dispatch
 import StillwaterKernel
 

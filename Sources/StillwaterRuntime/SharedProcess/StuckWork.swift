@@ -1,5 +1,4 @@
 import CInterpose
-import StillwaterKernel
 import Synchronization
 
 /// Tasks that earlier runs have left stuck, and that this run has met. They may be why it stalls.

@@ -51,7 +51,7 @@ struct Handoff: ~Copyable, Sendable {
   }
 
   private func stayAwake() {
-    let start: UInt64 = Self.now
+    let start = Self.now
     guard start >= Self.endOfBackoff.load(ordering: .relaxed) else { return }
     let own: Int = Self.vigilCount.wrappingAdd(1, ordering: .relaxed).newValue
     while state.load(ordering: .acquiring) != .given {

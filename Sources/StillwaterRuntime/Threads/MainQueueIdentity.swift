@@ -1,6 +1,5 @@
 import Dispatch
 
-@available(Stillwater 1, *)
 private let mainQueueKey: DispatchSpecificKey<Bool> = {
   let key = DispatchSpecificKey<Bool>()
   DispatchQueue.main.setSpecific(key: key, value: true)
@@ -8,7 +7,6 @@ private let mainQueueKey: DispatchSpecificKey<Bool> = {
 }()
 
 /// Whether the caller is a block of the main queue, which need not be on the main thread.
-@available(Stillwater 1, *)
 package var isOnMainQueue: Bool {
   DispatchQueue.getSpecific(key: mainQueueKey) == true
 }

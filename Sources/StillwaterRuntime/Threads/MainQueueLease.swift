@@ -40,7 +40,7 @@ final class MainQueueLease: @unchecked Sendable {
     }
     self.release()
     granted.wait()
-    released.withLock { (released: inout DispatchSemaphore?) in released = release }
+    released.withLock { $0 = release }
     expiry = .now() + Self.longestHold
     state.store(.held, ordering: .releasing)
   }
@@ -76,7 +76,7 @@ final class MainQueueLease: @unchecked Sendable {
   }
 
   private func letMainGo() {
-    released.withLock { (released: inout DispatchSemaphore?) in _ = released?.signal() }
+    released.withLock { _ = $0?.signal() }
   }
 
   private func change(from old: State, to new: State) -> Bool {

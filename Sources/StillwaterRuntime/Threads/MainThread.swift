@@ -1,4 +1,3 @@
-import Dispatch
 import Foundation
 import Synchronization
 
@@ -50,7 +49,7 @@ package enum MainThread {
   }
 
   private static func performNext() -> Bool {
-    let work: Work? = state.withLock { $0.pending.isEmpty ? nil : $0.pending.removeFirst() }
+    let work = state.withLock { $0.pending.isEmpty ? nil : $0.pending.removeFirst() }
     work?()
     return work != nil
   }

@@ -72,7 +72,7 @@ final class Parking: RunPart {
     guard steps.count >= limit else { return }
     let waiters = steps.map(\.agent).filter { $0.pending.kind == .enter }
     guard waiters.count >= limit, !favours.mustGiveWay() else { return }
-    let ahead: some Sequence<Agent> = sequence(first: waiters[0], next: \.awaitedLane?.holder)
+    let ahead = sequence(first: waiters[0], next: \.awaitedLane?.holder)
     guard let first = ahead.prefix(limit).first(where: { $0.state == .ready }) else { return }
     scheduler.picker.favour(first)
     hasSkippedYield = true
@@ -160,7 +160,8 @@ final class Parking: RunPart {
 
   /// Ends the threads of steps that will never go on, which frees the real queues that they hold.
   func abandonAll() {
-    let others = halted.filter { step(on: $0) == nil } + steps.map(\.worker)
+    let parked = steps.map(\.worker)
+    let others = halted.filter { thread in !parked.contains { $0 === thread } } + parked
     if !others.isEmpty { hasDroppedStep = true }
     for other in others where other !== worker { other.abandon() }
   }
@@ -175,10 +176,6 @@ final class Parking: RunPart {
       (step.agent.work as? any AbandonedWork)?.wasAbandoned()
       scheduler.abandon(step.agent)
     }
-  }
-
-  private func step(on worker: Worker) -> ParkedStep? {
-    steps.last { $0.worker === worker }
   }
 
   private func step(of agent: Agent) -> ParkedStep? {

@@ -22,7 +22,7 @@ final class RealActor: Sendable {
     calling work: @convention(c) (UnsafeMutableRawPointer) -> Void,
     with context: UnsafeMutableRawPointer
   ) -> Bool {
-    var refusalCount: Int = 0
+    var refusalCount = 0
     while true {
       let result = stillwater_with_actor_locked(actor, work, context) {
         RealActor.at($0).keepLocked()

@@ -1,7 +1,6 @@
 import Foundation
 
 /// Starts threads of our own. Foundation's `Thread` would not say if the system refused.
-@available(Stillwater 1, *)
 package enum RealThread {
   private final class Start {
     let name: String
@@ -40,9 +39,8 @@ package enum RealThread {
   }
 
   private static func main(_ address: UnsafeMutableRawPointer?) -> UnsafeMutableRawPointer? {
-    guard let start = address.map({ Unmanaged<Start>.fromOpaque($0).takeRetainedValue() }) else {
-      return nil
-    }
+    guard let address else { return nil }
+    let start = Unmanaged<Start>.fromOpaque(address).takeRetainedValue()
     Thread.current.name = start.name
     start.body()
     return nil

@@ -1,4 +1,3 @@
-import Foundation
 import Synchronization
 
 /// Notices, in real time, a run that has stopped moving.
@@ -26,7 +25,7 @@ final class Watchdog: Sendable {
   private let hasStarted: Atomic<Bool> = Atomic(false)
 
   func watch(_ baton: Baton) {
-    watches.withLock { (watches: inout [Watch]) in watches.append(Watch(baton: baton)) }
+    watches.withLock { $0.append(Watch(baton: baton)) }
   }
 
   /// Returns false if its thread cannot be made. That is not left to a static's initializer, where it
@@ -57,9 +56,7 @@ final class Watchdog: Sendable {
   }
 
   func forget(_ baton: Baton) {
-    watches.withLock { (watches: inout [Watch]) in
-      watches.removeAll { (watch: Watch) in watch.baton === baton }
-    }
+    watches.withLock { $0.removeAll { $0.baton === baton } }
   }
 
   private func runsWaitingForRealWork() -> [Run] {
@@ -70,7 +67,7 @@ final class Watchdog: Sendable {
   private func tick(with preempter: inout Preempter) {
     var stalled: [(Watch, Run)] = []
     let isPoolBusy = probe.isPoolBusy
-    watches.withLock { (watches: inout [Watch]) in
+    watches.withLock { watches in
       for index in watches.indices {
         let watched = watches[index].baton.watchedRun
         guard let run = watched.run else { continue }

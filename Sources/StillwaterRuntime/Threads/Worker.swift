@@ -23,7 +23,7 @@ package final class Worker: @unchecked Sendable {
   let points: ThreadPoints.Pointer = .allocate(capacity: 1)
   /// The task whose job an executor of the user's is running on this thread.
   var taskOnOwnExecutor: SimulatedTask?
-  /// See `blockingHook`.
+  /// Whether the thread is in a `blockingHook`, from which an abandoned step can return.
   var hasWayBack: Bool = false
   var loan: Loan?
   /// What to do when the thread holds nothing any more, however its last step has ended.
@@ -87,7 +87,7 @@ package final class Worker: @unchecked Sendable {
   /// Waits, in the middle of a step, for the baton to come back or the run to end.
   func sleepInStep() {
     handoff.take()
-    while let errand: () -> Void = errand.take() {
+    while let errand = errand.take() {
       errand()
       hasAnswered.signal()
       handoff.take()

@@ -1,4 +1,3 @@
-import CInterpose
 import StillwaterKernel
 
 /// One of our own waits, in the form that blocks its caller.

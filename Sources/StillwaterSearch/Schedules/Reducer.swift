@@ -60,11 +60,12 @@ package struct Reducer {
     guard best.count > 1 else { return [] }
     return best.indices.flatMap { index -> [Edit] in
       let agent = best[index].moment.agent
-      let dropped = best[..<index].indices.filter { _ in
-        !best[(index + 1)...].contains { $0.moment.agent == agent }
-      }
+      let isAgentsLast = !best[(index + 1)...].contains { $0.moment.agent == agent }
+      guard isAgentsLast else { return [.holdAlone(index)] }
       return [.holdAlone(index)]
-        + dropped.flatMap { other in [1, -1].map { .dropAndShift(other, agent: agent, jobs: $0) } }
+        + (0..<index).flatMap { other in
+          [1, -1].map { .dropAndShift(other, agent: agent, jobs: $0) }
+        }
     }
   }
 

@@ -4,7 +4,7 @@
 /// moment never comes has no effect.
 package final class Replay: SearchStrategy {
   /// A part of every moment that is not compared, for code in which it may have changed.
-  enum Blindness {
+  package enum Blindness {
     case none
     case toSites
     case toAgents
@@ -23,11 +23,7 @@ package final class Replay: SearchStrategy {
   private var awaited: [StableID: Bool] = [:]
   private var hasRun: Bool = false
 
-  package convenience init(_ constraints: [Constraint] = []) {
-    self.init(constraints, blind: .none)
-  }
-
-  init(_ constraints: [Constraint], blind blindness: Blindness) {
+  package init(_ constraints: [Constraint] = [], blind blindness: Blindness = .none) {
     self.blindness = blindness
     attention = constraints.isEmpty ? .none : .all
     for constraint in constraints { add(constraint) }

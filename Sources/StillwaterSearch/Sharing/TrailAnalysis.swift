@@ -203,7 +203,7 @@ struct TrailAnalysis {
     if use.previous.map({ uses[$0].agent != current }) == true {
       subjects[subject].hasSeveralUsers = true
     }
-    var other: Int? = access == .exclusive ? use.previous : use.previousExclusive
+    var other = access == .exclusive ? use.previous : use.previousExclusive
     for _ in 0..<Self.lookback where subjects[subject].hasSeveralUsers {
       guard let index = other else { break }
       if couldComeInEitherOrder(uses[index], use) {

@@ -120,7 +120,7 @@ package final class Exhaustive: SearchStrategy {
     if !sleepSet.isEmpty {
       detail.asleep = decision.options.indices.filter { sleepSet.contains(decision.options[$0]) }
     }
-    guard let index: Int = (0..<decision.count).first(where: { !detail.asleep.contains($0) }) else {
+    guard let index = (0..<decision.count).first(where: { !detail.asleep.contains($0) }) else {
       isRedundant = true
       return 0
     }
@@ -141,8 +141,7 @@ package final class Exhaustive: SearchStrategy {
     }
     sleepSet.wake(by: stretch.footprint)
     guard let (agent, newest) = lastPicked, let footprint = stretch.footprint else { return }
-    let sleeper: SleepSet.Sleeper = .init(
-      agent: agent, footprint: footprint, newestResource: newest)
+    let sleeper = SleepSet.Sleeper(agent: agent, footprint: footprint, newestResource: newest)
     let position = position - 1
     if position >= run.start {
       run.details[position, default: Detail()].sleepSet.insert(sleeper)

@@ -4,7 +4,6 @@
 /// methods reach less often the more tasks there are. An agent that starts others is never held.
 package final class PileUp: SamplingMethod {
   package let name: String = "pile-up"
-  private var generator: Generator = Generator(seed: 0)
   private var stepsTaken: AgentTable = AgentTable()
   private var childCounts: AgentTable = AgentTable()
   /// The most steps seen from an agent that starts no others.
@@ -16,7 +15,7 @@ package final class PileUp: SamplingMethod {
   package init() {}
 
   package func beginRun(seed: UInt64, length: Int) {
-    generator = Generator(seed: seed)
+    var generator = Generator(seed: seed)
     holdAfter = generator.next(below: longestAgent + 1)
     releaseSeed = generator.next()
     releasesNewestFirst = generator.next(below: 2) == 0

@@ -43,16 +43,13 @@ package final class URW: SamplingMethod {
       draw -= weight(of: option.agent)
       return draw < 0
     }
-    let agent: Int = options[pick ?? 0].agent
+    let agent = options[pick ?? 0].agent
     stepsTaken[agent] += 1
     stepsLeft[agent] -= 1
     return pick ?? 0
   }
 
-  private func weight(of agent: Int) -> Int {
-    let left = stepsLeft[agent]
-    return left > 0 ? left : 1
-  }
+  private func weight(of agent: Int) -> Int { max(1, stepsLeft[agent]) }
 
   /// Once a child is on offer itself, its parent no longer stands in for it.
   private func noticeBirth(of option: Option) {

@@ -8,7 +8,7 @@ package struct EarlierSchedule: Equatable, Sendable {
 
   let version: Int
   let picks: [Pick]
-  /// The whole token.
+  /// The token as it was written.
   let text: String
 
   /// An entry is `gap.pick.check` in version 1, and `pick.hash` in version 2.
@@ -96,11 +96,8 @@ package final class EarlierDecoder: SearchStrategy {
   }
 
   private func hash(ofAgentAt moment: Moment) -> StableID {
-    let known =
-      jobs[moment.agent].flatMap { $0.count <= moment.job ? $0 : nil } ?? (
-        count: 0, hash: moment.agent
-      )
-    var name = adding(.job, moment.job - known.count, to: known.hash)
+    let known = jobs[moment.agent].flatMap { $0.count <= moment.job ? $0 : nil }
+    var name = adding(.job, moment.job - (known?.count ?? 0), to: known?.hash ?? moment.agent)
     jobs[moment.agent] = (moment.job, name)
     if moment.site == .root { name = adding(.waiting, 1, to: name) }
     if moment.visit != 0 { name = name.followed(by: moment.site).followed(by: Int(moment.visit)) }

@@ -29,7 +29,7 @@ package struct Token: Equatable, Sendable, CustomStringConvertible {
     case unknownVersion(Int)
   }
 
-  /// In bytes.
+  /// A longer token, in bytes, names its search and run in place of its constraints.
   package static let sizeLimit: Int = 2_000
   static let noConstraints: String = "fifo"
   private static let version: Int = 3
@@ -105,15 +105,13 @@ package struct Token: Equatable, Sendable, CustomStringConvertible {
 
 /// Short hashes of a few texts, by which a token recognizes something without storing it.
 package struct Fingerprint: Equatable, Sendable {
-  /// Four base-36 digits.
+  /// Each hash is kept to four base-36 digits.
   private static let partLimit: UInt64 = 1_679_616
 
   package let parts: [UInt64]
+}
 
-  init(parts: [UInt64]) {
-    self.parts = parts
-  }
-
+extension Fingerprint {
   package init(of texts: [String]) {
     parts = texts.map { StableID($0).bits % Self.partLimit }
   }

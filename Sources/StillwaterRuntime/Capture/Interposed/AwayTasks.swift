@@ -91,7 +91,7 @@
 
     /// `nil` if the task is in the mailbox of one of `lanes`, or an interrupted step is in its way.
     private func awaitReturn(of task: SimulatedTask, unlessBehind lanes: [Lane]) -> [Arrival]? {
-      var lockedCount: Int = 0
+      var lockedCount = 0
       while true {
         let isAway = task.isAway && !run.heartbeat.isSeized
         let arrivals = run.inbox.take { $0.task === task }

@@ -25,7 +25,7 @@
         cancelled: { CancellationPoints(run: Run.at($0)).didCancel(from: $1.pointee) },
         yield: { run, callers in
           // A library yields when a real thread is in its way, which no replay could repeat.
-          guard ThreadPoints.site(of: callers.pointee)?.role == .point else { return false }
+          guard ThreadPoints.isUsers(callers.pointee) else { return false }
           keepingErrno(Run.at(run).parking.yield)
           return true
         },
@@ -34,8 +34,7 @@
             // Our own code may be half way through changing the run.
             guard Author(returningTo: code + 1) != .stillwater else { return }
             if Run.at(run).heartbeat.isSeized { Worker.abandonStep() }
-            (RunHandle(at: run).model(ofType: StallBreaker.self) as? StallBreaker)?.parkIfSpinning(
-              in: state)
+            RunHandle(at: run).model(StallBreaker.self).parkIfSpinning(in: state)
           }
         })
     }

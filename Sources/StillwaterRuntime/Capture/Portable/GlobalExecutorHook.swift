@@ -87,16 +87,14 @@
       _ address: UnsafeMutableRawPointer, in run: Run, isExpected: Bool = false,
       post: @escaping (SimulatedTask) -> Void
     ) {
-      let deliver: () -> Void = { post(SimulatedTask.of(address) ?? run.tasks.adopt(address)) }
+      let deliver = { post(SimulatedTask.of(address) ?? run.tasks.adopt(address)) }
       if stillwater_current_run() == run.address { return deliver() }
       let cause: Arrival.Cause = isExpected || isCalledByWork(of: run) ? .expected : .realThread
       run.inbox.post(Arrival(cause: cause, task: SimulatedTask.of(address), deliver: deliver))
     }
 
     private static func isCalledByWork(of run: Run) -> Bool {
-      if let caller = stillwater_current_task() {
-        return Membership.run(of: caller) === run
-      }
+      if let caller = stillwater_current_task() { return Membership.run(of: caller) === run }
       return isOnMainQueue || stillwater_is_default_actor(stillwater_current_executor())
     }
   }

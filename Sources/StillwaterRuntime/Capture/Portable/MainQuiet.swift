@@ -30,9 +30,7 @@
 
     private static func probe() -> UInt64 {
       let task = Task.detached(executorPreference: InlineExecutor.shared) {}
-      return withExtendedLifetime(task) {
-        stillwater_task_id(task.address)
-      }
+      return withExtendedLifetime(task) { stillwater_task_id(task.address) }
     }
   }
 #endif

@@ -1,6 +1,5 @@
 #if !INTERPOSED
   import CInterpose
-  import Dispatch
   import Foundation
   import StillwaterKernel
   import Synchronization
@@ -167,8 +166,7 @@
       if run.heartbeat.isSeized { lease.release() }
       run.heartbeat.enter(.userCode)
       // An `async let` is freed as soon as its parent goes on, so this cannot wait.
-      for task in awayTasks
-      where !task.isRetired && stillwater_task_is_finished(task.address) {
+      for task in awayTasks where !task.isRetired && stillwater_task_is_finished(task.address) {
         run.asUserCode(task.retire)
       }
       awayTasks = []

@@ -38,7 +38,7 @@
 
     private func letOthersRun() {
       let (timeline, stepCount) = (run.timeline, run.scheduler.stepCount)
-      let hasOthersRun: () -> Bool = { timeline.stepCount > stepCount + 1 }
+      let hasOthersRun = { timeline.stepCount > stepCount + 1 }
       timeline.block { timeline.whenSettled(at: timeline.elapsed, $0) }
       if !hasOthersRun(), let next = run.scheduler.clock.nextLiveDeadline {
         timeline.block { timeline.whenSettled(at: min(next, Timeline.endOfTime), $0) }

@@ -11,7 +11,7 @@ struct Diagram {
   private let story: Story
   private let isDataRace: Bool
   private let sources: SourceFiles = SourceFiles()
-  /// Those that have a column of their own. The others share one more.
+  /// The agents that have a column of their own. The others share one more.
   private let agents: [String]
   private let hasOthers: Bool
   /// For each entry, those that it started or woke.
@@ -20,21 +20,12 @@ struct Diagram {
   init(of story: Story, isDataRace: Bool) {
     self.story = story
     self.isDataRace = isDataRace
-    let entries: [Trace.Entry] = story.trace.entries
-    var seen: Set<String> = []
-    let all: [String] = (entries.map(\.who) + story.roles.map(\.who)).filter {
-      seen.insert($0).inserted
-    }
-    let shown: [String] = story.fold.stretches.filter(\.isShown).flatMap(\.entries).map {
-      entries[$0].who
-    }
-    seen = []
-    let ranked: [String] = (all.filter(story.involved.contains) + shown).filter {
-      seen.insert($0).inserted
-    }
+    let entries = story.trace.entries
+    let all = (entries.map(\.who) + story.roles.map(\.who)).withoutRepeats
+    let shown = story.fold.shown.map { entries[$0].who }
+    let ranked = (all.filter(story.involved.contains) + shown).withoutRepeats
     // Among many, an agent that shows only in collapsed rows would leave its column empty.
-    let chosen: [String] = Array(
-      (all.count <= Self.columnLimit ? all : ranked).prefix(Self.columnLimit))
+    let chosen = Array((all.count <= Self.columnLimit ? all : ranked).prefix(Self.columnLimit))
     agents = all.filter(chosen.contains)
     hasOthers = all.count > agents.count
     effects = Dictionary(grouping: entries.indices.filter { entries[$0].cause != nil }) {
@@ -46,10 +37,10 @@ struct Diagram {
     guard !agents.isEmpty else { return "" }
     let names: [String] = agents + (hasOthers ? ["others"] : [])
     let headings: [Markup] = names.map { "<b>\($0)</b>" }
-    var routineLeft: Int = Self.routineLimit
+    var routineLeft = Self.routineLimit
     let stretches: [Markup] = story.fold.stretches.map { entries, isShown in
       if isShown { return "\(entries.map(row))" }
-      let kept: Range<Int> = entries.prefix(routineLeft)
+      let kept = entries.prefix(routineLeft)
       routineLeft -= kept.count
       let rest: Markup = remark(entries.count - kept.count, "left out. A replay prints them.")
       return "\(collapsed(kept))\(rest)"
@@ -86,10 +77,8 @@ struct Diagram {
 
   private func collapsed(_ entries: Range<Int>) -> Markup {
     guard !entries.isEmpty else { return "" }
-    let parts: [Range<Int>] = stride(
-      from: entries.lowerBound, to: entries.upperBound, by: Self.partSize
-    )
-    .map { entries.suffix(from: $0).prefix(Self.partSize) }
+    let parts = stride(from: entries.lowerBound, to: entries.upperBound, by: Self.partSize)
+      .map { entries.suffix(from: $0).prefix(Self.partSize) }
     let content: [Markup] = parts.count > 1 ? parts.map(collapsed) : entries.map(row)
     return """
       <details><summary>\(counted(entries.count, "more step")), \(entries.lowerBound + 1) to \
@@ -100,13 +89,13 @@ struct Diagram {
   }
 
   private func row(_ index: Int) -> Markup {
-    let entry: Trace.Entry = story.trace.entries[index]
-    let isNewTime: Bool = index == 0 || story.trace.entries[index - 1].row.time != entry.row.time
+    let entry = story.trace.entries[index]
+    let isNewTime = index == 0 || story.trace.entries[index - 1].row.time != entry.row.time
     let time: Markup = isNewTime ? "<time>\(formatTime(roughly: entry.row.time))</time>" : ""
     let arrows: [Markup] = (effects[index] ?? []).prefix(Self.arrowLimit).map {
       arrow(from: entry, to: $0)
     }
-    let isKey: Bool = story.headline.mentioned.contains(index)
+    let isKey = story.headline.mentioned.contains(index)
     let number: Markup = isKey ? "<b>\(index + 1)</b>" : "\(index + 1)"
     return "<div class=row id=s\(index + 1)><i>\(number)\(time)</i>\(card(entry))\(arrows)</div>\n"
   }
@@ -114,7 +103,7 @@ struct Diagram {
   private func card(_ entry: Trace.Entry) -> Markup {
     let style: Markup =
       entry.isForced ? " forced" : entry.isInterruption ? " cut" : entry.isStep ? "" : " note"
-    let rivals: String = listed(entry.overtaken.map(\.who))
+    let rivals = listed(entry.overtaken.map(\.who))
     let parts: [Markup?] = [
       entry.isForced ? "<mark>forced\(rivals.isEmpty ? "" : ", ahead of \(rivals)")</mark>" : nil,
       agents.contains(entry.who) ? nil : "<strong>\(entry.who)</strong>",
@@ -128,15 +117,15 @@ struct Diagram {
 
   private func quote(_ symbol: Symbol, on lane: String = "") -> Markup {
     let code: Markup = sources.text(at: symbol).map { "<code>\($0)</code>" } ?? ""
-    let place: String = lane.isEmpty ? symbol.line : "\(symbol.line) on \(lane)"
+    let place = lane.isEmpty ? symbol.line : "\(symbol.line) on \(lane)"
     return "<span>\(symbol.label)</span><small>\(place)</small>\(code)"
   }
 
   private func arrow(from cause: Trace.Entry, to index: Int) -> Markup {
-    let effect: Trace.Entry = story.trace.entries[index]
+    let effect = story.trace.entries[index]
     let (start, end) = (column(of: cause.who), column(of: effect.who))
     guard start != end else { return "" }
-    let isStart: Bool = !effect.isStep || !effect.symbol.relation.isEmpty
+    let isStart = !effect.isStep || !effect.symbol.relation.isEmpty
     return """
       <a class=\(start < end ? "right" : "left") href=#s\(index + 1) \
       style="grid-column:\(min(start, end))/\(max(start, end) + 1);--span:\(abs(end - start) + 1)">\

@@ -1,5 +1,4 @@
 /// HTML. Whatever is interpolated is escaped, unless it is markup already.
-@available(Stillwater 1, *)
 struct Markup: ExpressibleByStringInterpolation {
   struct StringInterpolation: StringInterpolationProtocol {
     fileprivate var source: String = ""
@@ -15,7 +14,7 @@ struct Markup: ExpressibleByStringInterpolation {
     }
 
     mutating func appendInterpolation(_ list: [Markup]) {
-      for markup: Markup in list { source += markup.source }
+      for markup in list { source += markup.source }
     }
 
     mutating func appendInterpolation(_ number: Int) {
@@ -23,7 +22,7 @@ struct Markup: ExpressibleByStringInterpolation {
     }
 
     mutating func appendInterpolation(_ text: String) {
-      for scalar: Unicode.Scalar in text.unicodeScalars {
+      for scalar in text.unicodeScalars {
         switch scalar {
         case "&", "<", ">", "\"", "'": source += "&#\(scalar.value);"
         default: source.unicodeScalars.append(scalar)

@@ -11,9 +11,9 @@ struct Page {
   let replay: String?
 
   var html: String {
-    let title: String = String(verdict.prefix { !$0.isNewline })
+    let title = String(verdict.prefix { !$0.isNewline })
     var paragraphs: [Markup] = story.headline.sentences.map { "<p class=lead>\($0)</p>" }
-    if let first: Int = story.headline.mentioned.min(), first >= Self.rowsOnScreen {
+    if let first = story.headline.mentioned.min(), first >= Self.rowsOnScreen {
       paragraphs.append("<p><a href=#s\(first + 1)>Go to step \(first + 1)</a></p>")
     }
     paragraphs += remarks.map { "<p>\($0)</p>" }

@@ -1,4 +1,3 @@
-@available(Stillwater 1, *)
 var pageStyle: Markup {
   """
   :root { color-scheme: light dark; --page: #fff; --ink: #1c2128; --dim: #59636e; --line: #d1d9e0;

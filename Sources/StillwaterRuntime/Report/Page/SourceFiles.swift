@@ -1,13 +1,12 @@
 import Foundation
 
 /// The user's source, for a page to quote. A file that cannot be read has no lines.
-@available(Stillwater 1, *)
 final class SourceFiles {
   private var files: [String: [Substring]] = [:]
 
   func text(at symbol: Symbol) -> String? {
-    guard let source: SourceLine = symbol.source else { return nil }
-    let lines: [Substring] = files[source.filePath] ?? Self.read(source.filePath)
+    guard let source = symbol.source else { return nil }
+    let lines = files[source.filePath] ?? Self.read(source.filePath)
     files[source.filePath] = lines
     guard lines.indices.contains(source.line - 1) else { return nil }
     return lines[source.line - 1].trimmingCharacters(in: .whitespaces.union(["\u{FEFF}"]))

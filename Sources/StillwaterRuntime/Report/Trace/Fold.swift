@@ -9,24 +9,25 @@ struct Fold {
   /// Stretches of entries, in order. Together they are the whole trace.
   private(set) var stretches: [(entries: Range<Int>, isShown: Bool)] = []
 
+  var shown: [Int] { stretches.filter(\.isShown).flatMap(\.entries) }
+
   init(showingAllOf trace: Trace) {
     stretches = [(trace.entries.indices, true)]
   }
 
   init(of trace: Trace, involving involved: Set<String>, keeping mentioned: Set<Int>) {
-    let entries: [Trace.Entry] = trace.entries
+    let entries = trace.entries
     guard entries.count > Self.budget else {
       stretches = [(entries.indices, true)]
       return
     }
     var kept: Set<Int> = Self.essentials(of: entries, involving: involved).union(mentioned)
-    let room: Int = max(Self.budget / 3, Self.budget - kept.count)
+    let room = max(Self.budget / 3, Self.budget - kept.count)
     kept.formUnion(Self.context(for: kept, in: entries, involving: involved).prefix(room))
     kept.insert(0)
-    for index: Int in entries.indices {
+    for index in entries.indices {
       // A line that says "1 more step" is no shorter than the step.
-      let isShown: Bool =
-        kept.contains(index) || (kept.contains(index - 1) && kept.contains(index + 1))
+      let isShown = kept.contains(index) || (kept.contains(index - 1) && kept.contains(index + 1))
       if let last = stretches.last, last.isShown == isShown {
         stretches[stretches.count - 1].entries = last.entries.lowerBound..<index + 1
       } else {
@@ -54,12 +55,12 @@ struct Fold {
     for kept: Set<Int>, in entries: [Trace.Entry], involving involved: Set<String>
   ) -> [Int] {
     var counts: [Symbol: Int] = [:]
-    for entry: Trace.Entry in entries { counts[entry.symbol, default: 0] += 1 }
-    var distances: [Int] = entries.indices.map { kept.contains($0) ? 0 : entries.count }
-    for index: Int in entries.indices.dropFirst() {
+    for entry in entries { counts[entry.symbol, default: 0] += 1 }
+    var distances = entries.indices.map { kept.contains($0) ? 0 : entries.count }
+    for index in entries.indices.dropFirst() {
       distances[index] = min(distances[index], distances[index - 1] + 1)
     }
-    for index: Int in entries.indices.dropLast().reversed() {
+    for index in entries.indices.dropLast().reversed() {
       distances[index] = min(distances[index], distances[index + 1] + 1)
     }
     let ranked: [(rank: Int, distance: Int, index: Int)] = entries.indices.compactMap { index in

@@ -8,11 +8,11 @@ struct Headline {
 
   init(of trace: Trace, parties: Set<String>, involving involved: Set<String>) {
     entries = trace.entries
-    let interruption: Int? = entries.indices.last { entries[$0].isInterruption && isCutIn(at: $0) }
+    let interruption = entries.indices.last { entries[$0].isInterruption && isCutIn(at: $0) }
     if let interruption {
       tell(ofInterruption: interruption, blaming: parties)
     } else {
-      let gap: Interleaving? = Interleaving.likeliest(in: entries, involving: involved)
+      let gap = Interleaving.likeliest(in: entries, involving: involved)
       tellOfForcedSteps(withPrize: gap == nil)
       if let gap { tell(of: gap) }
     }
@@ -25,13 +25,13 @@ struct Headline {
   }
 
   private mutating func tell(ofInterruption index: Int, blaming parties: Set<String>) {
-    let who: String = entries[index].who
-    let end: Int = entries[(index + 1)...].firstIndex { $0.who == who } ?? entries.count
-    let between: Range<Int> = index + 1..<end
-    var sentence: String = "\(who) was interrupted\(place(index)) \(step(index))"
+    let who = entries[index].who
+    let end = entries[(index + 1)...].firstIndex { $0.who == who } ?? entries.count
+    let between = index + 1..<end
+    var sentence = "\(who) was interrupted\(place(index)) \(step(index))"
     // Failing a party of the finding, a step in the same file is the likeliest to share its state.
-    let path: String = entries[index].symbol.path
-    let other: Int? =
+    let path = entries[index].symbol.path
+    let other =
       between.last { parties.contains(entries[$0].who) }
       ?? between.last { entries[$0].symbol.path == path } ?? between.first
     if let other {
@@ -41,30 +41,29 @@ struct Headline {
   }
 
   private mutating func tellOfForcedSteps(withPrize: Bool) {
-    let forced: [Int] = entries.indices.filter { entries[$0].isForced }
+    let forced = entries.indices.filter { entries[$0].isForced }
     if forced.count > 2 && tellOfDelays(by: forced) { return }
-    let clauses: [String] = forced.suffix(3).map {
+    let clauses = forced.suffix(3).map {
       "\(clause(forForced: $0)) \(step($0))\(withPrize && forced.count == 1 ? prize(of: $0) : "")"
     }
     guard !clauses.isEmpty else { return }
-    let earlier: Int = forced.count - clauses.count
-    let opening: String = earlier > 0 ? "after \(counted(earlier, "other forced step")), " : ""
+    let earlier = forced.count - clauses.count
+    let opening = earlier > 0 ? "after \(counted(earlier, "other forced step")), " : ""
     sentences.append((opening + listed(clauses)).capitalizedFirst + ".")
   }
 
   /// It takes a run of forced steps to keep one agent waiting, and that wait is what matters.
   private mutating func tellOfDelays(by forced: [Int]) -> Bool {
     var overtakers: [Int: [Int]] = [:]
-    for index: Int in forced {
-      for late: Int in entries[index].overtaken.compactMap(\.entry) where late > index {
+    for index in forced {
+      for late in entries[index].overtaken.compactMap(\.entry) where late > index {
         overtakers[late, default: []].append(index)
       }
     }
     guard let (late, early) = overtakers.filter({ $1.count > 1 }).max(by: { $0.key < $1.key })
     else { return false }
-    var seen: Set<String> = []
-    let names: [String] = early.map { entries[$0].who }.filter { seen.insert($0).inserted }
-    let sentence: String = """
+    let names = early.map { entries[$0].who }.withoutRepeats
+    let sentence = """
       \(entries[late].who) was held back\(place(late)) \(step(late)), while \
       \(listed(Array(names.suffix(3)))) went ahead (from step \(early[0] + 1)).
       """
@@ -73,22 +72,22 @@ struct Headline {
   }
 
   private func clause(forForced index: Int) -> String {
-    let entry: Trace.Entry = entries[index]
+    let entry = entries[index]
     if !entry.isStep && entry.overtaken.isEmpty
       || entry.symbol.line.isEmpty && entry.who == "search"
     {
-      let line: String = entry.symbol.line.isEmpty ? "" : " at \(entry.symbol.line)"
+      let line = entry.symbol.line.isEmpty ? "" : " at \(entry.symbol.line)"
       return "\(entry.who) \(entry.symbol.function)\(line)"
     }
-    let rival: String = entry.overtaken.first.map { "ahead of \($0.who)" } ?? "out of turn"
+    let rival = entry.overtaken.first.map { "ahead of \($0.who)" } ?? "out of turn"
     return "\(entry.who) went \(rival)"
   }
 
   /// The actor at which a forced step's agent then arrived before the one that it overtook.
   private mutating func prize(of index: Int) -> String {
-    guard let rival: String = entries[index].overtaken.first?.who,
-      let late: Int = entries[index...].firstIndex(where: { $0.who == rival && !$0.lane.isEmpty }),
-      let early: Int = entries[index..<late].firstIndex(where: {
+    guard let rival = entries[index].overtaken.first?.who,
+      let late = entries[index...].firstIndex(where: { $0.who == rival && !$0.lane.isEmpty }),
+      let early = entries[index..<late].firstIndex(where: {
         $0.who == entries[index].who && $0.lane == entries[late].lane
       })
     else { return "" }
@@ -99,7 +98,7 @@ struct Headline {
   private mutating func tell(of gap: Interleaving) {
     let (waiter, intruder) = (entries[gap.back], entries[gap.intrusion])
     // An entry's place is where its step begins, which may be past the `await` that it left by.
-    let sentence: String = """
+    let sentence = """
       \(waiter.who) left \(waiter.lane) \(step(gap.away)), and before it went on\(place(gap.back)) \
       \(step(gap.back)), \(intruder.who) got in between\(aside(gap.intrusion)) \(step(gap.intrusion)).
       """
@@ -107,22 +106,20 @@ struct Headline {
   }
 
   private mutating func tellOfUnnoticedErrors() {
-    let thrown: [Int] = entries.indices.filter {
+    let thrown = entries.indices.filter {
       if case .threw(_, isUnnoticed: true) = entries[$0].row.event { true } else { false }
     }
-    for index: Int in thrown.suffix(3) {
-      let sentence: String =
-        "\(entries[index].who) \(entries[index].symbol.function) \(step(index)), "
-        + "and nothing was awaiting it."
-      sentences.append(sentence.capitalizedFirst)
+    for index in thrown.suffix(3) {
+      let deed = "\(entries[index].who) \(entries[index].symbol.function) \(step(index))"
+      sentences.append("\(deed), and nothing was awaiting it.".capitalizedFirst)
     }
   }
 
   private func place(_ index: Int) -> String {
-    let symbol: Symbol = entries[index].symbol
-    let isCode: Bool = entries[index].isStep || entries[index].isInterruption
+    let symbol = entries[index].symbol
+    let isCode = entries[index].isStep || entries[index].isInterruption
     // Where an agent was started says nothing of what it runs.
-    let isOrigin: Bool = entries[index].isStep && !symbol.relation.isEmpty
+    let isOrigin = entries[index].isStep && !symbol.relation.isEmpty
     guard isCode, !isOrigin, !symbol.line.isEmpty else { return "" }
     return " in \(symbol.function) at \(symbol.line)"
   }

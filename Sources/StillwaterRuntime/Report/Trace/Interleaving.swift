@@ -18,14 +18,14 @@ struct Interleaving {
   {
     let firstForced: Int = entries.firstIndex(where: \.isForced) ?? .max
     let lastForced: Int = entries.lastIndex(where: \.isForced) ?? .max
-    let heldBack: [String] = entries.last(where: \.isForced)?.overtaken.map(\.who) ?? []
+    let heldBack = entries.last(where: \.isForced)?.overtaken.map(\.who) ?? []
     var best: (gap: Interleaving, score: Int)?
-    for gap: Interleaving in all(in: entries) {
+    for gap in all(in: entries) {
       let (away, intruder, back) = (entries[gap.away], entries[gap.intrusion], entries[gap.back])
-      let isInOneCall: Bool =
+      let isInOneCall =
         away.symbol.function == back.symbol.function
         && away.symbol.source?.line ?? 0 <= back.symbol.source?.line ?? 0
-      let isReentrant: Bool = isInOneCall && intruder.symbol.label == back.symbol.label
+      let isReentrant = isInOneCall && intruder.symbol.label == back.symbol.label
       guard isReentrant || firstForced <= gap.intrusion else { continue }
       let signs: [(holds: Bool, weight: Int)] = [
         (isInOneCall, 3), (isReentrant, 3), (firstForced <= gap.intrusion, 4),
@@ -36,7 +36,7 @@ struct Interleaving {
         // The body is nearly always away, and a main actor is shared by everything.
         (back.who != "body", 5), (back.lane != "main", 1),
       ]
-      let score: Int = signs.filter(\.holds).reduce(0) { $0 + $1.weight }
+      let score = signs.filter(\.holds).reduce(0) { $0 + $1.weight }
       if score >= best?.score ?? 0 { best = (gap, score) }
     }
     return best?.gap
@@ -48,12 +48,12 @@ struct Interleaving {
     var lastVisits: [[String]: (position: Int, ownCount: Int)] = [:]
     var ownCounts: [String: Int] = [:]
     for (index, entry) in entries.enumerated() where entry.row.details?.isTask == true {
-      let ownCount: Int = ownCounts[entry.who, default: 0]
+      let ownCount = ownCounts[entry.who, default: 0]
       ownCounts[entry.who] = ownCount + 1
       guard !entry.lane.isEmpty else { continue }
       let visit: (position: Int, ownCount: Int) = (visits[entry.lane]?.count ?? 0, ownCount)
       if let last = lastVisits.updateValue(visit, forKey: [entry.lane, entry.who]),
-        let visitors: [Int] = visits[entry.lane]
+        let visitors = visits[entry.lane]
       {
         gaps += visitors[(last.position + 1)...].prefix(visitorLimit).map {
           Interleaving(

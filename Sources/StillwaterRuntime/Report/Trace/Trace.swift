@@ -25,8 +25,8 @@ struct Trace {
 
   init(rows: [TraceRow], droppedCount: Int, parties: [Party], symbolizer: Symbolizer) {
     self.droppedCount = droppedCount
-    let symbols: [Symbol?] = rows.map { Self.symbol(of: $0, symbolizer) }
-    let selection: TraceSelection = TraceSelection(of: rows, symbols: symbols)
+    let symbols = rows.map { Self.symbol(of: $0, symbolizer) }
+    let selection = TraceSelection(of: rows, symbols: symbols)
     let names: [Name?] = selection.shown.flatMap { [rows[$0].who, rows[$0].details?.lane] }
     cast = Cast(names.compactMap(\.self) + parties.flatMap(\.names))
     entries = selection.shown.map { index in
@@ -36,12 +36,12 @@ struct Trace {
         cause: selection.cause(of: index).flatMap(selection.entry),
         condition: condition(after: rows[index], symbolizer))
     }
-    for index: Int in rows.indices where rows[index].isForced {
-      guard let entry: Int = selection.entry(for: index) else { continue }
+    for index in rows.indices where rows[index].isForced {
+      guard let entry = selection.entry(for: index) else { continue }
       entries[entry].isForced = true
-      for rival: TraceRow.Rival in rows[index].details?.overtaken ?? [] {
-        let later: Int? = selection.step(of: rival.agent, after: index).flatMap(selection.entry)
-        let who: String? = later.map { entries[$0].who } ?? rival.who.map { cast[$0] }
+      for rival in rows[index].details?.overtaken ?? [] {
+        let later = selection.step(of: rival.agent, after: index).flatMap(selection.entry)
+        let who = later.map { entries[$0].who } ?? rival.who.map { cast[$0] }
         guard let who, who != entries[entry].who else { continue }
         entries[entry].overtaken.append((who, later))
       }
@@ -49,7 +49,7 @@ struct Trace {
   }
 
   private static func symbol(of row: TraceRow, _ symbolizer: Symbolizer) -> Symbol? {
-    let symbol: Symbol? = symbolizer.symbol(for: row.place)
+    let symbol = symbolizer.symbol(for: row.place)
     return switch row.event {
     case .step, .interruption: symbol
     case .note(let text): Symbol(function: text, line: symbol?.line ?? "", path: symbol?.path ?? "")
@@ -58,9 +58,9 @@ struct Trace {
   }
 
   private func condition(after row: TraceRow, _ symbolizer: Symbolizer) -> String {
-    guard var outcome: Party = row.details?.outcome else { return "" }
-    for place: Place in row.details?.locks ?? [] {
-      let line: String = symbolizer.symbol(for: place)?.line ?? ""
+    guard var outcome = row.details?.outcome else { return "" }
+    for place in row.details?.locks ?? [] {
+      let line = symbolizer.symbol(for: place)?.line ?? ""
       outcome.holds.append(Name(text: line.isEmpty ? "a lock" : "the lock taken at \(line)"))
     }
     return outcome.condition(in: cast)

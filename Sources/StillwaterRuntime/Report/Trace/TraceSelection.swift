@@ -16,21 +16,21 @@ struct TraceSelection {
     self.rows = rows
     entries = Array(repeating: nil, count: rows.count)
     link()
-    let hasSymbols: Bool = rows.indices.contains {
+    let hasSymbols = rows.indices.contains {
       rows[$0].details != nil && symbols[$0] != nil && !rows[$0].place.addresses.isEmpty
     }
     var isPlumbing: [Bool] = []
     var isTelling: [Bool] = []
     for (index, row) in rows.enumerated() {
       // What plumbing queues is plumbing too, unless it is the user's code.
-      let isBlank: Bool = symbols[index] == nil && row.details?.isTask == false
-      let followsPlumbing: Bool = parents[index].map { isPlumbing[$0] } ?? false
+      let isBlank = symbols[index] == nil && row.details?.isTask == false
+      let followsPlumbing = parents[index].map { isPlumbing[$0] } ?? false
       isPlumbing.append(row.details?.isPlumbing == true || (isBlank && followsPlumbing))
       isTelling.append(
         !isPlumbing[index] && (symbols[index] != nil || (!hasSymbols && row.who != nil)))
     }
     let heirs: [Int: Int] = heirs(isTelling: isTelling, isPlumbing: isPlumbing)
-    for index: Int in rows.indices
+    for index in rows.indices
     where isTelling[index] || (rows[index].isForced && heirs[index] == nil) {
       if !absorbsLast(index, symbols) { shown.append(index) }
       shown[shown.count - 1] = index
@@ -46,11 +46,11 @@ struct TraceSelection {
 
   /// The nearest row of another agent that led to this one, and that a reader sees.
   func cause(of row: Int) -> Int? {
-    guard let entry: Int = entries[row] else { return nil }
-    var first: Int = row
+    guard let entry = entries[row] else { return nil }
+    var first = row
     while first > 0 && entries[first - 1] == entry { first -= 1 }
-    guard let parent: Int = parents[first] else { return nil }
-    let seen: Int? = sequence(first: parent) { parents[$0] }.prefix(32).first {
+    guard let parent = parents[first] else { return nil }
+    let seen = sequence(first: parent) { parents[$0] }.prefix(32).first {
       entries[$0].map { $0 < entry } == true
     }
     return seen.flatMap { rows[$0].who == rows[row].who ? nil : $0 }
@@ -63,7 +63,7 @@ struct TraceSelection {
   private mutating func link() {
     var rowsOfSteps: [Int: Int] = [:]
     for (index, row) in rows.enumerated() {
-      guard let details: TraceRow.Step = row.details, let step: Int = row.step else {
+      guard let details = row.details, let step = row.step else {
         parents.append(row.step.flatMap { rowsOfSteps[$0] })
         continue
       }
@@ -81,15 +81,15 @@ struct TraceSelection {
       isPlumbing[parent] || isPlumbing[child] || rows[parent].who == nil
         || (rows[parent].who == rows[child].who && rows[parent].time == rows[child].time)
     }
-    for index: Int in rows.indices.reversed() {
-      guard let parent: Int = parents[index], !isTelling[parent], isOneAct(parent, index),
-        let heir: Int = isTelling[index] ? index : heirs[index]
+    for index in rows.indices.reversed() {
+      guard let parent = parents[index], !isTelling[parent], isOneAct(parent, index),
+        let heir = isTelling[index] ? index : heirs[index]
       else { continue }
       heirs[parent] = min(heir, heirs[parent] ?? .max)
     }
     var sources: [Int: Int] = [:]
-    for index: Int in rows.indices where !isTelling[index] {
-      guard let parent: Int = parents[index], isOneAct(parent, index) else { continue }
+    for index in rows.indices where !isTelling[index] {
+      guard let parent = parents[index], isOneAct(parent, index) else { continue }
       sources[index] = isTelling[parent] ? parent : sources[parent]
     }
     return heirs.merging(sources) { heir, _ in heir }
@@ -98,13 +98,11 @@ struct TraceSelection {
   /// Whether a row takes the place of the one before it: if the reader could not tell two steps of a
   /// task apart, or the first ran none of the user's code.
   private func absorbsLast(_ index: Int, _ symbols: [Symbol?]) -> Bool {
-    guard let last: Int = shown.last, rows[last].who == rows[index].who,
+    guard let last = shown.last, rows[last].who == rows[index].who,
       rows[last].time == rows[index].time
     else { return false }
-    guard let symbol: Symbol = symbols[last] else { return true }
-    guard let step: TraceRow.Step = rows[index].details, let before = rows[last].details else {
-      return false
-    }
+    guard let symbol = symbols[last] else { return true }
+    guard let step = rows[index].details, let before = rows[last].details else { return false }
     return step.isTask && step.lane == before.lane && symbol == symbols[index]
       && !symbol.line.isEmpty
   }

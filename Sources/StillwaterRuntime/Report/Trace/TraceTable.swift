@@ -6,15 +6,14 @@ struct TraceTable {
 
   var lines: [String] {
     guard !trace.entries.isEmpty else { return [] }
-    let shown: [Int] = fold.stretches.filter(\.isShown).flatMap(\.entries)
-    let lineWidth: Int = shown.map { trace.entries[$0].symbol.line.count }.max() ?? 0
-    let rows: [[[String]]] = fold.stretches.map { entries, isShown in
+    let lineWidth = fold.shown.map { trace.entries[$0].symbol.line.count }.max() ?? 0
+    let rows = fold.stretches.map { entries, isShown in
       isShown ? entries.map { cells(of: $0, lineWidth: lineWidth) } : []
     }
-    let hasLanes: Bool = rows.joined().contains { !$0[3].isEmpty }
-    let heading: [String] = ["", "time", "who", hasLanes ? "on" : "", "where", ""]
+    let hasLanes = rows.joined().contains { !$0[3].isEmpty }
+    let heading = ["", "time", "who", hasLanes ? "on" : "", "where", ""]
     let table: Table = Table(fitting: [heading] + rows.joined(), flexible: 2..<5)
-    var lines: [String] = table.lines(of: heading)
+    var lines = table.lines(of: heading)
     for (stretch, rows) in zip(fold.stretches, rows) {
       lines += rows.flatMap(table.lines)
       if !stretch.isShown { lines.append("… \(counted(stretch.entries.count, "more step"))") }
@@ -25,13 +24,12 @@ struct TraceTable {
 
   /// The line and the mark are one cell, so that a mark is never alone on its line.
   private func cells(of index: Int, lineWidth: Int) -> [String] {
-    let entry: Trace.Entry = trace.entries[index]
-    let gap: Int = lineWidth > 0 ? lineWidth - entry.symbol.line.count + 2 : 0
-    let mark: String = entry.isForced ? String(repeating: " ", count: gap) + "← forced" : ""
+    let entry = trace.entries[index]
+    let gap = lineWidth > 0 ? lineWidth - entry.symbol.line.count + 2 : 0
+    let mark = entry.isForced ? String(repeating: " ", count: gap) + "← forced" : ""
     return [
       "\(index + 1)", formatTime(roughly: entry.row.time), entry.who, entry.lane,
-      entry.symbol.label,
-      entry.symbol.line + mark,
+      entry.symbol.label, entry.symbol.line + mark,
     ]
   }
 }

@@ -10,7 +10,7 @@ final class Tracer: EventReader {
   private unowned(unsafe) let run: Run
   /// For each agent that has been woken and has not run since, the step that did it.
   private var causes: [StableID: Int] = [:]
-  /// Those that were first in line at the last pick.
+  /// The agents that were first in line at the last pick.
   private var front: [Agent] = []
   private var stepInProgress: (agent: Agent, row: Int)?
 
@@ -34,15 +34,15 @@ final class Tracer: EventReader {
   }
 
   private func noteStep(of agent: Agent, isForced: Bool) {
-    let showsLane: Bool = agent.isTask || agent.pending.kind == .enter
+    let showsLane = agent.isTask || agent.pending.kind == .enter
     let overtaken: [Agent] = isForced ? front.prefix { $0 !== agent } : []
-    let details: TraceRow.Step = TraceRow.Step(
+    let details = TraceRow.Step(
       agent: agent.number, lane: showsLane ? agent.pending.lane.map(Name.init) : nil,
       isTask: agent.isTask,
       isPlumbing: agent.isPlumbing || agent.pending.lane?.name == Name.sessionQueue,
       cause: causes.removeValue(forKey: agent.id),
       overtaken: overtaken.map { TraceRow.Rival(agent: $0.number, who: $0.who) })
-    let row: TraceRow = TraceRow(
+    let row = TraceRow(
       step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: agent.who, event: .step,
       place: run.parking.place(of: agent) ?? agent.place, isForced: isForced, details: details)
     stepInProgress = run.journal.add(row).map { (agent, $0) }
@@ -58,8 +58,8 @@ final class Tracer: EventReader {
 
   /// Adds what a model has to tell, as the caller's unless it is `by` something else.
   func note(_ text: String, isForced: Bool = false, by author: String? = nil) {
-    let caller: Agent? = author == nil ? run.scheduler.current : nil
-    let row: TraceRow = TraceRow(
+    let caller = author == nil ? run.scheduler.current : nil
+    let row = TraceRow(
       step: run.scheduler.stepCount, time: run.scheduler.clock.now,
       who: author.map { Name(text: $0) } ?? caller?.who, event: .note(text),
       place: caller == nil ? .unknown : .here, isForced: isForced)
@@ -69,8 +69,8 @@ final class Tracer: EventReader {
   /// The step has returned, or has been parked.
   func noteEndOfStep() {
     guard let (agent, row) = stepInProgress.take(), agent.state != .finished else { return }
-    let outcome: Party? = outcome(of: agent)
-    let locks: [Place] = run.locks.holds(of: agent).map { Place($0.callers) }
+    let outcome = outcome(of: agent)
+    let locks = run.locks.holds(of: agent).map { Place($0.callers) }
     run.journal.amend(row) {
       $0.details?.outcome = outcome
       $0.details?.locks = locks
@@ -79,9 +79,9 @@ final class Tracer: EventReader {
 
   private func outcome(of agent: Agent) -> Party? {
     if agent.isParked {
-      let wanted: Name? = agent.awaitedResource.map(Name.init)
-      let state: String = wanted != nil ? "waits for" : agent.state == .blocked ? "sleeps" : ""
-      var party: Party = Party(agent, state, .unknown)
+      let wanted = agent.awaitedResource.map(Name.init)
+      let state = wanted != nil ? "waits for" : agent.state == .blocked ? "sleeps" : ""
+      var party = Party(agent, state, .unknown)
       (party.holds, party.wants) = (agent.heldNames, wanted)
       return party
     }
