@@ -7,8 +7,7 @@ package struct Shard: Equatable, Sendable {
   package let count: Int
 
   package init(index: Int, count: Int) {
-    self.index = index
-    self.count = count
+    (self.index, self.count) = (index, count)
   }
 
   /// How many of the whole search's runs fall to this shard.

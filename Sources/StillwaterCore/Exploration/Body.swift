@@ -10,8 +10,7 @@ package final class Body: @unchecked Sendable {
   private let code: (Simulation) async throws -> Void
 
   package init(settings: RunSettings, code: @escaping (Simulation) async throws -> Void) {
-    self.settings = settings
-    self.code = code
+    (self.settings, self.code) = (settings, code)
   }
 
   /// Makes one run, to its end.

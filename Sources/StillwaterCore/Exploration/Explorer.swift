@@ -62,8 +62,7 @@ public struct Explorer: Sendable {
   public init<Seed: BinaryInteger>(
     _ strategy: Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0)
   ) {
-    self.strategy = strategy
-    self.runs = runs
+    (self.strategy, self.runs) = (strategy, runs)
     self.seed = UInt64(truncatingIfNeeded: seed)
   }
 }

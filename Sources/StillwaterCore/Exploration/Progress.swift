@@ -12,8 +12,7 @@ struct Progress {
 
   init?(at location: SourceLine, of budget: Int) {
     guard Self.isOnTerminal else { return nil }
-    self.location = location
-    self.budget = budget
+    (self.location, self.budget) = (location, budget)
   }
 
   mutating func update(runs: Int) {

@@ -25,8 +25,7 @@ extension Simulation {
 
     /// Makes limits. Both must be more than zero.
     public init(steps: Int = 1_000_000, watchdog: Duration = .seconds(10)) {
-      self.steps = steps
-      self.watchdog = watchdog
+      (self.steps, self.watchdog) = (steps, watchdog)
     }
   }
 }

@@ -48,9 +48,7 @@ package final class Lane: Resource {
     _ kind: Kind, counterpart: UnsafeMutableRawPointer? = nil, in scheduler: Scheduler,
     named label: Label
   ) {
-    self.kind = kind
-    self.counterpart = counterpart
-    self.scheduler = scheduler
+    (self.kind, self.counterpart, self.scheduler) = (kind, counterpart, scheduler)
     super.init(named: label, in: scheduler)
   }
 

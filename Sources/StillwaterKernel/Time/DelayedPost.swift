@@ -5,9 +5,7 @@ package final class DelayedPost: VirtualTimer {
   private unowned(unsafe) let scheduler: Scheduler
 
   init(of agent: Agent, to operation: Operation, in scheduler: Scheduler) {
-    self.agent = agent
-    self.operation = operation
-    self.scheduler = scheduler
+    (self.agent, self.operation, self.scheduler) = (agent, operation, scheduler)
   }
 
   package var isLive: Bool { agent.work?.isWanted == true }

@@ -19,9 +19,7 @@ final class ConcurrentLoop {
   private var finishedCount: Int = 0
 
   init(of block: UnsafeMutableRawPointer, count: Int, in run: RunHandle) {
-    self.run = run
-    self.block = block
-    self.count = count
+    (self.run, self.block, self.count) = (run, block, count)
     origin = run.isTracing ? .here : .unknown
     caller = run.makeWaitList(named: .text("concurrentPerform"))
   }

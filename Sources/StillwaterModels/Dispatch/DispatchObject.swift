@@ -7,8 +7,7 @@ struct DispatchObject {
   private let run: RunHandle
 
   init(_ address: UnsafeMutableRawPointer, in run: RunHandle) {
-    self.address = address
-    self.run = run
+    (self.address, self.run) = (address, run)
   }
 
   private var source: Source? { run.model(SourceModel.self)[address] }

@@ -19,8 +19,7 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
     group: UnsafeMutableRawPointer? = nil, mayBeLeftOver: Bool = true
   ) {
     self.block = stillwater_block_copy(block)
-    self.lane = lane
-    self.run = run
+    (self.lane, self.run) = (lane, run)
     self.isBarrier = isBarrier || stillwater_work_item_is_barrier(block)
     self.group = group
     let isExact = mayBeLeftOver || run.isTracing

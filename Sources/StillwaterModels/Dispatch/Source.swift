@@ -33,9 +33,7 @@ final class Source {
     watching watch: DescriptorWatch?, in run: RunHandle
   ) {
     (self.handle, self.watch) = (handle, watch)
-    self.real = real
-    self.kind = kind
-    self.run = run
+    (self.real, self.kind, self.run) = (real, kind, run)
     belongsToProcess = run.process.ownsCallersWork
     origin = .queued(stillwater_calling_frames())
     watch?.onChange { [weak self] in
@@ -205,9 +203,7 @@ private final class SourceTimer: VirtualTimer, Reportable {
   private let action: (SourceTimer, _ isAlone: Bool) -> Void
 
   init(on lane: Lane, place: Place, action: @escaping (SourceTimer, Bool) -> Void) {
-    self.lane = lane
-    self.place = place
-    self.action = action
+    (self.lane, self.place, self.action) = (lane, place, action)
   }
 
   var name: String? { "timer on \(lane.name)" }

@@ -20,8 +20,7 @@ final class Wire {
   private var isWaiting: Bool = false
 
   init(port: UInt16, in run: RunHandle) {
-    self.port = port
-    self.run = run
+    (self.port, self.run) = (port, run)
   }
 
   func send(_ segment: Segment) {

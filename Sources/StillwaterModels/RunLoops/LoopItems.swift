@@ -16,8 +16,7 @@ class LoopItem {
 
   init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {
     object = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
-    self.loop = loop
-    self.run = run
+    (self.loop, self.run) = (loop, run)
   }
 
   var address: UnsafeMutableRawPointer { Unmanaged.passUnretained(object).toOpaque() }

@@ -14,10 +14,7 @@ final class LoopRun {
   private let run: RunHandle
 
   init(of loop: SimulatedRunLoop, in mode: LoopMode, for xctestWait: XCTestWait?, run: RunHandle) {
-    self.loop = loop
-    self.mode = mode
-    self.xctestWait = xctestWait
-    self.run = run
+    (self.loop, self.mode, self.xctestWait, self.run) = (loop, mode, xctestWait, run)
   }
 
   func perform(until deadline: Int64, returnsAfterSource: Bool) -> CFRunLoopRunResult {

@@ -24,9 +24,7 @@ final class SimulatedRunLoop {
   private var isRoundPosted: Bool = false
 
   init(_ real: UnsafeMutableRawPointer, for owner: ThreadIdentity, in run: RunHandle) {
-    self.real = real
-    self.owner = owner
-    self.run = run
+    (self.real, self.owner, self.run) = (real, owner, run)
     sleeper = run.makeWaitList(named: .text("its run loop"))
   }
 

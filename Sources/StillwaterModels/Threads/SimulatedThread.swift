@@ -31,8 +31,7 @@ final class SimulatedThread: ThreadWork, Reportable {
   private var hasSeenOtherKeysGo: Bool = false
 
   init(_ request: StillwaterThreadRequest, number: Int, origin: Place, in run: RunHandle) {
-    self.request = request
-    self.number = number
+    (self.request, self.number) = (request, number)
     place = origin
     (self.run, own) = (run, OwnThread(in: run))
   }

@@ -9,9 +9,7 @@ package final class ClosureWork: Work, Reportable, @unchecked Sendable {
   private var body: (() -> Void)?
 
   package init(name: String?, place: Place = .unknown, _ body: @escaping () -> Void) {
-    self.name = name
-    self.place = place
-    self.body = body
+    (self.name, self.place, self.body) = (name, place, body)
   }
 
   package var isWanted: Bool { body != nil }

@@ -9,8 +9,7 @@ package struct WaitLists {
 
   /// A report says that an agent "waits for" `name`.
   package init(named name: StaticString, in run: RunHandle) {
-    self.name = name
-    self.run = run
+    (self.name, self.run) = (name, run)
   }
 
   /// The objects that agents wait for, in an order that does not depend on addresses.

@@ -8,9 +8,7 @@ package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
   package let line: Int
 
   package init(fileID: String, filePath: String, line: Int) {
-    self.fileID = fileID
-    self.filePath = filePath
-    self.line = line
+    (self.fileID, self.filePath, self.line) = (fileID, filePath, line)
   }
 
   package var description: String {

@@ -8,8 +8,7 @@ struct StallAdvice {
   private let tasks: [SimulatedTask]
 
   init(for run: Run, locks: LockReport) {
-    self.run = run
-    self.locks = locks
+    (self.run, self.locks) = (run, locks)
     tasks = run.tasks.all.filter { !(run.ending.hasBodyReturned && $0.isBackground) }
   }
 

@@ -26,7 +26,8 @@
         defer { close(ends[1]) }
         child = try Self.spawn(command, environment, output: ends[1], keepsErrors: keepsErrors)
       }
-      output = Self.readToEnd(ends[0])
+      output = String(
+        decoding: try FileHandle(fileDescriptor: ends[0]).readToEnd() ?? Data(), as: UTF8.self)
       var result: Int32 = 0
       while waitpid(child, &result, 0) < 0 && errno == EINTR {}
       let signal = result & 0x7f
@@ -59,19 +60,6 @@
       let code = posix_spawnp(&child, command[0], &actions, &attributes, arguments, variables)
       guard code == 0 else { throw POSIXError(POSIXErrorCode(rawValue: code) ?? .ENOENT) }
       return child
-    }
-
-    private static func readToEnd(_ file: Int32) -> String {
-      var bytes: [UInt8] = []
-      var buffer: [UInt8] = Array(repeating: 0, count: 65_536)
-      while true {
-        let count = read(file, &buffer, buffer.count)
-        if count > 0 {
-          bytes += buffer[..<count]
-        } else if count == 0 || errno != EINTR {
-          return String(decoding: bytes, as: UTF8.self)
-        }
-      }
     }
   }
 #endif

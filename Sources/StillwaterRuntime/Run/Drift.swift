@@ -12,8 +12,7 @@ final class Drift {
   private var isDue: Bool = false
 
   init(of allowance: Int64, in run: Run) {
-    self.allowance = allowance
-    self.run = run
+    (self.allowance, self.run) = (allowance, run)
   }
 
   func noteIdle() {

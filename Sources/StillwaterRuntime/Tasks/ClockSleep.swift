@@ -13,9 +13,7 @@ package final class ClockSleep: VirtualTimer, Work, Reportable, @unchecked Senda
   /// Returns `nil` if the caller is in no step.
   package init?(on timeline: Timeline, until deadline: Int64) {
     guard let owner = timeline.callingAgent else { return nil }
-    self.timeline = timeline
-    self.deadline = deadline
-    self.owner = owner
+    (self.timeline, self.deadline, self.owner) = (timeline, deadline, owner)
   }
 
   package var name: String? { sleeper?.name }

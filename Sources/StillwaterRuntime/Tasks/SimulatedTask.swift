@@ -71,9 +71,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
 
   init(_ address: UnsafeMutableRawPointer, as agent: Agent, number: Int, name: String?, in run: Run)
   {
-    self.address = address
-    self.run = run
-    self.number = number
+    (self.address, self.run, self.number) = (address, run, number)
     isChild = stillwater_task_is_child(address)
     isAsyncLet = stillwater_task_is_async_let(address)
     givenName = name

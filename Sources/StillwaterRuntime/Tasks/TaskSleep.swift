@@ -32,10 +32,7 @@ package final class TaskSleep: VirtualTimer, Work, Reportable {
     of sleeper: SimulatedTask, until deadline: Int64, job: UnsafeMutableRawPointer,
     handler: StillwaterFunction?
   ) {
-    self.sleeper = sleeper
-    self.deadline = deadline
-    self.job = job
-    self.handler = handler
+    (self.sleeper, self.deadline, self.job, self.handler) = (sleeper, deadline, job, handler)
   }
 
   package var name: String? { sleeper.name }

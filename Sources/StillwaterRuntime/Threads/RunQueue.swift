@@ -25,15 +25,13 @@ package final class RunQueue: TaskExecutor {
     var runs: TimerHeap<Run> = TimerHeap()
     /// Returning batons whose runs hold something real. Any other run might only wait for them.
     var holders: [Entry] = []
-    /// The other entries, as a queue in two stacks.
-    var incoming: [Entry] = []
-    var outgoing: [Entry] = []
+    var others: ArraySlice<Entry> = []
     var validBaton: Baton?
 
-    var isEmpty: Bool { runs.count == 0 && holders.isEmpty && incoming.isEmpty && outgoing.isEmpty }
+    var isEmpty: Bool { runs.count == 0 && holders.isEmpty && others.isEmpty }
 
     mutating func push(_ entry: Entry) {
-      guard case .run(let run) = entry else { return incoming.append(entry) }
+      guard case .run(let run) = entry else { return others.append(entry) }
       runs.insert(run, deadline: run.settings.engineTime)
     }
 
@@ -41,15 +39,10 @@ package final class RunQueue: TaskExecutor {
       if !holders.isEmpty { return holders.removeFirst() }
       // Jobs go before runs, because a job is brief and may begin a run whose search has had less time.
       // The first run of a search need not wait for them, since no search can have had less than none.
-      if runs.firstDeadline == 0 || (incoming.isEmpty && outgoing.isEmpty) {
+      if runs.firstDeadline == 0 || others.isEmpty {
         return runs.popFirst().map(Entry.run)
       }
-      if outgoing.isEmpty {
-        if incoming.count < 2 { return incoming.popLast() }
-        outgoing = incoming.reversed()
-        incoming = []
-      }
-      return outgoing.popLast()
+      return others.popFirst()
     }
   }
 

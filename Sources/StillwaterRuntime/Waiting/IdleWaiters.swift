@@ -88,11 +88,10 @@ final class IdleWaiters {
 
   private func wakeSettlers() -> Bool {
     guard !settlers.isEmpty else { return false }
-    let woken: [() -> Void] = settlers
-    settlers = []
+    let woken = exchange(&settlers, with: [])
     looks.reset()
     run.asUserCode {
-      for resume: () -> Void in woken { resume() }
+      for resume in woken { resume() }
     }
     return true
   }

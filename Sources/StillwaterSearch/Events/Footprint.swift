@@ -19,8 +19,7 @@ package struct Footprint: Equatable, Sendable {
   package static let unknownLock: Footprint = Footprint(0, .exclusive)
 
   package init(_ resource: ResourceID, _ access: Access) {
-    self.resource = resource
-    self.access = access
+    (self.resource, self.access) = (resource, access)
   }
 
   func conflicts(with other: Footprint) -> Bool {

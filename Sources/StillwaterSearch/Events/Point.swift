@@ -21,10 +21,7 @@ package struct Point {
   package let kind: Kind
 
   package init(_ kind: Kind, site: StableID, code: StableID, occurrence: Int32) {
-    self.kind = kind
-    self.site = site
-    self.code = code
-    self.occurrence = occurrence
+    (self.kind, self.site, self.code, self.occurrence) = (kind, site, code, occurrence)
   }
 
   /// The point at which the lock that was taken here is given up.

@@ -70,9 +70,7 @@ package final class Exhaustive: SearchStrategy {
 
   /// Without `sharing`, the search switches only at suspensions.
   package init(bound: Int?, shard: Shard = .whole, sharing: Sharing? = nil) {
-    self.bound = bound
-    self.shard = shard
-    self.sharing = sharing
+    (self.bound, self.shard, self.sharing) = (bound, shard, sharing)
     attention = sharing == nil ? .none : .shared
   }
 

@@ -14,8 +14,7 @@ package final class Sampler: SearchStrategy {
     var chances: ChancePlan = ChancePlan()
 
     init(_ methods: [any SamplingMethod], attention: Attention) {
-      self.methods = methods
-      self.attention = attention
+      (self.methods, self.attention) = (methods, attention)
     }
   }
 
@@ -52,8 +51,7 @@ package final class Sampler: SearchStrategy {
     _ methods: [any SamplingMethod], attention: Attention = .none, seed: UInt64,
     shard: Shard = .whole
   ) {
-    self.seed = seed
-    self.shard = shard
+    (self.seed, self.shard) = (seed, shard)
     main = Series(methods, attention: attention)
     series = main
   }

@@ -18,8 +18,7 @@ struct Diagram {
   private let effects: [Int: [Int]]
 
   init(of story: Story, isDataRace: Bool) {
-    self.story = story
-    self.isDataRace = isDataRace
+    (self.story, self.isDataRace) = (story, isDataRace)
     let entries = story.trace.entries
     let all = (entries.map(\.who) + story.roles.map(\.who)).withoutRepeats
     let shown = story.fold.shown.map { entries[$0].who }
