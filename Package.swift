@@ -10,7 +10,7 @@ let settings: [SwiftSetting] = [
   .enableExperimentalFeature("AvailabilityMacro=Stillwater 1:\(testingFloors)")
 ]
 
-// Only the capture layer, the way to the models, one stand-in for XCTest and the tests may ask how work is captured.
+// Only the capture layer, the ways to the models and the workers, one stand-in for XCTest and the tests may ask how work is captured.
 let knowingCapture: [SwiftSetting] = settings + [.define("INTERPOSED", whenInterposed)]
 
 // Tests are built in debug, and so are their dependencies. These modules are synchronous, so
@@ -29,15 +29,14 @@ let optimized: [SwiftSetting] = [
 // engine's would be a fifth of a run. The portable mode, which CI also tests, keeps them.
 let unchecked: [SwiftSetting] = [.unsafeFlags(["-enforce-exclusivity=unchecked"], whenInterposed)]
 
-// The models are written for Linux alone, and only interposition leads to them.
-#if os(Linux)
-  let models: [Target.Dependency] = [
-    .target(
-      name: "StillwaterModels", condition: .when(platforms: [.linux], traits: ["Interposition"]))
-  ]
-#else
-  let models: [Target.Dependency] = []
-#endif
+// The models and the workers are written for Linux alone, and only interposition leads to them.
+func ifInterposed(_ name: String) -> [Target.Dependency] {
+  #if os(Linux)
+    [.target(name: name, condition: .when(platforms: [.linux], traits: ["Interposition"]))]
+  #else
+    []
+  #endif
+}
 
 let package: Package = Package(
   name: "Stillwater",
@@ -69,14 +68,15 @@ let package: Package = Package(
       swiftSettings: knowingCapture + optimized + unchecked),
     .target(
       name: "StillwaterCore",
-      dependencies: ["StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch"] + models,
+      dependencies: ["StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch"]
+        + ifInterposed("StillwaterModels"),
       swiftSettings: knowingCapture),
     .target(
       name: "Stillwater",
       dependencies: [
         "StillwaterCore", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
         "StillwaterSearch",
-      ],
+      ] + ifInterposed("StillwaterWorkers"),
       swiftSettings: knowingCapture),
     .target(
       name: "StillwaterHTTP",
@@ -118,13 +118,18 @@ let package: Package = Package(
   ]
 )
 
-if !models.isEmpty {
-  package.targets.append(
+#if os(Linux)
+  package.targets += [
     .target(
       name: "StillwaterModels",
       dependencies: [
         "CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
         "StillwaterSearch",
       ],
-      swiftSettings: optimized + unchecked))
-}
+      swiftSettings: optimized + unchecked),
+    .target(
+      name: "StillwaterWorkers",
+      dependencies: ["CInterpose", "StillwaterCore", "StillwaterRuntime", "StillwaterSearch"],
+      swiftSettings: settings),
+  ]
+#endif

@@ -16,6 +16,11 @@
 
 #pragma clang diagnostic ignored "-Wnullability-completeness"
 
+#if STILLWATER_INTERPOSED
+// Our variables are kept apart from those of the user's C, which a report may name.
+#pragma clang section data = "stillwater_data" bss = "stillwater_zeros"
+#endif
+
 #define SWIFT_CALL __attribute__((swiftcall))
 #define SWIFT_ASYNC_CALL __attribute__((swiftasynccall))
 #define SWIFT_CONTEXT __attribute__((swift_context))
@@ -39,8 +44,6 @@ typedef struct {
   /// See `InterposeSections.c`.
   int section_depth;
   StillwaterEpoch epoch;
-  /// How many statics the thread is initializing outside any run.
-  int initializer_depth;
   /// See `InterposeMessages.c`.
   int withheld_count;
   /// See `stillwater_limit_hops`.
@@ -65,8 +68,10 @@ void stillwater_forget_exits(void);
 
 SWIFT_CALL void *swift_task_getCurrent(void);
 
-/// Reads memory that may not be mapped. Returns false if it is not.
-bool stillwater_read(void *copy, uintptr_t address, size_t size);
+/// The token of the static that this thread is initializing, or null.
+void *stillwater_current_initializer(void);
+/// Whether that static is the run's own, and so will be initialized again in the next run.
+bool stillwater_is_in_fresh_initializer(void);
 
 /// A task's reserved word is a `SimulatedTask`, or with `MARK_EARLY` the id of the task that made it.
 enum { JOB_RESERVED = 48, MARK_PROCESS = 1, MARK_EARLY = 2, MARK_RESUMED = 4, MARK_CREATOR_SHIFT = 3 };
@@ -200,7 +205,6 @@ extern bool stillwater_has_abandoned_a_step;
 /// Whether a captured call has been given a function that is neither Dispatch's nor the runtime's.
 bool stillwater_is_users_function(void *function);
 
-bool stillwater_is_debugged(void);
 /// What the runtime has written in this step.
 const char *stillwater_withheld_messages(void);
 

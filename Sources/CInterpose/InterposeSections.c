@@ -19,10 +19,13 @@ typedef struct {
 
 typedef struct Initializer {
   Once *once;
+  bool is_fresh;
   struct Initializer *outer;
 } Initializer;
 
 static _Thread_local Initializer *innermost_initializer;
+/// The static that the thread is initializing outside any run.
+static _Thread_local Once *real_initializer;
 static _Thread_local int print_depth;
 /// The thread whose step has locked standard output.
 static int32_t printer;
@@ -32,9 +35,26 @@ static void wait_for_lock(int32_t *owner) {
   stillwater_lock_hooks.waitForLock(run, owner, INT64_MAX);
 }
 
-static void note_initializer(int change) {
+/// Returns whether the static is fresh in each run. Its initializer is then ordinary code of the run, and
+/// no section.
+static bool enter_initializer(void *once) {
   PAUSE_CAPTURE;
-  stillwater_thread_hooks.countInitializers(run, change);
+  bool isFresh = stillwater_thread_hooks.enterInitializer(run, once);
+  stillwater_thread.section_depth += !isFresh;
+  return isFresh;
+}
+
+static void leave_initializer(void *once) {
+  PAUSE_CAPTURE;
+  stillwater_thread.section_depth -= !stillwater_thread_hooks.leaveInitializer(run, once);
+}
+
+void *stillwater_current_initializer(void) {
+  return innermost_initializer ? innermost_initializer->once : real_initializer;
+}
+
+bool stillwater_is_in_fresh_initializer(void) {
+  return innermost_initializer && innermost_initializer->is_fresh && !stillwater_thread.section_depth;
 }
 
 void swift_once(Once *once, void (*initialize)(void *), void *context) {
@@ -42,20 +62,18 @@ void swift_once(Once *once, void (*initialize)(void *), void *context) {
     return REAL(swift_once)(once, initialize, context);
   }
   if (!stillwater_thread.run) {
-    stillwater_thread.initializer_depth++;
+    Once *outer = real_initializer;
+    real_initializer = once;
     REAL(swift_once)(once, initialize, context);
-    stillwater_thread.initializer_depth--;
+    real_initializer = outer;
     return;
   }
   wait_for_lock(&once->owner);
-  Initializer initializer = {once, innermost_initializer};
+  Initializer initializer = {once, enter_initializer(once), innermost_initializer};
   innermost_initializer = &initializer;
-  stillwater_thread.section_depth++;
-  note_initializer(1);
   REAL(swift_once)(once, initialize, context);
-  note_initializer(-1);
-  stillwater_thread.section_depth--;
   innermost_initializer = initializer.outer;
+  leave_initializer(once);
 }
 
 // The C library resets a `pthread_once` by itself if its step is dropped.
@@ -66,11 +84,9 @@ static int perform_once_in_run(pthread_once_t *once, void (*initialize)(void)) {
     isStatic = stillwater_wait_hooks.beginOnce(run, once);
   }
   // A static one runs once in a process, so it is an initializer like any other.
-  stillwater_thread.section_depth += isStatic;
-  if (isStatic) note_initializer(1);
+  if (isStatic) enter_initializer(once);
   int result = REAL(pthread_once)(once, initialize);
-  if (isStatic) note_initializer(-1);
-  stillwater_thread.section_depth -= isStatic;
+  if (isStatic) leave_initializer(once);
   PAUSE_CAPTURE;
   stillwater_wait_hooks.endOnce(run, once);
   return result;
@@ -116,5 +132,6 @@ void stillwater_leave_sections(void) {
 #else
 
 void stillwater_leave_sections(void) {}
+void *stillwater_current_initializer(void) { return NULL; }
 
 #endif

@@ -10,6 +10,8 @@ typedef struct Member {
   struct Member *next;
   /// Retained. Null for a thread.
   void *task;
+  /// The token of the static that it comes from, or null.
+  void *origin;
   /// Zero until the thread has begun.
   int32_t thread;
   bool is_ignored, is_lent, has_ended;
@@ -49,6 +51,33 @@ void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVi
   }
 }
 
+void *stillwater_origin_of_process_task(void *task) {
+  pthread_mutex_lock(&lock);
+  Member *member = members;
+  while (member && member->task != task) member = member->next;
+  void *origin = member ? member->origin : NULL;
+  pthread_mutex_unlock(&lock);
+  return origin;
+}
+
+bool stillwater_has_process_work_of(void *once) {
+  pthread_mutex_lock(&lock);
+  Member *member = members;
+  while (member && member->origin != once) member = member->next;
+  pthread_mutex_unlock(&lock);
+  return member != NULL;
+}
+
+static Member *make_member(void) {
+  Member *member = calloc(1, sizeof *member);
+  void *task = swift_task_getCurrent();
+  member->origin = stillwater_current_initializer()
+                       ?: own_member ? own_member->origin
+                        : task       ? stillwater_origin_of_process_task(task)
+                                     : NULL;
+  return member;
+}
+
 static void add(Member *member) {
   static uint32_t count;
   if (__atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) % 64 == 0) {
@@ -73,7 +102,7 @@ void stillwater_give_task_to_process(void *task) {
   bool wasGiven = __atomic_fetch_or(MARK(task), MARK_PROCESS, __ATOMIC_RELAXED) & MARK_PROCESS;
   // An `async let` lives in its parent's memory, so it cannot be kept.
   if (wasGiven || stillwater_task_is_async_let(task)) return;
-  Member *member = calloc(1, sizeof *member);
+  Member *member = make_member();
   stillwater_retain_task(task);
   member->task = task;
   add(member);
@@ -98,7 +127,7 @@ static void *begin_thread(void *address) {
 
 int stillwater_start_process_thread(void *thread, const void *attributes,
                                     StillwaterThreadStart start, void *context) {
-  Member *member = calloc(1, sizeof *member);
+  Member *member = make_member();
   member->start = start;
   member->context = context;
 #if STILLWATER_INTERPOSED
@@ -140,7 +169,7 @@ uint64_t stillwater_process_signal_count(void) {
 bool stillwater_starts_process_work(void) {
   // Only our own threads have points, and what they start with capture paused is ours.
   if (stillwater_thread.points) return false;
-  return stillwater_thread.initializer_depth > 0 || stillwater_caller_belongs_to_process();
+  return stillwater_current_initializer() || stillwater_caller_belongs_to_process();
 }
 
 void stillwater_note_real_signal(void) {

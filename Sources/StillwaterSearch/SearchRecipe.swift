@@ -22,6 +22,13 @@ package struct SearchRecipe: Equatable, Sendable {
     if case .exhaustive = method { true } else { false }
   }
 
+  /// The search that one of its `Legs` is. The first is the search itself.
+  package func leg(_ runs: Range<Int>) -> SearchRecipe {
+    var leg = self
+    if runs.lowerBound > 0 { leg.seed = Generator.value(at: runs.lowerBound, seed: ~seed) }
+    return leg
+  }
+
   package func makeStrategy(sharing: Sharing?) -> any SearchStrategy {
     let sampler = { (method: any SamplingMethod) in
       Sampler([method], attention: sharing == nil ? .none : .shared, seed: seed, shard: shard)

@@ -11,7 +11,8 @@ import XCTest
     let arguments = [CommandLine.arguments[0]] + CommandLine.arguments.dropFirst(2)
     exit(
       XCTMain(
-        simulationCases + echoCases + doublesCases + httpCases + wholeTestCases + trapCases,
+        simulationCases + echoCases + doublesCases + httpCases + wholeTestCases + trapCases
+          + workerCases,
         arguments: arguments))
   }
 }

@@ -187,6 +187,7 @@ void stillwater_set_lead(int64_t nanoseconds);
 #include "StillwaterDispatchObjects.h"
 #include "StillwaterLeftovers.h"
 #include "StillwaterOutsiders.h"
+#include "StillwaterStatics.h"
 #include "StillwaterTraps.h"
 
 // With interposition, each model has a table of hooks. A hook runs with capture paused. One that

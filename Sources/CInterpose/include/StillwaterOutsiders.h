@@ -14,6 +14,10 @@ int stillwater_start_process_thread(void *thread, const void *_Nullable attribut
 /// Whether there has ever been any such task or thread, and any such thread.
 bool stillwater_has_process_work(void);
 bool stillwater_has_process_threads(void);
+/// Whether any comes from the static that `once` guards.
+bool stillwater_has_process_work_of(void *once);
+/// The token of the static that one of these tasks comes from, or null.
+void *_Nullable stillwater_origin_of_process_task(void *task);
 /// Whether the calling task or thread is one of these.
 bool stillwater_caller_belongs_to_process(void);
 /// Counts the conditions that such callers have signalled outside any run.

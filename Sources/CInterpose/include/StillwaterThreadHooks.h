@@ -26,8 +26,10 @@ typedef struct {
   /// Returns false if `deadline` came first. The real thread is then joined.
   bool (*joinThread)(void *run, uintptr_t thread, int64_t deadline);
   bool (*raiseSignal)(void *run, int signal);
-  /// The caller has begun a static's initializer, or with -1, ended one.
-  void (*countInitializers)(void *run, int change);
+  /// The caller begins or ends the initializer that `once` guards. Each returns whether that runs again in
+  /// the next run.
+  bool (*enterInitializer)(void *run, void *once);
+  bool (*leaveInitializer)(void *run, void *once);
 } StillwaterThreadHooks;
 
 void stillwater_install_thread_hooks(StillwaterThreadHooks hooks);

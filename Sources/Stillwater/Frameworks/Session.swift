@@ -19,6 +19,9 @@ final class Session: @unchecked Sendable {
   let mode: Mode
   let options: RunOptions
   let settings: RunSettings
+  /// Tells, of a test that has failed, whether that was in a `measure`, which may be too long to simulate.
+  var hasComeToMeasurement: () -> Bool = { false }
+  private lazy var supervisor: (any Supervisor)? = Placement.prepare(settings)
   private let test: Test? = .running
   private let testCase: Test.Case? = Test.Case.current
 
@@ -75,7 +78,9 @@ final class Session: @unchecked Sendable {
 
   @concurrent private func searchAndReport(_ code: @escaping Code) async -> Explorer.Outcome {
     let outcome: Explorer.Outcome = await search(code)
-    if !isSilent { await report(outcome) }
+    if outcome.failure != nil && hasComeToMeasurement() { settings.wantsRealRun = true }
+    let isReplaced = settings.wantsRealRun && settings.scope != .closure
+    if !isSilent && !isReplaced && supervisor?.tokenToConfirm == nil { await report(outcome) }
     return outcome
   }
 
@@ -96,10 +101,10 @@ final class Session: @unchecked Sendable {
       case .simulate: Explorer(.fifo)
       case .explore(let explorer), .silent(let explorer): explorer
       }
-    let search: Search = Search(
-      explorer, of: body,
-      options: SearchOptions(
-        drift: options.drift, switching: options.switching, readsEnvironment: isSearch))
+    var searchOptions = SearchOptions(
+      drift: options.drift, switching: options.switching, readsEnvironment: isSearch)
+    searchOptions.supervisor = supervisor
+    let search = Search(explorer, of: body, options: searchOptions)
     guard let test else { return await search.perform() }
     return await IssueCapture(for: settings).during(search, in: test)
   }

@@ -54,24 +54,38 @@ enum TestReporter {
 
   /// Records an issue again as what it was, with the report as one more comment.
   private static func record(_ original: Issue, with report: Report, in test: Test) async {
-    let details: [String] = Array(report.details.drop(while: \.isEmpty))
-    let text: Comment = Comment(rawValue: report.textWithoutLocation)
     // A handler may not turn an issue into one of these two.
     switch original.kind {
-    case .apiMisused, .system: return fail(text.rawValue, at: report.location)
+    case .apiMisused, .system: return fail(report.textWithoutLocation, at: report.location)
     default: break
     }
-    let restore: IssueHandlingTrait = .compactMapIssues { (issue: Issue) in
+    let details = report.details.drop(while: \.isEmpty).joined(separator: "\n")
+    await record(
+      original.kind,
+      comments: original.comments + (details.isEmpty ? [] : [Comment(rawValue: details)]),
+      saying: report.textWithoutLocation,
+      at: original.sourceLocation ?? SourceLocation(report.location), in: test)
+  }
+
+  /// Records an issue of any kind, for which there is no public call. The matcher of a `withKnownIssue` sees it
+  /// before it has that kind, with `text` as its comment.
+  static func record(
+    _ kind: Issue.Kind, comments: [Comment], saying text: String? = nil, isWarning: Bool = false,
+    at location: SourceLocation, in test: Test
+  ) async {
+    let text = Comment(rawValue: text ?? comments.map(\.rawValue).joined(separator: "\n"))
+    let restore: IssueHandlingTrait = .compactMapIssues { issue in
       // Anything else is a stray issue, which every other handler gets too.
       guard issue.comments == [text] else { return nil }
-      var restored: Issue = issue
-      restored.kind = original.kind
-      restored.comments = original.comments
-      if !details.isEmpty { restored.comments.append("\(details.joined(separator: "\n"))") }
+      var restored = issue
+      (restored.kind, restored.comments) = (kind, comments)
+      #if compiler(>=6.3)
+        if isWarning { restored.severity = .warning }
+      #endif
       return restored
     }
     try? await restore.provideScope(for: test, testCase: .current) {
-      Issue.record(text, sourceLocation: original.sourceLocation ?? SourceLocation(report.location))
+      Issue.record(text, sourceLocation: location)
     }
   }
 }

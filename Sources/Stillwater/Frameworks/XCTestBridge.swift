@@ -82,7 +82,7 @@ final class XCTestBridge: NSObject, XCTestObservation, Sendable {
   }
 
   /// `XCTFail` takes its file as a `StaticString`, which has no initializer from a `String`.
-  private func staticString(_ text: String) -> StaticString {
+  func staticString(_ text: String) -> StaticString {
     fileNames.withLock { (names: inout [String: StaticString]) in
       if let name: StaticString = names[text] { return name }
       // Its frozen layout: the first byte's address, the count, and flags that say "not a scalar".

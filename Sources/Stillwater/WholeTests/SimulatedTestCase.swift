@@ -6,7 +6,7 @@
   /// An XCTest case whose tests each run once on a virtual timeline, as in `simulate`.
   ///
   /// Each run has an instance of its own. Its stored properties, `setUp`, test method, teardown and
-  /// `deinit` are all on the timeline.
+  /// `deinit` are all on the timeline. With interposition the runs are made in a worker process, with fresh statics.
   @available(Stillwater 1, *)
   open class SimulatedTestCase: XCTestCase {
     /// What becomes of work that is unfinished when a test has been torn down.
@@ -15,6 +15,8 @@
     open class var limits: Simulation.Limits { Simulation.Limits() }
     /// What `Date()` is as a run begins.
     open class var startingAt: Date { Date(timeIntervalSinceReferenceDate: 0) }
+    /// The names of the methods that are ordinary tests, such as `"testThroughput"`.
+    open class var realTests: Set<String> { [] }
 
     class var mode: Session.Mode { .simulate }
     class var options: RunOptions {
@@ -24,7 +26,7 @@
     private let methodName: String
     private let method: XCTestCaseClosure
     /// Set in an instance that was made for a run: that run, and the instance that XCTest knows.
-    private var origin: (timeline: Timeline.Weak, case: SimulatedTestCase)?
+    var origin: (timeline: Timeline.Weak, case: SimulatedTestCase)?
 
     /// XCTest calls this.
     public required init(name: String, testClosure: @escaping XCTestCaseClosure) {
@@ -40,10 +42,14 @@
 
     /// Makes the runs, or in the instance of one, performs the test.
     open override func invokeTest() {
-      guard origin == nil else { return super.invokeTest() }
-      let session: Session = Session(
-        Self.mode, Self.options, at: .unknown, isWholeTest: true, name: name)
-      BlockingSession(session, code: runOnce).perform()
+      guard origin == nil, !Self.realTests.contains(methodName) else { return super.invokeTest() }
+      let test = TestMethod(type: Self.self, name: methodName, closure: method)
+      #if INTERPOSED
+        let isDone = XCTestHost.perform(test, as: self)
+      #else
+        let isDone = !test.search(recordingIn: self).session.settings.wantsRealRun
+      #endif
+      if !isDone { super.invokeTest() }
     }
 
     /// Makes a failure that of the run, which reports it once, with its trace.
@@ -63,18 +69,6 @@
       let finding: Finding = Finding(
         hasThrown ? .threw : .assertion, description, at: lineNumber > 0 ? location : nil)
       if !timeline.fail(finding) { TestReporter.printLate(description, at: location) }
-    }
-
-    private func runOnce(_ sim: Simulation) throws {
-      let instance: SimulatedTestCase = Self(name: methodName, testClosure: method)
-      instance.origin = (Timeline.Weak(sim.timeline), self)
-      instance.invokeTest()
-      TestCaseInternals(of: instance).failIfNotWaitedFor()
-      if let location: SourceLine = TestCaseInternals(of: instance).measurement {
-        let message: String = "Virtual time measures nothing. Move this test to a plain XCTestCase."
-        reportFailure(.misuse, message, at: location)
-      }
-      if testRun?.hasBeenSkipped == true { throw BodySkipped() }
     }
   }
 #endif

@@ -11,15 +11,13 @@
       self.testCase = testCase
     }
 
-    /// Where the test has called `measure`, if it has.
-    var measurement: SourceLine? {
-      let meter: Mirror? = Self.property("_performanceMeter", of: testCase, in: XCTestCase.self)
-        .map(Mirror.init(reflecting:))
-      guard let file: StaticString = meter?.descendant("some", "invocationFile") as? StaticString,
-        let line: Int = meter?.descendant("some", "invocationLine") as? Int
-      else { return nil }
-      return SourceLine(fileID: "\(file)", filePath: "\(file)", line: line)
+    /// Whether the test has called `measure`.
+    var hasMeasured: Bool {
+      Self.property("_performanceMeter", of: testCase, in: XCTestCase.self)
+        .flatMap { Mirror(reflecting: $0).descendant("some") } != nil
     }
+
+    var skip: XCTSkip? { Self.property("skip", of: testCase, in: XCTestCase.self) as? XCTSkip }
 
     /// Those that the test has made and not yet cleared.
     var expectations: [XCTestExpectation] {

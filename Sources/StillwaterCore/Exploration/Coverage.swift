@@ -19,6 +19,8 @@ package struct Coverage: Sendable {
     /// An exhaustive search that lost track of some points, or had to give them up.
     case pointsLeftOut
     case cancelled
+    /// The runs have filled the heap, in a process that cannot be replaced.
+    case outOfMemory
     /// The replay of a token that did not find its failure again.
     case replayed
     /// The same, but a schedule that it tried failed in another way.
@@ -57,7 +59,7 @@ package struct Coverage: Sendable {
   package var fallsShort: Bool {
     [
       .emptyShard, .outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut,
-      .replayedBesideOtherFailure,
+      .replayedBesideOtherFailure, .outOfMemory,
     ].contains(extent) || !waitCaveats.isEmpty
   }
 
@@ -83,6 +85,11 @@ package struct Coverage: Sendable {
       case .replayed: ". The token's failure was not found again."
       case .replayedBesideOtherFailure:
         ". The token's failure was not found again, but another was. Search without the token to see it."
+      case .outOfMemory:
+        """
+        , and stopped there, since they had taken a gigabyte. What a run puts in a static is never freed. A \
+        sampling search of a whole test has no such limit.
+        """
       case .cancelled: " before the search was cancelled."
       }
     let caveats =

@@ -4,15 +4,14 @@ import StillwaterSearch
 /// Turns a failing run into a report: reduces its schedule, and replays that to confirm it.
 @available(Stillwater 1, *)
 struct Diagnosis {
-  private static let wentDifferently: String = """
-    A replay took other steps, so there is no trace. Look for a static or a fixture that outlives a \
-    run. \(Finding.fixtureCure)
-    """
-
   let run: Execution
   let body: Body
   /// A replay is how a user asks for every row.
   var showsWholeTrace: Bool = false
+
+  private var wentDifferently: String {
+    "A replay took other steps, so there is no trace. \(body.settings.carriedOver)"
+  }
 
   /// For a run that a search found. `history` says how, and has no full stop.
   func failure(history: String, hasFIFOPassed: Bool = false) async -> Simulation.Failure {
@@ -28,11 +27,12 @@ struct Diagnosis {
     let (found, reduced) = (run.summary.constraints, reduction.constraints)
     let confirming = await replay(reduced, of: reduction.run, for: .trace())
     guard let confirmed = confirming.findings.first, first.isRepeated(by: confirmed) else {
+      let unrepeated = first.unrepeated(in: "when its schedule was replayed", of: body.settings)
       return failure(
-        first.unrepeated, in: run, history: "\(history).", token: run.token(for: first))
+        unrepeated, in: run, history: "\(history).", token: run.token(for: first))
     }
     guard confirming.summary.course == reduction.run.summary.course else {
-      return failure(first, in: run, history: "\(history). \(Self.wentDifferently)")
+      return failure(first, in: run, history: "\(history). \(wentDifferently)")
     }
 
     var story = history
@@ -46,8 +46,7 @@ struct Diagnosis {
         " Reducing stopped at its limit of work, so the failure may not need every forced choice."
     }
     if reduced.isEmpty && confirming.summary.conditions == Token.Conditions() && hasFIFOPassed {
-      story += " The same schedule passed on run 1, so look for state that outlives a run."
-      if body.settings.scope == .closure { story += " \(Finding.fixtureCure)" }
+      story += " The same schedule passed on run 1. \(body.settings.carriedOver)"
     }
     let token = confirming.token(for: confirmed, constraints: reduced)
     return failure(confirmed, in: confirming, history: story, token: token)
@@ -76,7 +75,7 @@ struct Diagnosis {
       if again.summary.course == finding.course && again.hasPassed {
         report.takeTrace(from: again)
       } else {
-        report.history = "\(history). \(Self.wentDifferently)"
+        report.history = "\(history). \(wentDifferently)"
       }
     }
     return Simulation.Failure(report: report, token: report.token ?? "")

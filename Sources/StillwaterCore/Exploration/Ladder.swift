@@ -42,7 +42,7 @@ final class Ladder {
           of: found, "The token gave this failure as written, on run \(runs.count)")
       }
     }
-    if written.map({ isEnough($0) || $0.endsSearch }) == true || !plan.isSearch {
+    if written.map({ isEnough($0) || $0.endsSearch }) == true || !plan.climbsLadder {
       return outcome(of: written)
     }
 

@@ -54,33 +54,12 @@ package final class Search: @unchecked Sendable {
     {
       return Self.outcome(withoutRunning: finding, of: body.settings)
     }
+    let settings = body.settings
+    if settings.hasFreshStatics { settings.statics = FreshStatics() }
+    defer { settings.statics = nil }
     if let token = plan.token { return await Ladder(for: token, of: body, plan: plan).climb() }
-
-    let (runs, budget) = (plan.makeRuns(settings: body.settings), plan.budget)
-    var progress = plan.isSingleRun ? nil : Progress(at: body.settings.location, of: budget)
-    defer { progress?.finish() }
-    let last = await body.run(runs, atMost: budget) { run in
-      progress?.update(runs: runs.count)
-      return !run.hasPassed
-    }
-    guard let last, !last.hasPassed else {
-      let coverage =
-        last?.wasCancelled == true
-        ? Coverage(.cancelled) : Coverage(of: runs, plan: plan, settings: body.settings)
-      return Explorer.Outcome(coverage: coverage, runs: runs.count)
-    }
-    let diagnosis = Diagnosis(run: last, body: body)
-    guard !plan.isSingleRun else {
-      return Explorer.Outcome(failures: diagnosis.everyFailure(), runs: 1)
-    }
-    let history =
-      "Found on run \(runs.count) (\(Self.describe(runs.strategy, seed: plan.recipe.seed)))"
-    let failure = await diagnosis.failure(history: history, hasFIFOPassed: runs.hasFIFOPassed)
-    return Explorer.Outcome(failures: [failure], runs: runs.count)
-  }
-
-  private static func describe(_ strategy: any SearchStrategy, seed: UInt64) -> String {
-    guard let sampler = strategy as? Sampler else { return "exhaustive" }
-    return sampler.methodName.map { "\($0), seed \(seed)" } ?? "first in, first out"
+    let outcome = await Hunt(in: body, following: plan, under: options.supervisor).perform()
+    guard let supervisor = options.supervisor, !settings.wantsRealRun else { return outcome }
+    return await Confirmation(by: supervisor, settings: settings, plan: plan).review(outcome)
   }
 }

@@ -19,9 +19,13 @@ struct SearchPlan {
   private(set) var isSingleRun: Bool = false
   /// False for `simulate`, and for a test that is simulated as a whole.
   let isSearch: Bool
+  /// Whether a token that no longer gives its failure is followed loosely, and searched around. A process that
+  /// confirms a failure must not, since its second run is no longer in a new process.
+  let climbsLadder: Bool
 
   init(_ explorer: Explorer, settings: RunSettings, options: SearchOptions) throws(Mistake) {
     (runs, isSearch) = (explorer.runs, options.readsEnvironment)
+    climbsLadder = isSearch && options.supervisor?.tokenToConfirm == nil
     recipe = SearchRecipe(
       .portfolio, seed: explorer.seed,
       isInsideSteps: options.switching.isInsideSteps && CaptureSetup.seesInsideSteps,
@@ -45,7 +49,11 @@ struct SearchPlan {
       throw Mistake(message: "The bound of `.exhaustive` cannot be negative. Try 2.")
     case .search(let method): recipe.method = method
     }
-    if isSearch || settings.scope != .closure, let text = Self.variable("STILLWATER_REPLAY") {
+    if let text = options.supervisor?.tokenToConfirm {
+      token = try Self.decode(text, from: "The token")
+    } else if isSearch || settings.scope != .closure,
+      let text = Variables.value(of: "STILLWATER_REPLAY")
+    {
       let decoded = try Self.decode(text, from: "STILLWATER_REPLAY")
       token = token ?? decoded
     }
@@ -62,8 +70,11 @@ struct SearchPlan {
   /// How many runs this process may make.
   var budget: Int { isSingleRun ? 1 : recipe.shard.share(of: runs) }
 
-  func makeRuns(settings: RunSettings) -> RunSeries {
-    guard isSingleRun else { return RunSeries(recipe, settings: settings) }
+  /// An exhaustive search goes on from what all its runs have shown, so it cannot be cut into legs.
+  var hasLegs: Bool { !isSingleRun && !recipe.isExhaustive && budget > 0 }
+
+  func makeRuns(of leg: Range<Int>, settings: RunSettings) -> RunSeries {
+    guard isSingleRun else { return RunSeries(recipe.leg(leg), settings: settings) }
     var conditions = RunConditions()
     conditions.seed = recipe.seed
     // A test that was written for real threads counts on no order.
@@ -72,37 +83,23 @@ struct SearchPlan {
   }
 
   private mutating func applyEnvironment() throws(Mistake) {
-    if let text = Self.variable("STILLWATER_SEED") {
-      guard let value = text == "random" ? Self.randomSeed : UInt64(text) else {
+    if let text = Variables.value(of: "STILLWATER_SEED") {
+      guard let value = text == "random" ? Variables.randomSeed : UInt64(text) else {
         throw Mistake(message: "STILLWATER_SEED must be a whole number or `random`, not `\(text)`.")
       }
       recipe.seed = value
     }
-    if let text: String = Self.variable("STILLWATER_RUNS") {
+    if let text: String = Variables.value(of: "STILLWATER_RUNS") {
       runs = Int(text) ?? 0
       try Self.require(runs > 0, "STILLWATER_RUNS must be a whole number above 0, not `\(text)`.")
     }
-    if let text: String = Self.variable("STILLWATER_SHARD") {
+    if let text: String = Variables.value(of: "STILLWATER_SHARD") {
       let numbers: [Int] = text.components(separatedBy: "/").map { Int(Int32($0) ?? 0) }
       try Self.require(
         numbers.count == 2 && 1 <= numbers[0] && numbers[0] <= numbers[1],
         "STILLWATER_SHARD must be `i/n` with i from 1 to n, such as `2/8`, not `\(text)`.")
       if token == nil { recipe.shard = Shard(index: numbers[0] - 1, count: numbers[1]) }
     }
-  }
-
-  /// One for the whole process, so that one number repeats every test.
-  private static let randomSeed: UInt64 = {
-    let seed = UInt64.random(in: 0..<1_000_000_000)
-    writeToStandardError("Stillwater: searching with STILLWATER_SEED=\(seed)\n")
-    return seed
-  }()
-
-  /// A variable that is blank counts as unset, as CI systems leave them.
-  private static func variable(_ name: String) -> String? {
-    guard let value = getenv(name) else { return nil }
-    let text: String = String(cString: value).trimmingCharacters(in: .whitespacesAndNewlines)
-    return text.isEmpty ? nil : text
   }
 
   private static func require(_ holds: Bool, _ message: @autoclosure () -> String) throws(Mistake) {

@@ -6,12 +6,19 @@ import StillwaterRuntime
 struct WorkBudget {
   private var runsLeft: Int = 2_000
   private var stepsLeft: Int = 5_000_000
+  /// What a run puts in a fresh static is never freed.
+  private let growth: Growth = Growth()
+  private var runCount: Int = 0
 
   var isSpent: Bool { runsLeft <= 0 || stepsLeft <= 0 }
 
   mutating func spend(on run: Execution) {
     // Each run that gets stuck takes all the time that the watchdog allows.
     runsLeft = run.wasStuck ? 0 : runsLeft - 1
+    runCount += 1
+    if run.timeline.settings.hasFreshStatics && growth.exceeds(megabytes: 400, afterRun: runCount) {
+      runsLeft = 0
+    }
     let summary = run.summary
     // A forced choice takes several times as long as a step, as it may be a switch of threads.
     stepsLeft -= summary.stepCount + 4 * summary.constraints.count

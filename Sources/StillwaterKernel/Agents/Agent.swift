@@ -72,6 +72,8 @@ package final class Agent {
   package var isObserving: Bool
   /// Whether the agent is not the run's own, and so may be missing from another run of the same body.
   package internal(set) var isGuest: Bool = false
+  /// Above zero while the agent works for a static: in its initializer, or for good if that started it.
+  package var staticScopeDepth: Int16 = 0
   /// Whether the last wait ended at its deadline.
   package internal(set) var hasTimedOut: Bool = false
 

@@ -30,6 +30,7 @@ struct Genealogy {
       id: parent.id.followed(by: parent.childCount), number: newNumber(), parent: parent.number,
       isObserving: parent.isObserving)
     child.isGuest = parent.isGuest
+    child.staticScopeDepth = min(1, parent.staticScopeDepth)
     return child
   }
 
@@ -49,6 +50,7 @@ struct Genealogy {
       parent: owner.parent,
       isObserving: owner.isObserving)
     deputy.isGuest = owner.isGuest
+    deputy.staticScopeDepth = min(1, owner.staticScopeDepth)
     return deputy
   }
 

@@ -1,3 +1,4 @@
+import Glibc
 import StillwaterRuntime
 import StillwaterSearch
 
@@ -9,6 +10,7 @@ final class PlainFiles: ModelBase, Model {
 
   /// `stream` is the `FILE` that has the descriptor, if any. What a static opens is the process's.
   func add(_ descriptor: Int32, stream: UnsafeMutableRawPointer? = nil) {
+    if fcntl(descriptor, F_GETFL) & O_ACCMODE != O_RDONLY { run.noteRealEffect() }
     guard !run.process.ownsCallersWork else { return }
     files[descriptor] = (Leftover(OpenDescriptor(descriptor), stream: stream), Place.here.site)
   }

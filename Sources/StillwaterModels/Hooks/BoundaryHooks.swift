@@ -4,7 +4,14 @@ import StillwaterRuntime
 extension StillwaterBoundaryHooks {
   static var all: StillwaterBoundaryHooks {
     StillwaterBoundaryHooks(
-      refuse: { RunHandle(at: $0).refuse(Escape($1, subject: String(cString: $2))) },
+      refuse: { address, way, subject in
+        let run = RunHandle(at: address)
+        guard way == .program, Place.here.addresses.contains(where: Toolchain.isInTesting) else {
+          return run.refuse(Escape(way, subject: String(cString: subject)))
+        }
+        run.askForRealRun()
+        run.refuse(.exitTest)
+      },
       isLaunchingProcess: { _ in
         Place.here.addresses.filter(Toolchain.isInFoundation).contains {
           SymbolTable.name(at: $0)?.hasPrefix("$s10Foundation7ProcessC3run") == true

@@ -37,6 +37,7 @@ package struct RunHandle {
   /// Counts the runs of the process.
   package var serial: Int { run.serial }
   package var process: SharedProcess { run.process }
+  package var initializers: Initializers { Initializers(run: run) }
 
   /// The run's model of one family of primitives, which is made when it is first used.
   package func model<Family: Model>(_ family: Family.Type) -> Family {
@@ -49,6 +50,12 @@ package struct RunHandle {
   package func modelIfUsed<Family: Model>(_ family: Family.Type) -> Family? {
     run.models.first { type(of: $0) == family }.map { unsafeDowncast($0, to: family) }
   }
+
+  /// The run changes something outside the process, such as a file, which another run of it could meet.
+  package func noteRealEffect() { run.settings.hasRealEffects = true }
+
+  /// The test does what has meaning only for real.
+  package func askForRealRun() { run.settings.wantsRealRun = true }
 
   /// Calls a function of the user's, with capture on.
   package func asUserCode(_ body: () -> Void) { run.asUserCode(body) }

@@ -26,6 +26,7 @@ package enum Escape {
   case portTaken(String)
   case lookup(String)
   case program(String)
+  case exitTest
   /// The named call was to copy the process.
   case fork(String)
   /// The text names the signal and the process.
@@ -67,6 +68,7 @@ package enum Escape {
       "Real work could not be let in at \(address), since another program has taken that port."
     case .lookup(let name): "\"\(name)\" was not looked up, since that could ask a name server."
     case .program(let program): "A child process was not started: \(program)"
+    case .exitTest: "An exit test was not run, since it starts a process."
     case .fork(let call): "A child process was not started with `\(call)`."
     case .signalToProcess(let signal): "A run cannot send \(signal)."
     case .systemLog: "A line was not sent to the system's log."
@@ -88,8 +90,9 @@ package enum Escape {
       "\(outside), or replace it with a fake. If a fixture started it, make that inside the body."
     case .thread, .datagram, .program, .fork, .signalToProcess, .systemLog:
       "\(outside), or replace it with a fake."
-    case .runLoop: "Start the thread inside the body. \(Finding.fixtureCure)"
-    case .earlyTask: "Make it inside the body. \(Finding.fixtureCure)"
+    case .exitTest: "Move it out of the body, or wrap it in `try await sim.outside { … }`."
+    case .runLoop: "Start the thread inside the body."
+    case .earlyTask: "Make it inside the body."
     case .enqueueHook:
       "A run has one order already, so remove that call. Another test's call counts too, if it overlaps."
     case .inputOutput:
@@ -111,7 +114,7 @@ package enum Escape {
       To send it for real, wrap it in `try await sim.outside { … }`.
       """
     case .sleep: "Let the code take an `any Clock<Duration>`, and pass it `sim.clock`."
-    case .olderSource: "Make it inside the body. \(Finding.fixtureCure)"
+    case .olderSource: "Make it inside the body."
     }
   }
 }
@@ -121,8 +124,13 @@ extension Finding {
   package static func escaped(_ escape: Escape, place: Place) -> Finding {
     let parties: [Party] =
       place.addresses.isEmpty ? [] : [Party(name: "at", state: "", place: place)]
-    return Finding(
+    var finding = Finding(
       .escaped, "Escaped the simulation: \(escape.message)", parties: parties,
       advice: [escape.advice] + Capture.realWorkAdvice)
+    switch escape {
+    case .runLoop, .earlyTask, .olderSource: finding.isAboutFixture = true
+    default: break
+    }
+    return finding
   }
 }

@@ -9,11 +9,6 @@ package struct Finding: Sendable {
       misuse
   }
 
-  package static let fixtureCure: String = """
-    To make fixtures afresh for each run, and on its timeline, add `.simulated` or `.explored` to \
-    the suite, or subclass `SimulatedTestCase` or `ExploredTestCase`.
-    """
-
   package let kind: Kind
   package let message: String
   /// The line to fail the test at, if the finding has one of its own.
@@ -30,6 +25,8 @@ package struct Finding: Sendable {
   package internal(set) var course: StableID?
   /// Whether a re-run would first come to a failure that is shown at once. `step` is then that one's.
   package internal(set) var followsShownFailure: Bool = false
+  /// Whether its cause is something that was made before the run.
+  var isAboutFixture: Bool = false
   /// The code of a trap that has no message. Only the debug information says what it checks.
   var failedCheck: UInt?
   /// What tells this from others of its kind: the type of a thrown error, or the code that trapped.
@@ -55,18 +52,16 @@ package struct Finding: Sendable {
   }
 
   /// This finding, for when a replay of its schedule did not fail in the same way.
-  package var unrepeated: Finding {
+  package func unrepeated(in replay: String, of settings: RunSettings) -> Finding {
     var finding = Finding(
-      .diverged,
-      "Diverged: this failure did not repeat when its schedule was replayed.\n\(message)",
-      at: location)
+      .diverged, "Diverged: this failure did not repeat \(replay).\n\(message)", at: location)
     (finding.parties, finding.failedCheck) = (parties, failedCheck)
     finding.advice = [
       """
-      The body depends on something other than the schedule. The usual cause is a static or a \
-      fixture that outlives a run. A Set or Dictionary, a UUID or a random number can be too, if it is hashed by \
-      address, was made outside the run, or there is no interposition.
-      """, Self.fixtureCure,
+      The body depends on something other than the schedule. \(settings.carriedOver) A Set or Dictionary, a \
+      UUID or a random number can be the cause too, if it is hashed by address, was made outside the run, or \
+      there is no interposition.
+      """
     ]
     return finding
   }

@@ -25,6 +25,14 @@ struct LockReport {
   }
 
   var advice: [String] {
+    if let name = locks.lazy.compactMap(Self.nameOfStatic).first {
+      return [
+        """
+        Whoever uses `\(name)` waits until its initializer has ended. So that initializer must not wait for \
+        a queue, a lock or a thread on which the static may be used.
+        """
+      ]
+    }
     guard locks.contains(where: { task(owning: $0) != nil }) else { return [] }
     return [
       """
@@ -78,8 +86,14 @@ struct LockReport {
     run.tasks.all.first { (0..<Self.taskSize).contains(lock - UnsafeRawPointer($0.address)) }
   }
 
+  /// A static's lock is the second half of its token.
+  private static func nameOfStatic(lockedBy lock: UnsafeRawPointer) -> String? {
+    StaticTable.shared.name(guardedBy: UnsafeMutableRawPointer(mutating: lock - 4))
+  }
+
   private func name(of lock: UnsafeRawPointer) -> String {
     if let name: String = task(owning: lock)?.name { return "the status lock of \(name)" }
+    if let name = Self.nameOfStatic(lockedBy: lock) { return "the initializer of \(name)" }
     return "lock \((locks.filter { task(owning: $0) == nil }.firstIndex(of: lock) ?? 0) + 1)"
   }
 }

@@ -52,6 +52,8 @@ package struct Party: Sendable {
   /// What it waits for, which follows `state`.
   var wants: Name?
   var isCancelled: Bool = false
+  /// Whether a static's initializer has started it.
+  var worksForStatic: Bool = false
 
   var names: [Name] { [who] + holds + [wants].compactMap(\.self) }
 
@@ -72,6 +74,7 @@ extension Party {
     self.init(
       who: subject?.who ?? Name(text: "a timer"), state: state,
       place: place ?? subject?.place ?? .unknown)
+    worksForStatic = (subject as? Agent)?.staticScopeDepth ?? 0 > 0
   }
 
   package init(name: String, state: String, place: Place) {

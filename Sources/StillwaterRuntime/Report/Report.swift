@@ -3,7 +3,7 @@ import StillwaterSearch
 /// A failure as text: the verdict, who is involved, how it was found, the steps, a line to paste.
 @available(Stillwater 1, *)
 package struct Report: Sendable {
-  package let finding: Finding
+  package var finding: Finding
   /// How the failure was found.
   package var history: String?
   /// A replay is how a user asks for more.
@@ -20,6 +20,7 @@ package struct Report: Sendable {
 
   package init(_ finding: Finding, of settings: RunSettings) {
     self.finding = finding
+    if finding.isAboutFixture { self.finding.advice[0] += " \(settings.fixtureCure)" }
     callSite = settings.location
     isOfWholeTest = settings.scope != .closure
   }

@@ -29,11 +29,14 @@ struct StallReport {
   /// `nil` if what is left is no failure.
   var leak: Finding? {
     let isCancelling: Bool = run.ending.leftovers == .cancel
-    let tasks: [SimulatedTask] = run.tasks.all.filter { !$0.isBackground }
-    if run.ending.leftovers == .abandon || (isCancelling && tasks.isEmpty) { return nil }
+    guard run.ending.leftovers != .abandon else { return nil }
+    let statics = StaticsWork(of: run)
+    let tasks = run.tasks.all.filter { !$0.isBackground }
+    let hasOwnTask = tasks.contains { statics?.includes($0) != true }
+    let others = isCancelling ? [] : unfinishedBesidesTasks.filter { statics?.includes($0) != true }
+    guard hasOwnTask || !others.isEmpty else { return nil }
     if let endlessLockWait { return endlessLockWait }
-    let parties: [Party] = tasks.map(party) + (isCancelling ? [] : unfinishedBesidesTasks)
-    guard !parties.isEmpty else { return nil }
+    let parties = tasks.filter { $0.isChild || statics?.includes($0) != true }.map(party) + others
     return Finding(
       .leak, "Leak at \(time): the body returned, but work is unfinished.", parties: parties,
       advice: explanations + StallAdvice(for: run, locks: locks).onLeak)

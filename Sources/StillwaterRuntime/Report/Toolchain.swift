@@ -54,6 +54,10 @@ package enum Toolchain {
     image(ofCaller: address)?.name == "libXCTest.so"
   }
 
+  package static func isInTesting(_ address: UInt) -> Bool {
+    image(ofCaller: address)?.name == "libTesting.so"
+  }
+
   package static func isInFoundation(_ address: UInt) -> Bool {
     image(ofCaller: address)?.name == "libFoundation.so"
   }

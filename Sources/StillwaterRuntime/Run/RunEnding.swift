@@ -143,6 +143,10 @@ final class RunEnding: RunPart {
     if windDown != nil { run.settings.setMuted(false) }
     run.settings.addEngineTime(stopwatch?.nanoseconds ?? 0)
     run.journal.close()
+    run.settings.statics?.restore()
+    if run.heartbeat.isSeized || run.process.isSpoiled || !isIntact {
+      run.settings.onSpoiledProcess()
+    }
     stillwater_count_live_runs(-1)
     onEnd.take()?.resume()
   }

@@ -32,6 +32,18 @@ package final class RunSettings: @unchecked Sendable {
   package var epoch: Epoch = .standard
   /// The task that began the search, and so made any fixture that is older than its runs.
   package var creator: Creator?
+  /// Whether each run is to find the statics as the search did. Safe on any thread.
+  package var hasFreshStatics: Bool = false
+  /// Set while such a search is under way.
+  package var statics: FreshStatics?
+  /// Whether a run has written a file or done real work.
+  package var hasRealEffects: Bool = false
+  /// Whether a run has come to an exit test or a measurement, so that the test is to be run for real instead.
+  package var wantsRealRun: Bool = false
+  /// Called if a run has left a step running or something stuck, which a later test must not meet.
+  package var onSpoiledProcess: () -> Void = {}
+  /// Takes the report of a crash, in a process whose end fails only this test.
+  package var reportCrash: ((Report) -> Never)?
   /// A value that detached tasks and queue blocks read as if they had inherited it.
   package var lentTaskLocal: LentTaskLocal?
   /// Only a run that draws a random number calls this, so it may be slow.

@@ -29,7 +29,7 @@ package final class SharedProcess {
   package var ownsCallersWork: Bool { run.scheduler.current?.makesGuests == true }
 
   /// The caller has begun a static's initializer, or with -1, has ended one.
-  package func countInitializers(by change: Int) {
+  func countInitializers(by change: Int) {
     run.scheduler.current?.guestScopeDepth += change
     // An event loop must have come to its wait before it is given work, or it would do that for real.
     if change < 0 && exchange(&hasStartedThread, with: false) { awaitRestInStep() }
@@ -91,8 +91,10 @@ package final class SharedProcess {
   /// Says that the run has borrowed something which the next may need, and so must end before that begins.
   package func keepOtherRunsWaiting() { keepsEngine.store(true, ordering: .relaxed) }
 
-  /// Safe on any thread.
-  var keepsOtherRunsWaiting: Bool { keepsEngine.load(ordering: .relaxed) }
+  /// Safe on any thread. Two runs cannot both have fresh statics.
+  var keepsOtherRunsWaiting: Bool {
+    keepsEngine.load(ordering: .relaxed) || run.settings.hasFreshStatics
+  }
 
   /// Whether the run holds anything real between two steps, for which other runs might have to wait.
   var holdsSomethingReal: Bool {

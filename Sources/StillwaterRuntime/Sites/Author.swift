@@ -19,7 +19,7 @@ enum Author: Equatable {
 
   private static let ownModules: [String] = [
     "Stillwater", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
-    "StillwaterModels", "StillwaterRuntime", "StillwaterSearch",
+    "StillwaterModels", "StillwaterRuntime", "StillwaterSearch", "StillwaterWorkers",
   ]
   /// The start-up check's stand-in for the user's code.
   private static let pointProbe: String = "$s14StillwaterCore10PointProbe"
@@ -69,6 +69,13 @@ enum Author: Equatable {
     } else {
       self = .user(function: name)
     }
+  }
+
+  /// Whether a variable is one of ours: in our module, or in our extension of another's type.
+  static func isOwn(storage name: String) -> Bool {
+    ownModules.contains {
+      name.hasPrefix("$s\($0.utf8.count)\($0)") || name.contains("\($0.utf8.count)\($0)E")
+    } || (name.hasPrefix("$sSo") && name.contains("Stillwater"))
   }
 
   /// Functions that the compiler has merged have no name, and the locks' witnesses are among them.

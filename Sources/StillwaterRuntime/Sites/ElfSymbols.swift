@@ -5,7 +5,7 @@
   extension SymbolTable.Entry {
     /// The functions and variables in an ELF file's symbol table. `dladdr` knows only those that a file
     /// exports. The file stays mapped, since the entries point to its names.
-    static func all(in image: Toolchain.Image) -> [SymbolTable.Entry] {
+    static func all(in image: Toolchain.Image, onlyWritable: Bool) -> [SymbolTable.Entry] {
       let file = open(image.path, O_RDONLY | O_CLOEXEC)
       guard file >= 0 else { return [] }
       defer { close(file) }
@@ -27,7 +27,13 @@
       let symbols: UnsafeBufferPointer<Elf64_Sym> = array(
         at: table.sh_offset, count: Int(table.sh_size) / MemoryLayout<Elf64_Sym>.size)
       let bias = header.e_type == ET_EXEC ? 0 : image.base
+      let sectionNames = bytes + Int(sections[Int(header.e_shstrndx)].sh_offset)
+      let writable = sections.indices.filter {
+        let name = (sectionNames + Int(sections[$0].sh_name)).assumingMemoryBound(to: CChar.self)
+        return [".data", ".bss"].contains(String(cString: name))
+      }
       return symbols.compactMap { symbol in
+        guard !onlyWritable || writable.contains(Int(symbol.st_shndx)) else { return nil }
         let type = Int32(symbol.st_info & 0xf)
         guard type == STT_FUNC || type == STT_OBJECT, symbol.st_shndx != 0, symbol.st_size != 0
         else {

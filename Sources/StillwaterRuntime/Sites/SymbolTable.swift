@@ -14,7 +14,7 @@ package final class SymbolTable: @unchecked Sendable {
   /// By where each file is loaded.
   private static let tables: Mutex<[UInt: SymbolTable]> = Mutex([:])
 
-  private var entries: [Entry] = []
+  private let entries: [Entry]
 
   /// The name of what is at `address`. The first call for a file reads its table.
   package static func name(at address: UInt) -> String? {
@@ -31,16 +31,22 @@ package final class SymbolTable: @unchecked Sendable {
   package static func address(of name: String, beside type: AnyClass) -> UnsafeMutableRawPointer? {
     let image = Toolchain.image(holding: unsafeBitCast(type, to: UInt.self))
     let entry = image.flatMap {
-      SymbolTable(of: $0).entries.first { strcmp($0.name, name) == 0 }
+      entries(of: $0).first { strcmp($0.name, name) == 0 }
     }
     return entry.flatMap { UnsafeMutableRawPointer(bitPattern: $0.start) }
   }
 
-  private init(of image: Toolchain.Image) {
+  /// In no order. With `onlyWritable`, these are the variables that the program can change.
+  static func entries(of image: Toolchain.Image, onlyWritable: Bool = false) -> [Entry] {
     #if os(Linux)
-      if Capture.seesInsideSteps { entries = Entry.all(in: image) }
+      Capture.seesInsideSteps ? Entry.all(in: image, onlyWritable: onlyWritable) : []
+    #else
+      []
     #endif
-    entries.sort { $0.start < $1.start }
+  }
+
+  private init(of image: Toolchain.Image) {
+    entries = Self.entries(of: image).sorted { $0.start < $1.start }
   }
 
   private func entry(at address: UInt) -> Entry? {

@@ -5,11 +5,8 @@ import CInterpose
 enum VariableName {
   private static let objectAlignment: UInt = 16
   private static let largestObject: UInt = 2_048
-  /// Offsets in a class's metadata, where there is no Objective-C.
+  /// In a class's metadata, where there is no Objective-C.
   private static let instanceSizeOffset: UInt = 24
-  private static let descriptorOffset: UInt = 40
-
-  private static let knownClass: UInt = unsafeBitCast(SymbolTable.self as Any.Type, to: UInt.self)
 
   /// A static's symbol, or a name such as `Cache.entries`. A captured variable has none at run time.
   static func at(_ address: UInt) -> String? {
@@ -23,19 +20,13 @@ enum VariableName {
     return text.split(whereSeparator: \.isWhitespace).last.map(String.init) ?? "a variable"
   }
 
-  /// The word before a type's metadata, which is the same for every class.
-  private static func witnesses(of type: UInt) -> UInt {
-    stillwater_peek(type &- UInt(MemoryLayout<UInt>.size))
-  }
-
   /// Looks back from the address for the header of the object that it is in.
   private static func property(at address: UInt) -> String? {
     let nearest = address % objectAlignment
     for offset in stride(from: nearest, to: largestObject, by: Int(objectAlignment)) {
       let type = stillwater_peek(address - offset)
       guard let metadata = UnsafeRawPointer(bitPattern: type),
-        SymbolTable.name(at: stillwater_peek(type &+ descriptorOffset))?.hasSuffix("CMn") == true,
-        stillwater_peek(type) == 0, witnesses(of: type) == witnesses(of: knownClass)
+        HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type)
       else { continue }
       let size = UInt32(truncatingIfNeeded: stillwater_peek(type + instanceSizeOffset))
       guard offset < size, let name = stillwater_property_name(metadata, Int(offset)) else {

@@ -39,7 +39,7 @@ enum CrashReporter {
       }
       return
     }
-    printToken(of: run, "This schedule crashed the process.")
+    if run.settings.reportCrash == nil { printToken(of: run, "This schedule crashed the process.") }
     let finding: Finding = .trapped(
       crash.trap, in: crash.isOnTimeline ? run.scheduler.current : nil)
     var report = Report(finding.following(run.journal.findings), of: run.settings)
@@ -47,6 +47,10 @@ enum CrashReporter {
     let time = formatTime(run.timeline.elapsed)
     report.history =
       "It was run \(run.number), after \(counted(run.ending.summary.stepCount, "step")), at \(time)."
+    if let reportCrash = run.settings.reportCrash {
+      report.token = Execution(run).token(for: nil).description
+      reportCrash(report)
+    }
     writeToStandardError(report.details.joined(separator: "\n") + "\n")
   }
 

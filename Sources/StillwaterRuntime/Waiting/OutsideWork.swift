@@ -24,6 +24,7 @@ final class OutsideWork {
 
   func add(_ call: OutsideCall) {
     call.ticket = run.scheduler.lastTicket
+    run.settings.hasRealEffects = true
     calls.append(call)
   }
 

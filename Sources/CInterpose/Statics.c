@@ -1,0 +1,75 @@
+// The raw memory of statics, and the keys for thread-specific data that their initializers make.
+#include "Internal.h"
+
+#define UNSEEN __attribute__((disable_sanitizer_instrumentation, no_builtin))
+
+UNSEEN bool stillwater_has_same_bytes(const void *left, const void *right, uintptr_t size) {
+  char difference = 0;
+  for (uintptr_t index = 0; index < size; index++) {
+    difference |= FIELD(char, left, index) ^ FIELD(char, right, index);
+  }
+  return !difference;
+}
+
+UNSEEN void stillwater_copy_bytes(void *to, const void *from, uintptr_t size) {
+  for (uintptr_t index = 0; index < size; index++) FIELD(char, to, index) = FIELD(char, from, index);
+}
+
+#if STILLWATER_INTERPOSED
+
+#include <limits.h>
+#include <link.h>
+#include <malloc.h>
+#include <pthread.h>
+
+static int visit_image(struct dl_phdr_info *info, size_t size, void *visit) {
+  ((void (^)(uintptr_t))visit)((uintptr_t)info->dlpi_phdr);
+  return 0;
+}
+
+void stillwater_visit_images(__attribute__((noescape)) void (^visit)(uintptr_t)) {
+  dl_iterate_phdr(visit_image, (void *)visit);
+}
+
+intptr_t stillwater_heap_size(void) {
+#if __GLIBC_PREREQ(2, 33)
+  struct mallinfo2 heap = mallinfo2();
+#else
+  struct mallinfo heap = mallinfo();
+#endif
+  return heap.uordblks + heap.hblkhd;
+}
+
+// A process has only 1,024 keys. A static that makes one, as SwiftNIO's do, would use them up in one search.
+static bool is_fresh_key[PTHREAD_KEYS_MAX], has_fresh_keys;
+
+UNSEEN int pthread_key_create(pthread_key_t *key, void (*destroy)(void *)) {
+  int result = REAL(pthread_key_create)(key, destroy);
+  if (result == 0 && stillwater_thread.run && stillwater_is_in_fresh_initializer() &&
+      stillwater_is_in(IMAGE_OWN, (uintptr_t)__builtin_return_address(0))) {
+    is_fresh_key[*key] = has_fresh_keys = true;
+  }
+  return result;
+}
+
+UNSEEN int pthread_key_delete(pthread_key_t key) {
+  if (key < PTHREAD_KEYS_MAX) is_fresh_key[key] = false;
+  return REAL(pthread_key_delete)(key);
+}
+
+UNSEEN void stillwater_delete_fresh_keys(void) {
+  if (!has_fresh_keys) return;
+  has_fresh_keys = false;
+  for (pthread_key_t key = 0; key < PTHREAD_KEYS_MAX; key++) {
+    if (is_fresh_key[key]) pthread_key_delete(key);
+  }
+}
+
+#else
+
+void stillwater_visit_images(__attribute__((noescape)) void (^visit)(uintptr_t)) {}
+intptr_t stillwater_heap_size(void) { return 0; }
+void stillwater_delete_fresh_keys(void) {}
+bool stillwater_is_debugged(void) { return false; }
+
+#endif

@@ -1,0 +1,46 @@
+#if os(Linux)
+  import StillwaterRuntime
+  import XCTest
+
+  /// One test of a `SimulatedTestCase`, which makes an instance of that class for each run.
+  @available(Stillwater 1, *)
+  final class TestMethod {
+    let type: SimulatedTestCase.Type
+    let name: String
+    private let closure: XCTestCaseClosure
+    /// That of the run in progress, or of one that did not get to its end, which is never released.
+    private weak var instance: SimulatedTestCase?
+    private var skip: XCTSkip?
+
+    init(type: SimulatedTestCase.Type, name: String, closure: @escaping XCTestCaseClosure) {
+      (self.type, self.name, self.closure) = (type, name, closure)
+    }
+
+    /// Makes the runs. `testCase` is the one that XCTest is running.
+    func search(recordingIn testCase: SimulatedTestCase, prepare: (Session) -> Void = { _ in })
+      -> (session: Session, outcome: Explorer.Outcome, skip: XCTSkip?)
+    {
+      let session = Session(
+        type.mode, type.options, at: .unknown, isWholeTest: true, name: "\(type).\(name)")
+      session.hasComeToMeasurement = { [self] in
+        instance.map(TestCaseInternals.init)?.hasMeasured == true
+      }
+      prepare(session)
+      let outcome = BlockingSession(session) { [self] in try runOnce($0, recordingIn: testCase) }
+        .perform()
+      return (session, outcome, skip)
+    }
+
+    private func runOnce(_ sim: Simulation, recordingIn testCase: SimulatedTestCase) throws {
+      let own = type.init(name: name, testClosure: closure)
+      own.origin = (Timeline.Weak(sim.timeline), testCase)
+      instance = own
+      own.invokeTest()
+      let internals = TestCaseInternals(of: own)
+      internals.failIfNotWaitedFor()
+      if internals.hasMeasured { sim.timeline.settings.wantsRealRun = true }
+      if testCase.testRun?.hasBeenSkipped == true { skip = skip ?? internals.skip }
+      if internals.hasMeasured || skip != nil { throw BodySkipped() }
+    }
+  }
+#endif

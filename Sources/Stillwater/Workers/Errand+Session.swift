@@ -1,0 +1,27 @@
+#if INTERPOSED
+  import StillwaterRuntime
+  import StillwaterWorkers
+
+  extension Errand {
+    /// Call it when the search of a whole test has ended.
+    func review(_ outcome: Explorer.Outcome, of session: Session) {
+      if session.settings.wantsRealRun {
+        conclude(.wantsRealRun)
+      } else if tokenToConfirm != nil && outcome.failure != nil {
+        conclude(.confirmed)
+      }
+    }
+
+    /// Call it for every search in a worker, a closure's too.
+    func watch(_ settings: RunSettings) {
+      settings.onSpoiledProcess = spoilProcess
+      settings.reportCrash = { [self] report in
+        let (line, isKnown) = (report.location, report.location.fileID.contains("/"))
+        let location = Record.Location(
+          fileID: isKnown ? line.fileID : "Unknown/Unknown.swift", filePath: line.filePath,
+          line: line.line)
+        crash(with: Record(comments: [report.textWithoutLocation], at: location))
+      }
+    }
+  }
+#endif

@@ -1,0 +1,76 @@
+import StillwaterRuntime
+import Synchronization
+import Testing
+
+#if INTERPOSED
+  import CInterpose
+  import StillwaterWorkers
+
+  /// Decides in which process a whole test runs, and whether its statics can be fresh there.
+  enum Placement {
+    /// Counts the tests of the plan that neither we nor a condition have taken out of this process.
+    private struct Census: TestTrait {
+      func prepare(for test: Test) {
+        if !TestMode(of: test).wantsWorker { hasOrdinaryTests.store(true, ordering: .relaxed) }
+      }
+    }
+
+    static let isWorker: Bool = WorkerService.shared != nil
+    /// Breakpoints work only in the process that the user has started.
+    static let prefersInPlace: Bool =
+      !isWorker && (isDebugged || Variables.value(of: "STILLWATER_REPLAY") != nil)
+
+    private static let isDebugged: Bool = stillwater_is_debugged()
+    private static let hostsSwiftTesting: Atomic<Bool> = Atomic(false)
+    private static let hasDiscoveredTest: Atomic<Bool> = Atomic(false)
+    private static let hasOrdinaryTests: Atomic<Bool> = Atomic(false)
+    /// Set while XCTest, which runs one test at a time, has one of ours in this process.
+    static let isAloneInXCTest: Atomic<Bool> = Atomic(false)
+
+    /// Whether no other test can be using the process's statics.
+    static var hasProcessToItself: Bool {
+      isWorker || isAloneInXCTest.load(ordering: .relaxed)
+        || (prefersInPlace && canControlSwiftTesting && !hasOrdinaryTests.load(ordering: .relaxed))
+    }
+
+    /// A replay that shares the test program with ordinary tests needs a worker for its statics to be fresh.
+    static var sendsSwiftTestingToWorkers: Bool {
+      canControlSwiftTesting && !isDebugged && !hasProcessToItself
+    }
+
+    /// If a toolchain has renamed either function, a worker would run every test of its own accord.
+    static var canControlSwiftTesting: Bool {
+      hostsSwiftTesting.load(ordering: .relaxed) && hasDiscoveredTest.load(ordering: .relaxed)
+    }
+
+    /// Fits a search to the process that it is in. Returns its supervisor, if it is to have one.
+    static func prepare(_ settings: RunSettings) -> (any Supervisor)? {
+      guard hasProcessToItself else { return nil }
+      settings.hasFreshStatics = FreshStatics.arePossible
+      let errand = WorkerService.shared?.errand
+      errand?.watch(settings)
+      guard settings.scope != .closure else { return nil }
+      return errand ?? LocalSupervisor() as any Supervisor
+    }
+
+    static func hostingSwiftTesting(_ run: () async -> CInt) async -> CInt {
+      hostsSwiftTesting.store(true, ordering: .relaxed)
+      return await run()
+    }
+
+    /// Is given each test and suite as Swift Testing finds it.
+    static func adjust(_ test: Test) -> Test {
+      if let worker = SwiftTestingWorker.shared { return worker.adjust(test) }
+      hasDiscoveredTest.store(true, ordering: .relaxed)
+      var test = test
+      if prefersInPlace && !test.isSuite { test.traits.append(Census()) }
+      return test
+    }
+  }
+#else
+  /// Without interposition there are no workers.
+  @available(Stillwater 1, *)
+  enum Placement {
+    static func prepare(_ settings: RunSettings) -> (any Supervisor)? { nil }
+  }
+#endif

@@ -1,0 +1,88 @@
+import CInterpose
+import Foundation
+
+/// The statics of the process as a search found them, which are put back after each of its runs.
+///
+/// Only a process that has one test in it at a time can do that.
+@available(Stillwater 1, *)
+package final class FreshStatics {
+  /// The statics that had yet to be used. Clearing a token makes the next use initialize it again.
+  private let unused: [StaticTable.Variable]
+  private var values: [SavedValue] = []
+  private let storage: UnsafeMutableRawPointer
+  private let environment: Environment = Environment()
+
+  /// False in the portable mode, and in a program with no symbols.
+  package static var arePossible: Bool { StaticTable.shared.isKnown }
+
+  /// Call it between runs.
+  package init() {
+    let variables = StaticTable.shared.variables
+    unused = variables.filter { !$0.hasValue }
+    let set = variables.filter(\.hasValue)
+    storage = .allocate(byteCount: set.reduce(0) { $0 + $1.bytes.count }, alignment: 1)
+    var next = storage
+    for variable in set {
+      guard var value = SavedValue(of: variable, in: next) else { continue }
+      next += variable.bytes.count
+      value.retainObjects()
+      values.append(value)
+    }
+  }
+
+  deinit {
+    for value in values { value.releaseObjects() }
+    storage.deallocate()
+  }
+
+  /// Whether any static has been used or set since.
+  package var haveChanged: Bool { !changed.isEmpty || environment.hasChanged }
+
+  var changed: [StaticTable.Variable] {
+    unused.filter(\.hasValue) + values.filter(\.hasChanged).map(\.variable)
+  }
+
+  /// The statics that had a value before the search, and whose contents a run can change for good.
+  package var carriedOver: [String] {
+    let kept =
+      values.filter { !$0.canBeRestored || $0.holdsInstance }.map(\.variable)
+      + unused.filter(\.hasValue)
+    return kept.prefix(8).map { VariableName.readable($0.name) }
+  }
+
+  /// A static is busy if it has started real threads, as in `sim.outside`. Each new instance would start more.
+  package func restore(keepingBusyOnes: Bool = true) {
+    for variable in unused where variable.hasValue {
+      guard let token = variable.token, !(keepingBusyOnes && stillwater_has_process_work_of(token))
+      else { continue }
+      token.pointee = 0
+    }
+    for value in values { value.restore() }
+    environment.restore()
+    stillwater_delete_fresh_keys()
+  }
+}
+
+/// The environment variables of the process. The C library never frees an entry, so its address will do.
+private struct Environment {
+  private let entries: [UnsafeMutablePointer<CChar>] = Self.current
+
+  private static var current: [UnsafeMutablePointer<CChar>] {
+    #if os(Linux)
+      guard let list: UnsafeMutablePointer = .some(environ) else { return [] }
+      return (0...).lazy.map { list[$0] }.prefix { $0 != nil }.compactMap(\.self)
+    #else
+      []
+    #endif
+  }
+
+  var hasChanged: Bool { Self.current != entries }
+
+  func restore() {
+    guard hasChanged else { return }
+    #if os(Linux)
+      clearenv()
+    #endif
+    for entry in entries { putenv(entry) }
+  }
+}

@@ -1,0 +1,84 @@
+import CInterpose
+
+/// A live Swift object, recognized from a word of memory whose type is not known.
+///
+/// A block that has been freed is not taken for one, since the allocator overwrites its first word.
+@available(Stillwater 1, *)
+struct HeapObject: Hashable {
+  /// The first word of the metadata of a closure's context, of a box, and of an error.
+  private static let contextKinds: [UInt] = [0x400, 0x500, 0x501]
+  private static let taskKind: UInt = 0x503
+  /// An enum or a `String` keeps flags in the other bits of a reference.
+  private static let addressBits: UInt = 0x00ff_ffff_ffff_fff8
+  private static let lowestAddress: UInt = 0x1_0000
+  private static let mostWordsRead: Int = 1_024
+  private static let descriptorOffset: UInt = 40
+
+  let address: UInt
+  /// The metadata, if it is an instance of a class.
+  private(set) var type: UInt?
+  let isTask: Bool
+
+  init?(referredToBy word: UInt) {
+    address = word & Self.addressBits
+    guard address >= Self.lowestAddress, address % 16 == 0 else { return nil }
+    let metadata = stillwater_peek(address)
+    guard metadata >= Self.lowestAddress else { return nil }
+    let kind = stillwater_peek(metadata)
+    isTask = kind == Self.taskKind
+    guard !isTask, !Self.contextKinds.contains(kind) else { return }
+    guard Self.isClass(metadata) else { return nil }
+    type = metadata
+  }
+
+  /// Whether `word` may point to something that can be freed.
+  static func mayBeOnHeap(_ word: UInt) -> Bool {
+    var byte: UInt8 = 0
+    var base: UInt = 0
+    let address = word & addressBits
+    return address >= lowestAddress && stillwater_image_of(address, &base) == nil
+      && stillwater_read(&byte, address, 1)
+  }
+
+  /// The word before a type's metadata is the same for every class.
+  static func isClass(_ metadata: UInt) -> Bool {
+    let known = unsafeBitCast(SymbolTable.self as Any.Type, to: UInt.self)
+    return stillwater_peek(metadata) == 0
+      && stillwater_peek(metadata &- 8) == stillwater_peek(known - 8)
+  }
+
+  /// The mangled name of a class, with which those of its methods begin.
+  static func name(ofClass metadata: UInt) -> String? {
+    SymbolTable.name(at: stillwater_peek(metadata &+ descriptorOffset))
+      .flatMap { $0.hasSuffix("CMn") ? String($0.dropLast(2)) : nil }
+  }
+
+  var reference: Unmanaged<AnyObject>? {
+    UnsafeRawPointer(bitPattern: address).map(Unmanaged.fromOpaque)
+  }
+
+  /// Its class, and the classes that this inherits from.
+  var types: [UInt] {
+    type.map { Array(sequence(first: $0) { stillwater_peek($0 + 8) }.prefix { $0 != 0 }) } ?? []
+  }
+
+  /// What follows its header, up to a limit. The allocator keeps a block's size in the word before it.
+  var words: [UInt] {
+    let count = min(Int(stillwater_peek(address - 8) / 16) * 2 - 3, Self.mostWordsRead)
+    var words = [UInt](repeating: 0, count: max(0, count))
+    return stillwater_read(&words, address + 16, UInt(words.count * 8)) ? words : []
+  }
+}
+
+extension UnsafeMutableRawBufferPointer {
+  /// Every whole word in it.
+  var words: [UInt] { copy() }
+
+  func copy<Element: BinaryInteger>() -> [Element] {
+    [Element](unsafeUninitializedCapacity: count / MemoryLayout<Element>.size) { elements, filled in
+      filled = count / MemoryLayout<Element>.size
+      guard let from = baseAddress, let to = elements.baseAddress else { return }
+      stillwater_copy_bytes(to, from, UInt(filled * MemoryLayout<Element>.size))
+    }
+  }
+}

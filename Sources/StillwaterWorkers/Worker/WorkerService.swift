@@ -1,0 +1,68 @@
+import CInterpose
+import Foundation
+import StillwaterRuntime
+import Synchronization
+
+/// This process as a worker: listens to the test program, and ends with it.
+package final class WorkerService: Sendable {
+  /// `nil` unless this process is a worker. The variable is removed, so that its children are none.
+  package static let shared: WorkerService? = {
+    guard let framework = Variables.value(of: Framework.variable).flatMap(Framework.init) else {
+      return nil
+    }
+    unsetenv(Framework.variable)
+    return WorkerService(for: framework)
+  }()
+
+  /// In megabytes.
+  private static let growthLimit: Int = 64
+
+  package let framework: Framework
+  package let briefing: Briefing
+  private let channel: Channel<Reply, Request> = Channel(socket: Framework.descriptor)
+  /// Measured from the first test, since the plan of a large suite is large too.
+  private let growth: Mutex<Growth?> = Mutex(nil)
+  private let latest: Mutex<Errand?> = Mutex(nil)
+
+  private init(for framework: Framework) {
+    self.framework = framework
+    _ = fcntl(Framework.descriptor, F_SETFD, FD_CLOEXEC)
+    stillwater_become_worker()
+    guard case .briefing(let briefing) = channel.receive() else {
+      writeToStandardError("error: \(Framework.variable) is for Stillwater's own use. Unset it.\n")
+      _exit(EXIT_FAILURE)
+    }
+    self.briefing = briefing
+  }
+
+  var hasGrown: Bool { growth.withLock { $0?.megabytes ?? 0 } > Self.growthLimit }
+
+  func send(_ reply: Reply) { channel.send(reply) }
+
+  /// The errand that the worker has, or has had last.
+  package var errand: Errand? { latest.withLock { $0 } }
+
+  /// Call it as a test begins.
+  package func beginMeasuring() { growth.withLock { $0 = $0 ?? Growth() } }
+
+  /// Calls `begin` on a thread of its own with each errand, and with `nil` when the worker is to finish.
+  package func listen(_ begin: @escaping @Sendable (Errand?) -> Void) {
+    if framework == .swiftTesting { mkdir(briefing.folder, 0o700) }
+    let isListening = RealThread.start(named: "stillwater-link") { [self] in
+      while let request = channel.receive() {
+        switch request {
+        case .begin(let key, let token):
+          latest.withLock { $0 = Errand(key, confirming: token, in: self) }
+          begin(errand)
+        case .finish: begin(nil)
+        default: errand?.receive(request)
+        }
+      }
+      // The test program has gone. The alarm is for a heap that a test has broken.
+      alarm(1)
+      try? FileManager.default.removeItem(atPath: briefing.folder)
+      _exit(EXIT_FAILURE)
+    }
+    if !isListening { _exit(EXIT_FAILURE) }
+  }
+}
