@@ -22,6 +22,9 @@ let package: Package = Package(
     .target(name: "Chat"),
     .testTarget(name: "ChatTests", dependencies: ["Chat", stillwater, stubs]),
 
+    .target(name: "Weather"),
+    .testTarget(name: "WeatherTests", dependencies: ["Weather", stillwater, stubs]),
+
     .target(name: "Ledger"),
     .testTarget(name: "LedgerTests", dependencies: ["Ledger", stillwater]),
 

@@ -1,10 +1,11 @@
 import Foundation
 import Stillwater
+import Testing
 
 /// Prints each measurement beside its baseline. See `docs/performance.md`.
 @main enum Benchmarks {
   static let usage: String = """
-    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | go | outside | scale | corpus | strategies]
+    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | go | outside | scale | workers | corpus | strategies]
       --tiny   only show that everything runs; the figures mean nothing
       --row    measure only the rows with this word
       corpus   print the default search's runs to each known bug (not run by default)
@@ -12,6 +13,7 @@ import Stillwater
     """
 
   nonisolated static func main() async throws {
+    if TestsInWorkers.count > 0 { await __swiftPMEntryPoint() as Never }
     var arguments: [String] = Array(CommandLine.arguments.dropFirst())
     if arguments.first == "--child" { return await runChild(Array(arguments.dropFirst())) }
     let row: String? = arguments.first { $0.hasPrefix("--row=") }
@@ -19,7 +21,7 @@ import Stillwater
       isTiny: arguments.contains("--tiny"), wantedRow: row?.replacing("--row=", with: ""))
     arguments.removeAll { $0 == "--tiny" || $0 == row }
 
-    let usual: [String] = ["speed", "go", "outside", "scale"]
+    let usual: [String] = ["speed", "go", "outside", "scale", "workers"]
     let groups: [String] = arguments.isEmpty ? usual : arguments
     guard groups.allSatisfy((usual + ["corpus", "strategies"]).contains) else {
       print(usage)
@@ -32,6 +34,7 @@ import Stillwater
     }
     if groups.contains("go") { try await measureAgainstGo(size) }
     if groups.contains("outside") { try measureOutside(size) }
+    if groups.contains("workers") { try await measureWorkers(size) }
     if groups.contains("scale") { try measureScale(size) }
     if groups.contains("corpus") { await measureCorpus(size, comparingStrategies: false) }
     if groups.contains("strategies") { await measureCorpus(size, comparingStrategies: true) }

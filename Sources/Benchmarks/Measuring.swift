@@ -44,13 +44,13 @@ struct Row {
 
   /// Takes the samples in turns, so that a change in the machine's load hits both sides.
   func compare(
-    _ size: Size, _ ours: () async -> Double, against theirs: () async throws -> Double
+    _ size: Size, _ ours: () async throws -> Double, against theirs: () async throws -> Double
   ) async rethrows {
     guard size.wants(work) else { return }
     var measured: [Double] = []
     var reference: [Double] = []
     for _ in 0..<size.samples {
-      measured.append(await ours())
+      measured.append(try await ours())
       reference.append(try await theirs())
     }
     report(measured, against: reference)

@@ -73,6 +73,8 @@ void *stillwater_current_initializer(void);
 /// Whether that static is the run's own, and so will be initialized again in the next run.
 bool stillwater_is_in_fresh_initializer(void);
 
+typedef enum { REST_NONE, REST_CONDITION, REST_SIGNALLED, REST_SEMAPHORE, REST_EVENT_LOOP } Rest;
+
 /// A task's reserved word is a `SimulatedTask`, or with `MARK_EARLY` the id of the task that made it.
 enum { JOB_RESERVED = 48, MARK_PROCESS = 1, MARK_EARLY = 2, MARK_RESUMED = 4, MARK_CREATOR_SHIFT = 3 };
 #define MARK(task) (&FIELD(uintptr_t, task, JOB_RESERVED))
@@ -215,8 +217,15 @@ Overflow stillwater_follow_overflow(int signal, void *address, void *context);
 
 /// Whether what the caller starts outside a run belongs to the process.
 bool stillwater_starts_process_work(void);
-/// Notes that a condition was signalled outside a run.
-void stillwater_note_real_signal(void);
+/// Call it in place of a real signal. Returns false if none of the process's threads waits for it.
+bool stillwater_signal_process_threads(void *condition);
+
+/// Until the end of the C scope, a thread of the process is in a wait. With `REST_NONE`, that is one whose end
+/// cannot be foreseen, such as a sleep or a `read`.
+#define RESTING(rest, awaited) \
+  int hasBegunRest __attribute__((cleanup(stillwater_end_rest))) = stillwater_begin_rest(rest, awaited)
+int stillwater_begin_rest(Rest rest, void *awaited);
+void stillwater_end_rest(int *hasBegun);
 
 /// Marks a task that is made outside a run as the caller's. Returns false if it has a mark.
 bool stillwater_mark_early_task(void *task);

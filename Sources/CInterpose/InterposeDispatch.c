@@ -131,6 +131,7 @@ CREATE(dispatch_semaphore_create, (intptr_t count), count)
 CREATE(dispatch_group_create, (void))
 
 intptr_t dispatch_semaphore_wait(void *semaphore, uint64_t when) {
+  RESTING(REST_SEMAPHORE, semaphore);
   CAPTURE_OR_FORWARD(dispatch_semaphore_wait, semaphore, when);
   return stillwater_dispatch_hooks.waitForSemaphore(run, semaphore, when) ? 0 : TIMED_OUT;
 }

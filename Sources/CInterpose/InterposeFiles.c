@@ -121,6 +121,7 @@ StillwaterCallResult stillwater_transfer(StillwaterTransfer transfer) {
 ssize_t read(int descriptor, void *bytes, size_t count) {
   struct iovec part = {bytes, count};
   TRY_TRANSFER(&part, 1, false);
+  RESTING(REST_NONE, NULL);
   return REAL(read)(descriptor, bytes, count);
 }
 

@@ -152,27 +152,30 @@ static int wait_for_condition(pthread_cond_t *condition, pthread_mutex_t *lock, 
 }
 
 int pthread_cond_wait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict lock) {
+  RESTING(REST_CONDITION, condition);
   if (!stillwater_thread.run) return REAL(pthread_cond_wait)(condition, lock);
   return wait_for_condition(condition, lock, NEVER, CALLERS);
 }
 
 int pthread_cond_timedwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict lock,
                            Time time) {
+  RESTING(REST_CONDITION, condition);
   if (!stillwater_thread.run) return REAL(pthread_cond_timedwait)(condition, lock, time);
   return wait_for_condition(condition, lock, BY_TIME, CALLERS);
 }
 
 int pthread_cond_clockwait(pthread_cond_t *restrict condition, pthread_mutex_t *restrict lock,
                            clockid_t clock, Time time) {
+  RESTING(REST_CONDITION, condition);
   if (!stillwater_thread.run) return REAL(pthread_cond_clockwait)(condition, lock, clock, time);
   return wait_for_condition(condition, lock, BY_TIME, CALLERS);
 }
 
 #define SIGNAL(name, wakesAll)                                                 \
   int name(pthread_cond_t *condition) {                                        \
-    if (!stillwater_thread.run) stillwater_note_real_signal();                 \
-    CAPTURE_OR_FORWARD(name, condition);                                       \
-    int result = REAL(name)(condition);                                        \
+    PAUSE_CAPTURE;                                                             \
+    int result = stillwater_signal_process_threads(condition) ? 0 : REAL(name)(condition); \
+    if (!run) return result;                                                   \
     StillwaterCallers callers = CALLERS;                                       \
     stillwater_wait_hooks.signalCondition(run, condition, wakesAll, &callers); \
     return result;                                                             \
@@ -197,6 +200,7 @@ int pthread_barrier_wait(pthread_barrier_t *barrier) {
 
 #define WAIT(name, deadline, parameters, ...)                                              \
   int name parameters {                                                                    \
+    RESTING(REST_NONE, NULL);                                                              \
     if (!stillwater_thread.sees_points) return REAL(name)(__VA_ARGS__);                    \
     CAPTURE_OR_FORWARD(name, __VA_ARGS__);                                                 \
     StillwaterLockCall call = {semaphore, 0, deadline, true, CALLERS};    \

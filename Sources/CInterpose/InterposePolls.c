@@ -28,6 +28,7 @@ static struct timespec timespec(int64_t nanoseconds) {
 
 int poll(struct pollfd *entries, nfds_t count, int timeout) {
   TRY_HOOK(poll, entries, count, timeout * MILLISECOND);
+  RESTING(REST_NONE, NULL);
   return REAL(poll)(entries, count, timeout);
 }
 
@@ -36,6 +37,7 @@ int ppoll(struct pollfd *entries, nfds_t count, const struct timespec *timeout,
   if (!timeout || is_valid(*timeout)) {
     TRY_HOOK(poll, entries, count, timeout ? nanoseconds(*timeout) : -1);
   }
+  RESTING(REST_NONE, NULL);
   return REAL(ppoll)(entries, count, timeout, signals);
 }
 
@@ -49,6 +51,7 @@ int pselect(int limit, fd_set *restrict reads, fd_set *restrict writes, fd_set *
   if (!timeout || is_valid(*timeout)) {
     TRY_HOOK(select, limit, reads, writes, errors, timeout ? nanoseconds(*timeout) : -1);
   }
+  RESTING(REST_NONE, NULL);
   return REAL(pselect)(limit, reads, writes, errors, timeout, signals);
 }
 
@@ -67,6 +70,7 @@ int select(int limit, fd_set *restrict reads, fd_set *restrict writes, fd_set *r
       return (int)stillwater_return(result);
     }
   }
+  RESTING(REST_NONE, NULL);
   return REAL(select)(limit, reads, writes, errors, timeout);
 }
 
@@ -120,8 +124,9 @@ static StillwaterCallResult await_events(int poll, struct epoll_event *events, i
 
 int epoll_wait(int poll, struct epoll_event *events, int limit, int timeout) {
   StillwaterCallResult result = await_events(poll, events, limit, timeout);
-  return result == STILLWATER_FORWARD ? REAL(epoll_wait)(poll, events, limit, timeout)
-                                      : (int)stillwater_return(result);
+  if (result != STILLWATER_FORWARD) return (int)stillwater_return(result);
+  RESTING(REST_NONE, NULL);
+  return REAL(epoll_wait)(poll, events, limit, timeout);
 }
 
 int epoll_pwait(int poll, struct epoll_event *events, int limit, int timeout,

@@ -42,7 +42,7 @@ ITEM_CALLS(Timer)
 ITEM_CALLS(Observer)
 ITEM_CALLS(Source)
 
-ON_LOOP(void, CFRunLoopPerformBlock, !stillwater_has_process_threads(),
+ON_LOOP(void, CFRunLoopPerformBlock, true,
         perform(run, loop, modes, block), (void *loop, void *modes, void *block), loop, modes, block)
 ON_LOOP(void, CFRunLoopAddCommonMode, false, addCommonMode(run, loop, mode),
         (void *loop, void *mode), loop, mode)

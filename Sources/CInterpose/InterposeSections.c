@@ -69,6 +69,10 @@ void swift_once(Once *once, void (*initialize)(void *), void *context) {
     return;
   }
   wait_for_lock(&once->owner);
+  if (__atomic_load_n(&once->owner, __ATOMIC_RELAXED)) {
+    PAUSE_CAPTURE;
+    stillwater_thread_hooks.awaitInitializer(run, once);
+  }
   Initializer initializer = {once, enter_initializer(once), innermost_initializer};
   innermost_initializer = &initializer;
   REAL(swift_once)(once, initialize, context);

@@ -27,6 +27,7 @@ int listen(int socket, int backlog) {
 
 int accept4(int socket, struct sockaddr *restrict peer, socklen_t *restrict size, int flags) {
   TRY_HOOK(accept, socket, (StillwaterAddressBuffer){peer, size}, flags);
+  RESTING(REST_NONE, NULL);
   return REAL(accept4)(socket, peer, size, flags);
 }
 

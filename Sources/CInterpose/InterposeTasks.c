@@ -203,7 +203,8 @@ SWIFT_CALL CreatedTask swift_task_create(uintptr_t flags, TaskOption *options, v
   CreatedTask created =
       REAL(swift_task_create)(flags & ~CREATE_AND_ENQUEUE, options, resultType, entry, closure);
   PAUSE_CAPTURE;
-  stillwater_task_hooks.taskCreated(run, created.task, flags & CREATE_AND_ENQUEUE, executor, name);
+  stillwater_task_hooks.taskCreated(run, created.task, flags & CREATE_AND_ENQUEUE, executor, name,
+                                    (uintptr_t)closure);
   return created;
 }
 
@@ -285,7 +286,8 @@ static _Thread_local void **key_to_learn;
 
 SWIFT_CALL void task_local_get(INDIRECT_RESULT void *result, SWIFT_CONTEXT void *key) {
   if (key_to_learn && !*key_to_learn) *key_to_learn = key;
-  if (stillwater_thread.run && !swift_task_localValueGet(key)) {
+  // A static's task has the values of whichever test first used that static.
+  if (stillwater_thread.run && (!swift_task_localValueGet(key) || stillwater_caller_belongs_to_process())) {
     PAUSE_CAPTURE;
     if (stillwater_task_hooks.lendTaskLocal(run, key, result)) return;
   }

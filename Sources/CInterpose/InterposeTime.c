@@ -128,12 +128,14 @@ static int sleep_in_run(void *run, int64_t nanoseconds, void *caller) {
 }
 
 int nanosleep(const struct timespec *duration, struct timespec *remaining) {
+  RESTING(REST_NONE, NULL);
   CAPTURE_OR_FORWARD(nanosleep, duration, remaining);
   return sleep_in_run(run, length_of(duration), __builtin_return_address(0));
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
                     struct timespec *remaining) {
+  RESTING(REST_NONE, NULL);
   CAPTURE_OR_FORWARD(clock_nanosleep, clock, flags, time, remaining);
   if (time->tv_nsec < 0 || time->tv_nsec >= SECOND) return EINVAL;
   int64_t length = length_of(time);
@@ -149,11 +151,13 @@ int thrd_sleep(const struct timespec *duration, struct timespec *remaining) {
 }
 
 int usleep(useconds_t microseconds) {
+  RESTING(REST_NONE, NULL);
   CAPTURE_OR_FORWARD(usleep, microseconds);
   return sleep_in_run(run, (int64_t)microseconds * 1000, __builtin_return_address(0));
 }
 
 unsigned sleep(unsigned seconds) {
+  RESTING(REST_NONE, NULL);
   CAPTURE_OR_FORWARD(sleep, seconds);
   // This is how Core Foundation spins for a lock that a real thread has, which no replay could repeat.
   if (seconds == 0 && stillwater_is_in(IMAGE_FOUNDATION, (uintptr_t)__builtin_return_address(0))) {

@@ -12,8 +12,11 @@ typedef struct Member {
   void *task;
   /// The token of the static that it comes from, or null.
   void *origin;
-  /// Zero until the thread has begun.
-  int32_t thread;
+  /// What a thread waits for, in a wait whose end can be told exactly.
+  Rest rest;
+  void *awaited;
+  /// Whether it has ever been in such a wait, and whether it is in another, such as a sleep.
+  bool was_followed, is_in_other_wait;
   bool is_ignored, is_lent, has_ended;
   StillwaterThreadStart start;
   void *context;
@@ -24,6 +27,31 @@ static Member *members;
 static bool has_members, has_threads;
 static uint64_t signal_count;
 static _Thread_local Member *own_member;
+
+static void broadcast(void *condition) {
+#if STILLWATER_INTERPOSED
+  REAL(pthread_cond_broadcast)(condition);
+#endif
+}
+
+static bool is_thread_busy(Member *thread) {
+  enum { SEMAPHORE_VALUE = 48 };
+  switch (thread->rest) {
+  case REST_NONE: return thread->was_followed || !thread->is_in_other_wait;
+  case REST_SIGNALLED:
+    // The signal may have come a moment before the real wait began. A wait may always end early.
+    broadcast(thread->awaited);
+    return true;
+  case REST_SEMAPHORE: {
+    // A semaphore counts below zero for each waiter that no signal has come for.
+    intptr_t value = __atomic_load_n(&FIELD(intptr_t, thread->awaited, SEMAPHORE_VALUE), __ATOMIC_ACQUIRE);
+    for (Member *other = members; other; other = other->next) value += other->awaited == thread->awaited;
+    return value > 0;
+  }
+  case REST_CONDITION:
+  case REST_EVENT_LOOP: return false;
+  }
+}
 
 /// Also drops the members that have ended.
 void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVisitor visit) {
@@ -38,7 +66,9 @@ void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVi
       continue;
     }
     if (!__atomic_load_n(&member->is_lent, __ATOMIC_ACQUIRE)) {
-      visit(member->task, __atomic_load_n(&member->thread, __ATOMIC_ACQUIRE), &member->is_ignored);
+      bool isThread = !member->task;
+      visit((StillwaterProcessWork){member->task, member->origin, isThread && is_thread_busy(member),
+                                    !isThread || member->was_followed, &member->is_ignored});
     }
     link = &member->next;
   }
@@ -51,7 +81,7 @@ void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVi
   }
 }
 
-void *stillwater_origin_of_process_task(void *task) {
+static void *origin_of_task(void *task) {
   pthread_mutex_lock(&lock);
   Member *member = members;
   while (member && member->task != task) member = member->next;
@@ -73,7 +103,7 @@ static Member *make_member(void) {
   void *task = swift_task_getCurrent();
   member->origin = stillwater_current_initializer()
                        ?: own_member ? own_member->origin
-                        : task       ? stillwater_origin_of_process_task(task)
+                        : task       ? origin_of_task(task)
                                      : NULL;
   return member;
 }
@@ -81,7 +111,7 @@ static Member *make_member(void) {
 static void add(Member *member) {
   static uint32_t count;
   if (__atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) % 64 == 0) {
-    stillwater_visit_process_work(^(void *task, int32_t thread, bool *isIgnored){});
+    stillwater_visit_process_work(^(StillwaterProcessWork work){});
   }
   pthread_mutex_lock(&lock);
   member->next = members;
@@ -117,7 +147,6 @@ static void end_thread(void *member) {
 static void *begin_thread(void *address) {
   Member *member = own_member = address;
   stillwater_thread.belongs_to_process = true;
-  __atomic_store_n(&member->thread, stillwater_thread_id(), __ATOMIC_RELEASE);
   void *result;
   pthread_cleanup_push(end_thread, member);
   result = member->start(member->context);
@@ -172,8 +201,42 @@ bool stillwater_starts_process_work(void) {
   return stillwater_current_initializer() || stillwater_caller_belongs_to_process();
 }
 
-void stillwater_note_real_signal(void) {
+int stillwater_begin_rest(Rest rest, void *awaited) {
+  if (!stillwater_thread.belongs_to_process || stillwater_thread.run) return 0;
+  // One wait may be made of another, as a Dispatch semaphore's is of a POSIX one's.
+  if (own_member->awaited) return 0;
+  pthread_mutex_lock(&lock);
+  own_member->rest = rest;
+  own_member->awaited = awaited;
+  own_member->was_followed |= rest != REST_NONE;
+  own_member->is_in_other_wait = rest == REST_NONE;
+  pthread_mutex_unlock(&lock);
+  return 1;
+}
+
+void stillwater_end_rest(int *hasBegun) {
+  if (!*hasBegun) return;
+  pthread_mutex_lock(&lock);
+  own_member->rest = REST_NONE;
+  own_member->awaited = NULL;
+  own_member->is_in_other_wait = false;
+  pthread_mutex_unlock(&lock);
+}
+
+bool stillwater_signal_process_threads(void *condition) {
+  if (!stillwater_has_process_threads()) return false;
   if (stillwater_thread.belongs_to_process) __atomic_add_fetch(&signal_count, 1, __ATOMIC_RELEASE);
+  bool isAwaited = false;
+  pthread_mutex_lock(&lock);
+  for (Member *member = members; member; member = member->next) {
+    if (member->awaited != condition) continue;
+    member->rest = REST_SIGNALLED;
+    isAwaited = true;
+  }
+  // Which of several waiters a signal wakes cannot be told, so all are woken.
+  if (isAwaited) broadcast(condition);
+  pthread_mutex_unlock(&lock);
+  return isAwaited;
 }
 
 #endif

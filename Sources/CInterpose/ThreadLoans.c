@@ -1,7 +1,7 @@
 // The threads of the process that wait in `epoll_wait`, and so may be borrowed by a run.
 #include "Internal.h"
 
-#if defined(__linux__)
+#if STILLWATER_INTERPOSED
 
 #include <poll.h>
 #include <pthread.h>
@@ -24,7 +24,10 @@ void *stillwater_offer_thread(int descriptor) {
   pthread_mutex_unlock(&lock);
 
   // Unlike `epoll_wait`, this leaves the events for whoever is to have them.
-  poll(&(struct pollfd){descriptor, POLLIN}, 1, -1);
+  {
+    RESTING(REST_EVENT_LOOP, NULL);
+    REAL(poll)(&(struct pollfd){descriptor, POLLIN}, 1, -1);
+  }
 
   pthread_mutex_lock(&lock);
   Offer **link = &offers;

@@ -69,8 +69,43 @@
         while true { if !spins { sleep(60) } }
       }
     }
-    Singleton.start
-    await simulate { _ in }
+    await simulate { _ in Singleton.start }
+    await simulate { _ in await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in } }
+  }
+
+  @Test func awaitsASlowStatic() async {
+    enum Slow {
+      static let hasBegun = DispatchSemaphore(value: 0)
+      static let value = {
+        hasBegun.signal()
+        return usleep(1_500_000)
+      }()
+    }
+    Thread.detachNewThread { _ = Slow.value }
+    let awaitStart = { Slow.hasBegun.wait() }
+    awaitStart()
+    await simulate(limits: .init(watchdog: .seconds(1))) { _ in #expect(Slow.value == 0) }
+  }
+
+  /// The real work of each run ends only when that of every run has begun, or with `false`, by itself.
+  @Test(arguments: [false, true]) func manyRunsInRealWork(meet: Bool) async {
+    let begun = Log<Int>()
+    await withTaskGroup { group in
+      for _ in 0..<(meet ? 60 : 300) {
+        group.addTask {
+          await simulate(limits: .init(watchdog: .seconds(60))) { sim in
+            try await sim.outside {
+              begun.add(
+                try FileManager.default.contentsOfDirectory(atPath: "/proc/self/task").count)
+              repeat {
+                try await Task.sleep(for: .milliseconds(20))
+              } while meet && begun.entries.count < 60
+            }
+          }
+        }
+      }
+    }
+    #expect(begun.entries.allSatisfy { $0 < 250 })
   }
 
   @Test func staticTaskBesideABlockedPool() {

@@ -95,6 +95,49 @@ private struct Known: TestTrait, TestScoping {
   #expect(Simulation.current.choose(from: [true, false]))
 }
 
+@Suite(.explored(runs: 750), .serialized) struct SpreadSearches {
+  private func work() {
+    var sum = 0
+    for number in 0..<300_000 { sum &+= number }
+  }
+
+  @Test func isPure() {
+    work()
+    say("pure")
+  }
+
+  @Test func writesAFile() {
+    work()
+    close(open("/dev/null", O_WRONLY))
+    say("writing")
+  }
+}
+
+/// Cancels its test as a time limit does, which cannot be under a minute.
+private struct Impatient: TestTrait, TestScoping {
+  func provideScope(
+    for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void
+  ) async {
+    await withoutActuallyEscaping(function) { function in
+      await withTaskGroup { group in
+        group.addTask { try? await function() }
+        if !isInWorker {
+          try? await Task.sleep(for: .milliseconds(500))
+          group.cancelAll()
+        }
+      }
+    }
+    print("came back")
+  }
+
+  private var isInWorker: Bool {
+    (try? FileManager.default.destinationOfSymbolicLink(atPath: "/proc/\(getppid())/exe"))
+      == Bundle.main.executablePath
+  }
+}
+
+@Test(Impatient(), .explored(runs: .max)) func isCancelledInItsWorker() async { await yieldTwice() }
+
 nonisolated(unsafe) private var kept: [String] = []
 
 private final class Registry: @unchecked Sendable {
@@ -107,7 +150,7 @@ private enum Large {
 }
 
 @Test(.explored(runs: 100)) func outgrowsItsWorker() {
-  say("grown to \(Large.table.count)")
+  say(Large.table.isEmpty ? "empty" : "grown")
 }
 
 final class WorkerXCTests: ExploredTestCase {

@@ -3,6 +3,7 @@ import StillwaterRuntime
 
 /// A finished run of `FailingSuite`, whose tests are meant to fail, in a process of its own.
 package struct ChildProcess: Sendable {
+  package let process: Int32
   package let status: Int32
   /// Standard output and standard error together.
   package let output: String
@@ -55,6 +56,6 @@ package struct ChildProcess: Sendable {
     variables["NO_COLOR"] = "1"
     let child = try Subprocess(
       running: command, environment: variables, keepsErrors: true)
-    return ChildProcess(status: child.status, output: child.output)
+    return ChildProcess(process: child.process, status: child.status, output: child.output)
   }
 }

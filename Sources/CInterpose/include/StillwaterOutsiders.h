@@ -16,14 +16,22 @@ bool stillwater_has_process_work(void);
 bool stillwater_has_process_threads(void);
 /// Whether any comes from the static that `once` guards.
 bool stillwater_has_process_work_of(void *once);
-/// The token of the static that one of these tasks comes from, or null.
-void *_Nullable stillwater_origin_of_process_task(void *task);
 /// Whether the calling task or thread is one of these.
 bool stillwater_caller_belongs_to_process(void);
 /// Counts the conditions that such callers have signalled outside any run.
 uint64_t stillwater_process_signal_count(void);
-/// Is given a task, or else a thread's id, which is zero until it has begun, and a flag to keep for it.
-typedef void (^StillwaterProcessVisitor)(void *_Nullable task, int32_t thread, bool *isIgnored);
+typedef struct {
+  /// Null for a thread.
+  void *_Nullable task;
+  /// The token of the static that it comes from.
+  void *_Nullable origin;
+  bool isBusyThread;
+  /// False for a thread that waits only where it cannot be told when that ends.
+  bool isFollowed;
+  /// A flag for the visitor to keep.
+  bool *isIgnored;
+} StillwaterProcessWork;
+typedef void (^StillwaterProcessVisitor)(StillwaterProcessWork work);
 /// Visits each that has not ended, except the threads that a run has borrowed.
 void stillwater_visit_process_work(__attribute__((noescape)) StillwaterProcessVisitor visit);
 

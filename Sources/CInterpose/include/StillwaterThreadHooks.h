@@ -26,6 +26,8 @@ typedef struct {
   /// Returns false if `deadline` came first. The real thread is then joined.
   bool (*joinThread)(void *run, uintptr_t thread, int64_t deadline);
   bool (*raiseSignal)(void *run, int signal);
+  /// Returns when no real thread is in the initializer of the static that Swift's `once` guards.
+  void (*awaitInitializer)(void *run, void *once);
   /// The caller begins or ends the initializer that `once` guards. Each returns whether that runs again in
   /// the next run.
   bool (*enterInitializer)(void *run, void *once);

@@ -12,6 +12,9 @@ package final class Picker {
   package private(set) var recorder: ScheduleRecorder = ScheduleRecorder()
   package private(set) var decisionCount: Int = 0
 
+  /// Set while the program has asked for its tasks to run one at a time, in order. Other agents still race with them.
+  package var keepsTasksInOrder: Bool = false
+
   /// Exactly the agents that are ready or approaching.
   var ready: ReadyList = ReadyList()
   /// Where the agent is that ran last. It names the decisions between two steps.
@@ -81,8 +84,9 @@ package final class Picker {
     let pick = ready.withOptions(after: own) {
       ask(.interruption, $0.count, $0, at: own.moment, point)
     }
-    if pick > 0 { chosenAgent = ready.agents[pick - 1] }
-    return pick > 0
+    guard pick > 0, !(isInLine(agent) && isInLine(ready.agents[pick - 1])) else { return false }
+    chosenAgent = ready.agents[firstInLine(for: pick - 1)]
+    return true
   }
 
   /// Whether the next timer overtakes the work that is ready. With no point, it asks between steps.
@@ -118,7 +122,17 @@ package final class Picker {
   private func pickIndex() -> Int {
     guard ready.count > 1 else { return 0 }
     let moment = ready.agents[0].moment
-    return ready.options.withBuffer { ask(.step, $0.count, $0, at: moment) }
+    return firstInLine(for: ready.options.withBuffer { ask(.step, $0.count, $0, at: moment) })
+  }
+
+  /// Only a task can be cancelled, which is how the kernel knows one.
+  private func isInLine(_ agent: Agent) -> Bool {
+    keepsTasksInOrder && agent.work is any CancellableWork
+  }
+
+  private func firstInLine(for index: Int) -> Int {
+    guard keepsTasksInOrder, isInLine(ready.agents[index]) else { return index }
+    return (0...index).first { isInLine(ready.agents[$0]) } ?? index
   }
 
   /// One decision for each task that may still be cancelled, until one is.

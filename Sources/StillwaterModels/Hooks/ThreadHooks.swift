@@ -14,6 +14,7 @@ extension StillwaterThreadHooks {
       startThread: { RunHandle(at: $0).model(ThreadModel.self).start($1) },
       joinThread: { RunHandle(at: $0).model(ThreadModel.self).join($1, until: $2) },
       raiseSignal: { RunHandle(at: $0).model(SourceModel.self).raise($1) },
+      awaitInitializer: { RunHandle(at: $0).process.awaitInitializer(guardedBy: $1) },
       enterInitializer: { RunHandle(at: $0).initializers.enter($1) },
       leaveInitializer: { RunHandle(at: $0).initializers.leave($1) })
   }

@@ -29,6 +29,7 @@ final class UnixSocket: Socket {
     try call(Glibc.bind, with: address)
     self.address = UnixAddress(address)
     file = self.address?.path.map(SocketFile.init)
+    if self.address?.path != nil { run.noteRealEffect() }
     run.model(Network.self).add(self)
     return 0
   }

@@ -11,6 +11,10 @@ package enum Escape {
   /// The run woke a task that is older than it, and went idle before that task could run.
   case earlyTask
   case enqueueHook
+  /// The named static's real task or thread has not come to a wait.
+  case busyStatic(String, after: Duration)
+  /// The run is stuck, and the named static has a real thread whose waits cannot be followed.
+  case unfollowedStatic(String)
   case inputOutput
   case olderSource
   /// One call waits for the run's descriptors, and for the named one.
@@ -55,7 +59,11 @@ package enum Escape {
     case .earlyTask:
       "The run woke a task that was made before it, as by a fixture, and so is not on its timeline."
     case .enqueueHook:
-      "`swift_task_enqueueGlobal_hook` has been replaced, as `withMainSerialExecutor` does."
+      "`swift_task_enqueueGlobal_hook` has been replaced outside the run, as `withMainSerialExecutor` does."
+    case .busyStatic(let name, let time):
+      "A real task or thread that \(name) started was still busy after \(time)."
+    case .unfollowedStatic(let name):
+      "The body waits, and may be waiting for a real task or thread that `\(name)` started."
     case .inputOutput:
       "Dispatch was asked for I/O that cannot be simulated, as on a channel or a real file."
     case .mixedWait(let name): "One call waits both for the timeline and for \(name)."
@@ -94,7 +102,8 @@ package enum Escape {
     case .runLoop: "Start the thread inside the body."
     case .earlyTask: "Make it inside the body."
     case .enqueueHook:
-      "A run has one order already, so remove that call. Another test's call counts too, if it overlaps."
+      "Make that call inside the body. Another test's call counts too, if it overlaps."
+    case .busyStatic, .unfollowedStatic: "Statics are shared with the rest of this process."
     case .inputOutput:
       "\(outside). Read and write sources work on the sockets and pipes that the run opens."
     case .mixedWait, .host: "\(outside), or have a server listen inside the body."
@@ -128,7 +137,9 @@ extension Finding {
       .escaped, "Escaped the simulation: \(escape.message)", parties: parties,
       advice: [escape.advice] + Capture.realWorkAdvice)
     switch escape {
-    case .runLoop, .earlyTask, .olderSource: finding.isAboutFixture = true
+    case .runLoop, .earlyTask, .olderSource, .enqueueHook, .busyStatic, .unfollowedStatic,
+      .eventLoop, .lostEventLoop:
+      finding.isAboutFixture = true
     default: break
     }
     return finding

@@ -64,7 +64,11 @@ extension Finding {
         A step holds the real queue or actor while it runs. Look for a test that blocks it, \
         such as one that waits on the main thread for this simulation.
         """
-      let message = "Blocked: a real thread never let go of \(agent?.lane?.name ?? "an actor")."
+      let initializer = run.process.awaitedStatic.map {
+        "the initializer of \(StaticTable.shared.name(guardedBy: $0) ?? "a static")"
+      }
+      let held = initializer ?? agent?.lane?.name ?? "an actor"
+      let message = "Blocked: a real thread never let go of \(held)."
       return Finding(.blocked, message, parties: parties, advice: [advice])
     case .userCode where run.points.hasSpunBeforeTimer.load(ordering: .relaxed):
       let advice = """

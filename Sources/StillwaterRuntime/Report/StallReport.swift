@@ -20,6 +20,10 @@ struct StallReport {
   }
 
   var deadlock: Finding {
+    if var doubt = run.process.doubtAboutDeadlock {
+      doubt.parties = unfinished
+      return doubt
+    }
     if let endlessLockWait { return endlessLockWait }
     return Finding(
       .deadlock, "Deadlock at \(time): the body is waiting, and nothing can wake it.",

@@ -3,6 +3,7 @@
 
   /// A program that has run to its end.
   package struct Subprocess: Sendable {
+    package let process: pid_t
     /// The exit code, or 128 plus the signal that ended the program.
     package let status: Int32
     /// Standard output, and standard error too if that was asked for.
@@ -18,7 +19,7 @@
         connectedAt: [STDOUT_FILENO] + (keepsErrors ? [STDERR_FILENO] : []))
       let bytes = try FileHandle(fileDescriptor: socket, closeOnDealloc: true).readToEnd()
       output = String(decoding: bytes ?? Data(), as: UTF8.self)
-      status = Launch.awaitStatus(of: process)
+      (self.process, status) = (process, Launch.awaitStatus(of: process))
     }
   }
 #endif

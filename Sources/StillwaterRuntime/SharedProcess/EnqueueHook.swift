@@ -2,8 +2,9 @@ import CInterpose
 
 /// A replacement that a run has seen for the runtime's hook for its global executor.
 ///
-/// A run hands some of its tasks' jobs to the scheduler before they get to that hook, so the hook would
-/// apply by half, and the run is refused.
+/// A run hands some of its tasks' jobs to the scheduler before they get to that hook. If its own code has
+/// replaced the hook, it sends those to the main actor too. Any other replacement would apply by half, and the run
+/// is refused.
 struct EnqueueHook {
   nonisolated(unsafe) private static var hook: UnsafeMutablePointer<UInt>?
   nonisolated(unsafe) private static var expected: UInt = 0

@@ -12,9 +12,6 @@ import Synchronization
 struct ProcessWork {
   /// Work that is still busy after this long is taken for a loop that never waits.
   private static let patience: Duration = .seconds(5)
-  private static let impatience: String = """
-    A task or thread that a static started was still busy after \(patience), so runs went on beside it.
-    """
   /// Keeps a real thread from giving a run a task that the run is handing back.
   private static let handover: Mutex<Void> = Mutex(())
 
@@ -32,26 +29,47 @@ struct ProcessWork {
     }
   }
 
-  /// Waits, with the clock stopped, until none of it is running for real.
+  /// Waits, with the clock stopped, until none of it is running for real. If that takes too long, the run fails.
   func awaitRest(isInStep: Bool) {
-    guard isBusy(), let baton = run.baton else { return }
-    var patience = PoolPatience(Self.patience)
+    guard run.settings.scope != .probe, findBusy() != nil, let baton = run.baton else { return }
+    var (patience, endless) = (PoolPatience(Self.patience), StillwaterProcessWork?.none)
     baton.stepAside(isInStep: isInStep) {
       usleep(50)
-      return !isBusy(ignoringFromNowOn: patience.hasRunOut())
+      guard patience.hasRunOut() else { return findBusy() == nil }
+      endless = findBusy(ignoringFromNowOn: true)
+      return true
     }
+    // A thread that is older than the run, and has never waited as we can follow, may have nothing to do with it.
+    guard let endless, endless.isFollowed || run.scheduler.stepCount > 0 else { return }
+    run.stop(
+      with: .escaped(.busyStatic(Self.name(of: endless), after: Self.patience), place: .unknown))
+  }
+
+  /// The static that has work for which no run waits. A run that is stuck may be waiting for that.
+  var unfollowedStatic: String? {
+    var origins: [UnsafeMutableRawPointer] = []
+    stillwater_visit_process_work { work in
+      if let origin = work.origin, !work.isFollowed || work.isIgnored.pointee {
+        origins.append(origin)
+      }
+    }
+    return origins.lazy.compactMap(StaticTable.shared.name(guardedBy:)).first
   }
 
   /// Work that is ignored counts again once it has been seen to wait. Until then, each search is told of it.
-  private func isBusy(ignoringFromNowOn: Bool = false) -> Bool {
-    var isAnyBusy = false
-    stillwater_visit_process_work { task, thread, isIgnored in
-      let isBusy = task.map(Self.isBusy(task:)) ?? Self.isBusy(thread: thread)
-      isIgnored.pointee = isBusy && (isIgnored.pointee || ignoringFromNowOn)
-      if isIgnored.pointee { run.settings.noteWaitRanOut(Self.impatience) }
-      if isBusy && !isIgnored.pointee { isAnyBusy = true }
+  private func findBusy(ignoringFromNowOn: Bool = false) -> StillwaterProcessWork? {
+    var (busy, isAnyIgnored) = (StillwaterProcessWork?.none, false)
+    stillwater_visit_process_work { work in
+      let isBusy = work.task.map(Self.isBusy(task:)) ?? (work.isBusyThread && Self.isUsers(work))
+      if isBusy && work.isIgnored.pointee { isAnyIgnored = true } else if isBusy { busy = work }
+      work.isIgnored.pointee = isBusy && (work.isIgnored.pointee || ignoringFromNowOn)
     }
-    return isAnyBusy
+    if isAnyIgnored {
+      run.settings.noteWaitRanOut(
+        "A task or thread that a static started has not waited for \(Self.patience), so runs went on beside it."
+      )
+    }
+    return busy
   }
 
   private static func isBusy(task: UnsafeMutableRawPointer) -> Bool {
@@ -60,19 +78,13 @@ struct ProcessWork {
     return isOnPool && stillwater_task_is_runnable(task)
   }
 
-  /// The kernel marks a thread as running before the call that wakes it returns, so this is exact. A thread
-  /// that has yet to begin has no id.
-  private static func isBusy(thread: Int32) -> Bool {
-    guard thread != 0 else { return true }
-    let file = open("/proc/self/task/\(thread)/stat", O_RDONLY | O_CLOEXEC)
-    guard file >= 0 else { return false }
-    defer { close(file) }
-    let line = [UInt8](unsafeUninitializedCapacity: 128) {
-      $1 = max(0, read(file, $0.baseAddress, 128))
-    }
-    // The state follows the thread's name, which is in parentheses.
-    guard let nameEnd = line.lastIndex(of: UInt8(ascii: ")")) else { return false }
-    return line.dropFirst(nameEnd + 2).first != UInt8(ascii: "S")
+  /// The toolchain's own threads, such as the one that waits for exit tests, never serve a run.
+  private static func isUsers(_ work: StillwaterProcessWork) -> Bool {
+    work.origin.flatMap { Toolchain.image(ofCaller: UInt(bitPattern: $0)) }?.isUsers != false
+  }
+
+  private static func name(of work: StillwaterProcessWork) -> String {
+    work.origin.flatMap(StaticTable.shared.name(guardedBy:)).map { "`\($0)`" } ?? "a static"
   }
 
   func handBack() {

@@ -1,4 +1,5 @@
 import CInterpose
+import Foundation
 import StillwaterKernel
 import Synchronization
 
@@ -20,6 +21,8 @@ package final class SharedProcess {
   private var replacedHook: EnqueueHook?
   /// A task of a run that has ended, which this run has resumed, as by handing it an async lock.
   private var wokenStuckTask: SimulatedTask?
+  /// The token of the static that the run waits for another thread to initialize.
+  private(set) var awaitedStatic: UnsafeMutableRawPointer?
   private var hasStartedThread: Bool = false
   private let keepsEngine: Atomic<Bool> = Atomic(false)
 
@@ -57,6 +60,30 @@ package final class SharedProcess {
     _ job: UnsafeMutableRawPointer, of task: UnsafeMutableRawPointer, isOnMain: Bool
   ) -> Bool {
     ProcessWork.deliver(job, of: task, isOnMain: isOnMain)
+  }
+
+  /// The run has borrowed a task. It is this run's until that ends, so no other could give it work.
+  func noteBorrowedTask() { keepOtherRunsWaiting() }
+
+  /// Waits for a static that a real thread is initializing, with the patience that another test's queue gets.
+  package func awaitInitializer(guardedBy once: UnsafeMutableRawPointer) {
+    // The second half of the token is a lock, which names the thread that holds it.
+    let lock = OwnerWord(address: (once + 4).assumingMemoryBound(to: Int32.self))
+    guard lock.thread != 0, lock.thread != stillwater_thread_id() else { return }
+    awaitedStatic = once
+    let phase = Heartbeat.phase(of: run.heartbeat.reading)
+    run.heartbeat.enter(.realCounterpart)
+    while lock.thread != 0 { usleep(200) }
+    run.heartbeat.enter(phase)
+    awaitedStatic = nil
+  }
+
+  /// What a run that nothing can wake is instead of a deadlock, if real work could yet wake it.
+  var doubtAboutDeadlock: Finding? {
+    guard stillwater_has_process_work() else { return nil }
+    return ProcessWork(run: run).unfollowedStatic.map {
+      .escaped(.unfollowedStatic($0), place: .unknown)
+    }
   }
 
   /// Gives the real runtime whatever the run has borrowed, for it to go on there.
@@ -105,11 +132,21 @@ package final class SharedProcess {
       }
   }
 
-  /// Call it before each pick. The run goes on, so that whatever replaced the hook gets to put it back.
+  /// Whether the run's own code has sent the jobs of all tasks to the main actor, as `withMainSerialExecutor` does.
+  var isSerial: Bool {
+    replacedHook?.isRunsOwn == true && EnqueueHook.isReplaced && Capture.controlsDispatch
+  }
+
+  /// Call it before each pick and each hop.
   func checkEnqueueHook() {
-    guard EnqueueHook.isReplaced, replacedHook == nil else { return }
-    replacedHook = EnqueueHook(isRunsOwn: run.scheduler.stepCount > 0)
-    if run.settings.scope != .probe { run.journal.record(.escaped(.enqueueHook, place: .unknown)) }
+    guard EnqueueHook.isReplaced || replacedHook != nil else { return }
+    if replacedHook == nil {
+      replacedHook = EnqueueHook(isRunsOwn: run.scheduler.stepCount > 0)
+      if !isSerial && run.settings.scope != .probe {
+        run.journal.record(.escaped(.enqueueHook, place: .unknown))
+      }
+    }
+    run.scheduler.picker.keepsTasksInOrder = isSerial
   }
 
   // MARK: - The end of the run

@@ -7,7 +7,7 @@ import CInterpose
 struct HeapObject: Hashable {
   /// The first word of the metadata of a closure's context, of a box, and of an error.
   private static let contextKinds: [UInt] = [0x400, 0x500, 0x501]
-  private static let taskKind: UInt = 0x503
+  private static let taskKind: UInt = 0x502
   /// An enum or a `String` keeps flags in the other bits of a reference.
   private static let addressBits: UInt = 0x00ff_ffff_ffff_fff8
   private static let lowestAddress: UInt = 0x1_0000

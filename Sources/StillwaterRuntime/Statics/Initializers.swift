@@ -10,7 +10,9 @@ package struct Initializers {
   let run: Run
 
   /// Returns whether the static that `once` guards is fresh.
-  package func enter(_ once: UnsafeMutableRawPointer) -> Bool { count(once, by: 1) }
+  package func enter(_ once: UnsafeMutableRawPointer) -> Bool {
+    count(once, by: 1)
+  }
 
   package func leave(_ once: UnsafeMutableRawPointer) -> Bool { count(once, by: -1) }
 

@@ -8,7 +8,7 @@ import CInterpose
 struct StaticsWork {
   /// Enough for a singleton and its parts, and few enough to look through after each run.
   private static let objectLimit: Int = 4_000
-  /// From a task to its closure, through the closures that wrap it, to what that has captured.
+  /// Through the closures that wrap a task's, to what that has captured.
   private static let depthOfCaptures: Int = 4
 
   private let staticNames: [String]
@@ -32,18 +32,15 @@ struct StaticsWork {
 
   func includes(_ task: SimulatedTask) -> Bool {
     // A child lasts only as long as its parent, which is judged by itself.
-    guard !task.isChild, task.agent.staticScopeDepth == 0,
-      let object = HeapObject(referredToBy: UInt(bitPattern: task.address)), !kept.contains(object)
-    else { return true }
+    let isKept = kept.contains { $0.address == UInt(bitPattern: task.address) }
+    guard !task.isChild, task.agent.staticScopeDepth == 0, !isKept else { return true }
     let functions = Self.functions(at: .frames(stillwater_suspended_frames(task.address)))
     // A task is the work of the code that it began in, whatever that has called since.
     guard let outermost = functions.last else { return false }
     let owners = classes(withMethodIn: [outermost])
     guard !owners.isEmpty else { return isOfStatic(outermost) }
     // The test may have an instance of its own, beside the singleton.
-    let mark = HeapObject(referredToBy: UInt(bitPattern: stillwater_task_mark(task.address)))
-    let words = object.words.filter { HeapObject(referredToBy: $0) != mark }
-    let captured = Self.objects(reachedFrom: words, depth: Self.depthOfCaptures)
+    let captured = Self.objects(reachedFrom: [task.closure], depth: Self.depthOfCaptures)
       .filter { !owners.isDisjoint(with: $0.types) }
     return captured.isEmpty || !captured.isDisjoint(with: kept)
   }

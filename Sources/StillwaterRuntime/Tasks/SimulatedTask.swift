@@ -17,6 +17,8 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     var source: Lane?
     /// Whether it goes on to an executor of the user's, which only a step may hand it to.
     var isToOwnExecutor: Bool = false
+    /// Whether it waits its turn on the main actor first, as every job does under a serial executor.
+    var isByWayOfMain: Bool = false
     /// Whether it is on a real thread that nothing waits for.
     var isEscape: Bool = false
   }
@@ -44,6 +46,8 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   private(set) var agent: Agent
 
   var index: Int = 0
+  /// The address of the context of the closure that it runs, or zero.
+  var closure: UInt = 0
   var hop: Hop = Hop()
   /// The executor that it preferred at its last hop.
   var preference: StillwaterExecutor = .generic
@@ -113,6 +117,11 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   func postHop() {
     let lane: Lane? = hop.isToOwnExecutor ? nil : run.tasks.lane(of: hop.target)
     guard accept(address) else { return }
+    run.process.checkEnqueueHook()
+    if run.process.isSerial && !hop.isToOwnExecutor {
+      hop.isByWayOfMain = lane?.kind == .actor
+      return run.scheduler.post(agent, to: beginning(on: run.mainLane))
+    }
     guard let lane else { return run.scheduler.post(agent) }
     if hop.isStart {
       run.scheduler.post(agent, to: beginning(on: lane))
@@ -132,10 +141,11 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     case .handedOver, .goingOn, .retired:
       run.tasks.failAsResumedTwice(self)
       return false
-    case .endingYield:
+    // Under a serial executor, each job has its own place in the main queue.
+    case .endingYield where !run.process.isSerial:
       phase = .goingOn
       return false
-    case .withRuntime:
+    case .withRuntime, .endingYield:
       phase = .handedOver(job: job)
       sleep.noteWake()
       if run.isReported { (run.scheduler.current?.work as? SimulatedTask)?.noteWaking() }
@@ -162,6 +172,9 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     guard !hop.isToOwnExecutor else {
       (phase, hasUsedOwnExecutor, hop.isToOwnExecutor) = (.withRuntime, true, false)
       return stillwater_enqueue_job(job, hop.target)
+    }
+    if exchange(&hop.isByWayOfMain, with: false), let lane = run.tasks.lane(of: hop.target) {
+      return run.scheduler.post(agent, to: beginning(on: lane))
     }
     let lane = agent.lane
     if lane?.kind == .actor { lastActor = lane?.counterpart }

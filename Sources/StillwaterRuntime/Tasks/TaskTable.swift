@@ -34,6 +34,7 @@ final class TaskTable: RunPart {
     let agent = isBorrowed ? scheduler.spawnGuest() : scheduler.spawnUnassigned()
     if agent.isGuest {
       stillwater_give_task_to_process(address)
+      run.process.noteBorrowedTask()
       borrowedCount += 1
     } else {
       adoptedCount += 1

@@ -99,9 +99,7 @@ final class Baton: @unchecked Sendable {
     let isHolder = isInStep || run.process.holdsSomethingReal
     if isHolder && keepQueue(until: isOver) { return }
     let away = RealStopwatch()
-    RunQueue.shared.revoke(self)
-    while !isOver() {}
-    RunQueue.shared.waitToReinstate(self, asHolder: isHolder)
+    RunQueue.shared.stepAside(self, asHolder: isHolder) { while !isOver() {} }
     run.settings.addEngineTime(-away.nanoseconds)
   }
 

@@ -28,7 +28,12 @@ package final class RunQueue: TaskExecutor {
     var others: ArraySlice<Entry> = []
     var validBaton: Baton?
 
-    var isEmpty: Bool { runs.count == 0 && holders.isEmpty && others.isEmpty }
+    /// How many batons have stepped aside, each of which keeps a thread, and how many may.
+    var awayCount: Int = 0
+    var awayLimit: Int = RunQueue.usualAwayLimit
+
+    var mayBeginRun: Bool { runs.count > 0 && awayCount < awayLimit }
+    var isEmpty: Bool { !mayBeginRun && holders.isEmpty && others.isEmpty }
 
     mutating func push(_ entry: Entry) {
       guard case .run(let run) = entry else { return others.append(entry) }
@@ -39,7 +44,7 @@ package final class RunQueue: TaskExecutor {
       if !holders.isEmpty { return holders.removeFirst() }
       // Jobs go before runs, because a job is brief and may begin a run whose search has had less time.
       // The first run of a search need not wait for them, since no search can have had less than none.
-      if runs.firstDeadline == 0 || others.isEmpty {
+      if mayBeginRun && (runs.firstDeadline == 0 || others.isEmpty) {
         return runs.popFirst().map(Entry.run)
       }
       return others.popFirst()
@@ -49,6 +54,7 @@ package final class RunQueue: TaskExecutor {
   package static let shared: RunQueue = RunQueue()
   /// How long a run that is not moving keeps others waiting.
   static let holdLimit: Duration = .seconds(1)
+  private static let usualAwayLimit: Int = 32
 
   private let state: Mutex<State> = Mutex(State())
 
@@ -87,11 +93,26 @@ package final class RunQueue: TaskExecutor {
     successor?.start()
   }
 
-  /// Blocks until `baton` is the valid one again.
-  func waitToReinstate(_ baton: Baton, asHolder isHolder: Bool) {
+  /// Lets others go on during `wait`, and then blocks until `baton` is the valid one again.
+  func stepAside(_ baton: Baton, asHolder isHolder: Bool, during wait: () -> Void) {
+    state.withLock { $0.awayCount += 1 }
+    revoke(baton)
+    wait()
+    state.withLock { ($0.awayCount, $0.awayLimit) = ($0.awayCount - 1, Self.usualAwayLimit) }
     let isGranted = DispatchSemaphore(value: 0)
     add(.returning(baton, isGranted), asHolder: isHolder)
     isGranted.wait()
+  }
+
+  /// Call it now and then. The real work of the runs that are away may be waiting for one that has yet to begin.
+  func admitMoreRuns() {
+    let opener: Baton? = state.withLock { state in
+      guard state.runs.count > 0, !state.mayBeginRun, state.validBaton == nil else { return nil }
+      state.awayLimit = state.awayCount + state.awayCount / 10
+      state.validBaton = Baton()
+      return state.validBaton
+    }
+    opener?.start()
   }
 
   private func add(_ entry: Entry, asHolder isHolder: Bool = false) {

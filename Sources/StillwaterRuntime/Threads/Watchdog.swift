@@ -38,6 +38,7 @@ final class Watchdog: Sendable {
         preempter.wait(milliseconds: Self.tickInMilliseconds, suspecting: batonsThatMaySpin)
         CrashReporter.printPending(suspecting: runsWaitingForRealWork)
         tick(with: &preempter)
+        RunQueue.shared.admitMoreRuns()
       }
     }
     hasStarted.store(isRunning, ordering: .relaxed)

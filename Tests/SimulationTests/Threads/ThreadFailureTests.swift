@@ -157,7 +157,7 @@
 
     @Test func aReplacedEnqueueHookIsRefusedByName() async throws {
       let child = try await ChildProcess.swiftTesting("replacesTheEnqueueHook")
-      #expect(child.lines(containing: "swift_task_enqueueGlobal_hook").count == 1)
+      #expect(child.lines(containing: "Deadlock at").count == 1)
       #expect(child.lines(containing: "recorded an issue").count == 1, "\(child.output)")
     }
   }

@@ -93,6 +93,35 @@
     }
   }
 
+  /// The same, with a semaphore.
+  private final class Relay: Sendable {
+    static let shared = Relay()
+
+    private let (jobs, hasJob) = (Log<@Sendable () -> Void>(), DispatchSemaphore(value: 0))
+
+    private init() {
+      Thread.detachNewThread { [self] in
+        for index in 0... {
+          hasJob.wait()
+          jobs.entries[index]()
+        }
+      }
+    }
+
+    func run(_ job: @escaping @Sendable () -> Void) {
+      jobs.add(job)
+      hasJob.signal()
+    }
+  }
+
+  private enum Jobs {
+    static let inbox = {
+      let (jobs, inbox) = AsyncStream<@Sendable () -> Void>.makeStream()
+      Task { for await job in jobs { job() } }
+      return inbox
+    }()
+  }
+
   /// Work that is older than a run, or outlives it.
   @Suite struct OutsiderTests {
     @Test(arguments: [false, true])
@@ -148,12 +177,54 @@
       await explore(runs: 20) { _ in await Server().ask(1) }
     }
 
-    @Test(arguments: [false, true]) func aWaitForAStaticThatRunsOutSaysSo(spins: Bool) async throws
+    @Test(arguments: [false, true]) func aStaticsThreadThatCannotBeFollowedIsNamed(spins: Bool)
+      async throws
     {
       let child = try await ChildProcess.swiftTesting(
         "besideAStaticThread", environment: spins ? ["SPINS": "1"] : [:])
-      #expect(
-        child.status == 0 && child.output.contains("was still busy") == spins, "\(child.output)")
+      let text = child.output.replacing(/\s+/, with: " ")
+      #expect(text.contains("start` started was still busy") == spins, "\(text)")
+      #expect(text.contains("may be waiting for a real task or thread that `"))
+      #expect(text.contains("`.ownProcess`") && !text.contains("Deadlock"))
+    }
+
+    @Test func aJobThatTwoThreadsOfAStaticHandOnIsWaitedFor() async {
+      await explore(runs: 300) { _ in
+        await withCheckedContinuation { done in
+          WorkerThread.shared.run { Relay.shared.run { done.resume() } }
+        }
+      }
+    }
+
+    @Test func aFailedCheckInAStaticsTaskFailsTheRunThatItServes() async {
+      await simulate { _ in Jobs.inbox.yield {} }
+      let outcome = await Explorer(.fifo).run { sim in
+        Jobs.inbox.yield { #expect(1 + 1 == 3) }
+        await sim.settle()
+      }
+      #expect(outcome.failure?.kind == .assertion)
+    }
+
+    @Test(arguments: 1...3) func aStaticsTaskServesEachRunBesideRealWork(_: Int) async {
+      await simulate { sim in
+        for _ in 0..<2 {
+          let log = Log<Int>()
+          Jobs.inbox.yield { log.add(1) }
+          await sim.settle()
+          #expect(log.entries == [1])
+          try await sim.outside { try await Task.sleep(for: .milliseconds(20)) }
+        }
+      }
+    }
+
+    @Test func aStaticOfAnotherTestMayBeSlow() async throws {
+      let child = try await ChildProcess.swiftTesting("awaitsASlowStatic")
+      #expect(child.status == 0, "\(child.output)")
+    }
+
+    @Test func runsInRealWorkDoNotEachKeepAThread() async throws {
+      let child = try await ChildProcess.swiftTesting("manyRunsInRealWork")
+      #expect(child.status == 0, "\(child.output)")
     }
 
     @Test func aBurstOfPreemptionsNeverEntersTheAllocator() async throws {

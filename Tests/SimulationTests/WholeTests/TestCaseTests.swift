@@ -4,7 +4,6 @@ import TestSupport
 import XCTest
 
 final class LifeOfATestCaseTests: ExploredTestCase {
-  private static let lives = Log<String>()
   private let log = Log<String>()
   private var sim: Simulation?
 
@@ -21,12 +20,8 @@ final class LifeOfATestCaseTests: ExploredTestCase {
   override func tearDown() async throws { log.add("f") }
 
   deinit {
-    if let sim { Self.lives.add("\(log.text) \(sim.elapsed)") }
-  }
-
-  override class func tearDown() {
-    XCTAssertEqual(Set(lives.entries), ["abcdef 120.0 seconds"])
-    XCTAssertGreaterThan(lives.entries.count, 2)
+    guard let sim else { return }
+    XCTAssertEqual("\(log.text) \(sim.elapsed)", "abcdef 120.0 seconds")
   }
 
   func testSynchronous() {

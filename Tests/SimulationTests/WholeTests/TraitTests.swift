@@ -104,7 +104,7 @@ import Testing
     let child = try await ChildProcess.xctest("FailingSuite.ExploredXCTests")
     let expected = [
       "testLosesAnUpdate": "XCTAssertEqual failed", "testThrows": "threw error",
-      "testNeverWaits": "unwaited expectation 'forgotten'", "testMeasures": "measures nothing",
+      "testNeverWaits": "unwaited expectation 'forgotten'",
       "testTimesOut": "Exceeded timeout",
       "testNeverEnds": Timelines.controlDispatch ? "Deadlock at 0s" : "Blocked",
     ]
@@ -114,6 +114,8 @@ import Testing
     }
     #expect(child.lines(containing: "error: ").count == expected.count)
     #expect(child.output.contains("replayed to confirm"))
+    #expect(child.lines(containing: "testMeasures' passed").count == 1)
+    #expect(child.output.contains("testMeasures' measured"))
     #expect(child.lines(containing: "ran until it skipped").count == 1)
     #expect(child.lines(containing: "testSkips' skipped").count == 1)
     #expect(child.lines(containing: "testIsABystander' passed").count == 1)

@@ -15,9 +15,10 @@
           SimulatedTask.of(task).map { HopExecutor.route($0, to: target, caller: caller) }
             ?? .runtime
         },
-        taskCreated: { run, address, isToStart, executor, name in
+        taskCreated: { run, address, isToStart, executor, name, closure in
           let task: SimulatedTask = Run.at(run).tasks.adopt(
             address, named: name.map(String.init(cString:)))
+          task.closure = closure
           if isToStart { start(task, on: executor) }
         },
         immediateTaskSuspended: { run, task in
