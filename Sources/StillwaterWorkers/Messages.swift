@@ -33,6 +33,8 @@ enum Request: Codable, Sendable {
 
 /// From a worker to the test program.
 enum Reply: Codable, Sendable {
+  /// The worker has left its last test behind, and has come to this one.
+  case began
   case record(Record)
   case wantsLeg(runCount: Int, rest: Range<Int>?, isWornOut: Bool)
   case offersToShare

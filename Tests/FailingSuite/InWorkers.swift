@@ -39,7 +39,26 @@ private struct Known: TestTrait, TestScoping {
   }
 }
 
+/// Checks after a test that it has called its mock.
+private struct Verifying: TestTrait, TestScoping {
+  @TaskLocal static var calls = Log<Int>()
+
+  func provideScope(
+    for test: Test, testCase: Test.Case?, performing function: () async throws -> Void
+  ) async throws {
+    let calls = Log<Int>()
+    try await Self.$calls.withValue(calls, operation: function)
+    #expect(!calls.entries.isEmpty, "never called")
+  }
+}
+
+@Test(Verifying(), .explored) func workerRecordsAVerifiedCall() { Verifying.calls.add(1) }
+@Test(Verifying(), .simulated) func workerRecordsAMissingCall() {}
+
+private func missingArguments() -> [Int] { fatalError("The test is disabled.") }
+
 @Suite(.simulated) struct WorkerRecords {
+  @Test(.disabled(), arguments: missingArguments()) func hasNoArguments(_: Int) {}
   @Test func fails() { #expect(1 + 1 == 3, "a comment") }
   @Test func knowsAnIssue() { withKnownIssue("on purpose") { #expect(Bool(false)) } }
   @Test func attaches() { Attachment.record("the text", named: "note.txt") }
@@ -53,6 +72,7 @@ private struct Known: TestTrait, TestScoping {
 
   #if compiler(>=6.3)
     @Test func cancels() throws { try Test.cancel("not today") }
+    @Test(.explored) func hidesItsCancellation() { try? Test.cancel() }
     @Test func warns() { Issue.record("take care", severity: .warning) }
   #endif
 }
@@ -114,7 +134,7 @@ private struct Known: TestTrait, TestScoping {
 }
 
 /// Cancels its test as a time limit does, which cannot be under a minute.
-private struct Impatient: TestTrait, TestScoping {
+private struct Impatient: SuiteTrait, TestScoping {
   func provideScope(
     for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void
   ) async {
@@ -136,7 +156,9 @@ private struct Impatient: TestTrait, TestScoping {
   }
 }
 
-@Test(Impatient(), .explored(runs: .max)) func isCancelledInItsWorker() async { await yieldTwice() }
+@Suite(Impatient(), .explored(runs: .max)) struct CancelledInItsWorker {
+  @Test func goesOnForEver() async { await yieldTwice() }
+}
 
 nonisolated(unsafe) private var kept: [String] = []
 

@@ -69,9 +69,7 @@ final class IssueCapture: Sendable {
 
   /// Returns whether a run took the failure.
   private func fail(with issue: Issue) -> Bool {
-    let location: SourceLine? = issue.sourceLocation.map { (source: SourceLocation) in
-      SourceLine(fileID: source.fileID, filePath: source.filePath, line: source.line)
-    }
+    let location: SourceLine? = issue.sourceLocation.map(SourceLine.init)
     var lines: [String] = issue.comments.map(\.rawValue)
     if case .unconditional = issue.kind, !lines.isEmpty {
       // The comment is the whole message.

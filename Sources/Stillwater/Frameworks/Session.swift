@@ -79,6 +79,7 @@ final class Session: @unchecked Sendable {
   @concurrent private func searchAndReport(_ code: @escaping Code) async -> Explorer.Outcome {
     let outcome: Explorer.Outcome = await search(code)
     if outcome.failure != nil && hasComeToMeasurement() { settings.wantsRealRun = true }
+    Placement.noteEnd(of: outcome, with: settings)
     let isReplaced = settings.wantsRealRun && settings.scope != .closure
     if !isSilent && !isReplaced && supervisor?.tokenToConfirm == nil { await report(outcome) }
     return outcome
@@ -124,7 +125,10 @@ final class Session: @unchecked Sendable {
 
   /// Translates each framework's way of skipping a test, and rethrows any other error.
   private static func handleSkip(_ error: any Error, at location: SourceLine) throws {
-    if error.cancelsTest { throw BodySkipped() }
+    if error.cancelsTest {
+      Placement.noteCancellation(error)
+      throw BodySkipped()
+    }
     guard error is XCTSkip else { throw error }
     reportFailure(
       .misuse, "A body cannot skip its test. Throw XCTSkip before this call.", at: location)

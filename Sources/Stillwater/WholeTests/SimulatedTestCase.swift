@@ -47,7 +47,7 @@
       #if INTERPOSED
         let isDone = XCTestHost.perform(test, as: self)
       #else
-        let isDone = !test.search(recordingIn: self).session.settings.wantsRealRun
+        let isDone = !test.search(recordingIn: self).wantsRealRun
       #endif
       if !isDone { super.invokeTest() }
     }

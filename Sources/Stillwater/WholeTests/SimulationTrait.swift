@@ -2,10 +2,6 @@ import Foundation
 import StillwaterRuntime
 import Testing
 
-#if INTERPOSED
-  import StillwaterWorkers
-#endif
-
 /// Says how each test that it applies to is run: on a virtual timeline, for real, or in a process of its own.
 ///
 /// Write it as `.simulated`, `.explored` or `.real`, of which the nearest to a test wins, or as `.ownProcess`.
@@ -17,48 +13,40 @@ public struct SimulationTrait: TestTrait, SuiteTrait, TestScoping {
     case ownProcess
   }
 
-  /// The scopes that the outermost of a test's traits has opened, for the others to leave alone.
-  private static let openScopes: TaskLocal<Int> = TaskLocal(wrappedValue: 0)
+  /// Set around a test that has turned out to be an exit test, and is performed again for real.
+  static let isOverruled: TaskLocal<Bool> = TaskLocal(wrappedValue: false)
 
   let kind: Kind
 
   /// True: on a suite, the trait applies to each test in it.
   public var isRecursive: Bool { true }
 
-  /// Swift Testing calls this before any test begins.
-  public func prepare(for test: Test) async throws {
-    #if INTERPOSED
-      SwiftTestingHost.expect(test)
-    #endif
-  }
-
-  /// Swift Testing calls this, for a test and then for each of its cases.
-  public func scopeProvider(for test: Test, testCase: Test.Case?) -> SimulationTrait? {
-    test.isSuite || !TestMode(of: test).wantsWorker ? nil : self
-  }
-
-  /// Runs one test, or one of its cases. Swift Testing calls this.
+  /// Runs one test case. Swift Testing calls this.
   public func provideScope(
     for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void
   ) async throws {
     // The outermost begins the run, so that the test's other traits are inside it.
-    let depth = testCase == nil ? 1 : 2
-    guard Timeline.current == nil, Self.openScopes.get() < depth else {
-      return try await function()
-    }
+    guard Timeline.current == nil, !Self.isOverruled.get(),
+      let (mode, options) = TestMode(of: test).timeline
+    else { return try await function() }
+    let location = SourceLine(test.sourceLocation)
+    #if INTERPOSED
+      if !Placement.isWorker && !Placement.canControlSwiftTesting {
+        warnOfSharedProcess(since: "Swift Testing was not started as SwiftPM does it", at: location)
+      }
+    #endif
     let borrowed = BorrowedFunction(function)
-    try await Self.openScopes.withValue(depth) {
-      #if INTERPOSED
-        guard let testCase else { return try await SwiftTestingHost.admit(borrowed) }
-        if let errand = WorkerService.shared?.errand {
-          return await IssueRelay(for: errand).perform(WholeTest(test, body: borrowed))
-        }
-        try await SwiftTestingHost.perform(WholeTest(test, body: borrowed), as: testCase)
-      #else
-        try await testCase == nil
-          ? borrowed.call() : WholeTest(test, body: borrowed).performInPlace()
-      #endif
-    }
+    let session = Session(mode, options, at: location, isWholeTest: true)
+    _ = await session.perform { _ in try await borrowed.call() }
+    guard session.settings.wantsRealRun, !Placement.isWorker else { return }
+    try await Self.isOverruled.withValue(true) { try await function() }
+  }
+}
+
+@available(Stillwater 1, *)
+extension SourceLine {
+  init(_ source: SourceLocation) {
+    self.init(fileID: source.fileID, filePath: source.filePath, line: source.line)
   }
 }
 

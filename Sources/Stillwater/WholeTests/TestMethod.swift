@@ -18,7 +18,7 @@
 
     /// Makes the runs. `testCase` is the one that XCTest is running.
     func search(recordingIn testCase: SimulatedTestCase, prepare: (Session) -> Void = { _ in })
-      -> (session: Session, outcome: Explorer.Outcome, skip: XCTSkip?)
+      -> (wantsRealRun: Bool, skip: XCTSkip?)
     {
       let session = Session(
         type.mode, type.options, at: .unknown, isWholeTest: true, name: "\(type).\(name)")
@@ -26,9 +26,9 @@
         instance.map(TestCaseInternals.init)?.hasMeasured == true
       }
       prepare(session)
-      let outcome = BlockingSession(session) { [self] in try runOnce($0, recordingIn: testCase) }
+      BlockingSession(session) { [self] in try runOnce($0, recordingIn: testCase) }
         .perform()
-      return (session, outcome, skip)
+      return (session.settings.wantsRealRun, skip)
     }
 
     private func runOnce(_ sim: Simulation, recordingIn testCase: SimulatedTestCase) throws {

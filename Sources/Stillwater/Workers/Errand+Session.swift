@@ -4,8 +4,8 @@
 
   extension Errand {
     /// Call it when the search of a whole test has ended.
-    func review(_ outcome: Explorer.Outcome, of session: Session) {
-      if session.settings.wantsRealRun {
+    func review(_ outcome: Explorer.Outcome, with settings: RunSettings) {
+      if settings.wantsRealRun {
         conclude(.wantsRealRun)
       } else if tokenToConfirm != nil && outcome.failure != nil {
         conclude(.confirmed)

@@ -8,10 +8,14 @@ import Testing
 
   /// Decides in which process a whole test runs, and whether its statics can be fresh there.
   enum Placement {
-    /// Counts the tests of the plan that neither we nor a condition have taken out of this process.
+    /// The last trait of each test, which Swift Testing prepares only if no condition has skipped that test.
     private struct Census: TestTrait {
       func prepare(for test: Test) {
-        if !TestMode(of: test).wantsWorker { hasOrdinaryTests.store(true, ordering: .relaxed) }
+        guard TestMode(of: test).wantsWorker else {
+          return hasOrdinaryTests.store(true, ordering: .relaxed)
+        }
+        if test.timeLimit != nil { hasTimeLimits.store(true, ordering: .relaxed) }
+        WorkerPool.shared.expect(test: test.key)
       }
     }
 
@@ -24,6 +28,8 @@ import Testing
     private static let hostsSwiftTesting: Atomic<Bool> = Atomic(false)
     private static let hasDiscoveredTest: Atomic<Bool> = Atomic(false)
     private static let hasOrdinaryTests: Atomic<Bool> = Atomic(false)
+    /// Whether any test that is to run in a worker has a time limit.
+    static let hasTimeLimits: Atomic<Bool> = Atomic(false)
     /// Set while XCTest, which runs one test at a time, has one of ours in this process.
     static let isAloneInXCTest: Atomic<Bool> = Atomic(false)
 
@@ -53,6 +59,18 @@ import Testing
       return errand ?? LocalSupervisor() as any Supervisor
     }
 
+    /// Call it when a search has ended.
+    static func noteEnd(of outcome: Explorer.Outcome, with settings: RunSettings) {
+      if settings.scope != .closure {
+        WorkerService.shared?.errand?.review(outcome, with: settings)
+      }
+    }
+
+    /// Call it with the error that `Test.cancel` has thrown in a run, which goes no further.
+    static func noteCancellation(_ error: any Error) {
+      withoutCapture { WorkerService.shared?.errand?.record(Record(cancelledBy: error)) }
+    }
+
     static func hostingSwiftTesting(_ run: () async -> CInt) async -> CInt {
       hostsSwiftTesting.store(true, ordering: .relaxed)
       return await run()
@@ -63,7 +81,8 @@ import Testing
       if let worker = SwiftTestingWorker.shared { return worker.adjust(test) }
       hasDiscoveredTest.store(true, ordering: .relaxed)
       var test = test
-      if prefersInPlace && !test.isSuite { test.traits.append(Census()) }
+      test.traits.insert(Dispatcher(owner: test.id), at: 0)
+      if !test.isSuite { test.traits.append(Census()) }
       return test
     }
   }
@@ -72,5 +91,8 @@ import Testing
   @available(Stillwater 1, *)
   enum Placement {
     static func prepare(_ settings: RunSettings) -> (any Supervisor)? { nil }
+    static func noteEnd(of outcome: Explorer.Outcome, with settings: RunSettings) {}
+    static func noteCancellation(_ error: any Error) {}
+    static let isWorker: Bool = false
   }
 #endif

@@ -58,7 +58,8 @@ struct SearchPlan {
       token = token ?? decoded
     }
     // The other cases of a parameterized test go on as if there were no token.
-    if let other = token?.testCase, let own = settings.nameCase(), other.parts[0] == own.parts[0],
+    if options.supervisor?.tokenToConfirm == nil, let other = token?.testCase,
+      let own = settings.nameCase(), other.parts[0] == own.parts[0],
       other != own
     {
       token = nil

@@ -2,50 +2,53 @@ import Foundation
 import StillwaterCore
 import StillwaterSearch
 
-/// One case of a test that workers perform: gives them the legs of its search, and keeps what they record.
-///
-/// The failure that counts is that of the earliest leg, so a failure waits until each leg before it has passed.
+/// One case of a test that workers perform: finds workers for it, and gives them the legs of its search.
 package final class RemoteTest: @unchecked Sendable {
   package struct Result: Sendable {
-    package var records: [Record] = []
-    package var ending: Ending = .done
+    package let records: [Record]
+    package let ending: Ending
   }
 
   /// A worker's part in the test.
   private final class Part {
     let worker: WorkerProcess
-    /// The first run of the leg that it has.
-    var firstRun: Int = 0
-    /// Set once that leg has failed, to what is done if it turns out to be the earliest.
-    var settle: (() -> Void)?
+    /// The first run of the leg that it has, or `Int.max` if it has none.
+    var firstRun: Int
+    /// Whether the worker has got as far as this test.
+    var hasBegun: Bool = false
+    /// Whether its leg has failed or skipped, so that it will ask for no other.
+    var hasDecided: Bool = false
+    var hasReportedCrash: Bool = false
+    /// Whether an earlier leg has decided, so that nothing which it says counts.
     var isDropped: Bool = false
 
-    init(_ worker: WorkerProcess) {
-      self.worker = worker
+    init(_ worker: WorkerProcess, firstRun: Int) {
+      (self.worker, self.firstRun) = (worker, firstRun)
     }
   }
 
   private let pool: WorkerPool = .shared
   private let key: CaseKey
   private let framework: Framework
-  private var result: Result = Result()
-  private var completion: ((Result) -> Void)?
+  private let rank: Seats.Rank
+  private var findings: Findings = Findings()
+  private var ending: Ending = .done
+  private var completion: (() -> Void)?
   private var parts: [Part] = []
   private var legs: Legs?
-  /// The part with the earliest failure so far.
-  private var failed: Part?
-  /// Whether the test has been cancelled or skipped, or cannot go on in a worker.
+  /// Whether the test has been cancelled, or cannot go on in a worker.
   private var isStopped: Bool = false
   private var isShared: Bool = false
   private var isWaitingForHelper: Bool = false
 
-  package init(_ key: CaseKey, of framework: Framework) {
-    (self.key, self.framework) = (key, framework)
+  /// A test that `canWait` lets others have a worker first.
+  package init(_ key: CaseKey, of framework: Framework, canWait: Bool = false) {
+    (self.key, self.framework, rank) = (key, framework, canWait ? .patientTest : .test)
   }
 
   package func perform() async -> Result {
     await withTaskCancellationHandler {
-      await withUnsafeContinuation { done in start { done.resume(returning: $0) } }
+      await withUnsafeContinuation { done in start { done.resume(returning: self.result) } }
     } onCancel: {
       pool.queue.async { self.stop() }
     }
@@ -53,17 +56,21 @@ package final class RemoteTest: @unchecked Sendable {
 
   package func performBlocking() -> Result {
     let hasEnded = DispatchSemaphore(value: 0)
-    start { _ in hasEnded.signal() }
+    start { hasEnded.signal() }
     hasEnded.wait()
     return pool.queue.sync { result }
   }
 
-  private func start(_ completion: @escaping @Sendable (Result) -> Void) {
+  private var result: Result {
+    Result(records: ending == .done ? findings.records : [], ending: ending)
+  }
+
+  private func start(_ completion: @escaping @Sendable () -> Void) {
     // The worker writes to the same output.
     fflush(nil)
     pool.queue.async { [self] in
       self.completion = completion
-      pool.seats.take(as: key.arguments.isEmpty ? .test : .oneOfManyCases) { [self] in
+      pool.seats.take(as: rank) { [self] in
         if isStopped { leaveSeat() } else { addPart() }
       }
     }
@@ -72,17 +79,21 @@ package final class RemoteTest: @unchecked Sendable {
   // MARK: - Parts
 
   private var hasLegToGive: Bool {
-    !isStopped && legs?.next.map { $0.lowerBound < failed?.firstRun ?? .max } == true
+    !isStopped && legs?.next.map { $0.lowerBound < findings.decisiveRun ?? .max } == true
   }
+
+  private var hasWorkingPart: Bool { parts.contains { !$0.hasDecided && !$0.isDropped } }
 
   /// Call it with a seat.
   private func addPart() {
     do {
-      let part = Part(try pool.takeWorker(for: key.test, of: framework))
-      // Until it asks for a leg, it may be about to get the earliest.
-      part.firstRun = legs?.next?.lowerBound ?? 0
+      let part = Part(
+        try pool.takeWorker(for: key.test, of: framework), firstRun: legs == nil ? 0 : .max)
       parts.append(part)
-      part.worker.listener = { [self] in handle($0, of: part) }
+      part.worker.listener = { [self] event in
+        handle(event, of: part)
+        settleIfDue()
+      }
       part.worker.send(.begin(key, confirming: nil))
     } catch {
       giveUp(.cannotRun("no worker could be started: \(error.localizedDescription)"))
@@ -101,6 +112,10 @@ package final class RemoteTest: @unchecked Sendable {
 
   private func handle(_ event: WorkerProcess.Event, of part: Part) {
     switch event {
+    case .reply(.began):
+      part.hasBegun = true
+    case .reply(.record(let record)) where record.isSkip:
+      decide(by: part) { [self] in add(record) }
     case .reply(.record(let record)):
       if !part.isDropped { add(record) }
     case .reply(.wantsLeg(let runCount, let rest, let isWornOut)):
@@ -115,38 +130,41 @@ package final class RemoteTest: @unchecked Sendable {
       isShared = true
       askForHelper()
     case .reply(.failed(let token)):
-      fail(part) { [self] in
+      decide(by: part) { [self] in
         guard let token, !isStopped else { return part.worker.send(.ruling(.report)) }
-        confirm(token) { part.worker.send(.ruling($0)) }
+        pool.confirm(token, of: key, in: framework) { part.worker.send(.ruling($0)) }
       }
     case .reply(.crashed(let record)):
-      fail(part) { [self] in add(record) }
+      part.hasReportedCrash = true
+      decide(by: part) { [self] in add(record) }
     case .reply(.ended(let ending, let isWornOut)):
       end(part, with: ending, isWornOut: isWornOut)
+    case .died where !part.hasBegun && part.worker.isUsed:
+      end(part, with: .cannotRun("its worker ended"), isWornOut: true)
     case .died(let status):
-      if part.settle == nil { fail(part) { [self] in add(Self.record(ofDeath: status)) } }
+      if !part.hasReportedCrash { decide(by: part) { [self] in add(Record(death: status)) } }
       end(part, with: .done, isWornOut: true)
     }
-    settleIfDue()
   }
 
   private func end(_ part: Part, with ending: Ending, isWornOut: Bool) {
     parts.removeAll { $0 === part }
-    let attachments = part.worker.takeAttachments()
-    if !part.isDropped { result.records += attachments }
+    for attachment in part.worker.takeAttachments() where !part.isDropped { add(attachment) }
     let wasUsed = part.worker.isUsed
     pool.giveBack(part.worker, isWornOut: isWornOut)
     // What an earlier test has done to a worker is no reason to give up.
-    if case .cannotRun = ending, wasUsed, !isStopped { return addPart() }
-    if ending != .done { giveUp(ending) }
-    if hasLegToGive && parts.allSatisfy({ $0.settle != nil }) { return addPart() }
-    settleIfDue()
+    if case .cannotRun = ending, wasUsed, legs == nil ? !isStopped : hasLegToGive {
+      return addPart()
+    }
+    if ending != .done && !part.isDropped { giveUp(ending) }
+    if hasLegToGive && !hasWorkingPart { return addPart() }
     leaveSeat()
     askForHelper()
   }
 
   private func leaveSeat() {
-    if parts.isEmpty { completion.take()?(result) }
+    settleIfDue()
+    if parts.isEmpty { completion.take()?() }
     pool.seats.leave()
   }
 
@@ -155,69 +173,42 @@ package final class RemoteTest: @unchecked Sendable {
     for part in parts { part.worker.send(.cancel) }
   }
 
+  /// A helper that cannot join a search is merely not there, and a failure that has been found stands.
   private func giveUp(_ ending: Ending) {
-    // Once legs have been given out, the test has begun, and a helper that cannot join is merely not there.
-    guard legs == nil || ending == .wantsRealRun || parts.isEmpty else {
-      isShared = false
+    isShared = false
+    guard ending == .wantsRealRun || legs == nil || (hasLegToGive && !hasWorkingPart) else {
       return
     }
-    result = Result(ending: ending)
+    if findings.decisiveRun == nil || ending == .wantsRealRun { self.ending = ending }
     stop()
   }
 
-  // MARK: - Failures
+  // MARK: - The verdict
 
-  private func add(_ record: Record) {
-    // Each leg passes on the warnings and known issues of its first run.
-    let isRepeat =
-      legs != nil && record.weight != .failure
-      && result.records.contains { $0.location == record.location && $0.weight == record.weight }
-    guard !isRepeat, !(record.isSkip && result.records.contains(where: \.isSkip)) else { return }
-    result.records.append(record)
-    if record.isSkip { stop() }
-  }
+  private func add(_ record: Record) { findings.add(record, isOfLeg: legs != nil) }
 
-  private func fail(_ part: Part, settle: @escaping () -> Void) {
-    part.settle = settle
-    guard !part.isDropped else { return }
-    failed = part
-    for later in parts where later.firstRun > part.firstRun && later.firstRun != .max {
-      later.isDropped = true
-      later.worker.send(.ruling(.drop))
+  private func decide(by part: Part, settle: @escaping () -> Void) {
+    part.hasDecided = true
+    let isEarliest = !part.isDropped && findings.decide(at: part.firstRun, settle: settle)
+    let later = isEarliest ? parts.filter { $0.firstRun > part.firstRun } : [part]
+    for loser in later where !exchange(&loser.isDropped, with: true) {
+      loser.worker.send(.ruling(.drop))
     }
   }
 
   private func settleIfDue() {
-    guard let failed, let settle = failed.settle, !hasLegToGive,
-      !parts.contains(where: { $0 !== failed && $0.firstRun < failed.firstRun })
-    else { return }
-    failed.settle = {}
-    settle()
+    guard !hasLegToGive else { return }
+    findings.takeSettlement(lowestOpenRun: parts.map(\.firstRun).min() ?? .max)?()
   }
+}
 
-  private func confirm(_ token: String, then rule: @escaping (Ruling) -> Void) {
-    guard let worker = try? pool.startWorker(for: framework, tests: [key.test], isSilent: true)
-    else {
-      return rule(.report)
-    }
-    worker.listener = { [pool] event in
-      switch event {
-      case .reply(.ended(let ending, _)):
-        pool.giveBack(worker, isWornOut: true)
-        rule(ending == .done ? .didNotRepeat : .report)
-      case .died: rule(.report)
-      case .reply: break
-      }
-    }
-    worker.send(.begin(key, confirming: token))
-  }
-
-  private static func record(ofDeath status: Int32) -> Record {
+extension Record {
+  fileprivate init(death status: Int32) {
     let cause =
       status > 128
       ? "was ended by signal \(status - 128) (\(String(cString: strsignal(status - 128))))"
       : "exited with status \(status)"
-    return Record(comments: [
+    self.init(comments: [
       "The process of this test \(cause). Under a debugger, the test runs in place."
     ])
   }

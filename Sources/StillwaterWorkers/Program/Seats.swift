@@ -3,8 +3,8 @@ final class Seats {
   /// Those of a lower rank go first.
   enum Rank: Int, CaseIterable {
     case test
-    /// A test with many cases must not keep one with a time limit waiting.
-    case oneOfManyCases
+    /// One of many cases that have no time limit, which must not keep a test with one waiting.
+    case patientTest
     /// One more worker for a search that has one already.
     case helper
   }

@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterCore
 import StillwaterRuntime
 
 /// The workers of a test program, which are started when they are needed, and reused.
@@ -59,7 +60,26 @@ package final class WorkerPool: @unchecked Sendable {
     return try startWorker(for: framework, tests: expectedTests.union([test]), isSilent: false)
   }
 
-  func startWorker(for framework: Framework, tests: Set<String>, isSilent: Bool) throws
+  /// Replays a token in a new process, whose output is not shown.
+  func confirm(
+    _ token: String, of key: CaseKey, in framework: Framework, then rule: @escaping (Ruling) -> Void
+  ) {
+    guard let worker = try? startWorker(for: framework, tests: [key.test], isSilent: true) else {
+      return rule(.report)
+    }
+    worker.listener = { [self] event in
+      switch event {
+      case .reply(.ended(let ending, _)):
+        giveBack(worker, isWornOut: true)
+        rule(ending == .done ? .didNotRepeat : .report)
+      case .died: rule(.report)
+      case .reply: break
+      }
+    }
+    worker.send(.begin(key, confirming: token))
+  }
+
+  private func startWorker(for framework: Framework, tests: Set<String>, isSilent: Bool) throws
     -> WorkerProcess
   {
     if !exchange(&endsWithProgram, with: true) { atexit { WorkerPool.shared.finishAll() } }

@@ -9,6 +9,7 @@ package final class Errand: Supervisor {
     var ending: Ending = .done
     var isCancelled: Bool = false
     var isDropped: Bool = false
+    var mayShare: Bool = true
     var isOver: Bool = false
     var spoilsProcess: Bool = false
     var onCancel: (@Sendable () -> Void)?
@@ -24,6 +25,13 @@ package final class Errand: Supervisor {
 
   init(_ key: CaseKey, confirming token: String?, in service: WorkerService) {
     (self.key, tokenToConfirm, self.service) = (key, token, service)
+  }
+
+  /// Call it as the test begins. Unless it `mayShare`, no other worker joins its search.
+  package func begin(mayShare: Bool = true) {
+    state.withLock { $0.mayShare = mayShare }
+    service.beginMeasuring()
+    service.send(.began)
   }
 
   /// Returns false if the test has ended, so that nobody is left to tell.
@@ -79,7 +87,9 @@ package final class Errand: Supervisor {
     return leg
   }
 
-  package func offerToShare() { service.send(.offersToShare) }
+  package func offerToShare() {
+    if state.withLock({ $0.mayShare }) { service.send(.offersToShare) }
+  }
 
   package func reportFailure(confirming token: String?) async -> Ruling {
     if case .ruling(let ruling) = await ask(.failed(confirming: token)) { return ruling }

@@ -42,8 +42,7 @@ package final class WorkerService: Sendable {
   /// The errand that the worker has, or has had last.
   package var errand: Errand? { latest.withLock { $0 } }
 
-  /// Call it as a test begins.
-  package func beginMeasuring() { growth.withLock { $0 = $0 ?? Growth() } }
+  func beginMeasuring() { growth.withLock { $0 = $0 ?? Growth() } }
 
   /// Calls `begin` on a thread of its own with each errand, and with `nil` when the worker is to finish.
   package func listen(_ begin: @escaping @Sendable (Errand?) -> Void) {

@@ -28,11 +28,16 @@
           "Bool(false) ↳ on purpose", "knowsAnIssue() passed", "Attached 'note.txt' to attaches()",
           "Caught error: Bug", "exits() passed", "with 3 test cases passed",
           "since its arguments are different in each process", "UnderAnOuterTrait() passed",
-          "LockedSuiteA passed", "LockedSuiteB passed",
+          "AVerifiedCall() passed", "AMissingCall() failed", "LockedSuiteA passed",
+          "LockedSuiteB passed",
         ]
-        + (isSwift63OrLater ? ["cancels() was cancelled", "not today", "recorded a warning"] : [])
+        + (isSwift63OrLater
+          ? [
+            "cancels() was cancelled", "hidesItsCancellation() was cancelled", "not today",
+            "recorded a warning",
+          ] : [])
       for text in shown { #expect(child.says(text), "\(text): \(child.output)") }
-      #expect(child.lines(containing: "recorded an issue").count == 2)
+      #expect(child.lines(containing: "recorded an issue").count == 3)
       #expect(child.lines(containing: "case 2 in").count == 2)
       #expect(child.processes(saying: "disabled").isEmpty)
       #expect(child.processes(saying: "real") == [child.process])
@@ -96,7 +101,7 @@
     }
 
     @Test func aTimeLimitCancelsTheSearchInItsWorker() async throws {
-      let child = try await ChildProcess.swiftTesting("isCancelledInItsWorker")
+      let child = try await ChildProcess.swiftTesting("CancelledInItsWorker")
       #expect(child.status == 0 && child.says("came back"), "\(child.output)")
     }
 

@@ -25,14 +25,11 @@
       var cases: Set<String>?
       while let errand = await board.awaitErrand(for: name, within: outer) {
         guard testCase == nil else {
-          await perform(errand, in: BorrowedFunction(function))
+          await perform(errand, of: test, by: BorrowedFunction(function))
           continue
         }
         if test.isParameterized { cases = cases ?? test.caseKeys }
-        let hasOthersScope = test.traits.contains {
-          !($0 is Gate || $0 is SimulationTrait || $0 is IssueHandlingTrait)
-            && $0.hasScope(for: test)
-        }
+        let hasOthersScope = test.traits.contains { $0.hasUsersScope(for: test, testCase: nil) }
         guard let scope = board.open(name, within: outer, cases: cases, isExclusive: hasOthersScope)
         else {
           continue
@@ -43,28 +40,33 @@
     }
 
     /// The case runs in a child task, so that the test program can cancel it, and later ask for it again.
-    private func perform(_ errand: Errand, in function: BorrowedFunction) async {
-      errand.conclude(.cannotRun("one of its traits did not perform it in a worker"))
-      if !Task.isCancelled {
-        worker.service.beginMeasuring()
-        await withTaskGroup { group in
-          let (cancellations, cancel) = AsyncStream<Void>.makeStream()
-          errand.whenCancelled { cancel.yield() }
-          // A double tells by this name that the task ends with its test.
-          group.addTask(name: "[Swift Testing] a worker's test") {
-            try? await function.call()
-            cancel.finish()
-          }
-          for await _ in cancellations { group.cancelAll() }
-        }
+    private func perform(_ errand: Errand, of test: Test, by function: BorrowedFunction) async {
+      defer { errand.end() }
+      guard !Task.isCancelled else {
+        return errand.conclude(.cannotRun("it has been cancelled in its worker"))
       }
-      errand.end()
+      // A trait around the search would be around each worker's part of it, even one that made no run.
+      let outer = test.traits.prefix { !($0 is SimulationTrait) }
+      errand.begin(mayShare: !outer.contains { $0.hasUsersScope(for: test, testCase: .current) })
+      await withTaskGroup { group in
+        let (cancellations, cancel) = AsyncStream<Void>.makeStream()
+        errand.whenCancelled { cancel.yield() }
+        // A double tells by this name that the task ends with its test.
+        group.addTask(name: "[Swift Testing] a worker's test") {
+          await IssueRelay(for: errand).perform(test, by: function)
+          cancel.finish()
+        }
+        for await _ in cancellations { group.cancelAll() }
+      }
+      // Only `Test.cancel` cancels this task, and the test may have caught what that threw.
+      if Task.isCancelled { errand.record(Record(.skip(explanation: nil))) }
     }
   }
 
   extension Trait {
-    fileprivate func hasScope(for test: Test) -> Bool {
-      scopeProvider(for: test, testCase: nil) != nil
+    fileprivate func hasUsersScope(for test: Test, testCase: Test.Case?) -> Bool {
+      !(self is Gate || self is SimulationTrait || self is IssueHandlingTrait)
+        && scopeProvider(for: test, testCase: testCase) != nil
     }
   }
 #endif

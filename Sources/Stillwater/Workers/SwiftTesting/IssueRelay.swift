@@ -4,10 +4,8 @@
   import Testing
 
   /// Performs a Swift Testing test in a worker, and sends what it records to the test program.
-  ///
-  /// The traits that come before ours are performed in both processes. They hear of each issue only in the test
-  /// program.
   struct IssueRelay {
+    /// Keeps a `withKnownIssue` around a whole suite from seeing an issue here. That sees it in the test program.
     private static let shield: Comment = "Stillwater relays this issue."
 
     private let errand: Errand
@@ -16,45 +14,34 @@
       self.errand = errand
     }
 
-    func perform(_ whole: WholeTest) async {
-      errand.conclude(.done)
+    func perform(_ test: Test, by function: BorrowedFunction) async {
+      // Real work may still be using what an ordinary test has put in a static, so that cannot be put back.
+      let statics = TestMode(of: test).timeline == nil ? FreshStatics() : nil
       let handler: IssueHandlingTrait = .compactMapIssues { [self] in
         relay($0)
         return nil
       }
-      try? await handler.provideScope(for: whole.test, testCase: .current) { [self] in
+      try? await handler.provideScope(for: test, testCase: .current) { [self] in
         await withKnownIssue(Self.shield, isIntermittent: true) {
-          if let session = whole.makeSession() {
-            errand.review(await session.perform { _ in try await callBody(of: whole) }, of: session)
-          } else {
-            await performForReal(whole)
-          }
+          await recordError(of: function, in: test)
         } matching: {
           $0.isFailure
         }
       }
+      if statics?.haveChanged == true { errand.spoilProcess() }
     }
 
-    private func callBody(of whole: WholeTest) async throws {
+    private func recordError(of function: BorrowedFunction, in test: Test) async {
       do {
-        try await whole.body.call()
+        try await function.call()
       } catch  where error.cancelsTest {
-        withoutCapture { errand.record(Record(cancelledBy: error)) }
-        throw error
-      }
-    }
-
-    private func performForReal(_ whole: WholeTest) async {
-      let statics = FreshStatics()
-      do {
-        try await callBody(of: whole)
+        errand.record(Record(cancelledBy: error))
       } catch {
-        if !error.cancelsTest && !error.isAlreadyReported {
-          Issue.record(error, sourceLocation: whole.test.sourceLocation)
+        guard !error.isAlreadyReported, !(error is CancellationError && Task.isCancelled) else {
+          return
         }
+        Issue.record(error, sourceLocation: test.sourceLocation)
       }
-      // Real work may still be using them, so they cannot be put back.
-      if statics.haveChanged { errand.spoilProcess() }
     }
 
     private func relay(_ issue: Issue) {

@@ -45,13 +45,13 @@
         return result.ending != .wantsRealRun
       }
       warnOfSharedProcess(since: reason, at: .unknown)
-      return !test.search(recordingIn: testCase).session.settings.wantsRealRun
+      return !test.search(recordingIn: testCase).wantsRealRun
     }
 
     private static func performInPlace(_ test: TestMethod, as testCase: SimulatedTestCase) -> Bool {
       Placement.isAloneInXCTest.store(true, ordering: .relaxed)
       defer { Placement.isAloneInXCTest.store(false, ordering: .relaxed) }
-      return !test.search(recordingIn: testCase).session.settings.wantsRealRun
+      return !test.search(recordingIn: testCase).wantsRealRun
     }
 
     private static func warnOfUnknownNames(in type: SimulatedTestCase.Type) {

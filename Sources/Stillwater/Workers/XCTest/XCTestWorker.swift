@@ -62,15 +62,14 @@
         type.setUp()
         currentClass = type
       }
-      service.beginMeasuring()
+      errand.begin()
       let standIn = StandIn(name: name, testClosure: closure)
       standIn.perform = { standIn in
         let test = TestMethod(type: type, name: name, closure: closure)
-        let result = test.search(recordingIn: standIn) { [errand] session in
+        let skip = test.search(recordingIn: standIn) { session in
           errand.whenCancelled { session.settings.cancel() }
-        }
-        errand.review(result.outcome, of: result.session)
-        if let skip = result.skip { errand.record(Record(skip)) }
+        }.skip
+        if let skip { errand.record(Record(skip)) }
       }
       standIn.run()
     }
