@@ -82,17 +82,8 @@ struct ForeignDescriptor {
     return Errno(EPERM)
   }
 
-  private func address(
-    by call: (Int32, UnsafeMutablePointer<sockaddr>, UnsafeMutablePointer<socklen_t>) -> Int32
-  ) -> String? {
-    var storage = sockaddr_storage()
-    return withUnsafeMutableBytes(of: &storage) { bytes in
-      var size = socklen_t(bytes.count)
-      guard let start = bytes.bindMemory(to: sockaddr.self).baseAddress,
-        call(descriptor, start, &size) == 0
-      else { return nil }
-      return Self.describe(UnsafeRawBufferPointer(rebasing: bytes.prefix(Int(size))))
-    }
+  private func address(by call: SocketAddress.Query) -> String? {
+    SocketAddress.bytes(of: descriptor, by: call)?.withUnsafeBytes(Self.describe)
   }
 
   private static func describe(_ address: UnsafeRawBufferPointer) -> String {

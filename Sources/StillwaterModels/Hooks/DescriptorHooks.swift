@@ -35,7 +35,7 @@ extension StillwaterDescriptorHooks {
         }
         // A Unix socket's bytes are the kernel's, but these calls could give it another address.
         let (file, name) = (file(descriptor, in: run), String(cString: name))
-        guard file is TCPSocket || (file is Socket && name == "sendmmsg") else { return false }
+        guard file is Socket, !(file is UnixSocket) || name == "sendmmsg" else { return false }
         RunHandle(at: run).refuse(.socketCall("`\(name)`"))
         return true
       },

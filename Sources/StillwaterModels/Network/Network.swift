@@ -8,6 +8,7 @@ final class Network: Model, NetworkTraffic {
   private let run: RunHandle
   private var bound: [TCPSocket] = []
   private var unixSockets: [UnixSocket] = []
+  private var udpSockets: [UDPSocket] = []
   /// The clients' ends, oldest first. Each keeps its server's.
   private var connections: [TCPStream] = []
   private var portsEverBound: Set<UInt16> = []
@@ -78,6 +79,14 @@ final class Network: Model, NetworkTraffic {
     unixSockets.last { $0.isBound(to: address) }
   }
 
+  func add(_ socket: UDPSocket) {
+    udpSockets.append(socket)
+  }
+
+  func udpSocket(at address: SocketAddress) -> UDPSocket? {
+    udpSockets.first { $0.receives(at: address) }
+  }
+
   /// Notes a real connection that `sim.outside` has made to a listener of the run, and returns it.
   func admitRealCaller(_ descriptor: Int) -> Int {
     realCallers.append(OpenDescriptor(Int32(descriptor)))
@@ -131,7 +140,7 @@ final class Network: Model, NetworkTraffic {
   /// The file of a Unix socket would keep the next run from binding it.
   func runDidEnd() {
     for socket in unixSockets { socket.file.take()?.remove() }
-    (bound, unixSockets) = ([], [])
+    (bound, unixSockets, udpSockets) = ([], [], [])
   }
 
   /// `candidates` gives the port to try at each count.

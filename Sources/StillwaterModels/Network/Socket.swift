@@ -6,15 +6,17 @@ import StillwaterRuntime
 class Socket: OpenFile {
   var options: SocketOptions = SocketOptions()
 
-  /// `nil` for a kind that stays real, such as UDP.
+  /// `nil` for a kind that stays real, such as a raw one.
   static func make(for descriptor: Int32, in run: RunHandle) -> Socket? {
     let family: Int32? = SocketOptions.read(SO_DOMAIN, of: descriptor)
     if family == AF_UNIX { return UnixSocket(named: "a Unix socket", in: run) }
-    guard let family, family == AF_INET || family == AF_INET6,
-      SocketOptions.read(SO_PROTOCOL, of: descriptor) == Int32(IPPROTO_TCP),
-      SocketOptions.read(SO_TYPE, of: descriptor) == Int32(SOCK_STREAM.rawValue)
-    else { return nil }
-    return TCPSocket(family: family, in: run)
+    guard let family, family == AF_INET || family == AF_INET6 else { return nil }
+    let kind: [Int32?] = [SO_PROTOCOL, SO_TYPE].map { SocketOptions.read($0, of: descriptor) }
+    if kind == [Int32(IPPROTO_UDP), Int32(SOCK_DGRAM.rawValue)] {
+      return UDPSocket(family: family, in: run)
+    }
+    return kind == [Int32(IPPROTO_TCP), Int32(SOCK_STREAM.rawValue)]
+      ? TCPSocket(family: family, in: run) : nil
   }
 
   final override func timeout(toWrite: Bool) -> Int64? { options.timeout(toWrite: toWrite) }

@@ -3,6 +3,10 @@ import Glibc
 
 /// An IP address and a port.
 struct SocketAddress: Equatable, CustomStringConvertible {
+  /// `getsockname` or `getpeername`.
+  typealias Query = (Int32, UnsafeMutablePointer<sockaddr>, UnsafeMutablePointer<socklen_t>) ->
+    Int32
+
   private static let version4Prefix: [UInt8] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff]
 
   /// Sixteen bytes. An IPv4 address is in its mapped form.
@@ -25,6 +29,18 @@ struct SocketAddress: Equatable, CustomStringConvertible {
     guard address.loadUnaligned(as: sa_family_t.self) == family else { throw Errno(EAFNOSUPPORT) }
     host = (family == AF_INET ? Self.version4Prefix : []) + address[range]
     port = UInt16(bigEndian: address.loadUnaligned(fromByteOffset: 2, as: UInt16.self))
+  }
+
+  /// The `sockaddr` of either end of a socket, of any family.
+  static func bytes(of socket: Int32, by query: Query) -> [UInt8]? {
+    var storage = sockaddr_storage()
+    return withUnsafeMutableBytes(of: &storage) { bytes in
+      var size = socklen_t(bytes.count)
+      guard let start = bytes.bindMemory(to: sockaddr.self).baseAddress,
+        query(socket, start, &size) == 0
+      else { return nil }
+      return Array(bytes.prefix(Int(size)))
+    }
   }
 
   var isVersion4: Bool { host.starts(with: Self.version4Prefix) }

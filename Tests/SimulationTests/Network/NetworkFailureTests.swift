@@ -87,8 +87,8 @@
       let body: @Sendable (Simulation, Descriptor) async throws -> Void
 
       static let all: [Self] = [
-        Self(testDescription: "a UDP socket") { _, client in
-          let datagrams = Descriptor(socket(AF_INET, Int32(SOCK_DGRAM.rawValue), 0))
+        Self(testDescription: "a UDP socket") { sim, client in
+          let datagrams = try await sim.outside { Descriptor.udp() }
           var entries = [client, datagrams].map {
             pollfd(fd: $0.number, events: Int16(POLLIN), revents: 0)
           }

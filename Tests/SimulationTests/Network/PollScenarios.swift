@@ -13,6 +13,16 @@
         writer.close()
         return [first(), reader.read(), reader.wait(for: POLLIN)]
       },
+      Self("datagrams keep their bounds, and wake a reader", "one two EAGAIN") {
+        let (reader, writer) = (Descriptor.udp(), Descriptor.udp())
+        defer { for end in [reader, writer] { end.close() } }
+        _ = reader.bind(port: 0)
+        _ = writer.connect(port: reader.port)
+        let both = inBackground { "\(reader.read()) \(reader.read())" }
+        writer.send("one")
+        writer.send("two")
+        return [both(), reader.read(flags: MSG_DONTWAIT)]
+      },
       Self("a full pipe holds its writer back", "200000 200000") {
         let (reader, writer) = Descriptor.pipe()
         defer { reader.close() }
