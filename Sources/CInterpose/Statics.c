@@ -35,6 +35,7 @@ intptr_t stillwater_heap_size(void) {
 #if __GLIBC_PREREQ(2, 33)
   struct mallinfo2 heap = mallinfo2();
 #else
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
   struct mallinfo heap = mallinfo();
 #endif
   return heap.uordblks + heap.hblkhd;
