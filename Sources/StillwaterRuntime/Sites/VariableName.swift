@@ -5,8 +5,6 @@ import CInterpose
 enum VariableName {
   private static let objectAlignment: UInt = 16
   private static let largestObject: UInt = 2_048
-  /// In a class's metadata, where there is no Objective-C.
-  private static let instanceSizeOffset: UInt = 24
 
   /// A static's symbol, or a name such as `Cache.entries`. A captured variable has none at run time.
   static func at(_ address: UInt) -> String? {
@@ -28,7 +26,7 @@ enum VariableName {
       guard let metadata = UnsafeRawPointer(bitPattern: type),
         HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type)
       else { continue }
-      let size = UInt32(truncatingIfNeeded: stillwater_peek(type + instanceSizeOffset))
+      let size = HeapObject.instanceSize(ofClass: type)
       guard offset < size, let name = stillwater_property_name(metadata, Int(offset)) else {
         continue
       }

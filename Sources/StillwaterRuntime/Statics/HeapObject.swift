@@ -11,7 +11,8 @@ struct HeapObject: Hashable {
   /// An enum or a `String` keeps flags in the other bits of a reference.
   private static let addressBits: UInt = 0x00ff_ffff_ffff_fff8
   private static let lowestAddress: UInt = 0x1_0000
-  private static let mostWordsRead: Int = 1_024
+  /// Offsets in a class's metadata, where there is no Objective-C.
+  private static let instanceSizeOffset: UInt = 24
   private static let descriptorOffset: UInt = 40
 
   let address: UInt
@@ -57,17 +58,16 @@ struct HeapObject: Hashable {
     UnsafeRawPointer(bitPattern: address).map(Unmanaged.fromOpaque)
   }
 
+  /// The size of an instance's stored properties, with its header.
+  static func instanceSize(ofClass metadata: UInt) -> UInt {
+    UInt(UInt32(truncatingIfNeeded: stillwater_peek(metadata + instanceSizeOffset)))
+  }
+
   /// Its class, and the classes that this inherits from.
   var types: [UInt] {
     type.map { Array(sequence(first: $0) { stillwater_peek($0 + 8) }.prefix { $0 != 0 }) } ?? []
   }
 
-  /// What follows its header, up to a limit. The allocator keeps a block's size in the word before it.
-  var words: [UInt] {
-    let count = min(Int(stillwater_peek(address - 8) / 16) * 2 - 3, Self.mostWordsRead)
-    var words = [UInt](repeating: 0, count: max(0, count))
-    return stillwater_read(&words, address + 16, UInt(words.count * 8)) ? words : []
-  }
 }
 
 extension UnsafeMutableRawBufferPointer {

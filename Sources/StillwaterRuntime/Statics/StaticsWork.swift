@@ -5,44 +5,52 @@ import CInterpose
 /// What an initializer starts is marked as it is made. A singleton may also start work later, on its
 /// first use. That work is known by its code, which belongs to an object that a static keeps alive.
 @available(Stillwater 1, *)
-struct StaticsWork {
-  /// Enough for a singleton and its parts, and few enough to look through after each run.
-  private static let objectLimit: Int = 4_000
+final class StaticsWork {
+  /// From a static through a singleton to its parts, and to a task that it holds itself or in a collection.
+  private static let depths: (parts: Int, tasks: Int) = (8, 3)
   /// Through the closures that wrap a task's, to what that has captured.
   private static let depthOfCaptures: Int = 4
 
-  private let staticNames: [String]
-  private let kept: Set<HeapObject>
+  private let statics: [StaticTable.Variable]
+  /// Most runs have only work that is marked, and never need this.
+  private lazy var kept: [HeapObject: Int] =
+    ObjectGraph(from: statics.flatMap(\.bytes.words), depth: Self.depths.parts).depths
   /// The mangled name of each class that has an instance among those.
-  private var classes: [UInt: String] = [:]
+  private lazy var classes: [UInt: String] = Set(kept.keys.flatMap(\.types)).reduce(into: [:]) {
+    $0[$1] = HeapObject.name(ofClass: $1)
+  }
 
   /// `nil` if the run has used no static.
   init?(of run: Run) {
     guard let changed = run.settings.statics?.changed, !changed.isEmpty else { return nil }
-    staticNames = changed.map(\.name)
-    kept = Self.objects(reachedFrom: changed.flatMap(\.bytes.words), depth: .max)
-    for type in Set(kept.flatMap(\.types)) { classes[type] = HeapObject.name(ofClass: type) }
+    statics = changed
   }
 
   func includes(_ party: Party) -> Bool {
+    guard !party.worksForStatic else { return true }
     let functions = Self.functions(at: party.place)
-    return party.worksForStatic || functions.contains(where: isOfStatic)
-      || !classes(withMethodIn: functions).isEmpty
+    return functions.contains(where: isOfStatic) || !classes(withMethodIn: functions).isEmpty
   }
 
   func includes(_ task: SimulatedTask) -> Bool {
     // A child lasts only as long as its parent, which is judged by itself.
-    let isKept = kept.contains { $0.address == UInt(bitPattern: task.address) }
-    guard !task.isChild, task.agent.staticScopeDepth == 0, !isKept else { return true }
-    let functions = Self.functions(at: .frames(stillwater_suspended_frames(task.address)))
+    guard !task.isChild, task.agent.staticScopeDepth == 0 else { return true }
+    let object = HeapObject(referredToBy: UInt(bitPattern: task.address))
+    if object.flatMap({ kept[$0] }) ?? .max <= Self.depths.tasks { return true }
     // A task is the work of the code that it began in, whatever that has called since.
-    guard let outermost = functions.last else { return false }
+    guard
+      let outermost = Self.functions(at: .frames(stillwater_suspended_frames(task.address))).last
+    else {
+      return false
+    }
     let owners = classes(withMethodIn: [outermost])
     guard !owners.isEmpty else { return isOfStatic(outermost) }
     // The test may have an instance of its own, beside the singleton.
-    let captured = Self.objects(reachedFrom: [task.closure], depth: Self.depthOfCaptures)
-      .filter { !owners.isDisjoint(with: $0.types) }
-    return captured.isEmpty || !captured.isDisjoint(with: kept)
+    let captured = ObjectGraph(
+      from: [task.closure], depth: Self.depthOfCaptures, throughClosures: true
+    )
+    .depths.keys.filter { !owners.isDisjoint(with: $0.types) }
+    return captured.isEmpty || captured.contains { kept[$0] != nil }
   }
 
   private func classes(withMethodIn functions: [String]) -> Set<UInt> {
@@ -53,7 +61,7 @@ struct StaticsWork {
   private func isOfStatic(_ function: String) -> Bool {
     if function.contains("_WZ") { return true }
     return function.contains("FZ")
-      && staticNames.contains { name in
+      && statics.lazy.map(\.name).contains { name in
         let shared = zip(name.utf8, function.utf8).prefix { $0 == $1 }.map(\.0)
         // The two names part at the member's, which begins with its length and follows the type's kind.
         let kind = shared.lastIndex { !(0x30...0x39).contains($0) } ?? 0
@@ -71,17 +79,5 @@ struct StaticsWork {
         nil
       }
     }
-  }
-
-  /// It stops at a task, since what a task holds is its own, and not that of whoever waits to wake it.
-  private static func objects(reachedFrom roots: [UInt], depth: Int) -> Set<HeapObject> {
-    var (found, seen, words) = (Set<HeapObject>(), Set<UInt>(), roots)
-    for _ in 0..<depth {
-      let new = words.filter { seen.insert($0).inserted }.compactMap(HeapObject.init)
-        .filter { found.insert($0).inserted }
-      guard !new.isEmpty, found.count < objectLimit else { break }
-      words = new.filter { !$0.isTask }.flatMap(\.words)
-    }
-    return found
   }
 }

@@ -50,6 +50,13 @@
     }
   }
 
+  /// Keeps its parts in each kind of collection, with room to spare.
+  private final class Ward: @unchecked Sendable {
+    static let shared = Ward()
+    var (list, table) = ([Heart](), [String: Heart]())
+    var spare = (0..<200).map { _ in [AnyObject?](unsafeUninitializedCapacity: 30) { _, _ in } }
+  }
+
   private enum Pump {
     nonisolated(unsafe) static var isStarted = false
     static let ticker = Task { while true { try await Task.sleep(for: .seconds(1)) } }
@@ -154,6 +161,30 @@
         DispatchQueue.global().asyncAfter(deadline: .now() + 1) {}
       }
       #expect(plain.failure?.kind == .leak)
+    }
+
+    @Test func theWorkOfASingletonsPartsIsNoLeak() async {
+      await explore(runs: 50) { _ in
+        for name in ["a", "b", "c"] {
+          Ward.shared.list.append(Heart())
+          Ward.shared.table[name] = Heart()
+        }
+        for heart in Ward.shared.list + Ward.shared.table.values { heart.start() }
+      }
+    }
+
+    @Test func whatASingletonHeldOnceDoesNotHideALeak() async {
+      for _ in 0..<50 {
+        let outcome = await Explorer(.fifo).run { _ in
+          let heart = Heart()
+          Ward.shared.list = [Heart(), heart]
+          Ward.shared.table = ["a": Heart(), "b": heart]
+          heart.start()
+          Ward.shared.list.removeLast()
+          Ward.shared.table["b"] = nil
+        }
+        #expect(outcome.failure?.kind == .leak)
+      }
     }
 
     @Test func aStaticThatMakesAThreadsKeyDoesNotUseThemUp() async {

@@ -1,0 +1,67 @@
+import CInterpose
+
+/// The objects that some words lead to.
+///
+/// It reads only memory that is in use: stored properties, and the filled slots of arrays, sets and dictionaries.
+/// The rest of a block has whatever was there before, which may be the address of an unrelated object.
+@available(Stillwater 1, *)
+struct ObjectGraph {
+  /// Enough for a singleton and its parts, and few enough to look through after each run.
+  private static let objectLimit: Int = 1_000
+  private static let mostWordsRead: UInt = 512
+
+  /// Each with the number of references that lead to it from the first words.
+  private(set) var depths: [HeapObject: Int] = [:]
+
+  /// It stops at a task, whose contents are its own, and at a closure unless it is `throughClosures`.
+  init(from roots: [UInt], depth limit: Int, throughClosures: Bool = false) {
+    var (seen, words) = (Set<UInt>(), roots)
+    for depth in 1...limit where depths.count < Self.objectLimit {
+      let new = words.filter { seen.insert($0).inserted }.compactMap(HeapObject.init)
+        .filter { depths[$0] == nil }
+      for object in new { depths[object] = depth }
+      words = new.filter { throughClosures ? $0.type == nil && !$0.isTask : $0.type != nil }
+        .flatMap(Self.contents)
+    }
+  }
+
+  private static func contents(of object: HeapObject) -> [UInt] {
+    let start = object.address
+    // The allocator keeps a block's size in the word before it, and lends the block one word of the next.
+    let end = start &+ stillwater_peek(start - 8) / 16 * 16 &- 8
+    guard let type = object.type else { return read(start + 16, upTo: end) }
+    let name = HeapObject.name(ofClass: type) ?? ""
+    let fields = read(start + 16, upTo: start + HeapObject.instanceSize(ofClass: type))
+    if name.hasPrefix("$ss23_ContiguousArrayStorage"), fields.count == 2 {
+      // The count is followed by twice the capacity.
+      return elements(
+        from: start + 32, to: end, capacity: fields[1] / 2, at: 0..<min(fields[0], mostWordsRead))
+    }
+    let isSet = name.hasPrefix("$ss11_SetStorage")
+    guard isSet || name.hasPrefix("$ss18_DictionaryStorage"), let values = fields.last,
+      fields.count > 2
+    else {
+      return Author(ofSymbol: name) == .stillwater ? [] : fields
+    }
+    // A table has a power of two of slots, and a bit for each after its stored properties.
+    let (capacity, bits) = (UInt(1) << (fields[2] & 0x3f), start + 16 + UInt(fields.count) * 8)
+    let filled = (0..<min(capacity, 64)).filter { [word = stillwater_peek(bits)] in
+      word >> $0 & 1 == 1
+    }
+    return elements(from: values, to: end, capacity: capacity, at: filled)
+  }
+
+  private static func elements(
+    from start: UInt, to end: UInt, capacity: UInt, at slots: some Sequence<UInt>
+  ) -> [UInt] {
+    guard capacity > 0, end > start else { return [] }
+    let (stride, words) = (Int((end - start) / capacity / 8), read(start, upTo: end))
+    return slots.flatMap { words.dropFirst(Int($0) * stride).prefix(stride) }
+  }
+
+  private static func read(_ start: UInt, upTo end: UInt) -> [UInt] {
+    var words = [UInt](
+      repeating: 0, count: end > start ? Int(min((end - start) / 8, mostWordsRead)) : 0)
+    return stillwater_read(&words, start, UInt(words.count * 8)) ? words : []
+  }
+}
