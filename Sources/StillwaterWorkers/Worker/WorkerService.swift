@@ -22,6 +22,8 @@ package final class WorkerService: Sendable {
   private let channel: Channel<Reply, Request> = Channel(socket: Framework.descriptor)
   /// Measured from the first test, since the plan of a large suite is large too.
   private let growth: Mutex<Growth?> = Mutex(nil)
+  private let peakMegabytes: Atomic<Int> = Atomic(0)
+  private let isTooLarge: Atomic<Bool> = Atomic(false)
   private let latest: Mutex<Errand?> = Mutex(nil)
 
   private init(for framework: Framework) {
@@ -35,7 +37,18 @@ package final class WorkerService: Sendable {
     self.briefing = briefing
   }
 
-  var hasGrown: Bool { growth.withLock { $0?.megabytes ?? 0 } > Self.growthLimit }
+  var hasGrown: Bool {
+    var usage = rusage()
+    getrusage(RUSAGE_SELF.rawValue, &usage)
+    let peak = usage.ru_maxrss >> 10
+    // Measuring the heap takes longer than a short test, and it does no harm while the peak stays as it was.
+    guard peakMegabytes.exchange(peak, ordering: .relaxed) != peak else {
+      return isTooLarge.load(ordering: .relaxed)
+    }
+    let isLarge = growth.withLock { $0?.megabytes ?? 0 } > Self.growthLimit
+    isTooLarge.store(isLarge, ordering: .relaxed)
+    return isLarge
+  }
 
   func send(_ reply: Reply) { channel.send(reply) }
 

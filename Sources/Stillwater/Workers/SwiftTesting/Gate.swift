@@ -26,6 +26,9 @@
       while let errand = await board.awaitErrand(for: name, within: outer) {
         guard testCase == nil else {
           await perform(errand, of: test, by: BorrowedFunction(function))
+          // A case that waits takes tens of kilobytes, and a test with only one can soon make it again.
+          if !test.isParameterized { board.close(outer) }
+          errand.end()
           continue
         }
         if test.isParameterized { cases = cases ?? test.caseKeys }
@@ -41,7 +44,6 @@
 
     /// The case runs in a child task, so that the test program can cancel it, and later ask for it again.
     private func perform(_ errand: Errand, of test: Test, by function: BorrowedFunction) async {
-      defer { errand.end() }
       guard !Task.isCancelled else {
         return errand.conclude(.cannotRun("it has been cancelled in its worker"))
       }

@@ -109,6 +109,11 @@
       }
     }
 
+    /// For a scope in which nothing waits.
+    func close(_ scope: Scope?) {
+      state.withLock { _ in scope?.isClosed = true }
+    }
+
     func noteEnd(of scope: Scope) {
       state.withLock { state in
         state.scopes[scope.name] = nil
