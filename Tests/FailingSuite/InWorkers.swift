@@ -209,3 +209,8 @@ var workerCases: [XCTestCaseEntry] {
     ])
   ]
 }
+
+@Test(.ownProcess, .enabled(if: getenv("STILLWATER_WORKER") != nil || dup2(1, 200) == 200))
+func lacksTheProgramsDescriptor() {
+  #expect(fcntl(200, F_GETFD) == -1)
+}

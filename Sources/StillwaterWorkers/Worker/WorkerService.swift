@@ -29,12 +29,23 @@ package final class WorkerService: Sendable {
   private init(for framework: Framework) {
     self.framework = framework
     _ = fcntl(Framework.descriptor, F_SETFD, FD_CLOEXEC)
+    Self.closeInheritedDescriptors()
     stillwater_become_worker()
     guard case .briefing(let briefing) = channel.receive() else {
       writeToStandardError("error: \(Framework.variable) is for Stillwater's own use. Unset it.\n")
       _exit(EXIT_FAILURE)
     }
     self.briefing = briefing
+  }
+
+  /// The test program's other tests had files open as this process began. Kept open here, a socket or pipe
+  /// that such a test closes would never end for its peer.
+  private static func closeInheritedDescriptors() {
+    let names = (try? FileManager.default.contentsOfDirectory(atPath: "/proc/self/fd")) ?? []
+    for number in names.compactMap(Int32.init) where number > Framework.descriptor {
+      // One that is to close on `exec` cannot have come through it.
+      if fcntl(number, F_GETFD) == 0 { close(number) }
+    }
   }
 
   var hasGrown: Bool {

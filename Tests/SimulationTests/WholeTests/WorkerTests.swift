@@ -57,6 +57,11 @@
       #expect(child.processes(saying: "explored").subtracting([child.process]).count == 1)
     }
 
+    @Test func aWorkerDoesNotKeepAnotherTestsDescriptorOpen() async throws {
+      let child = try await ChildProcess.swiftTesting("lacksTheProgramsDescriptor")
+      #expect(child.says("lacksTheProgramsDescriptor() passed"), "\(child.output)")
+    }
+
     @Test func aCrashFailsOneTestWithItsToken() async throws {
       let child = try await ChildProcess.swiftTesting("WorkerCrashes")
       #expect(child.status == 1 && child.lines(containing: "recorded an issue").count == 2)
