@@ -55,7 +55,9 @@ struct ObjectGraph {
     from start: UInt, to end: UInt, capacity: UInt, at slots: some Sequence<UInt>
   ) -> [UInt] {
     guard capacity > 0, end > start else { return [] }
-    let (stride, words) = (Int((end - start) / capacity / 8), read(start, upTo: end))
+    // A stale word may lead to what is left of a freed array, whose sizes can be anything.
+    let stride = Int(min((end - start) / capacity / 8, mostWordsRead))
+    let words = read(start, upTo: end)
     return slots.flatMap { words.dropFirst(Int($0) * stride).prefix(stride) }
   }
 
