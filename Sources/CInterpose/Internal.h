@@ -54,6 +54,8 @@ typedef struct {
   bool is_in_own_executor;
   bool sees_points;
   bool sees_allocations;
+  /// Whether the search learns from this run, and so wants to hear even of what is no point.
+  bool has_trail;
 } ThreadState;
 
 extern _Thread_local ThreadState stillwater_thread __attribute__((tls_model("initial-exec")));
@@ -176,6 +178,15 @@ extern StillwaterThreadHooks stillwater_thread_hooks;
 /// Whether a call here may be a point. None is in a section, which only some runs go through.
 #define IS_AT_POINT \
   (stillwater_thread.run && stillwater_thread.sees_points && !stillwater_thread.section_depth)
+
+/// Tells a run that has a trail of a `StillwaterSign`, which the caller of the present function has given.
+#define GIVE_SIGN(kind, address, type)                                                           \
+  if (stillwater_thread.has_trail && IS_AT_POINT) {                                              \
+    PAUSE_CAPTURE;                                                                               \
+    StillwaterCallers callers = CALLERS;                                                         \
+    stillwater_point_hooks.sign(run, StillwaterSign##kind, (uintptr_t)(address), (uintptr_t)(type), \
+                                &callers);                                                       \
+  }
 
 /// Tells the run, if it wants to know, that whatever was at these addresses has gone.
 void stillwater_note_allocation(void *address, size_t size);

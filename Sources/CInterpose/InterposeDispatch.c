@@ -64,6 +64,7 @@ void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int pr
 
 OBSERVE(dispatch_activate, objectStarted)
 OBSERVE(dispatch_suspend, objectSuspended)
+OBSERVE(dispatch_group_enter, groupEntered)
 OBSERVE(dispatch_group_leave, groupLeft)
 
 void dispatch_resume(void *object) {

@@ -1,4 +1,4 @@
-// Variables, cancellation and yields: the points inside synchronous code, other than locks.
+// Variables, weak references, cancellation and yields: the points inside synchronous code, other than locks.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
@@ -87,6 +87,7 @@ void *swift_allocObject(void *type, size_t size, size_t alignment) {
   }
   void *object = REAL(swift_allocObject)(type, size, alignment);
   stillwater_note_allocation(object, size);
+  GIVE_SIGN(Object, object, type);
   return object;
 }
 
@@ -99,6 +100,40 @@ SWIFT_CALL Box swift_allocBox(void *type) {
   Box box = REAL(swift_allocBox)(type);
   stillwater_note_allocation(box.value, 1);
   return box;
+}
+
+// MARK: - Weak references
+
+void *swift_weakLoadStrong(void *reference);
+
+static void pass_weak_reference(StillwaterCallers callers, bool isAfter) {
+  PAUSE_CAPTURE;
+  stillwater_point_hooks.weakReference(run, stillwater_thread.points, &callers, isAfter);
+}
+
+void *swift_weakLoadStrong(void *reference) {
+  if (!stillwater_thread.sees_allocations || !IS_AT_POINT) return REAL(swift_weakLoadStrong)(reference);
+  StillwaterCallers callers = CALLERS;
+  pass_weak_reference(callers, false);
+  void *object = REAL(swift_weakLoadStrong)(reference);
+  if (object) pass_weak_reference(callers, true);
+  return object;
+}
+
+/// An object keeps its counts in a side table from its first weak reference on.
+static bool has_weak_references(void *object) {
+  enum { COUNTS = 8, SIDE_TABLE_SHIFT = 62 };
+  return __atomic_load_n(&FIELD(uint64_t, object, COUNTS), __ATOMIC_RELAXED) >> SIDE_TABLE_SHIFT == 3;
+}
+
+void swift_deallocClassInstance(void *object, size_t size, size_t alignment) {
+  if (stillwater_thread.has_trail && has_weak_references(object)) GIVE_SIGN(LastRelease, object, 0);
+  REAL(swift_deallocClassInstance)(object, size, alignment);
+}
+
+SWIFT_CALL void swift_defaultActor_deallocate(void *actor) {
+  if (stillwater_thread.has_trail && has_weak_references(actor)) GIVE_SIGN(LastRelease, actor, 0);
+  REAL(swift_defaultActor_deallocate)(actor);
 }
 
 // MARK: - Cancellation

@@ -59,6 +59,7 @@ bool stillwater_is_in_fresh_initializer(void) {
 
 void swift_once(Once *once, void (*initialize)(void *), void *context) {
   if (__atomic_load_n(&once->flag, __ATOMIC_RELAXED) < 0) {
+    GIVE_SIGN(Static, once, 0);
     return REAL(swift_once)(once, initialize, context);
   }
   if (!stillwater_thread.run) {

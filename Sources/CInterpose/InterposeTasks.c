@@ -204,7 +204,7 @@ SWIFT_CALL CreatedTask swift_task_create(uintptr_t flags, TaskOption *options, v
       REAL(swift_task_create)(flags & ~CREATE_AND_ENQUEUE, options, resultType, entry, closure);
   PAUSE_CAPTURE;
   stillwater_task_hooks.taskCreated(run, created.task, flags & CREATE_AND_ENQUEUE, executor, name,
-                                    (uintptr_t)closure);
+                                    (uintptr_t)closure, (uintptr_t)entry, (uintptr_t)resultType);
   return created;
 }
 

@@ -55,6 +55,10 @@ bool stillwater_lock_refuses_own_thread(void *lock, StillwaterLockKind kind) {
   return isReadWrite && ((pthread_rwlock_t *)lock)->__data.__cur_writer == stillwater_thread_id();
 }
 
+bool stillwater_lock_prefers_writers(void *lock) {
+  return ((pthread_rwlock_t *)lock)->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+}
+
 #else
 
 // No lock is captured, so no model has one to call these with.
@@ -63,5 +67,6 @@ void stillwater_lock_take(void *lock, StillwaterLockKind kind) {}
 void stillwater_lock_release(void *lock, StillwaterLockKind kind) {}
 const volatile int32_t *stillwater_lock_owner(void *lock, StillwaterLockKind kind) { return NULL; }
 bool stillwater_lock_refuses_own_thread(void *lock, StillwaterLockKind kind) { return false; }
+bool stillwater_lock_prefers_writers(void *lock) { return false; }
 
 #endif

@@ -199,6 +199,16 @@ uintptr_t stillwater_task_resume_address(void *task) {
   return FIELD(uintptr_t, task, JOB_RESUME_FUNCTION);
 }
 
+uintptr_t stillwater_task_code(void *task) {
+  enum { DEPTH = 3 };
+  uintptr_t code = stillwater_task_resume_address(task);
+  void **context = FIELD(void **, task, TASK_RESUME_CONTEXT);
+  for (int depth = 1; depth < DEPTH && context; depth++, context = context[0]) {
+    code = code * 0x9e3779b97f4a7c15 + (uintptr_t)context[1];
+  }
+  return code;
+}
+
 StillwaterFrames stillwater_suspended_frames(void *task) {
   StillwaterFrames frames = {{stillwater_task_resume_address(task)}};
   // An async frame begins with its caller's frame and the function that resumes the caller.

@@ -19,10 +19,11 @@ StillwaterEpoch stillwater_epoch(void) { return stillwater_thread.epoch; }
 void stillwater_set_epoch(StillwaterEpoch epoch) { stillwater_thread.epoch = epoch; }
 void stillwater_set_lead(int64_t nanoseconds) { stillwater_thread.lead = nanoseconds; }
 
-void stillwater_set_watch(bool seesPoints, bool seesAllocations) {
+void stillwater_set_watch(bool seesPoints, bool seesAllocations, bool hasTrail) {
   // With no thread to be had, a run is begun and failed on one that is not ours.
   stillwater_thread.sees_points = seesPoints && stillwater_thread.points;
   stillwater_thread.sees_allocations = seesAllocations;
+  stillwater_thread.has_trail = hasTrail;
 }
 
 void stillwater_limit_hops(int count) { stillwater_thread.hops_left = count; }

@@ -10,6 +10,8 @@ package struct Option {
   package var step: Int
   /// What the step is about to use, if it names a resource.
   package var footprint: Footprint?
+  /// Tells the code that the step is about to run from other code, in this process.
+  package var code: StableID = .root
 
   package init(at moment: Moment, agent: Int, parent: Int, step: Int, footprint: Footprint? = nil) {
     (self.moment, self.agent, self.parent) = (moment, agent, parent)
@@ -40,6 +42,10 @@ package struct Decision {
     case race
     /// Whether a job of higher priority gets to an actor before one that came earlier (pick one).
     case priority
+    /// Whether the system does something rare that it is free to do, such as to wake a waiter for no reason.
+    case liberty
+    /// Whether the agent is held up from now on, for as long as the drift allows (pick one).
+    case pause
   }
 
   package let kind: Kind
@@ -50,9 +56,8 @@ package struct Decision {
   package let moment: Moment
   /// Set if the decision comes in the middle of synchronous code.
   package var point: Point?
-  /// For a value, how many the agent has asked for, this one included.
-  package var valueCount: Int32 = 0
-  package var newestResource: ResourceID = 0
+  /// For a value or a liberty, how many of that kind the agent has had, this one included.
+  package var ordinal: Int32 = 0
 
   package init(_ kind: Kind, count: Int, options: Options, at moment: Moment) {
     (self.kind, self.count, self.options, self.moment) = (kind, count, options, moment)
@@ -60,12 +65,16 @@ package struct Decision {
 
   var isAmongAgents: Bool { kind == .step || kind == .interruption }
 
-  /// What a constraint knows it by. A value goes by its number alone, which no `await` or lock shifts.
-  var name: Moment { kind == .value ? Moment(agent: moment.agent, job: valueCount) : moment }
+  /// What a constraint knows it by. One with an ordinal goes by that alone, which no `await` or lock shifts.
+  var name: Moment { kind.hasOrdinal ? Moment(agent: moment.agent, job: ordinal) : moment }
 
   func narrowed(to options: Options) -> Decision {
     var decision = self
     (decision.count, decision.options) = (options.count, options)
     return decision
   }
+}
+
+extension Decision.Kind {
+  var hasOrdinal: Bool { self == .value || self == .liberty }
 }

@@ -30,4 +30,13 @@ package struct Generator: RandomNumberGenerator {
   package mutating func next(below bound: Int) -> Int {
     Int(bitPattern: UInt(next() / 2)) % bound
   }
+
+  /// Returns `nil` if no weight is above zero.
+  mutating func index(weightedBy weights: [Double]) -> Int? {
+    var draw = Double(next() >> 11) / Double(1 << 53) * weights.reduce(0, +)
+    return weights.firstIndex { weight in
+      draw -= weight
+      return draw < 0
+    }
+  }
 }

@@ -29,12 +29,12 @@ package struct SearchRecipe: Equatable, Sendable {
     return leg
   }
 
-  package func makeStrategy(sharing: Sharing?) -> any SearchStrategy {
+  package func makeStrategy(sharing: Sharing?, feedback: Feedback?) -> any SearchStrategy {
     let sampler = { (method: any SamplingMethod) in
-      Sampler([method], attention: sharing == nil ? .none : .shared, seed: seed, shard: shard)
+      Sampler(method, attention: sharing == nil ? .none : .shared, seed: seed, shard: shard)
     }
     return switch method {
-    case .portfolio: Sampler.portfolio(seed: seed, shard: shard, sharing: sharing)
+    case .portfolio: Sampler(seed: seed, shard: shard, sharing: sharing, feedback: feedback)
     case .random: sampler(RandomWalk())
     case .pct(let depth): sampler(PCT(depth: depth))
     case .pos: sampler(POS())

@@ -1,5 +1,5 @@
 /// The points inside synchronous code that a strategy is asked about.
-package enum Attention: Int, CaseIterable {
+package enum Attention {
   case none
   /// Those that earlier runs have shown to matter. See `Sharing`.
   case shared

@@ -24,7 +24,7 @@ enum Request: Codable, Sendable {
   case briefing(Briefing)
   /// With a token, the worker only sees whether that fails.
   case begin(CaseKey, confirming: String?)
-  case leg(Range<Int>?)
+  case leg(LegDealer.Answer)
   case ruling(Ruling)
   case cancel
   /// The worker is to tear its suites down, and end.
@@ -36,7 +36,7 @@ enum Reply: Codable, Sendable {
   /// The worker has left its last test behind, and has come to this one.
   case began
   case record(Record)
-  case wantsLeg(runCount: Int, rest: Range<Int>?, isWornOut: Bool)
+  case wantsLeg(LegDealer.Request, isWornOut: Bool)
   case offersToShare
   case failed(confirming: String?)
   /// The worker is about to end, and this is its last record.

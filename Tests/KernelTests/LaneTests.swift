@@ -55,7 +55,7 @@ import Testing
   /// Random trees of queues, and blocks that stop half way, under random schedules.
   @Test(arguments: 0..<UInt64(200)) func lanesExcludeKeepOrderAndLoseNothing(seed: UInt64) {
     var random = Generator(seed: seed)
-    let bench = Bench(Sampler([RandomWalk()], seed: seed))
+    let bench = Bench(Sampler(RandomWalk(), seed: seed))
     var lanes: [Lane] = []
     for _ in 0..<4 {
       let lane = bench.lane(Bool.random(using: &random) ? .serialQueue : .concurrentQueue)

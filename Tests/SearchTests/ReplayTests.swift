@@ -6,7 +6,7 @@ import Testing
   func theTokenOfAnyRunGivesThatRun(seed: UInt64) throws {
     var generator = Generator(seed: seed)
     let steps = (0...generator.next(below: 14)).map { _ in 1 + generator.next(below: 6) }
-    let sampler = Sampler.portfolio(seed: seed, sharing: nil)
+    let sampler = Sampler(seed: seed, sharing: nil, feedback: nil)
     for _ in 0..<12 where sampler.beginRun() {
       let found = Interleaving(of: steps, under: sampler)
       sampler.endRun()

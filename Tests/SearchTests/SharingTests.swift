@@ -19,13 +19,13 @@ import Testing
       Trail(), Sharing(watchesEveryRun: true), Self.point(.variable, "use")
     )
     for agent in [Self.first, Self.second] {
-      trail.append(.run(agent: agent, job: 1, isFromPoint: false))
+      trail.append(.run(agent: agent, job: 1))
       if let guarding { trail.append(guarding.enter) }
       trail.append(.use(address: Self.variable, access, use))
       if let guarding { trail.append(guarding.leave) }
       if agent == Self.first { between(trail) }
     }
-    sharing.learn(from: trail, of: .none)
+    sharing.learn(from: trail)
     return sharing.isShared(use)
   }
 
@@ -35,7 +35,7 @@ import Testing
 
   @Test func aCauseOrAnIdleMomentOrdersThem() {
     #expect(!isSuspect { $0.append(.wake(Self.second, isCause: true)) })
-    #expect(!isSuspect { $0.append(.barrier) })
+    #expect(!isSuspect { $0.append(.barrier()) })
     #expect(isSuspect { $0.append(.wake(StableID("another"), isCause: true)) })
   }
 
@@ -57,7 +57,7 @@ import Testing
     let isSuspect = isSuspect {
       $0.append(.send(.address(Self.lock)))
       if isNew { $0.noteAllocation(at: Self.lock..<Self.lock + 1) }
-      $0.append(.run(agent: Self.second, job: 1, isFromPoint: false))
+      $0.append(.run(agent: Self.second, job: 1))
       $0.append(.receive(.address(Self.lock)))
     }
     #expect(isSuspect == isNew)
@@ -71,18 +71,18 @@ import Testing
     )
     let agents = (0..<4).map(StableID.root.followed)
     var (knowsOfWrite, isSentTo) = ([true, false, false, false], [false, false, false, false])
-    trail.append(.run(agent: agents[0], job: 1, isFromPoint: false))
+    trail.append(.run(agent: agents[0], job: 1))
     trail.append(.use(address: Self.variable, .exclusive, use))
     for _ in 0..<6 {
       let (sender, receiver) = (random.next(below: 4), random.next(below: 4))
-      trail.append(.run(agent: agents[sender], job: 1, isFromPoint: false))
+      trail.append(.run(agent: agents[sender], job: 1))
       trail.append(.wake(agents[receiver], isCause: true))
       knowsOfWrite[sender] = knowsOfWrite[sender] || isSentTo[sender]
       isSentTo[receiver] = isSentTo[receiver] || knowsOfWrite[sender]
     }
-    trail.append(.run(agent: agents[3], job: 1, isFromPoint: false))
+    trail.append(.run(agent: agents[3], job: 1))
     trail.append(.use(address: Self.variable, .shared, use))
-    sharing.learn(from: trail, of: .none)
+    sharing.learn(from: trail)
     #expect(sharing.isShared(use) == !isSentTo[3])
   }
 }

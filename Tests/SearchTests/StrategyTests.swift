@@ -28,7 +28,7 @@ import Testing
   @Test func sampledShardsSplitTheRunsAndRepeatNoSchedule() {
     let orders = (0..<3).flatMap { index in
       let shard = Shard(index: index, count: 3)
-      let sampler = Sampler([RandomWalk()], seed: 0, shard: shard)
+      let sampler = Sampler(RandomWalk(), seed: 0, shard: shard)
       return interleavings(of: [30, 30, 30], under: sampler, runs: shard.share(of: 100))
     }
     #expect(orders.count == 100)
@@ -37,7 +37,7 @@ import Testing
 
   @Test func pctFindsALongLeadThatARandomWalkMisses() {
     func findsLead(_ picker: any SamplingMethod) -> Bool {
-      interleavings(of: [25, 25], under: Sampler([picker], seed: 0), runs: 200)
+      interleavings(of: [25, 25], under: Sampler(picker, seed: 0), runs: 200)
         .contains { $0.prefix(25).allSatisfy { $0 == 2 } }
     }
     #expect(findsLead(PCT(depth: 1)))
@@ -46,7 +46,7 @@ import Testing
 
   @Test func pctNeedsItsDepth() {
     func findsInterruption(depth: Int) -> Bool {
-      interleavings(of: [2, 1], under: Sampler([PCT(depth: depth)], seed: 0), runs: 200)
+      interleavings(of: [2, 1], under: Sampler(PCT(depth: depth), seed: 0), runs: 200)
         .dropFirst().contains([1, 2, 1])
     }
     #expect(!findsInterruption(depth: 1))
@@ -55,7 +55,7 @@ import Testing
 
   @Test func urwAndPOSPutALoneStepLateMoreOftenThanARandomWalk() {
     func lateCount(_ picker: any SamplingMethod) -> Int {
-      interleavings(of: [15, 1], under: Sampler([picker], seed: 0), runs: 1_000)
+      interleavings(of: [15, 1], under: Sampler(picker, seed: 0), runs: 1_000)
         .count { $0.suffix(4).contains(2) }
     }
     #expect(lateCount(RandomWalk()) < 5)
@@ -65,7 +65,7 @@ import Testing
 
   @Test func thePortfolioReachesEveryPartOfALongList() {
     let steps = Array(repeating: 1, count: 600)
-    let orders = interleavings(of: steps, under: Sampler.portfolio(seed: 0, sharing: nil), runs: 40)
+    let orders = interleavings(of: steps, under: Sampler(seed: 0, sharing: nil, feedback: nil), runs: 40)
     #expect(orders.allSatisfy { $0.sorted() == Array(1...600) })
     #expect(Set(orders.map { ($0[0] - 1) / 200 }) == [0, 1, 2])
   }

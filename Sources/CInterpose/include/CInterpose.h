@@ -131,6 +131,8 @@ void *_Nullable stillwater_awaited_task(void *task);
 bool stillwater_awaited_executor(void *task, StillwaterExecutor *executor);
 /// The function at which a suspended task will go on.
 uintptr_t stillwater_task_resume_address(void *task);
+/// A hash of where a suspended task and its nearest callers go on.
+uintptr_t stillwater_task_code(void *task);
 
 /// The variable that `withMainSerialExecutor` and its kin set, or null if the runtime has none.
 uintptr_t *_Nullable stillwater_enqueue_hook(void);
@@ -141,8 +143,8 @@ uintptr_t *_Nullable stillwater_enqueue_hook(void);
 void *_Nullable stillwater_current_run(void);
 /// Sets what this thread's captured calls take for the time, and for the actor that they are on.
 void stillwater_set_context(int64_t elapsed, void *_Nullable executor);
-/// Sets whether this thread's captured calls include those at points, and allocations.
-void stillwater_set_watch(bool seesPoints, bool seesAllocations);
+/// Sets whether this thread's captured calls include those at points, allocations, and those that only a trail needs.
+void stillwater_set_watch(bool seesPoints, bool seesAllocations, bool hasTrail);
 /// What the hooks at points are given as `points`. Only our own threads have one.
 void stillwater_set_points(void *_Nullable points);
 void *_Nullable stillwater_points(void);

@@ -27,6 +27,7 @@ typedef struct {
   bool (*signalSemaphore)(void *run, void *semaphore);
   bool (*waitForGroup)(void *run, void *group, uint64_t when);
   void (*notifyGroup)(void *run, void *group, void *queue, void *block);
+  void (*groupEntered)(void *run, void *group);
   void (*groupLeft)(void *run, void *group);
 
   /// Whether a source is to be one that never fires for real, in place of one of this type.

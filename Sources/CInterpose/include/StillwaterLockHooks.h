@@ -89,6 +89,8 @@ void stillwater_lock_release(void *lock, StillwaterLockKind kind);
 const volatile int32_t *_Nullable stillwater_lock_owner(void *lock, StillwaterLockKind kind);
 /// Whether the real call returns an error, where it would otherwise wait for its own thread.
 bool stillwater_lock_refuses_own_thread(void *lock, StillwaterLockKind kind);
+/// Whether it is a read-write lock of the kind that admits no reader while a writer waits.
+bool stillwater_lock_prefers_writers(void *lock);
 bool stillwater_posix_semaphore_try(void *semaphore);
 void stillwater_posix_semaphore_post(void *semaphore);
 

@@ -1,10 +1,32 @@
 // What the interposed variable accesses and cancellations call.
 #pragma clang assume_nonnull begin
 
+/// What code may do that tells of sharing, and that is no point.
+typedef STILLWATER_ENUM {
+  /// `address` was given a first value of `type` through a pointer, which is how an atomic is made.
+  StillwaterSignInitialization,
+  /// An object of `type` was made.
+  StillwaterSignObject,
+  /// `address` was allocated as an unsafe pointer.
+  StillwaterSignPointer,
+  StillwaterSignKeyPath,
+  /// A static that has its value already is about to be used.
+  StillwaterSignStatic,
+  /// An object that had weak references is being freed.
+  StillwaterSignLastRelease,
+  /// The concurrency runtime has ordered the caller with the job or task at `address`.
+  StillwaterSignTask,
+} StillwaterSign;
+
 typedef struct {
   void (*access)(void *run, void *points, uintptr_t address, bool isWrite, uintptr_t code,
                  uintptr_t caller);
   void (*allocated)(void *run, uintptr_t address, uintptr_t size);
+  /// Only a run with a trail gets these.
+  void (*sign)(void *run, StillwaterSign sign, uintptr_t address, uintptr_t type,
+               const StillwaterCallers *callers);
+  /// Called before a weak reference is read, and again after that if it gave an object.
+  void (*weakReference)(void *run, void *points, const StillwaterCallers *callers, bool isAfter);
   void (*checkCancellation)(void *run, void *points, const StillwaterCallers *callers);
   void (*cancelled)(void *run, const StillwaterCallers *callers);
   bool (*yield)(void *run, const StillwaterCallers *callers);
@@ -14,6 +36,9 @@ typedef struct {
 } StillwaterPointHooks;
 
 void stillwater_install_point_hooks(StillwaterPointHooks hooks);
+
+/// Has the concurrency runtime give `StillwaterSignTask`. Returns false if it cannot.
+bool stillwater_watch_tasks(void);
 
 /// Whether the call of `swift_beginAccess` that returns to `code` was compiled with optimization.
 bool stillwater_is_optimized_access(uintptr_t code);

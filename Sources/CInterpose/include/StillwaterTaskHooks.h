@@ -13,7 +13,8 @@ typedef struct {
   void (*enqueueSleep)(void *run, uint64_t when, void *job);
   StillwaterHopRoute (*hop)(void *_Nullable run, void *task, StillwaterExecutor target);
   void (*taskCreated)(void *run, void *task, bool isToStart, StillwaterExecutor executor,
-                      const char *_Nullable name, uintptr_t closure);
+                      const char *_Nullable name, uintptr_t closure, uintptr_t entry,
+                      uintptr_t resultType);
   void (*immediateTaskSuspended)(void *run, void *task);
   bool (*deinitOnActor)(void *run, void *object, void *work, StillwaterExecutor executor);
   /// An executor of the user's runs a job of a task. The hook must call `perform`.

@@ -6,6 +6,5 @@ struct RunOptions: Sendable {
   let leftovers: Simulation.Leftovers
   let limits: Simulation.Limits
   let start: Date
-  var drift: Duration = .zero
-  var switching: Explorer.Switching = .anywhere
+  var search: SearchOptions = SearchOptions()
 }

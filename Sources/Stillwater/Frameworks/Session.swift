@@ -102,9 +102,8 @@ final class Session: @unchecked Sendable {
       case .simulate: Explorer(.fifo)
       case .explore(let explorer), .silent(let explorer): explorer
       }
-    var searchOptions = SearchOptions(
-      drift: options.drift, switching: options.switching, readsEnvironment: isSearch)
-    searchOptions.supervisor = supervisor
+    var searchOptions = options.search
+    (searchOptions.readsEnvironment, searchOptions.supervisor) = (isSearch, supervisor)
     let search = Search(explorer, of: body, options: searchOptions)
     guard let test else { return await search.perform() }
     return await IssueCapture(for: settings).during(search, in: test)
@@ -152,8 +151,11 @@ final class Session: @unchecked Sendable {
       }
       await TestReporter.report(report)
     }
-    if outcome.failure == nil && outcome.coverage.fallsShort {
+    guard outcome.failure == nil else { return }
+    if outcome.coverage.fallsShort {
       TestReporter.warn(outcome.description, at: settings.location)
+    } else if !outcome.coverage.notes.isEmpty {
+      writeToStandardError("\(settings.title): note: \(outcome.coverage.notes.joined(separator: " "))\n")
     }
   }
 }

@@ -77,13 +77,15 @@ extension Trait where Self == SimulationTrait {
 
   /// Runs the test under many schedules, with the options of `explore`.
   public static func explored<Seed: BinaryInteger>(
-    _ strategy: Explorer.Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0),
+    _ strategy: Explorer.Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil, seed: Seed = UInt64(0),
     leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
     startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
-    drift: Duration = .zero, switching: Explorer.Switching = .anywhere
+    drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
+ regressions: [String] = [], knownRaces: [String] = []
   ) -> Self {
     let options: RunOptions = RunOptions(
-      leftovers: leftovers, limits: limits, start: start, drift: drift, switching: switching)
-    return Self(kind: .timeline(.explore(Explorer(strategy, runs: runs, seed: seed)), options))
+      leftovers: leftovers, limits: limits, start: start,
+ search: SearchOptions(drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
+    return Self(kind: .timeline(.explore(Explorer(strategy, runs: runs, for: time, seed: seed)), options))
   }
 }

@@ -43,8 +43,9 @@ enum CaptureCheck {
       location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
       stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
     settings.scope = .probe
-    let run = await Body(settings: settings, code: probe)
-      .run(under: Replay(), RunConditions(), for: .search)
+    var conditions = RunConditions()
+    conditions.trail = Trail()
+    let run = await Body(settings: settings, code: probe).run(under: Replay(), conditions, for: .search)
     if let finding = run.findings.first { return finding.message }
     // These belong to the process, and not to whichever test happens to be first.
     for warning in CaptureSetup.warnings {

@@ -16,7 +16,7 @@ struct Confirmation {
     let finding = failure.report.finding
     // A test that is not explored counts on its real work being done once.
     let mayRepeat = !finding.isFinal && (plan.isSearch || !settings.hasRealEffects)
-    let isToConfirm = mayRepeat && finding.kind != .diverged
+    let isToConfirm = mayRepeat && finding.kind != .diverged && !failure.token.isEmpty
     switch await supervisor.reportFailure(confirming: isToConfirm ? failure.token : nil) {
     case .report: return outcome
     case .drop: return Explorer.Outcome()
@@ -25,7 +25,7 @@ struct Confirmation {
       report.finding = finding.unrepeated(in: "in a new process", of: settings)
       (report.history, report.token) = (nil, nil)
       let unrepeated = Simulation.Failure(report: report, token: failure.token)
-      return Explorer.Outcome(failures: [unrepeated], runs: outcome.runs)
+      return Explorer.Outcome(failures: [unrepeated], runs: outcome.runs, orderings: outcome.orderings)
     }
   }
 }

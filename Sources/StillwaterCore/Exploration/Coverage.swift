@@ -10,6 +10,10 @@ package struct Coverage: Sendable {
     /// One shard's part of an exhaustive search.
     case completeShard
     case sampled
+    /// A search with the default budget, whose runs had stopped showing anything new.
+    case driedUp
+    /// An exhaustive search that ran all that it could tell apart, of a test with a blind spot.
+    case partlyBlind
     /// An exhaustive search that had more schedules than runs.
     case outOfRuns
     /// An exhaustive search of a body that does not repeat itself.
@@ -30,6 +34,9 @@ package struct Coverage: Sendable {
   }
 
   package private(set) var extent: Extent
+  /// What the search could not see or did not get to, which a passing test prints.
+  package internal(set) var notes: [String] = []
+  var warnings: [String] = []
 
   private var isInsideSteps: Bool = false
   private var hasDrawnRandomness: Bool = false
@@ -42,7 +49,7 @@ package struct Coverage: Sendable {
     (self.extent, waitCaveats) = (extent, settings?.caveats ?? [])
   }
 
-  init(of runs: RunSeries, plan: SearchPlan, settings: RunSettings) {
+  init(of runs: RunSeries, endedBy end: Allowance.End?, plan: SearchPlan, settings: RunSettings) {
     self.init(.sampled, of: settings)
     (isInsideSteps, hasDrawnRandomness) = (plan.recipe.isInsideSteps, runs.hasDrawnRandomness)
     if runs.sharing?.hasLostTrack == true {
@@ -52,7 +59,14 @@ package struct Coverage: Sendable {
       sharingCaveats.append(
         "It gave up some points, where a switch left a loop waiting for an atomic.")
     }
-    extent = extent(of: runs, plan)
+    extent = extent(of: runs, endedBy: end, plan)
+    guard end == .capped, !plan.recipe.isExhaustive else { return }
+    notes = [
+      """
+      The search stopped at the limit of its default budget, after \(counted(runs.count, "run")), and had more to \
+      try. Pass `runs:` or `for:` to go on.
+      """
+    ]
   }
 
   /// Whether the pass means less than its test would take it to, so that it must come with a warning.
@@ -60,7 +74,7 @@ package struct Coverage: Sendable {
     [
       .emptyShard, .outOfRuns, .unrepeatable, .tooManyBlocked, .pointsLeftOut,
       .replayedBesideOtherFailure, .outOfMemory,
-    ].contains(extent) || !waitCaveats.isEmpty
+    ].contains(extent) || !waitCaveats.isEmpty || !warnings.isEmpty
   }
 
   /// What follows `Passed 12 runs`.
@@ -72,8 +86,11 @@ package struct Coverage: Sendable {
         ". The search is complete up to a bound of \(counted(bound, "forced choice")). \(granularity)"
       case .completeShard: ". The search is complete for this shard. \(granularity)"
       case .sampled: ". The schedules were sampled, so this is no proof."
+      case .driedUp:
+        ". The schedules were sampled until they showed nothing new, so this is no proof."
+      case .partlyBlind: ", which is every schedule that the search can tell apart. That is no proof."
       case .outOfRuns:
-        ", but the exhaustive search ran out of runs. Raise `runs:`, or pass a `bound:`."
+        ", but the exhaustive search ran out of runs. Raise `runs:` or `for:`, or pass a `bound:`."
           + (isInsideSteps ? " `switching: .atSuspensions` has fewer schedules." : "")
       case .unrepeatable:
         ", but the search is not exhaustive: the same schedule gave different runs."
@@ -93,7 +110,7 @@ package struct Coverage: Sendable {
       case .cancelled: " before the search was cancelled."
       }
     let caveats =
-      sharingCaveats + waitCaveats + (isInsideSteps ? Visibility.caveats : []) + [
+      warnings + notes + sharingCaveats + waitCaveats + (isInsideSteps ? Visibility.caveats : []) + [
         CaptureSetup.uncontrolledWork
       ]
     return ([verdict] + caveats.compactMap(\.self)).joined(separator: " ")
@@ -103,7 +120,7 @@ package struct Coverage: Sendable {
     let points =
       isInsideSteps
       ? """
-      It could switch at suspensions, blocking calls, locks and shared variables, but not at atomics, \
+      It could switch at suspensions, blocking calls, locks, weak references and shared variables, but not at atomics, \
       unsafe pointers, key paths or in C.
       """
       : "It could switch only at suspensions and blocking calls, not at locks or variables."
@@ -112,19 +129,18 @@ package struct Coverage: Sendable {
       separator: " ")
   }
 
-  private func extent(of runs: RunSeries, _ plan: SearchPlan) -> Extent {
+  private func extent(of runs: RunSeries, endedBy end: Allowance.End?, _ plan: SearchPlan) -> Extent {
     if runs.count == 0 { return .emptyShard }
-    guard runs.isFinished else {
-      return runs.count < plan.budget
-        ? .cancelled : plan.recipe.isExhaustive ? .outOfRuns : .sampled
-    }
-    let hadAlternatives =
-      runs.hasDecided || runs.hasDrawnRandomness || (isInsideSteps && runs.hadRivals)
-    if hadAlternatives && !plan.recipe.isExhaustive { return .sampled }
+    if end == .outOfMemory { return .outOfMemory }
+    let hasRunAll = (runs.strategy as? Exhaustive)?.hasRunAll ?? !runs.hadAlternatives
+    guard hasRunAll else { return plan.recipe.isExhaustive ? .outOfRuns : end == .driedUp ? .driedUp : .sampled }
     if runs.hasSkippedYield { return .tooManyBlocked }
     guard let exhaustive = runs.strategy as? Exhaustive else { return .complete }
     if exhaustive.sawNondeterminism { return .unrepeatable }
     if !sharingCaveats.isEmpty { return .pointsLeftOut }
+    // What the build hides is inside steps, and with one agent nothing is shared.
+    let blindSpots = runs.sharing?.blindSpots.subtracting(isInsideSteps ? [] : .build) ?? []
+    if runs.hadAlternatives && !blindSpots.isEmpty { return .partlyBlind }
     if plan.recipe.shard != .whole { return .completeShard }
     guard exhaustive.wasCutByBound, case .exhaustive(let bound?) = plan.recipe.method else {
       return .complete

@@ -9,9 +9,12 @@ extension Explorer {
     package var coverage: Coverage = Coverage(.sampled)
     /// The runs searched, the failing one included. Runs spent reducing it do not count.
     public internal(set) var runs: Int = 0
+    /// How many really different runs it saw. Two that differ only in the order of steps which share nothing
+    /// count as one. Above 16,384, this is an estimate.
+    public internal(set) var orderings: Int = 0
 
     /// That of a body which joined the run of its test.
-    package static let ofJoinedRun: Outcome = Outcome(runs: 1)
+    package static let ofJoinedRun: Outcome = Outcome(runs: 1, orderings: 1)
 
     /// The failure, if any run failed.
     public var failure: Simulation.Failure? { failures.first }

@@ -17,7 +17,7 @@ public struct Explorer: Sendable {
 
     /// One run, first in, first out: the schedule of `simulate`.
     public static let fifo: Strategy = Strategy(method: .fifo)
-    /// First in, first out once, and then sampling strategies in turn.
+    /// First in, first out once, and then sampling strategies, each as often as it finds something new.
     public static let portfolio: Strategy = Strategy(method: .search(.portfolio))
     /// Any ready step, with equal probability.
     public static let random: Strategy = Strategy(method: .search(.random))
@@ -55,14 +55,16 @@ public struct Explorer: Sendable {
   }
 
   package let strategy: Strategy
-  package let runs: Int
+  package let runs: Int?
+  package let time: Duration?
   package let seed: UInt64
 
-  /// Makes an explorer that stops at the first failure, or after `runs` runs.
+  /// Makes an explorer that stops at the first failure, after `runs` runs, or after `time` of real time. With
+  /// neither, it goes on while it finds new orderings, up to a limit of work.
   public init<Seed: BinaryInteger>(
-    _ strategy: Strategy = .portfolio, runs: Int = 1_000, seed: Seed = UInt64(0)
+    _ strategy: Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil, seed: Seed = UInt64(0)
   ) {
-    (self.strategy, self.runs) = (strategy, runs)
+    (self.strategy, self.runs, self.time) = (strategy, runs, time)
     self.seed = UInt64(truncatingIfNeeded: seed)
   }
 }

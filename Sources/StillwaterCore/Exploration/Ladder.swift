@@ -6,6 +6,7 @@ import StillwaterSearch
 @available(Stillwater 1, *)
 final class Ladder {
   private static let detourRuns: Int = 300
+  private static let searchRuns: Int = 1_000
   private static let stale: String = "The token no longer gives this failure as written."
 
   private let token: Token
@@ -23,7 +24,8 @@ final class Ladder {
     conditions = conditions.replaying(token.conditions)
   }
 
-  func climb() async -> Explorer.Outcome {
+  /// The last rung can be left out if a whole search is to follow.
+  func climb(searching: Bool = true) async -> Explorer.Outcome {
     var constraints: [Constraint] = []
     var written: Execution?
     switch token.schedule {
@@ -50,7 +52,7 @@ final class Ladder {
       return await outcome(
         of: found, "\(Self.stale) It was found again by following the token loosely")
     }
-    if let found = await search(around: constraints) {
+    if searching, let found = await search(around: constraints) {
       return await outcome(of: found, "\(Self.stale) It was found again by a short search")
     }
     // A hold that no longer fits may keep a loop waiting. That is no failure of the program's.
@@ -82,7 +84,7 @@ final class Ladder {
     let runs = RunSeries(detour, settings: body.settings, conditions: conditions)
     if let found = await find(in: runs, atMost: Self.detourRuns) { return found }
     recipe.drift = max(recipe.drift, conditions.drift)
-    return await find(in: RunSeries(recipe, settings: body.settings), atMost: plan.runs)
+    return await find(in: RunSeries(recipe, settings: body.settings), atMost: plan.runs ?? Self.searchRuns)
   }
 
   private func find(in runs: RunSeries, atMost limit: Int) async -> Execution? {

@@ -2,7 +2,7 @@ import Foundation
 import StillwaterRuntime
 import Synchronization
 
-/// Uses each kind of lock and a variable, and asks whether the engine saw it.
+/// Uses each kind of lock, a variable and an atomic, and asks whether the engine saw it.
 ///
 /// The engine takes this class for the user's code, by its name. It is compiled as that code is, and
 /// linked into the same file, so what cannot be seen here cannot be seen in a test either.
@@ -26,6 +26,9 @@ final class PointProbe {
     let visitCount = Visibility.visitCount
     variable += 1
     sightings.seesVariables = Visibility.visitCount != visitCount
+    let hasTakenMutexForAtomic = Visibility.hasSeenAtomic
+    _ = Atomic(0)
+    sightings.seesAtomics = !hasTakenMutexForAtomic && Visibility.hasSeenAtomic
     return sightings
   }
 }

@@ -55,9 +55,14 @@ package final class Search: @unchecked Sendable {
       return Self.outcome(withoutRunning: finding, of: body.settings)
     }
     let settings = body.settings
+    settings.knownRaces = KnownRaces(options.knownRaces)
     if settings.hasFreshStatics { settings.statics = FreshStatics() }
     defer { settings.statics = nil }
-    if let token = plan.token { return await Ladder(for: token, of: body, plan: plan).climb() }
+    if let token = plan.token {
+      var outcome = await Ladder(for: token, of: body, plan: plan).climb()
+      outcome.orderings = 1
+      return outcome
+    }
     let outcome = await Hunt(in: body, following: plan, under: options.supervisor).perform()
     guard let supervisor = options.supervisor, !settings.wantsRealRun else { return outcome }
     return await Confirmation(by: supervisor, settings: settings, plan: plan).review(outcome)

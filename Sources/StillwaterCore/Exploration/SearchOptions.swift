@@ -1,15 +1,18 @@
 /// The arguments of one search that say what its schedules may be.
 @available(Stillwater 1, *)
 package struct SearchOptions: Sendable {
-  let drift: Duration
-  let switching: Explorer.Switching
-  let readsEnvironment: Bool
+  package var drift: Duration = .zero
+  package var switching: Explorer.Switching = .anywhere
+  /// Tokens to replay before the search.
+  package var regressions: [String] = []
+  package var knownRaces: [String] = []
+  package var readsEnvironment: Bool = false
   /// Only a whole test that has its process to itself has one.
   package var supervisor: (any Supervisor)?
 
-  package init(drift: Duration, switching: Explorer.Switching, readsEnvironment: Bool) {
-    self.drift = drift
-    self.switching = switching
-    self.readsEnvironment = readsEnvironment
+  package init() {}
+
+  package init(drift: Duration, switching: Explorer.Switching, regressions: [String], knownRaces: [String]) {
+    (self.drift, self.switching, self.regressions, self.knownRaces) = (drift, switching, regressions, knownRaces)
   }
 }

@@ -12,7 +12,10 @@ struct SearchPlan {
 
   /// The search to make. A replay falls back on it, if its token no longer fits.
   private(set) var recipe: SearchRecipe
-  private(set) var runs: Int
+  /// With neither of these, the search has the default budget.
+  private(set) var runs: Int?
+  private(set) var time: Duration?
+  private(set) var regressions: [Token] = []
   /// Set for a replay.
   private(set) var token: Token?
   /// Whether the plan is one run, first in, first out, with nothing to search or reduce.
@@ -24,7 +27,7 @@ struct SearchPlan {
   let climbsLadder: Bool
 
   init(_ explorer: Explorer, settings: RunSettings, options: SearchOptions) throws(Mistake) {
-    (runs, isSearch) = (explorer.runs, options.readsEnvironment)
+    (runs, time, isSearch) = (explorer.runs, explorer.time, options.readsEnvironment)
     climbsLadder = isSearch && options.supervisor?.tokenToConfirm == nil
     recipe = SearchRecipe(
       .portfolio, seed: explorer.seed,
@@ -33,7 +36,10 @@ struct SearchPlan {
     try Self.require(
       options.drift >= .zero, "`drift` cannot be negative. Pass zero or more, not \(options.drift)."
     )
-    try Self.require(runs > 0, "`runs` must be at least 1, not \(runs).")
+    try Self.require(runs ?? 1 > 0, "`runs` must be at least 1, not \(runs ?? 0).")
+    try Self.require(time ?? .seconds(1) > .zero, "The time in `for:` must be more than zero, not \(time ?? .zero).")
+    try Self.require(
+      !options.knownRaces.contains(""), "A name in `knownRaces` is empty. Pass it as a report does, such as `Cache.entries`.")
     try Self.require(
       settings.stepLimit > 0 && settings.watchdogLimit > .zero,
       """
@@ -58,21 +64,25 @@ struct SearchPlan {
       token = token ?? decoded
     }
     // The other cases of a parameterized test go on as if there were no token.
-    if options.supervisor?.tokenToConfirm == nil, let other = token?.testCase,
-      let own = settings.nameCase(), other.parts[0] == own.parts[0],
-      other != own
-    {
-      token = nil
+    let isOfThisCase = { (token: Token) in
+      guard let other = token.testCase, let own = settings.nameCase() else { return true }
+      return other.parts[0] != own.parts[0] || other == own
     }
+    if options.supervisor?.tokenToConfirm == nil, token.map(isOfThisCase) == false { token = nil }
+    for text in options.regressions { regressions.append(try Self.decode(text, from: "The token in `regressions`")) }
+    regressions = regressions.filter(isOfThisCase)
     if token != nil { (isSingleRun, recipe.method) = (false, .portfolio) }
     if isSearch { try applyEnvironment() }
   }
 
-  /// How many runs this process may make.
-  var budget: Int { isSingleRun ? 1 : recipe.shard.share(of: runs) }
+  /// The most runs that this machine may make.
+  var runLimit: Int { isSingleRun ? 1 : runs.map(recipe.shard.share) ?? .max }
 
-  /// An exhaustive search goes on from what all its runs have shown, so it cannot be cut into legs.
-  var hasLegs: Bool { !isSingleRun && !recipe.isExhaustive && budget > 0 }
+  var hasDefaultBudget: Bool { runs == nil && time == nil && !isSingleRun }
+
+  /// An exhaustive search goes on from what all its runs have shown, and so does one that is to stop when they show
+  /// nothing new. Neither can be cut into legs.
+  var hasLegs: Bool { !isSingleRun && !recipe.isExhaustive && !hasDefaultBudget && runLimit > 0 }
 
   func makeRuns(of leg: Range<Int>, settings: RunSettings) -> RunSeries {
     guard isSingleRun else { return RunSeries(recipe.leg(leg), settings: settings) }
@@ -90,10 +100,13 @@ struct SearchPlan {
       }
       recipe.seed = value
     }
-    if let text: String = Variables.value(of: "STILLWATER_RUNS") {
-      runs = Int(text) ?? 0
-      try Self.require(runs > 0, "STILLWATER_RUNS must be a whole number above 0, not `\(text)`.")
+    let (runsText, timeText) = (Variables.value(of: "STILLWATER_RUNS"), Variables.value(of: "STILLWATER_TIME"))
+    if runsText != nil || timeText != nil {
+      (runs, time) = (runsText.map { Int($0) ?? 0 }, timeText.map { Self.duration(written: $0) ?? .zero })
     }
+    try Self.require(runs ?? 1 > 0, "STILLWATER_RUNS must be a whole number above 0, not `\(runsText ?? "")`.")
+    try Self.require(
+      time ?? .seconds(1) > .zero, "STILLWATER_TIME must be a time above 0, such as `90s`, `10m` or `8h`, not `\(timeText ?? "")`.")
     if let text: String = Variables.value(of: "STILLWATER_SHARD") {
       let numbers: [Int] = text.components(separatedBy: "/").map { Int(Int32($0) ?? 0) }
       try Self.require(
@@ -101,6 +114,14 @@ struct SearchPlan {
         "STILLWATER_SHARD must be `i/n` with i from 1 to n, such as `2/8`, not `\(text)`.")
       if token == nil { recipe.shard = Shard(index: numbers[0] - 1, count: numbers[1]) }
     }
+  }
+
+  private static func duration(written text: String) -> Duration? {
+    let seconds: [Substring: Double] = ["ms": 0.001, "s": 1, "m": 60, "h": 3_600]
+    guard let (_, digits, unit) = text.wholeMatch(of: /\s*([0-9.]{1,9})\s*([a-z]+)\s*/)?.output,
+      let number = Double(digits), let length = seconds[unit]
+    else { return nil }
+    return .seconds(number * length)
   }
 
   private static func require(_ holds: Bool, _ message: @autoclosure () -> String) throws(Mistake) {

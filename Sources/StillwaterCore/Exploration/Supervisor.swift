@@ -1,4 +1,3 @@
-import StillwaterSearch
 import Synchronization
 
 /// Whoever shares the search of a whole test out, and has its failure confirmed.
@@ -9,8 +8,7 @@ package protocol Supervisor: Sendable {
   /// Whether this process is replaced when it has grown.
   var replacesProcess: Bool { get }
 
-  /// The runs to make next, or `nil` if this process has done its part. `rest` is what it left of the last leg.
-  func nextLeg(of runCount: Int, givingBack rest: Range<Int>?) async -> Range<Int>?
+  func nextLeg(_ request: LegDealer.Request) async -> LegDealer.Answer
   /// The search is long enough to be worth more processes, and its runs cannot get in each other's way.
   func offerToShare()
   /// Says that the last leg has failed. With a token, that is to be replayed in a new process.
@@ -31,15 +29,16 @@ package enum Ruling: Codable, Sendable {
 package final class LocalSupervisor: Supervisor {
   package let tokenToConfirm: String? = nil
   package let replacesProcess: Bool = false
-  private let legs: Mutex<Legs?> = Mutex(nil)
+  private let dealer: Mutex<LegDealer?> = Mutex(nil)
 
   package init() {}
 
-  package func nextLeg(of runCount: Int, givingBack rest: Range<Int>?) -> Range<Int>? {
-    legs.withLock { legs in
-      legs = legs ?? Legs(runCount: runCount)
-      if let rest { legs?.giveBack(rest) }
-      return legs?.take()
+  package func nextLeg(_ request: LegDealer.Request) -> LegDealer.Answer {
+    dealer.withLock { known in
+      var dealer = known ?? LegDealer(for: request)
+      defer { known = dealer }
+      dealer.note(request)
+      return dealer.nextRun == nil ? dealer.conclude() : dealer.deal(showingProgress: true)
     }
   }
 

@@ -130,6 +130,30 @@ public final class Simulation: Sendable {
     }
   }
 
+  /// Says that a condition is to be true in some run, so that a test which never gets to its case does not pass.
+  ///
+  /// The search fails if no run made it true. `simulate` and a replay ignore it.
+  public func sometimes(
+    _ name: String, _ condition: Bool,
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
+  ) {
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    guard timeline.allows("sim.sometimes(_:_:)", at: location) else { return }
+    timeline.noteGoal(name, isTrue: condition, at: location)
+  }
+
+  /// Checks a condition after every step from here on, and fails the run as soon as it is false.
+  ///
+  /// `holds` must not block. It is not called while a step is stopped inside a lock, a queue or an actor.
+  public func invariant(
+    _ name: String, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+    @_implicitSelfCapture _ holds: @escaping () -> Bool
+  ) {
+    let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
+    guard timeline.allows("sim.invariant(_:_:)", at: location) else { return }
+    timeline.addInvariant(named: name, at: location, holds)
+  }
+
   /// Adds a row to the trace of a failure.
   public func note(
     _ text: String, fileID: String = #fileID, filePath: String = #filePath, line: Int = #line

@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 
 // From a stub's reply to the end of the task, or to its next request.
 @available(Stillwater 1, *)
@@ -13,8 +14,9 @@ extension Exchange {
   func receive(_ reply: Reply) {
     awaited = nil
     if case .silence = reply.outcome { return }
-    guard reply.delay > .zero else { return receiveHead(of: reply) }
-    awaited = proceed(after: reply.delay, name: "the reply to \(label)") { [self] in
+    let delay = chooseDelay(of: reply)
+    guard delay > .zero else { return receiveHead(of: reply) }
+    awaited = proceed(after: delay, name: "the reply to \(label)") { [self] in
       receiveHead(of: reply)
     }
   }
@@ -23,6 +25,17 @@ extension Exchange {
   func deliver(_ transfer: Transfer) {
     port.didReceive(transfer.response)
     afterDelegate { [self] in BodyDelivery(of: transfer, in: self).begin() }
+  }
+
+  /// Both ends of the range, and evenly spaced delays between them.
+  private func chooseDelay(of reply: Reply) -> Duration {
+    guard reply.spread > .zero, let timeline, timeline.isCurrent else { return reply.delay }
+    let gaps = 8
+    let delay = { (index: Int) in reply.delay + reply.spread * index / gaps }
+    return delay(
+      timeline.choose(count: gaps + 1, at: server.location) {
+        "a delay of \(formatTime(delay($0).saturatedNanoseconds)) for the reply to \(label)"
+      })
   }
 
   private func receiveHead(of reply: Reply) {

@@ -58,6 +58,8 @@ struct Reply: Sendable {
   /// What is odd about the recording that this came from.
   var warning: String?
   var delay: Duration = .zero
+  /// How much later than `delay` a search may have it begin.
+  var spread: Duration = .zero
   var bandwidth: Bandwidth?
   /// How much of the body arrives before the connection is lost, if it is.
   var byteLimit: Int?

@@ -134,6 +134,13 @@ public struct StubResponse: Sendable {
     return response
   }
 
+  /// Adds a delay that a search varies within `range`. Anywhere else it is the least.
+  public func delayed(within range: ClosedRange<Duration>) -> StubResponse {
+    delayed(by: range.lowerBound).changing { (reply: inout Reply) in
+      reply.spread += .nanoseconds(range.upperBound.saturatedNanoseconds - max(0, range.lowerBound.saturatedNanoseconds))
+    }
+  }
+
   /// Sends the body in chunks of `chunkSize` bytes, by default ten a second, at a fixed rate.
   public func throttled(bytesPerSecond: Int, chunkSize: Int? = nil) -> StubResponse {
     let size: Int = chunkSize ?? max(1, bytesPerSecond / 10)

@@ -46,6 +46,8 @@ package final class Agent {
   var moment: Moment
   /// A hash of `id` and the number of jobs begun, from which the agent's deputies get their names.
   var jobID: StableID
+  /// The code of its job, and that of the point at which it was last interrupted.
+  var code: (job: StableID, point: StableID) = (.root, .root)
   var childCount: Int = 0
   /// How strategies know the agent. A deputy has its owner's, and the blocks of a serial queue share one.
   package internal(set) var number: Int
@@ -66,6 +68,7 @@ package final class Agent {
 
   // A run may have a million agents, so the small fields are together, where they need no padding.
   var valueCount: Int32 = 0
+  var libertyCount: Int32 = 0
   var signalCount: Int32 = 0
   package internal(set) var state: State = .suspended
   /// Whether the agent only evaluates a polled condition, and so gives no reason to poll again.

@@ -9,6 +9,12 @@ package protocol Work: AnyObject {
   /// Whether work that waits for a deadline is still a reason to move the clock. True by default.
   var isWanted: Bool { get }
 
+  /// Tells the code of the next step from other code, in this process. Zero by default.
+  var code: UInt { get }
+
+  /// Whether all that its steps share is announced as they use it. False by default.
+  var announcesUses: Bool { get }
+
   /// Called in place of `perform` when work that has not begun is dropped.
   func discard()
 }
@@ -16,6 +22,8 @@ package protocol Work: AnyObject {
 extension Work {
   package var isFinished: Bool { true }
   package var isWanted: Bool { true }
+  package var code: UInt { 0 }
+  package var announcesUses: Bool { false }
   package func discard() {}
 }
 

@@ -38,6 +38,7 @@ package final class Lane: Resource {
   private unowned(unsafe) let scheduler: Scheduler
   /// How many agents have been admitted. It is one whenever there is a `holder`.
   private var holderCount: Int = 0
+  private var hasBeenJoined: Bool = false
   private var line: Deque<Agent> = Deque()
   /// Agents that were admitted just before the lane was suspended.
   private var stalled: [Agent] = []
@@ -63,11 +64,13 @@ package final class Lane: Resource {
   package var chain: some Sequence<Lane> { sequence(first: self, next: \.target) }
 
   package func retarget(to lane: Lane?) {
+    if lane !== target && hasBeenJoined { scheduler.events.detail(.unknownUse) }
     nextTarget = holderCount > 0 ? .some(lane) : .none
     if holderCount == 0 { target = lane }
   }
 
   package func setSuspended(_ isSuspended: Bool) {
+    if isSuspended != self.isSuspended { scheduler.events.detail(.unknownUse) }
     self.isSuspended = isSuspended
     guard !isSuspended else { return }
     for agent in stalled {
@@ -81,8 +84,17 @@ package final class Lane: Resource {
     Footprint(id, kind.isSerial ? .exclusive : access)
   }
 
+  /// A queue runs its blocks in the order that they joined it. On an actor, it also matters who is there
+  /// at the moment that a job arrives, begins or ends.
+  func announceUse() {
+    if kind == .actor || kind == .main { scheduler.events.detail(.touch(.resource(id))) }
+  }
+
   func submit(_ agent: Agent, atFront: Bool = false) {
     if kind == .globalQueue { return scheduler.offer(agent) }
+    hasBeenJoined = true
+    scheduler.events.detail(.touch(.line(id), isExclusive(agent) ? .exclusive : .shared))
+    announceUse()
     if line.isEmpty && canAdmit(agent) { return admit(agent, keepingPlace: atFront) }
     scheduler.queue(agent, on: self)
     if atFront {
@@ -106,6 +118,9 @@ package final class Lane: Resource {
   private func releaseOwnHold(afterSync: Bool = false) {
     if kind == .globalQueue { return }
     scheduler.check(holderCount > 0, "a lane that nobody holds was released")
+    announceUse()
+    // Whether the next block has come by now decides its place on the target.
+    if target != nil { scheduler.events.detail(.touch(.line(id))) }
     holderCount -= 1
     holder = nil
     let heldTarget = target
@@ -121,6 +136,7 @@ package final class Lane: Resource {
   func admitAhead(_ agent: Agent) -> Bool {
     // An actor is suspended while a job in its real mailbox has yet to run, and nobody may have it then.
     guard !isSuspended else { return false }
+    announceUse()
     if let holder {
       guard hasYetToBegin(holder), holder.ticket > agent.ticket else { return false }
       // Where priorities differ, the holder need not be the agent that has waited longest.
@@ -128,7 +144,7 @@ package final class Lane: Resource {
       guard isOrderOfArrival || !waiting.contains(where: { $0.ticket < agent.ticket }) else {
         return false
       }
-      scheduler.withdraw(holder)
+      scheduler.displace(holder)
       putBack(holder)
     }
     holderCount = 1

@@ -21,7 +21,6 @@ package final class Picker {
   var gap: Moment = Moment(agent: .root, site: Moment.insideJob)
   /// Whether a pick has gone against the default since the last step began.
   var wasForced: Bool = false
-  var newestResource: ResourceID = 0
 
   private var strategy: any SearchStrategy
   private var cancellable: [any CancellableWork] = []
@@ -62,7 +61,20 @@ package final class Picker {
     // A choice has a row of its own in a trace, so it does not make the next step a forced one.
     let wasForced = wasForced
     defer { self.wasForced = wasForced }
-    return ask(kind, count, at: gap, valueCount: agent?.valueCount ?? 0)
+    return ask(kind, count, at: gap, ordinal: agent?.valueCount ?? 0)
+  }
+
+  /// The same for a liberty that the system may take. It shifts no other decision's name.
+  package func pickLiberty(below count: Int, for agent: Agent) -> Int {
+    agent.libertyCount &+= 1
+    let wasForced = wasForced
+    defer { self.wasForced = wasForced }
+    return ask(.liberty, count, at: agent.moment, ordinal: agent.libertyCount)
+  }
+
+  /// Whether an agent is held up, at a point or as it is picked.
+  package func pickPause(of agent: Agent, at point: Point?) -> Bool {
+    ask(.pause, 2, at: point?.moment(after: agent.moment) ?? agent.moment, point) == 1
   }
 
   // MARK: - At a point
@@ -80,7 +92,7 @@ package final class Picker {
   package func pickRival(at point: Point, of agent: Agent, using footprint: Footprint?) -> Bool {
     guard ready.count > 0 else { return false }
     var own = Option(agent)
-    (own.moment, own.footprint) = (point.moment(after: agent.moment), footprint)
+    (own.moment, own.footprint, own.code) = (point.moment(after: agent.moment), footprint, point.code)
     let pick = ready.withOptions(after: own) {
       ask(.interruption, $0.count, $0, at: own.moment, point)
     }
@@ -148,11 +160,10 @@ package final class Picker {
 
   private func ask(
     _ kind: Decision.Kind, _ count: Int, _ options: Options = Options(start: nil, count: 0),
-    at moment: Moment, _ point: Point? = nil, valueCount: Int32 = 0
+    at moment: Moment, _ point: Point? = nil, ordinal: Int32 = 0
   ) -> Int {
     var decision = Decision(kind, count: count, options: options, at: moment)
-    (decision.point, decision.newestResource) = (point, newestResource)
-    decision.valueCount = valueCount
+    (decision.point, decision.ordinal) = (point, ordinal)
     decisionCount += 1
     let pick = strategy.pick(decision)
     guard pick != 0 else { return 0 }

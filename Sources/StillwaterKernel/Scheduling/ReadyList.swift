@@ -58,5 +58,6 @@ extension Option {
     self.init(
       at: agent.moment, agent: agent.number, parent: agent.parent, step: agent.ticket,
       footprint: agent.pending.footprint)
+    code = agent.pending.kind == .resume ? agent.code.point : agent.code.job
   }
 }

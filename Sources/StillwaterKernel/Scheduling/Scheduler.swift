@@ -11,9 +11,10 @@ package final class Scheduler {
   package let clock: VirtualClock = VirtualClock()
   package let picker: Picker
   package var onStop: ((Stop) -> Void)?
-  /// The two readers of the run's events. The trail is set if the search is to learn from this run.
-  package var trail: Trail?
-  package var tracer: (any EventReader)?
+  package var events: EventStream = EventStream()
+  /// Is asked about each agent that is picked. One that it holds back is not ready until `releaseHeldBack()`.
+  package var holdsBack: ((Agent) -> Bool)?
+  package private(set) var heldBack: [Agent] = []
 
   /// The agent whose code is executing. It is `nil` between steps, and while that agent is parked.
   package private(set) var current: Agent?
@@ -26,6 +27,7 @@ package final class Scheduler {
 
   /// Grows with each interruption, which only cuts one step in two.
   private var stepLimit: Int
+  private var newestResource: ResourceID = 0
   private var genealogy: Genealogy = Genealogy()
   private var yields: Streak = Streak(limit: Scheduler.yieldStreak)
 
@@ -47,14 +49,16 @@ package final class Scheduler {
   package func restart(forSteps steps: Int) {
     picker.fallBackToDefaults()
     (isStopped, stepLimit) = (false, stepCount + steps)
-    (trail, tracer, onStop) = (nil, nil, nil)
+    (events, onStop, holdsBack) = (EventStream(), nil, nil)
+    releaseHeldBack()
   }
 
   /// Adds to the run's one stream of events.
   @inline(__always)
   package func announce(_ event: @autoclosure () -> Event) {
-    trail?.append(event())
-    tracer?.read(event(), by: current)
+    events.trail?.append(event())
+    events.log?.read(event())
+    events.tracer?.read(event(), by: current)
   }
 
   // MARK: - New agents and resources
@@ -88,8 +92,8 @@ package final class Scheduler {
   }
 
   package func newResourceID() -> ResourceID {
-    picker.newestResource += 1
-    return picker.newestResource
+    newestResource += 1
+    return newestResource
   }
 
   /// Ends an agent whose work has finished outside any step of its own.
@@ -105,7 +109,6 @@ package final class Scheduler {
   package func post(_ agent: Agent, to operation: Operation = .begin()) {
     prepare(agent, for: operation)
     guard let lane = operation.lane else { return offer(agent) }
-    if lane.kind != .globalQueue { announce(.joinLine) }
     lane.submit(agent)
   }
 
@@ -113,6 +116,7 @@ package final class Scheduler {
   package func postFirst(_ agent: Agent, to operation: Operation = .begin()) {
     prepare(agent, for: operation)
     move(agent, to: .ready)
+    events.detail(.enable(agent.id))
     picker.ready.prepend(agent)
   }
 
@@ -124,7 +128,7 @@ package final class Scheduler {
     }
     guard deadline > clock.now else { return post(agent, to: operation) }
     // Blocks that are due together keep the order in which they were posted.
-    announce(.joinLine)
+    if let lane = operation.lane, lane.kind != .globalQueue { events.detail(.touch(.line(lane.id))) }
     clock.add(DelayedPost(of: agent, to: operation, in: self), at: deadline)
   }
 
@@ -138,6 +142,9 @@ package final class Scheduler {
   package func approach(_ agent: Agent, to operation: Operation, leaving source: Lane?) {
     prepare(agent, for: operation)
     move(agent, to: .approaching)
+    events.detail(.enable(agent.id))
+    // It may pass only those that are posted from now on.
+    if let lane = operation.lane { events.detail(.touch(.line(lane.id), .shared)) }
     picker.ready.append(agent)
     guard let source else { return }
     completeDeparture(from: source)
@@ -156,7 +163,7 @@ package final class Scheduler {
     if stepCount > stepLimit {
       stop(with: .outOfSteps(next: agent))
     } else {
-      tracer?.read(.pick(isForced: picker.wasForced), by: agent)
+      events.tracer?.read(.pick(isForced: picker.wasForced), by: agent)
     }
     picker.wasForced = false
     guard !isStopped else { return putBack(agent) }
@@ -181,6 +188,10 @@ package final class Scheduler {
     }
   }
 
+  package func releaseHeldBack() {
+    for agent in exchange(&heldBack, with: []) { picker.ready.append(agent) }
+  }
+
   // MARK: - In the middle of a step
   //
   // A call that may wait returns the current agent if it is now parked. Its thread must then wait until
@@ -194,7 +205,7 @@ package final class Scheduler {
     guard let agent = current, agent.state != .running else { return current }
     let rest = spawn(agent.work, actingFor: agent)
     move(rest, to: .running)
-    announce(.run(agent: rest.id, job: 0, isFromPoint: false))
+    announce(.run(agent: rest.id, job: 0))
     for lane in agent.heldLanes {
       _ = agent.popLane()
       rest.push(lane)
@@ -223,7 +234,7 @@ package final class Scheduler {
 
   package func leaveLane(afterSync: Bool = false) {
     guard let lane = current?.popLane() else { return }
-    if trail != nil {
+    if events.trail != nil {
       for held in lane.chain where held.kind != .globalQueue { announce(.leaveLane(held.id)) }
     }
     lane.release(afterSync: afterSync)
@@ -278,7 +289,7 @@ package final class Scheduler {
     announce(.interrupt)
     guard let agent = current.take() else { return nil }
     if picker.hasChosen, stepLimit < .max { stepLimit += 1 }
-    agent.moment = point.moment(after: agent.moment)
+    (agent.moment, agent.code.point) = (point.moment(after: agent.moment), point.code)
     let operation: Operation = .resume(using: footprint)
     if staysFirst { postFirst(agent, to: operation) } else { post(agent, to: operation) }
     return agent
@@ -287,7 +298,7 @@ package final class Scheduler {
   /// Ends an agent that is not running and never will, and frees the lanes that it holds.
   package func abandon(_ agent: Agent) {
     if agent.state == .blocked { unblock(agent) }
-    if agent.state == .ready { withdraw(agent) }
+    if agent.state == .ready { displace(agent) }
     // A `sync` that has been admitted holds its lane before its step does.
     if agent.pending.kind == .enter { agent.pending.lane?.remove(agent) }
     while let lane = agent.popLane() { lane.release() }
@@ -307,6 +318,7 @@ package final class Scheduler {
   func offer(_ agent: Agent) {
     move(agent, to: .ready)
     agent.awaitedLane = nil
+    events.detail(.enable(agent.id))
     picker.ready.append(agent)
   }
 
@@ -315,12 +327,16 @@ package final class Scheduler {
     agent.awaitedLane = lane
   }
 
-  /// Takes an agent off the ready list. The caller gives it its next state.
-  func withdraw(_ agent: Agent) {
-    guard let index = picker.ready.index(of: agent) else {
-      return check(false, "a \(agent.state) agent was missing from the ready list")
-    }
-    _ = picker.ready.remove(at: index)
+  /// Makes an agent that was ready wait. The caller gives it its next state.
+  func displace(_ agent: Agent) {
+    events.detail(.displace(agent.id))
+    withdraw(agent)
+  }
+
+  private func withdraw(_ agent: Agent) {
+    if let index = picker.ready.index(of: agent) { return _ = picker.ready.remove(at: index) }
+    check(heldBack.contains { $0 === agent }, "a \(agent.state) agent was missing from the ready list")
+    heldBack.removeAll { $0 === agent }
   }
 
   func check(_ holds: Bool, _ violation: @autoclosure () -> String) {
@@ -334,10 +350,16 @@ package final class Scheduler {
       // Nothing causes a cancellation that the search makes, so the trail has no cause for it.
       let agent = genealogy.canceller(of: target.agent)
       agent.work = target.makeCancellation()
+      events.detail(.take(agent.id))
       return agent
     }
     // A pick may turn out to have to wait, and then there is another.
     while !isStopped, let agent = picker.takeAgent() {
+      events.detail(.take(agent.id))
+      if holdsBack?(agent) == true {
+        heldBack.append(agent)
+        continue
+      }
       guard let lane = agent.pending.lane else { return agent }
       if agent.state == .approaching {
         if lane.admitAhead(agent) { return agent }
@@ -363,7 +385,7 @@ package final class Scheduler {
   // MARK: - Transitions
 
   private func introduce(_ agent: Agent) -> Agent {
-    guard current != nil, trail != nil || tracer != nil else { return agent }
+    guard current != nil, events.trail != nil || events.tracer != nil else { return agent }
     announce(.spawn(agent.id))
     announceWake(of: agent, isCause: true)
     return agent
@@ -378,6 +400,7 @@ package final class Scheduler {
     // How the last job went on the inside must not change the name of the next.
     if operation.kind == .begin && agent.state != .approaching {
       agent.moment = Moment(agent: agent.id, job: agent.moment.job)
+      if events.isSearched { agent.code.job = StableID(bits: UInt64(agent.work?.code ?? 0)) }
     }
     lastTicket += 1
     agent.ticket = lastTicket
@@ -389,10 +412,10 @@ package final class Scheduler {
     current = agent
     if agent.pending.kind == .begin { agent.beginJob() }
     picker.gap = agent.moment
-    announce(
-      .run(agent: agent.id, job: agent.moment.job, isFromPoint: agent.pending.kind == .resume))
+    announce(.run(agent: agent.id, job: agent.moment.job, code: agent.code.job))
     guard let lane = agent.pending.lane else { return }
-    if trail != nil {
+    lane.announceUse()
+    if events.isSearched {
       // An agent holds a lane together with all that it targets, and each guards as a lock would.
       for held in lane.chain where held.kind != .globalQueue {
         let access = held.footprint(for: held === lane ? agent.pending.access : .shared).access
@@ -406,13 +429,12 @@ package final class Scheduler {
   private func completeDeparture(from lane: Lane) {
     guard let (agent, ticket) = lane.departure.take() else { return }
     guard agent.state == .approaching, agent.ticket == ticket else { return }
-    withdraw(agent)
+    displace(agent)
     post(agent, to: agent.pending)
   }
 
   private func parkCurrent() -> Agent? {
     defer { current = nil }
-    announce(.joinLine)
     return agentToPark()
   }
 

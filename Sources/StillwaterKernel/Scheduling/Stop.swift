@@ -1,5 +1,3 @@
-import StillwaterSearch
-
 /// Why the scheduler has stopped by itself.
 package enum Stop {
   /// The run has used up its steps, and `next` would have taken another.
@@ -10,8 +8,3 @@ package enum Stop {
   case brokenInvariant(String)
 }
 
-/// Reads a run's events as they happen. A report's trace is made by one.
-package protocol EventReader: AnyObject {
-  /// `agent` is the one that was picked, or else the one that is running.
-  func read(_ event: Event, by agent: Agent?)
-}

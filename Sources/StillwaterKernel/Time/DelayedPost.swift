@@ -43,6 +43,8 @@ final class DueTimers: Work {
     self.lane = lane
   }
 
+  var announcesUses: Bool { true }
+
   func perform() {
     lane.dueTimers = nil
     for delayed in posts {

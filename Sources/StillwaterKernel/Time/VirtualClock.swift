@@ -6,11 +6,16 @@ package final class VirtualClock {
   package static let never: Int64 = .max
 
   package private(set) var now: Int64 = 0
+  /// The first two deadlines that were so close that, for real, either timer might have come first.
+  package private(set) var nearMiss: (earlier: Int64, later: Int64)?
+  private var lastAdvance: Int64 = 0
   private var timers: TimerHeap<any VirtualTimer> = TimerHeap()
 
   /// Timers that are no longer live count too, until they are the next.
   package var hasTimers: Bool { timers.count > 0 }
   package var timerCount: Int { timers.count }
+  /// Counts every timer that has been set.
+  package var arrivalCount: Int { timers.arrivalCount }
 
   package var liveTimers: [(element: any VirtualTimer, deadline: Int64)] {
     timers.sorted.filter(\.element.isLive)
@@ -49,15 +54,26 @@ package final class VirtualClock {
   /// Moves to the next deadline. Returns false if there is none that time will reach.
   package func advance() -> Bool {
     guard timers.firstDeadline <= Self.endOfTime else { return false }
-    now = timers.firstDeadline
+    (lastAdvance, now) = (timers.firstDeadline - now, timers.firstDeadline)
     return true
   }
 
   func popDue() -> (any VirtualTimer)? {
     while hasDueTimer, let timer = timers.popFirst() {
-      if timer.isLive { return timer }
-      timer.discard()
+      guard timer.isLive else {
+        timer.discard()
+        continue
+      }
+      if nearMiss == nil && isNextNear && !timer.isExact { nearMiss = (now, timers.firstDeadline) }
+      return timer
     }
     return nil
+  }
+
+  /// Within a millisecond, or within a tenth of the wait that has just ended and of a second.
+  private var isNextNear: Bool {
+    let reach = max(1_000_000, min(lastAdvance, 1_000_000_000) / 10)
+    guard (1...reach).contains(timers.firstDeadline - now), let next = timers.first else { return false }
+    return next.isLive && !next.isExact
   }
 }

@@ -45,7 +45,7 @@ struct PollCall {
       entries[index].revents = Int16(truncatingIfNeeded: readiness.rawValue)
       model[entries[index].fd]?.noteReported(readiness)
     }
-    if run.caller != nil { run.announce(.effect()) }
+    if run.caller != nil { run.announce(.effect) }
     return entries.count { $0.revents != 0 }
   }
 }

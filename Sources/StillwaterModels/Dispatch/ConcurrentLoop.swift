@@ -63,11 +63,14 @@ final class ConcurrentLoop {
   }
 
   private func iteration(_ index: Int) -> ClosureWork {
-    ClosureWork(name: "iteration \(index)", place: origin) { [self] in
+    let work = ClosureWork(name: "iteration \(index)", place: origin) { [self] in
       stillwater_block_call_with_index(block, index)
-      run.announce(.send(.resource(caller.id)))
+      // The order in which iterations end matters only if each starts another.
+      run.announce(.send(.resource(caller.id), count > Self.width ? .exclusive : .shared))
       finishedCount += 1
       if finishedCount == count { run.wakeAll(in: caller) } else { startIterations() }
     }
+    work.announcesUses = true
+    return work
   }
 }

@@ -10,7 +10,7 @@ struct DispatchObject {
     (self.address, self.run) = (address, run)
   }
 
-  private var source: Source? { run.model(SourceModel.self)[address] }
+  private var source: Source? { run.modelIfUsed(SourceModel.self)?[address] }
   private var isQueue: Bool { stillwater_object_is_queue(address) }
 
   /// The handlers of such a source run on real threads. So any call that can lead to one is reported.
@@ -69,7 +69,7 @@ struct DispatchObject {
   /// Its last reference is going. Returns true if it must be kept, because releasing it would trap.
   func takeLastRelease() -> Bool {
     let canBeSuspended = source != nil || isQueue
-    run.model(SourceModel.self).forget(address)
+    run.modelIfUsed(SourceModel.self)?.forget(address)
     run.model(SemaphoreModel.self).forget(address)
     run.model(GroupModel.self).forget(address)
     run.process.ledger.forget(address)
@@ -86,7 +86,7 @@ struct DispatchObject {
 
   private func pointAfterChange() {
     // The change is seen in order, and also where no point follows.
-    run.announce(.effect())
+    run.announce(.effect)
     let queues = run.model(QueueModel.self)
     (source?.lane ?? queues.runningLane(of: address)).map(queues.pointAfterUse)
   }

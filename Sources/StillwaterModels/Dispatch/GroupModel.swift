@@ -5,6 +5,8 @@ import StillwaterRuntime
 /// `DispatchGroup`, and through it `DispatchWorkItem.wait` and `notify`. The real group keeps the
 /// count, and this keeps what waits for it to reach zero.
 final class GroupModel: ModelBase, Model {
+  static let announcesUses: Bool = true
+
   private typealias Notification = (agent: Agent, block: QueuedBlock)
 
   private lazy var lists: WaitLists = WaitLists(named: "a group", in: run)
@@ -26,6 +28,7 @@ final class GroupModel: ModelBase, Model {
     defer { run.announce(.receive(.object(group))) }
     if stillwater_group_is_empty(group) { return true }
     let deadline = run.instant(of: time)
+    run.announce(.touch(.object(group), .shared))
     return run.wait(in: lists.list(for: group), until: deadline)
       || SystemRace(in: run).beatsTimeout { stillwater_group_is_empty(group) }
   }
@@ -39,13 +42,15 @@ final class GroupModel: ModelBase, Model {
     let work = QueuedBlock(block, on: lane, in: run)
     if notifications[group] == nil { stillwater_object_retain(group) }
     notifications[group, default: []].append((run.spawn(work), work))
-    if !releaseIfEmpty(group) { run.announce(.effect()) }
+    run.announce(.touch(.object(group), .shared))
+    if !releaseIfEmpty(group) { run.announce(.effect) }
     queues.pointAfterUse(of: lane)
   }
 
   func didLeave(_ group: UnsafeMutableRawPointer) {
-    run.announce(.send(.object(group)))
-    if releaseIfEmpty(group) { run.offerPoint() } else { run.announce(.effect()) }
+    // Only the last to leave makes a difference, and that one also receives.
+    run.announce(.send(.object(group), .shared))
+    if releaseIfEmpty(group) { run.offerPoint() } else { run.announce(.effect) }
   }
 
   /// Returns whether anything was waiting for the group, and can now go on.

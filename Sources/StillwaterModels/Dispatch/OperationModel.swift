@@ -8,6 +8,8 @@ import StillwaterRuntime
 final class OperationModel: ModelBase, Model {
   private var added: [(group: UnsafeMutableRawPointer, place: Place)] = []
 
+  private var isAwaited: Bool = false
+
   deinit {
     dropPendingWork()
   }
@@ -18,11 +20,18 @@ final class OperationModel: ModelBase, Model {
   }
 
   var stallAdvice: String? {
-    guard !neverRan.isEmpty else { return nil }
+    guard !neverRan.isEmpty, !isAwaited else { return nil }
     return """
       An OperationQueue stops for good at an operation that an earlier run left unfinished, so give \
       each run a queue of its own.
       """
+  }
+
+  /// Whether a library's wait for a condition is Foundation's, for an operation that the run has yet to perform.
+  func explainsWait(from callers: StillwaterCallers) -> Bool {
+    let isForOwn = Toolchain.isInFoundation(callers.first) && added.reversed().contains { !stillwater_group_is_empty($0.group) }
+    isAwaited = isAwaited || isForOwn
+    return isForOwn
   }
 
   func dropPendingWork() {

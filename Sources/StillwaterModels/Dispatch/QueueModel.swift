@@ -5,6 +5,8 @@ import StillwaterSearch
 
 /// Dispatch queues. The real queue keeps its own settings, and a lane keeps its blocks.
 final class QueueModel: ModelBase, Model {
+  static let announcesUses: Bool = true
+
   private static let systemLabelPrefixes: [String] = [
     "URLSession<", "org.swift.URLSession", "org.swift.foundation.", "org.swift.HTTPCookieStorage",
     "org.HTTPCookieStorage", "org.stillwater.", "org.swift.XCTest",
@@ -94,7 +96,7 @@ final class QueueModel: ModelBase, Model {
   /// The point after a call that gives `lane` work, now or later, or lets it go on.
   func pointAfterUse(of lane: Lane) {
     if run.mayInterrupt && belongsToSystem(lane) { return }
-    run.offerPoint(isOrdered: false)
+    run.offerPoint()
   }
 
   private func belongsToSystem(_ lane: Lane) -> Bool {

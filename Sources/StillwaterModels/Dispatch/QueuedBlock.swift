@@ -27,9 +27,12 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
     guard let group else { return }
     stillwater_object_retain(group)
     stillwater_group_enter(group)
+    run.announce(.touch(.object(group)))
   }
 
   var operation: Operation { .begin(on: lane, access: isBarrier ? .exclusive : .shared) }
+  var code: UInt { origin.addresses.0 &* 31 &+ origin.addresses.1 }
+  var announcesUses: Bool { true }
   var name: String? { "block on \(lane.name)" }
   var place: Place { .queued(origin) }
 

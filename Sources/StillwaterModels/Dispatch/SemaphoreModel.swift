@@ -4,6 +4,8 @@ import StillwaterRuntime
 
 /// `DispatchSemaphore`. The real one keeps the count, and a signal goes there only if nobody waits.
 final class SemaphoreModel: ModelBase, Model {
+  static let announcesUses: Bool = true
+
   private lazy var lists: WaitLists = WaitLists(named: "a semaphore", in: run)
   /// How many permits of each have woken a waiter that has yet to go on.
   private var grants: [Address: Int] = [:]
@@ -11,6 +13,7 @@ final class SemaphoreModel: ModelBase, Model {
   /// Returns false on a timeout.
   func wait(for semaphore: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
     run.yield()
+    run.announce(.touch(.object(semaphore)))
     defer { run.announce(.receive(.object(semaphore))) }
     let race = SystemRace(in: run)
     if takePermit(from: semaphore) { return true }
@@ -20,6 +23,7 @@ final class SemaphoreModel: ModelBase, Model {
     let deadline = run.instant(of: time)
     guard deadline > run.now else { return false }
     while run.wait(in: lists.list(for: semaphore), until: deadline) {
+      run.announce(.touch(.object(semaphore)))
       if takeGrant(of: semaphore) || takePermit(from: semaphore) { return true }
     }
     return race.beatsTimeout { grants[Address(semaphore)] != nil || hasPermit(semaphore) }
@@ -30,7 +34,7 @@ final class SemaphoreModel: ModelBase, Model {
   func signal(_ semaphore: UnsafeMutableRawPointer) -> Bool {
     run.announce(.send(.object(semaphore)))
     defer { run.offerPoint() }
-    if let waiter = lists[semaphore]?.first {
+    if let waiter = SystemRace(in: run).waiterToWake(among: lists[semaphore]?.waiting ?? []) {
       grant(semaphore, to: waiter)
       return true
     }

@@ -7,7 +7,7 @@ extension StillwaterDispatchHooks {
       async: { queues($0).async($2, on: $1, isBarrier: $3, group: $4) },
       after: { queues($0).async($3, on: $2, at: $1) },
       sync: { queues($0).sync($2, on: $1, isBarrier: $3) },
-      apply: { ConcurrentLoop(of: $2, count: $1, in: RunHandle(at: $0)).perform() },
+      apply: { ConcurrentLoop(of: $2, count: $1, in: RunHandle(at: $0).announcing).perform() },
       workItemCreated: {
         RunHandle(at: $0).model(OperationModel.self).addIfOperation($1, code: $2)
       },
@@ -27,6 +27,7 @@ extension StillwaterDispatchHooks {
         blockingHook(in: run) { $0.model(GroupModel.self).wait(for: group, until: time) }
       },
       notifyGroup: { RunHandle(at: $0).model(GroupModel.self).notify($3, on: $2, when: $1) },
+      groupEntered: { RunHandle(at: $0).announce(.touch(.object($1))) },
       groupLeft: { RunHandle(at: $0).model(GroupModel.self).didLeave($1) },
       needsStandIn: { sources($0).needsStandIn(for: stillwater_source_kind($1), handle: $2) },
       sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2), handle: $3) },

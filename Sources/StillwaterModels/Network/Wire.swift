@@ -59,7 +59,7 @@ final class Wire {
       withoutCapture {
         run.note("delivers \(text)", by: "the network")
         resume(isOverdue: true)
-        run.announce(.effect())
+        run.announce(.effect)
       }
     }
     delivery.isPlumbing = true

@@ -92,7 +92,7 @@ final class SimulatedRunLoop {
     for wait in xctestWaits { wait.isStopped = true }
     guard let innermost = runs.last else {
       run.announce(.send(.resource(sleeper.id)))
-      return run.announce(.effect())
+      return run.announce(.effect)
     }
     innermost.isStopped = true
     wakeUp()

@@ -25,7 +25,7 @@ final class PosixSemaphoreModel: ModelBase, Model {
   func didPost(_ semaphore: UnsafeMutableRawPointer, from callers: StillwaterCallers) {
     guard run.isUsersCall(from: callers, on: semaphore) else { return }
     run.announce(.send(.object(semaphore)))
-    if let waiter = lists[semaphore]?.first { run.wake(waiter) }
+    if let waiter = SystemRace(in: run).waiterToWake(among: lists[semaphore]?.waiting ?? []) { run.wake(waiter) }
     run.offerPoint()
   }
 

@@ -61,7 +61,7 @@ final class ThreadModel: ModelBase, Model {
     startedCount += 1
     threads[thread.handle] = thread
     run.forgetObject(at: thread.handle)
-    run.offerPoint(isOrdered: false)
+    run.offerPoint()
     return 0
   }
 

@@ -6,6 +6,7 @@ package final class ClosureWork: Work, Reportable, @unchecked Sendable {
   package let name: String?
   package let place: Place
   package var isPlumbing: Bool = false
+  package var announcesUses: Bool = false
   private var body: (() -> Void)?
 
   package init(name: String?, place: Place = .unknown, _ body: @escaping () -> Void) {

@@ -4,6 +4,10 @@
 /// were captured. A run makes it at its first use, and asks it only what is declared here.
 @available(Stillwater 1, *)
 package protocol Model: AnyObject {
+  /// Whether it announces what each of its calls uses. If not, which is the default, a search takes all its
+  /// calls to conflict with each other, and with those of every such model.
+  static var announcesUses: Bool { get }
+
   init(run: RunHandle)
 
   /// Work that only this model knows of, and that has not begun. It is a leak if the run ends.
@@ -36,6 +40,7 @@ package enum StallCause {
 
 @available(Stillwater 1, *)
 extension Model {
+  package static var announcesUses: Bool { false }
   package var neverRan: [Party] { [] }
   package var stallAdvice: String? { nil }
   package var stallCause: StallCause? { nil }

@@ -17,7 +17,7 @@ package final class NetworkConditions: Model {
 
   package func partition(port: UInt16) {
     partitions.insert(port)
-    withoutCapture { run.announce(.effect()) }
+    withoutCapture { run.announce(.effect) }
   }
 
   package func heal(port: UInt16) {

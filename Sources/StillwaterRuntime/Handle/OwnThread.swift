@@ -71,6 +71,6 @@ package final class OwnThread {
   private func detach() {
     stillwater_set_driven_run(nil)
     stillwater_set_points(nil)
-    stillwater_set_watch(false, false)
+    stillwater_set_watch(false, false, false)
   }
 }

@@ -11,6 +11,8 @@ package struct RunHandle {
   package typealias Address = UnsafeMutableRawPointer
 
   unowned(unsafe) let run: Run
+  /// See `Model.announcesUses`.
+  private var announcesUses: Bool = false
   private var scheduler: Scheduler { run.scheduler }
 
   init(_ run: Run) {
@@ -20,6 +22,13 @@ package struct RunHandle {
   /// Takes the pointer that C gives each hook.
   package init(at address: Address) {
     run = Run.at(address)
+  }
+
+  /// This handle, for code that announces all that it uses.
+  package var announcing: RunHandle {
+    var handle = self
+    handle.announcesUses = true
+    return handle
   }
 
   // MARK: - The run and its caller
@@ -42,13 +51,16 @@ package struct RunHandle {
   /// The run's model of one family of primitives, which is made when it is first used.
   package func model<Family: Model>(_ family: Family.Type) -> Family {
     if let model = modelIfUsed(family) { return model }
-    let model = Family(run: self)
+    let model = Family(run: Family.announcesUses ? announcing : RunHandle(run))
+    if !Family.announcesUses { scheduler.events.detail(.touch(.system)) }
     run.models.append(model)
     return model
   }
 
   package func modelIfUsed<Family: Model>(_ family: Family.Type) -> Family? {
-    run.models.first { type(of: $0) == family }.map { unsafeDowncast($0, to: family) }
+    guard let model = run.models.first(where: { type(of: $0) == family }) else { return nil }
+    if scheduler.events.isDetailed && !Family.announcesUses { scheduler.events.detail(.touch(.system)) }
+    return unsafeDowncast(model, to: family)
   }
 
   /// The run changes something outside the process, such as a file, which another run of it could meet.
@@ -58,17 +70,26 @@ package struct RunHandle {
   package func askForRealRun() { run.settings.wantsRealRun = true }
 
   /// Calls a function of the user's, with capture on.
-  package func asUserCode(_ body: () -> Void) { run.asUserCode(body) }
+  package func asUserCode(_ body: () -> Void) {
+    run.asUserCode(body)
+    noteReturn()
+  }
+
+  /// Other agents may have run since the model was last in control.
+  private func noteReturn() {
+    if !announcesUses { scheduler.events.detail(.touch(.system)) }
+  }
 
   // MARK: - Announce
 
   /// Tells the search what the caller has done.
   package func announce(_ event: Event) { run.announce(event) }
 
-  /// Lets a search switch to another agent, after work has been made ready. `isOrdered` is false if the
-  /// call did nothing else. Call it last in a hook, since others may free what the hook was given.
-  package func offerPoint(isOrdered: Bool = true) {
-    run.points.offerAfterSignal(isOrdered: isOrdered)
+  /// Lets a search switch to another agent, after work has been made ready. Call it last in a hook, since
+  /// others may free what the hook was given.
+  package func offerPoint() {
+    run.points.offerAfterSignal()
+    noteReturn()
   }
 
   /// Whether the search of this run may switch at a point at all.
@@ -86,13 +107,16 @@ package struct RunHandle {
 
   /// Something new has been made at an address, so what was signalled through it means nothing now.
   package func forgetObject(at address: UInt) {
-    scheduler.trail?.noteAllocation(at: address..<address + 1)
+    scheduler.events.noteAllocation(at: address..<address + 1)
   }
 
   // MARK: - Wait
 
   /// A scheduling point: any ready agent may go before the caller goes on.
-  package func yield() { run.parking.yield() }
+  package func yield() {
+    run.parking.yield()
+    noteReturn()
+  }
 
   /// A report says that an agent in the list "waits for" its name.
   package func makeWaitList(named label: Resource.Label) -> WaitList {
@@ -101,13 +125,17 @@ package struct RunHandle {
 
   /// Parks the caller until it is woken from `list`. Returns false if `deadline` came first.
   package func wait(in list: WaitList, until deadline: Int64 = VirtualClock.never) -> Bool {
-    run.parking.wait(in: list, until: deadline)
+    defer { noteReturn() }
+    return run.parking.wait(in: list, until: deadline, mayStarvePool: true)
   }
 
   /// The agent that `wait` would park.
   package func agentToPark() -> Agent? { scheduler.agentToPark() }
 
-  package func sleep(until deadline: Int64) { run.parking.sleep(until: deadline) }
+  package func sleep(until deadline: Int64) {
+    run.parking.sleep(until: deadline)
+    noteReturn()
+  }
 
   package func makeLane(
     _ kind: Lane.Kind, for queue: UnsafeMutableRawPointer, named label: Resource.Label
@@ -121,7 +149,10 @@ package struct RunHandle {
   }
 
   /// Lets those that wait for the main lane have it, if the caller holds it.
-  package func lendMainLane() { run.parking.lendingMainLane {} }
+  package func lendMainLane() {
+    run.parking.lendingMainLane {}
+    noteReturn()
+  }
 
   // MARK: - Wake
 
@@ -159,6 +190,13 @@ package struct RunHandle {
     return run.heartbeat.holdingOffWatchdog {
       scheduler.picker.pick(.race, below: count, for: caller)
     }
+  }
+
+  /// Lets the search decide whether the system does something that it is free to do, but seldom does. Zero is
+  /// that it does not.
+  package func takeLiberty(count: Int) -> Int {
+    guard count > 1, let caller else { return 0 }
+    return run.heartbeat.holdingOffWatchdog { scheduler.picker.pickLiberty(below: count, for: caller) }
   }
 
   /// The seed of the run's random numbers. Half a word keeps a token short.

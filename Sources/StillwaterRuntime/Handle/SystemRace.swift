@@ -1,3 +1,5 @@
+import StillwaterKernel
+
 /// Races inside Dispatch and the kernel, which take no step of the user's to win. Each is a choice,
 /// and the default is what happens if everyone is on time.
 @available(Stillwater 1, *)
@@ -17,6 +19,14 @@ package struct SystemRace {
   /// Whether the caller gets a permit that has woken a waiter, before that one can go on.
   package func overtakesWaiter() -> Bool {
     choose(between: "to wait its turn", and: "to overtake a waiter that was woken")
+  }
+
+  /// The waiter that one signal wakes. It is usually the one that has waited longest, but nothing promises that.
+  package func waiterToWake(among waiters: some RandomAccessCollection<Agent>) -> Agent? {
+    let pick = run.takeLiberty(count: waiters.count)
+    let waiter = waiters.dropFirst(pick).first
+    if pick > 0 { run.note("wakes \(waiter?.name ?? "a waiter"), although another has waited longer", isForced: true) }
+    return waiter
   }
 
   /// Calls `fire` for a timer that is due. If others are too, that may wait for a step of its own.

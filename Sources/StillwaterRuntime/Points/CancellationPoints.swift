@@ -21,6 +21,6 @@ struct CancellationPoints {
 
   func didCancel(from callers: StillwaterCallers) {
     run.announce(.cancel)
-    if ThreadPoints.isUsers(callers) { run.points.offerAfterSignal(isOrdered: true) }
+    if ThreadPoints.isUsers(callers) { run.points.offerAfterSignal() }
   }
 }

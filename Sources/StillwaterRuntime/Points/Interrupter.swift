@@ -47,10 +47,10 @@ final class Interrupter: RunPart {
   var isCalm: Bool = false
   var addresses: AddressBook = AddressBook()
 
-  init(_ scheduler: Scheduler, attention: Attention, hasTrail: Bool) {
+  init(_ scheduler: Scheduler, attention: Attention) {
     self.attention = Capture.seesInsideSteps ? attention : .none
     interest = ThreadPoints.Interest(
-      hasTrail: hasTrail, asksStrategy: self.attention != .none,
+      hasTrail: scheduler.events.trail != nil, isSearched: scheduler.events.isSearched, asksStrategy: self.attention != .none,
       spinLimit: Self.spinLimits.searching)
     super.init(scheduler)
   }
@@ -59,7 +59,8 @@ final class Interrupter: RunPart {
 
   /// After the verdict there is nothing to learn or to search.
   func loseInterest() {
-    (interest.hasTrail, interest.asksStrategy, interest.watchesVariables) = (false, false, false)
+    (interest.hasTrail, interest.isSearched) = (false, false)
+    (interest.asksStrategy, interest.watchesVariables) = (false, false)
   }
 
   /// Call it just before the visit's operation. Returns the footprint, if the point is shared.
@@ -78,7 +79,7 @@ final class Interrupter: RunPart {
       return footprint
     }
     guard point.occurrence > Self.chancesAtPrivateSite else {
-      if access?.isWrite != true { offerCancellation(at: point) }
+      if access?.isWrite != true && point.kind != .weakReference { offerCancellation(at: point) }
       return nil
     }
     if run.conditions.sharing?.hasSharedPoints(in: point.code) != true {
@@ -93,17 +94,24 @@ final class Interrupter: RunPart {
   }
 
   /// The point after work is made ready or given a time. See `RunHandle.offerPoint`.
-  func offerAfterSignal(isOrdered: Bool) {
+  func offerAfterSignal() {
     guard Capture.seesInsideSteps,
       scheduler.readyCount > 0 || interest.hasTrail || interest.asksStrategy,
       !stillwater_is_in_section(), let agent = scheduler.current
     else { return }
     if scheduler.readyCount > 0 { hadRivals = true }
-    run.announce(.effect(isOrdered: isOrdered))
+    run.announce(.effect)
     guard interest.asksStrategy else { return }
     let point = Point(
       .signal, site: Self.signalSite, code: Self.signalSite, occurrence: agent.countSignal())
     if isShared(point) { keepingErrno { offer(point, using: nil, access: nil) } }
+  }
+
+  /// Call it after `arrive`, with the footprint that that gave.
+  func announceUse(of address: UInt, _ access: Access, at visit: ThreadPoints.Visit, _ footprint: Footprint?) {
+    if interest.hasTrail && visit.site.pointee.isInDeinit { run.announce(.deinitializer) }
+    if interest.hasTrail && visit.site.pointee.isInC { run.signs.note(.codeInC) }
+    run.announce(.use(address: address, access, visit.point, footprint))
   }
 
   func footprint(of address: UInt, _ access: Access) -> Footprint {
@@ -117,9 +125,7 @@ final class Interrupter: RunPart {
   private func offer(_ point: Point, using footprint: Footprint?, access: PendingAccess?) {
     guard scheduler.picker.hasAlternatives || run.loop.drift != nil, let agent = interruptible
     else { return }
-    if ThreadPoints.current?.pointee.holds.contains(where: { $0.lock == nil }) == true {
-      run.announce(.unknownUse)
-    }
+    if scheduler.events.isDetailed { run.loop.announceSideEffects() }
     let (isCancelling, isYielding) = run.heartbeat.holdingOffWatchdog {
       if scheduler.picker.pickCancellation(at: point, of: agent) { return (true, false) }
       if run.loop.drift?.pick(at: point) == true { return (false, true) }
@@ -148,7 +154,7 @@ final class Interrupter: RunPart {
       if isPatient { run.usedConditions.isPatient = true }
       guard !waitsLonger, scheduler.current?.state == .running else { return false }
       if scheduler.readyCount > 0 || run.isCancelled { return true }
-      if run.locksIfUsed?.hasReleasedLock == true { return true }
+      if run.locksIfUsed?.hasReleasedLock == true || run.loop.pool?.widen() == true { return true }
       if run.loop.drift?.overtakeSpinner() == true { return true }
       hasSpunBeforeTimer.store(scheduler.clock.hasTimers, ordering: .relaxed)
       return false

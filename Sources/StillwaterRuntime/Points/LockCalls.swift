@@ -17,7 +17,7 @@ struct LockCalls {
     let slot = points.pointee.slot(for: call.pointee.callers)
     let site = points.pointee[slot]
     guard points.pointee.role(of: slot) == .point else {
-      noteLibraryLock(at: slot)
+      noteLibraryLock(call.pointee.address, at: slot)
       return .forward
     }
     let lock = RealLock(address: call.pointee.address, kind: call.pointee.kind)
@@ -47,7 +47,7 @@ struct LockCalls {
         isRoutine(visit) ? hold : withRun { $0.arrive(visit, taking: hold, mayInterrupt: true) }
       points.pointee.holds.append(arrived)
     case (.lock, _):
-      noteLibraryLock(at: slot)
+      noteLibraryLock(nil, at: slot)
     default:
       break
     }
@@ -64,12 +64,15 @@ struct LockCalls {
   func renewed(_ lock: UnsafeMutableRawPointer) {
     _ = points.pointee.removeHold(of: lock, isMutex: false)
     let interest = points.pointee.interest
-    if interest.hasTrail || interest.watchesLocks { withRun { $0.forget(lock) } }
+    if interest.isSearched || interest.watchesLocks { withRun { $0.forget(lock) } }
   }
 
-  private func noteLibraryLock(at slot: Int) {
-    guard points.pointee.role(of: slot) == .effect, !stillwater_is_in_section() else { return }
-    if points.pointee.interest.hasTrail { Run.at(address).announce(.effect()) }
+  /// The address of a `Mutex` is not known.
+  private func noteLibraryLock(_ lock: UnsafeMutableRawPointer?, at slot: Int) {
+    let role = points.pointee.role(of: slot)
+    guard role != .bookkeeping, !stillwater_is_in_section() else { return }
+    if points.pointee.interest.isSearched { withRun { $0.announceLibraryLock(lock, at: points.pointee[slot]) } }
+    guard role.isEffect else { return }
     // A library's lock is no point, but a library may spin on it. `OperationQueue` does.
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
     if visit.mayBeSpinning {

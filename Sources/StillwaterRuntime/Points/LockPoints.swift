@@ -34,7 +34,7 @@ struct LockPoints {
     hold?.lock = lock
     guard isWaiting else { return announceEnd(of: hold, at: address) }
     if let index = hold?.trailIndex {
-      run.scheduler.trail?.setAddress(UInt(bitPattern: address), ofUseAt: index)
+      run.scheduler.events.trail?.setAddress(UInt(bitPattern: address), ofUseAt: index)
     }
     while run.scheduler.current != nil, run.locks.owner(of: lock) != nil {
       _ = run.locks.wait(for: lock, until: VirtualClock.never)
@@ -45,7 +45,10 @@ struct LockPoints {
   func didUnlock(_ address: UnsafeMutableRawPointer, hold: LockHold?, mayInterrupt: Bool) {
     var hold = hold
     if run.points.interest.watchesLocks {
-      hold = hold ?? run.locks.takeKeptLock(at: address)
+      if hold == nil, let kept = run.locks.takeKeptLock(at: address) {
+        hold = kept.hold
+        checkThread(givingUp: kept)
+      }
       run.locks.didUnlock(address)
     }
     run.refreshThread()
@@ -58,7 +61,21 @@ struct LockPoints {
   func forget(_ address: UnsafeMutableRawPointer) {
     _ = run.locksIfUsed?.takeKeptLock(at: address)
     run.announce(.forgetLock(address: UInt(bitPattern: address)))
+    run.scheduler.events.log?.forget(UInt(bitPattern: address)..<UInt(bitPattern: address) + 1)
     run.points.addresses.forgetResource(at: UInt(bitPattern: address))
+  }
+
+  /// A library may take other locks on its first call than on later ones, so those are not told apart.
+  func announceLibraryLock(_ lock: UnsafeMutableRawPointer?, at site: CallSite.Reference) {
+    switch (site.pointee.role, lock) {
+    case (.runtime, let lock?): return run.scheduler.events.detail(.touch(.runtimeLock(UInt(bitPattern: lock))))
+    case (.stream, let lock?): run.announce(.touch(.object(lock)))
+    case (.double, _): run.announce(.touch(.doubles))
+    default: run.scheduler.events.detail(.touch(.system))
+    }
+    guard run.points.interest.hasTrail else { return }
+    run.announce(.effect)
+    if site.pointee.isInDeinit { run.announce(.deinitializer) }
   }
 
   /// The point before a lock is taken. Returns the hold, with what its end needs to know.
@@ -73,10 +90,9 @@ struct LockPoints {
         visit, using: lock.map { points.footprint(of: address, $0.access) } ?? .unknownLock)
     }
     hold.isShared = mayInterrupt ? footprint != nil : points.interest.asksStrategy
-    guard points.interest.hasTrail, run.scheduler.current != nil else { return hold }
-    let access = lock?.access ?? .exclusive
-    run.announce(.use(address: address, access, visit.point, lock == nil ? nil : footprint))
-    hold.trailIndex = run.scheduler.trail?.lastIndex
+    guard points.interest.hasTrail || footprint != nil, run.scheduler.current != nil else { return hold }
+    points.announceUse(of: address, lock?.access ?? .exclusive, at: visit, footprint)
+    hold.trailIndex = run.scheduler.events.trail?.lastIndex
     return hold
   }
 
@@ -84,17 +100,31 @@ struct LockPoints {
     guard let hold else { return }
     let (address, access) = (UInt(bitPattern: lock), hold.lock?.access ?? .exclusive)
     let footprint = hold.isShared ? run.points.footprint(of: address, access) : nil
-    guard let index = hold.trailIndex else { return hold.isShared ? run.announce(.unknownUse) : () }
-    run.scheduler.trail?.setAddress(address, ofUseAt: index)
-    run.announce(.unlock(address: address, footprint))
+    if let index = hold.trailIndex { run.scheduler.events.trail?.setAddress(address, ofUseAt: index) }
+    if hold.trailIndex != nil || hold.isShared { run.announce(.unlock(address: address, footprint)) }
+  }
+
+  /// A job that has ended has given its thread back, and only the main thread is sure to be the next job's.
+  private func checkThread(givingUp kept: LockTable.KeptLock) {
+    guard let agent = run.scheduler.current, run.ending.windDown == nil,
+      !(kept.wasOnMain && agent.isOnMain), run.handle.takeLiberty(count: 2) == 1
+    else { return }
+    let taking = Party(name: kept.name ?? "a step", state: "took it", place: Place(kept.hold.callers))
+    run.stop(with: .unlockedOnAnotherThread([taking, Party(agent, "gives it up", .here)]))
   }
 
   private func acquire(_ lock: RealLock, until deadline: Int64) -> StillwaterLockResult {
     let locks = run.locks
+    if run.points.interest.hasTrail { run.signs.noteLock(at: lock.address) }
     // A recursive lock would let in whoever has its keeper's thread now.
-    while locks.keeper(of: lock).map({ $0 !== run.scheduler.current }) == true || !lock.tryToTake()
+    while locks.keeper(of: lock).map({ $0 !== run.scheduler.current }) == true
+      || locks.writer(aheadOf: lock) != nil || !lock.tryToTake()
     {
       if deadline == stillwater_no_wait { return .refused }
+      if locks.writer(aheadOf: lock) != nil && run.scheduler.current != nil {
+        guard locks.waitBehindWriter(for: lock, until: deadline) else { return .refused }
+        continue
+      }
       guard run.scheduler.current != nil, let owner = locks.owner(of: lock) else {
         // A real thread has it, and will give it up by itself.
         lock.take()
@@ -104,7 +134,11 @@ struct LockPoints {
       guard
         locks.wait(for: lock, until: deadline)
           || SystemRace(in: run.handle).beatsTimeout(if: { locks.owner(of: lock) == nil })
-      else { return .refused }
+      else {
+        // Readers may have been waiting behind the caller.
+        if lock.kind == .write { locks.didUnlock(lock.address) }
+        return .refused
+      }
     }
     return .taken
   }

@@ -1,3 +1,4 @@
+import CInterpose
 import StillwaterKernel
 
 /// Who holds each lock, and who waits for it. The real wait for a parked step's lock would never end.
@@ -5,21 +6,31 @@ import StillwaterKernel
 /// Only `owner(of:)` says who holds a lock. A wait list asks it, and keeps no copy of the answer.
 @available(Stillwater 1, *)
 final class LockTable: Model {
+  static let announcesUses: Bool = true
+
   /// A lock that an agent still held when its job ended, as across an `await`. Until then the hold is
   /// in the `ThreadPoints` of the job's thread, so that taking a free lock need not touch the run.
   struct KeptLock {
     let agent: Agent
     /// The agent forgets its name when it ends.
     let name: String?
+    let wasOnMain: Bool
     let hold: LockHold
   }
 
   private struct Wait {
+    enum Kind {
+      case plain
+      case toWrite
+      case behindWriter
+    }
+
     let agent: Agent
     let lock: UnsafeRawPointer
     let list: WaitList
     /// The lock's word, and the thread that it named when the wait began.
     let word: (OwnerWord, thread: Int32)?
+    let kind: Kind
     var wasWokenInStep: Bool = false
 
     /// Not every unlock is captured, but the word shows them all.
@@ -68,15 +79,15 @@ final class LockTable: Model {
   /// Takes over the locks of a job that has ended. Its thread goes on to other agents' jobs.
   func keep(_ holds: [LockHold], for agent: Agent) {
     keptLocks += holds.filter { $0.lock != nil }.map {
-      KeptLock(agent: agent, name: agent.name, hold: $0)
+      KeptLock(agent: agent, name: agent.name, wasOnMain: agent.isOnMain, hold: $0)
     }
     run.points.interest.watchesLocks = true
   }
 
-  func takeKeptLock(at address: UnsafeMutableRawPointer) -> LockHold? {
+  func takeKeptLock(at address: UnsafeMutableRawPointer) -> KeptLock? {
     let indices = keptLocks.indices.filter { keptLocks[$0].hold.lock?.address == address }
     let own = indices.last { keptLocks[$0].agent === run.scheduler.current }
-    return (own ?? indices.last).map { keptLocks.remove(at: $0).hold }
+    return (own ?? indices.last).map { keptLocks.remove(at: $0) }
   }
 
   /// A task that is frozen would otherwise keep a static lock from every later run.
@@ -104,10 +115,24 @@ final class LockTable: Model {
   /// Returns when the lock has been given up, although another may have it again by then. Returns false
   /// if `deadline` came first.
   func wait(for lock: RealLock, until deadline: Int64) -> Bool {
-    wait(at: lock.address, word: lock.ownerWord, until: deadline) { [unowned self] in
+    wait(at: lock.address, as: lock.kind == .write ? .toWrite : .plain, word: lock.ownerWord, until: deadline) { [unowned self] in
       owner(of: lock)
     }
   }
+
+  /// An agent that waits to write, if `lock` is wanted for reading and is of the kind that puts writers first.
+  func writer(aheadOf lock: RealLock) -> Agent? {
+    guard lock.kind == .read, stillwater_lock_prefers_writers(lock.address) else { return nil }
+    return waits.first { $0.kind == .toWrite && $0.lock == lock.address }?.agent
+  }
+
+  func waitBehindWriter(for lock: RealLock, until deadline: Int64) -> Bool {
+    wait(at: lock.address, as: .behindWriter, word: nil, until: deadline) { [unowned self] in
+      writer(aheadOf: lock) ?? owner(of: lock)
+    }
+  }
+
+  var hasReaderBehindWriter: Bool { waits.contains { $0.kind == .behindWriter } }
 
   /// Returns when no parked step owns a lock that is not the user's, or false if `deadline` came first.
   func waitForLibraryLock(_ word: OwnerWord, until deadline: Int64) -> Bool {
@@ -143,15 +168,20 @@ final class LockTable: Model {
   }
 
   private func wait(
-    at lock: UnsafeRawPointer, word: OwnerWord?, until deadline: Int64,
+    at lock: UnsafeRawPointer, as kind: Wait.Kind = .plain, word: OwnerWord?, until deadline: Int64,
     _ findOwner: @escaping () -> Agent?
   ) -> Bool {
     guard let agent = run.scheduler.agentToPark() else { return false }
-    let list = lists.list(for: lock)
+    // A list has one holder, and those behind a writer wait for another agent than the writer does.
+    let list = lists.list(for: kind == .behindWriter ? lock + 1 : lock)
     list.findHolder = findOwner
-    waits.append(Wait(agent: agent, lock: lock, list: list, word: word.map { ($0, $0.thread) }))
+    waits.append(Wait(agent: agent, lock: lock, list: list, word: word.map { ($0, $0.thread) }, kind: kind))
     run.points.interest.watchesLocks = true
-    defer { waits.removeAll { $0.agent === agent } }
+    run.scheduler.events.detail(.touch(.object(lock)))
+    defer {
+      waits.removeAll { $0.agent === agent }
+      run.scheduler.events.detail(.touch(.object(lock)))
+    }
     return run.parking.wait(in: list, until: deadline)
   }
 }

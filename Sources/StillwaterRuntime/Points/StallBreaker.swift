@@ -56,6 +56,7 @@ final class StallBreaker: Model {
     guard isSpinning(in: state), parkCount < Self.parkLimit else { return }
     if stepOfRetry.take() == run.scheduler.stepCount { fruitlessRetryCount += 1 }
     guard canOthersGoOn else { return }
+    run.signs.note(.atomics)
     // Each stall takes real time, so the search avoids the points that lead to one.
     for interruption in run.points.interruptions {
       run.conditions.sharing?.ban(interruption.code)
@@ -72,7 +73,7 @@ final class StallBreaker: Model {
   private var progress: Int { run.scheduler.stepCount - fruitlessRetryCount }
 
   private var canOthersGoOn: Bool {
-    run.scheduler.readyCount > 0 || run.parking.steps.contains(where: \.agent.hasDeadline)
+    run.scheduler.readyCount > 0 || !run.scheduler.heldBack.isEmpty || run.parking.steps.contains(where: \.agent.hasDeadline)
       || progressAtParking.contains { $0 < progress }
   }
 

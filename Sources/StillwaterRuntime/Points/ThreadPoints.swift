@@ -13,6 +13,8 @@ struct ThreadPoints {
   /// What the run wants to hear of.
   struct Interest {
     var hasTrail: Bool = false
+    /// Whether a search reads the run's events at all.
+    var isSearched: Bool = false
     var asksStrategy: Bool = false
     /// An agent is interrupted at a variable, so any use of one may be a race.
     var watchesVariables: Bool = false
@@ -60,6 +62,8 @@ struct ThreadPoints {
   var holds: [LockHold] = []
   /// Counts all visits, to tell a thread that makes none.
   private(set) var visitCount: UInt32 = 0
+  /// Counts the job's visits to the user's sites, as a measure of its work.
+  private(set) var pointCount: Int = 0
 
   /// One for each chain of callers that the thread has seen.
   private var slots: [Slot] = []
@@ -78,13 +82,16 @@ struct ThreadPoints {
   }
 
   /// Whether a call comes from the user's code. Asking does not count as a visit.
-  static func isUsers(_ callers: StillwaterCallers) -> Bool {
-    guard let slot = current?.pointee.slot(for: callers) else { return false }
-    return current?.pointee.role(of: slot) == .point
+  static func isUsers(_ callers: StillwaterCallers) -> Bool { usersSite(of: callers) != nil }
+
+  static func usersSite(of callers: StillwaterCallers) -> CallSite.Reference? {
+    guard let current else { return nil }
+    let slot = current.pointee.slot(for: callers)
+    return current.pointee.role(of: slot) == .point ? current.pointee[slot] : nil
   }
 
   mutating func beginJob() {
-    job &+= 1
+    (job, pointCount) = (job &+ 1, 0)
     beginEpoch()
   }
 
@@ -116,10 +123,16 @@ struct ThreadPoints {
     tally.count &+= 1
     tallies[index] = tally
     visitCount &+= 1
+    if slots[slot].role == .point { pointCount &+= 1 }
     return Visit(
       site: site, occurrence: tally.count, kind: kind,
       mayBeSpinning: tally.count == tally.spinLimit, isRepeat: isRepeat,
       isIgnored: !interest.asksStrategy || slots[slot].ignoredInJob == job, slot: slot)
+  }
+
+  /// The point of the job's last visit to a site.
+  func lastPoint(at slot: Int, as kind: Point.Kind) -> Point {
+    slots[slot].site.pointee.point(kind, occurrence: tallies[Int(slots[slot].tally)].count)
   }
 
   /// For the rest of this job, the strategy is not asked about the visit's site.

@@ -18,7 +18,12 @@ struct VariablePoints {
     points: ThreadPoints.Pointer
   ) {
     let slot: Int = points.pointee.slot(for: callers, as: .access)
-    guard points.pointee.role(of: slot) == .point else { return }
+    guard points.pointee.role(of: slot) == .point else {
+      if points.pointee.interest.hasTrail && points.pointee.role(of: slot).isEffect {
+        Run.at(run).scheduler.events.detail(.touch(.system))
+      }
+      return
+    }
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .variable, address: address)
     let interest = points.pointee.interest
     let isNews = interest.hasTrail && !visit.isRepeat
@@ -49,7 +54,7 @@ struct VariablePoints {
       let footprint = run.points.arrive(
         visit, using: run.points.footprint(of: access.address, mode), access: access)
       guard footprint != nil || !visit.isRepeat else { return }
-      run.announce(.use(address: access.address, mode, visit.point, footprint))
+      run.points.announceUse(of: access.address, mode, at: visit, footprint)
     }
   }
 
@@ -59,12 +64,13 @@ struct VariablePoints {
       guard let pending = other.access, pending.address == access.address,
         pending.isWrite || access.isWrite, !run.points.addresses.isLockStorage(access.address)
       else { continue }
+      let name = VariableName.at(access.address)
+      if let name, run.heartbeat.holdingOffWatchdog({ run.settings.knownRaces.waive(name) }) { return }
       run.heartbeat.enter(.engine)
       let verb = { (use: Interrupter.PendingAccess) in use.isWrite ? "writes it" : "reads it" }
       let earlier = Party(other.agent, verb(pending), run.parking.place(of: other.agent))
       let sides = [earlier, Party(agent, verb(access), .here)]
       // Demangling takes a tool, and only the run that is reported needs it.
-      let name = VariableName.at(access.address)
       var finding = Finding.dataRace(
         on: run.isReported ? name.map(VariableName.readable) : nil, sides)
       finding.subject = name?.split(separator: ".").last.map(String.init)

@@ -24,6 +24,16 @@ extension Finding {
       advice: ["Guard every use with the same lock or queue, or move the variable into an actor."])
   }
 
+  static func unlockedOnAnotherThread(_ parties: [Party]) -> Finding {
+    let advice = """
+      A task may change threads at each `await`, and a queue between two blocks. Give the lock up before that, or \
+      use an actor or a semaphore.
+      """
+    return Finding(
+      .assertion, "A lock is given up by another thread than the one that took it. For real, this is undefined or traps.",
+      parties: parties, advice: [advice])
+  }
+
   static func brokenInvariant(_ violation: String) -> Finding {
     let advice =
       "This is a bug in Stillwater, and not in your code. Please report it with this test."

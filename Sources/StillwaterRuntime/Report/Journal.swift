@@ -15,6 +15,8 @@ package struct Journal: ~Copyable, Sendable {
   private let closed: Atomic<Bool> = Atomic(false)
   private let sealed: Atomic<Bool> = Atomic(false)
   private let hasFindings: Atomic<Bool> = Atomic(false)
+  private let muted: Atomic<Bool> = Atomic(false)
+  private let mutedFinding: Atomic<Bool> = Atomic(false)
   private let skipped: Atomic<Bool> = Atomic(false)
   private let bodyFailed: Atomic<Bool> = Atomic(false)
 
@@ -26,6 +28,13 @@ package struct Journal: ~Copyable, Sendable {
   /// Whether the verdict is in. What fails from then on is dropped in silence.
   var isSealed: Bool { sealed.load(ordering: .acquiring) }
   package var isClean: Bool { !hasFindings.load(ordering: .acquiring) }
+
+  /// While this is set, findings are dropped. See `NarrowPool`.
+  var isMuted: Bool {
+    get { muted.load(ordering: .relaxed) }
+    nonmutating set { muted.store(newValue, ordering: .relaxed) }
+  }
+  var hasMutedFinding: Bool { mutedFinding.load(ordering: .relaxed) }
 
   /// Whether the body ended by throwing.
   var hasBodyFailed: Bool { bodyFailed.load(ordering: .relaxed) }
@@ -52,7 +61,8 @@ package struct Journal: ~Copyable, Sendable {
   package func record(_ finding: Finding) -> Bool {
     state.withLock { state in
       guard !isClosed else { return false }
-      guard !isSealed else { return true }
+      if isMuted { mutedFinding.store(true, ordering: .relaxed) }
+      guard !isSealed && !isMuted else { return true }
       state.findings.append(finding)
       hasFindings.store(true, ordering: .releasing)
       return true
@@ -115,7 +125,7 @@ package struct Journal: ~Copyable, Sendable {
 
   private func changeFindings(_ change: (inout [Finding]) -> Void) {
     state.withLock { state in
-      guard !isSealed && !isClosed else { return }
+      guard !isSealed && !isClosed && !isMuted else { return }
       change(&state.findings)
       hasFindings.store(true, ordering: .releasing)
     }

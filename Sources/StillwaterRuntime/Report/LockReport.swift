@@ -33,6 +33,14 @@ struct LockReport {
         """
       ]
     }
+    if run.locks.hasReaderBehindWriter {
+      return [
+        """
+        This read-write lock lets no reader in while a writer waits, not even one that is reading already. Do \
+        not take it twice.
+        """
+      ]
+    }
     guard locks.contains(where: { task(owning: $0) != nil }) else { return [] }
     return [
       """

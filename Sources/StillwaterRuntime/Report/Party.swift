@@ -36,6 +36,8 @@ extension Agent: Reportable {
   package var isPlumbing: Bool { subject?.isPlumbing == true }
   package var isThread: Bool { work is any ThreadWork }
 
+  var isOnMain: Bool { heldLanes.first?.chain.contains { $0.kind == .main } == true }
+
   /// The queues and actors that the step in progress keeps others from.
   var heldNames: [Name] { heldLanes.filter { $0.kind != .globalQueue }.map(Name.init) }
 

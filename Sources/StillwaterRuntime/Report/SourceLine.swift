@@ -1,5 +1,5 @@
 /// A line of the user's code, as a call's default arguments captured it.
-package struct SourceLine: Hashable, Sendable, CustomStringConvertible {
+package struct SourceLine: Codable, Hashable, Sendable, CustomStringConvertible {
   /// For XCTest's tests, which do not know where they are.
   package static let unknown: SourceLine = SourceLine(fileID: "", filePath: "<unknown>", line: 0)
 

@@ -46,6 +46,17 @@ struct StallReport {
       advice: explanations + StallAdvice(for: run, locks: locks).onLeak)
   }
 
+  func starvation(by holder: Agent) -> Finding {
+    let waiting = run.scheduler.heldBack.prefix(3).map { Party($0, "has no thread to run on") }
+    let advice = """
+      The cooperative pool has one thread for each core, and never adds one. So this hangs once as many tasks block \
+      as there are cores. Await the result, or do the blocking call on a Dispatch queue.
+      """
+    return Finding(
+      .deadlock, "Deadlock at \(time): a task blocks a thread of the cooperative pool that other tasks need.",
+      parties: [party(parked: holder)] + waiting, advice: [advice])
+  }
+
   var outOfThreads: Finding {
     Finding(
       .blocked, "Blocked: more than \(Parking.threadLimit) steps are in blocking calls at once.",

@@ -94,4 +94,6 @@ package struct RunSummary: Sendable {
   package let decisionCount: Int
   /// See `Scheduler.course`.
   package let course: StableID
+  /// See `DefaultBudget`.
+  package let work: Int
 }

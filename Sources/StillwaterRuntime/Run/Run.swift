@@ -58,15 +58,14 @@ final class Run: @unchecked Sendable {
     journal = Journal(rowLimit: isTraced ? 200_000 : 20_000)
     number = settings.newRunNumber()
     scheduler = Scheduler(strategy: strategy, stepLimit: settings.stepLimit)
-    scheduler.trail = conditions.trail
+    scheduler.events = EventStream(trail: conditions.trail, log: conditions.log)
     (loop, parking, tasks) = (StepLoop(scheduler), Parking(scheduler), TaskTable(scheduler))
-    points = Interrupter(
-      scheduler, attention: strategy.attention, hasTrail: conditions.trail != nil)
+    points = Interrupter(scheduler, attention: strategy.attention)
     ending = RunEnding(scheduler, leftovers: settings.leftovers)
     (loop.run, parking.run, capture.run, tasks.run) = (self, self, self, self)
     (points.run, process.run, ending.run) = (self, self, self)
-    if conditions.drift > 0 { loop.drift = Drift(of: conditions.drift, in: self) }
-    if isTraced { scheduler.tracer = Tracer(run: self) }
+    if conditions.drift > 0 { loop.allowDrift(of: conditions.drift) }
+    if isTraced { scheduler.events.tracer = Tracer(run: self) }
     scheduler.onStop = { [unowned(unsafe) self] in
       journal.record(StallReport(of: self).finding(for: $0))
     }
@@ -75,8 +74,8 @@ final class Run: @unchecked Sendable {
   var timeline: Timeline { Timeline(run: self) }
   var handle: RunHandle { RunHandle(self) }
   var address: Address { Unmanaged.passUnretained(self).toOpaque() }
-  var tracer: Tracer? { isTracing ? scheduler.tracer as? Tracer : nil }
-  var isTracing: Bool { scheduler.tracer != nil }
+  var tracer: Tracer? { isTracing ? scheduler.events.tracer as? Tracer : nil }
+  var isTracing: Bool { scheduler.events.tracer != nil }
   /// Whether a report may be made of this very run, so that details are worth their cost.
   var isReported: Bool { purpose != .search && purpose != .reduction }
   /// Whether the test has been cancelled, and the run is to end for that. Safe on any thread.
@@ -95,18 +94,20 @@ final class Run: @unchecked Sendable {
   }
 
   var locks: LockTable { handle.model(LockTable.self) }
+  var signs: SignReader { handle.model(SignReader.self) }
   var locksIfUsed: LockTable? { handle.modelIfUsed(LockTable.self) }
 
   static func at(_ address: Address) -> Run {
     Unmanaged.fromOpaque(address).takeUnretainedValue()
   }
 
-  /// Adds what the current agent does to the run's stream of events. Only a trail needs those of a model.
+  /// Adds what the current agent does to the run's stream of events. Only a search needs those of a model.
   @inline(__always)
   func announce(_ event: @autoclosure () -> Event) {
-    guard points.interest.hasTrail, scheduler.current != nil, !heartbeat.isSeized else { return }
+    guard points.interest.isSearched, scheduler.current != nil, !heartbeat.isSeized else { return }
     let event = event()
     scheduler.announce(event)
+    guard points.interest.hasTrail else { return }
     // Anything but another use of a variable may order the agent's next use after its last.
     if case .use(_, _, let point, _) = event, point.kind != .lock { return }
     ThreadPoints.current?.pointee.beginEpoch()
@@ -134,7 +135,7 @@ final class Run: @unchecked Sendable {
     stillwater_set_epoch(settings.epoch.clocks)
     stillwater_limit_hops(ending.windDown == nil ? 0 : WindDown.hopsInOneStep)
     let interest = points.interest
-    stillwater_set_watch(Capture.seesInsideSteps, interest.hasTrail || interest.asksStrategy)
+    stillwater_set_watch(Capture.seesInsideSteps, interest.hasTrail || interest.asksStrategy, interest.hasTrail)
     ThreadPoints.current?.pointee.interest = interest
   }
 }

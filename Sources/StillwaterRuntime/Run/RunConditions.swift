@@ -17,6 +17,7 @@ package struct RunConditions {
   package var sharing: Sharing?
   /// Set if the search is to learn from this run.
   package var trail: Trail?
+  package var log: OrderLog?
   /// A short way to get to this run again, for a token whose constraints would be too long.
   package var origin: Token.Schedule?
   /// A re-run that explains a failure is not, since it must go as the first did.
@@ -37,6 +38,7 @@ package struct RunConditions {
   package func reducing(_ used: Token.Conditions) -> RunConditions {
     var conditions = self
     (conditions.uuidSeed, conditions.trail, conditions.isCancellable) = (used.uuidSeed, nil, false)
+    conditions.log = nil
     return conditions
   }
 }

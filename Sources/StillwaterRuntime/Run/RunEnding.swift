@@ -43,7 +43,15 @@ final class RunEnding: RunPart {
       ?? RunSummary(
         constraints: scheduler.picker.recorder.constraints, conditions: run.usedConditions,
         stepCount: scheduler.stepCount, decisionCount: scheduler.picker.decisionCount,
-        course: scheduler.course)
+        course: scheduler.course, work: work)
+  }
+
+  /// About the nanoseconds that the run has taken in a debug build, going by what every such run has alike.
+  private var work: Int {
+    let run: Run = run
+    let switches = 1_500 * scheduler.stepCount + 4_000 * run.parking.parkCount
+    let points = 80 * run.loop.pointCount + 100 * scheduler.picker.decisionCount
+    return 15_000 + switches + (run.conditions.trail == nil ? points : 2 * switches + 6 * points)
   }
 
   var requests: Requests {
@@ -61,7 +69,7 @@ final class RunEnding: RunPart {
     passVerdict()
     guard UnfinishedWork(run: run).exists else { return false }
     run.process.handBack()
-    let wasCutShort = !hasBodyReturned || run.timeline.hasFailed || wasCancelled
+    let wasCutShort = !hasBodyReturned || run.timeline.hasFailed || run.journal.isMuted || wasCancelled
     guard let windDown = WindDown(of: run, wasCutShort: wasCutShort) else { return false }
     (summaryAtVerdict, self.windDown) = (summary, windDown)
     run.journal.seal()
@@ -85,7 +93,7 @@ final class RunEnding: RunPart {
       return freeze()
     }
     // These lead back to the run, which could then never be freed.
-    (requestsIfAny, run.baton) = (nil, nil)
+    (requestsIfAny, run.baton, run.loop.invariants) = (nil, nil, nil)
     if !run.models.isEmpty { run.models = [] }
     finish()
   }
@@ -140,7 +148,7 @@ final class RunEnding: RunPart {
 
   private func finish() {
     let run: Run = run
-    if windDown != nil { run.settings.setMuted(false) }
+    if windDown != nil || run.journal.isMuted { run.settings.setMuted(false) }
     run.settings.addEngineTime(stopwatch?.nanoseconds ?? 0)
     run.journal.close()
     run.settings.statics?.restore()

@@ -15,6 +15,10 @@ package final class RunSeries {
   /// Whether a scheduling point was left out, because too many steps were parked.
   package private(set) var hasSkippedYield: Bool = false
   package private(set) var hasDrawnRandomness: Bool = false
+  /// Two deadlines that nearly met, in a search with no drift.
+  package private(set) var nearMiss: (earlier: Int64, later: Int64)?
+  /// Only the runs of a recipe have one.
+  package private(set) var feedback: Feedback?
 
   private let settings: RunSettings
   private let purpose: RunPurpose
@@ -35,13 +39,22 @@ package final class RunSeries {
     var conditions = RunConditions()
     (conditions.seed, conditions.uuidSeed, conditions.drift) = (recipe.seed, uuidSeed, recipe.drift)
     conditions.isPatient = !recipe.isInsideSteps
-    if recipe.isInsideSteps { conditions.sharing = Sharing(watchesEveryRun: recipe.isExhaustive) }
+    if recipe.isInsideSteps || (recipe.isExhaustive && Capture.seesInsideSteps) {
+      conditions.sharing = Sharing(watchesEveryRun: recipe.isExhaustive, offersPoints: recipe.isInsideSteps)
+      if recipe.isExhaustive && Visibility.hidesSharing { conditions.sharing?.blindSpots = .build }
+    }
+    let feedback = Feedback()
     self.init(
-      recipe.makeStrategy(sharing: conditions.sharing), settings: settings, conditions: conditions)
-    self.recipe = recipe
+      recipe.makeStrategy(sharing: conditions.sharing, feedback: feedback), settings: settings,
+      conditions: conditions)
+    (self.recipe, self.feedback) = (recipe, feedback)
   }
 
   package var sharing: Sharing? { conditions.sharing }
+  /// Whether another run could go differently from those so far.
+  package var hadAlternatives: Bool {
+    hasDecided || hasDrawnRandomness || (recipe?.isInsideSteps == true && hadRivals)
+  }
 
   /// Returns whether there is another schedule to run.
   package func prepare() -> Bool {
@@ -57,7 +70,8 @@ package final class RunSeries {
       if !recipe.isExhaustive { place = recipe.shard.place(ofRun: count) }
     }
     conditions.seed = Generator.value(at: place, seed: seed)
-    conditions.trail = conditions.sharing?.makeTrail(for: strategy.attention)
+    conditions.trail = conditions.sharing?.makeTrail()
+    conditions.log = feedback?.makeLog()
     return Execution(
       settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
   }
@@ -65,11 +79,15 @@ package final class RunSeries {
   /// Learns from a run that has ended.
   package func add(_ execution: Execution) {
     let (run, summary) = (execution.run, execution.summary)
-    strategy.endRun()
     count += 1
+    noteBlindSpots(of: run)
+    noteOrdering(of: summary)
+    strategy.endRun()
     // Reducing needs to know what is older than a run, and the one that made a static cannot show it.
-    if let trail = conditions.trail, !execution.wasStuck {
-      conditions.sharing?.learn(from: trail, of: run.points.attention)
+    if let trail = conditions.trail, let sharing, !execution.wasStuck {
+      let pointCount = sharing.pointCount
+      sharing.learn(from: trail)
+      if sharing.pointCount != pointCount { feedback?.recountOrderings() }
     }
     guard execution.hasPassed else { return }
     if count == 1 { hasFIFOPassed = summary.constraints.isEmpty && summary.conditions == .init() }
@@ -77,5 +95,22 @@ package final class RunSeries {
     if run.points.hadRivals { hadRivals = true }
     if run.parking.hasSkippedYield { hasSkippedYield = true }
     if summary.conditions.hasRandomness { hasDrawnRandomness = true }
+    if conditions.drift == 0 { nearMiss = nearMiss ?? run.scheduler.clock.nearMiss }
+  }
+
+  private func noteBlindSpots(of run: Run) {
+    guard let sharing, conditions.trail != nil, !run.heartbeat.isSeized else { return }
+    sharing.blindSpots.formUnion(run.handle.modelIfUsed(SignReader.self)?.blindSpots ?? [])
+    if settings.hasRealEffects { sharing.blindSpots.insert(.realWorld) }
+    if !Visibility.caveats.isEmpty { sharing.blindSpots.insert(.build) }
+  }
+
+  private func noteOrdering(of summary: RunSummary) {
+    // Where sharing cannot be seen, any other order of steps may be a different run.
+    let seesAll = sharing?.offersPoints == true && sharing?.blindSpots.isEmpty == true
+    let randomness = StableID(bits: summary.conditions.randomSeed ?? 0)
+    let distinction = randomness.followed(by: seesAll ? .root : summary.course)
+    feedback?.learn(from: Feedback.Run(constraints: summary.constraints, work: summary.work, distinction: distinction))
+    if feedback?.hasNewFeature == true { sharing?.watchClosely() }
   }
 }

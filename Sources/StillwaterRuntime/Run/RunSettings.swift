@@ -40,6 +40,8 @@ package final class RunSettings: @unchecked Sendable {
   package var hasRealEffects: Bool = false
   /// Whether a run has come to an exit test or a measurement, so that the test is to be run for real instead.
   package var wantsRealRun: Bool = false
+  package var goals: Goals = Goals()
+  package var knownRaces: KnownRaces = KnownRaces()
   /// Called if a run has left a step running or something stuck, which a later test must not meet.
   package var onSpoiledProcess: () -> Void = {}
   /// Takes the report of a crash, in a process whose end fails only this test.
@@ -78,6 +80,9 @@ package final class RunSettings: @unchecked Sendable {
     self.reportLateUse = reportLateUse
   }
 
+  /// How a line of output says which search it is about. XCTest's tests do not know where they are.
+  package var title: String { location == .unknown ? testName : "\(location)" }
+
   /// Whether the test has been cancelled. Safe on any thread.
   package var isCancelled: Bool { cancelled.load(ordering: .relaxed) }
 
@@ -94,7 +99,7 @@ package final class RunSettings: @unchecked Sendable {
   }
 
   /// For how long the runs have kept others waiting, in real nanoseconds.
-  var engineTime: Int64 { nanosecondsUsed.load(ordering: .relaxed) }
+  package var engineTime: Int64 { nanosecondsUsed.load(ordering: .relaxed) }
 
   func addEngineTime(_ nanoseconds: Int64) {
     nanosecondsUsed.add(nanoseconds, ordering: .relaxed)

@@ -33,7 +33,7 @@ package final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
     let block = ClosureWork(name: "block on \(label)", place: place, work)
     let scheduled = timeline.schedule(block, on: self.lane, after: delay)
     if stillwater_current_run() == timeline.run.address {
-      withoutCapture { timeline.run.points.offerAfterSignal(isOrdered: false) }
+      withoutCapture { timeline.run.points.offerAfterSignal() }
     }
     return scheduled
   }

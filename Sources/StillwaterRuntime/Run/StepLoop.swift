@@ -6,10 +6,37 @@ import StillwaterSearch
 @available(Stillwater 1, *)
 final class StepLoop: RunPart {
   /// Set if the search may move the clock while work is ready.
-  var drift: Drift?
+  private(set) var drift: Drift?
+  private(set) var pool: NarrowPool?
+  var invariants: Invariants?
+  /// How often the user's code has passed a point.
+  private(set) var pointCount: Int = 0
   private(set) var stepCountAtLastTick: Int = 0
   /// A timeline that is never idle waits a moment for `sim.outside` after this many steps.
   private var busySteps: Streak = Streak(limit: 1_000)
+
+  func allowDrift(of allowance: Int64) {
+    drift = Drift(of: allowance, in: run)
+    watchPicks()
+  }
+
+  /// Lets the search decide whether `agent`, which has begun to wait, has taken the pool's last thread.
+  func narrowPool(to agent: Agent) {
+    guard scheduler.picker.pickLiberty(below: 2, for: agent) == 1 else { return }
+    pool = NarrowPool(heldBy: agent, in: run)
+    run.tracer?.note("has no thread left", isForced: true, by: "the pool")
+    scheduler.events.detail(.unknownUse)
+    watchPicks()
+  }
+
+  /// Tells a detailed trail of what has changed with no event, since the last place where the search could switch.
+  func announceSideEffects() {
+    if run.tasks.noticeCancellations() || drift?.noticeNewTimer() == true { scheduler.events.detail(.unknownUse) }
+  }
+
+  private func watchPicks() {
+    scheduler.holdsBack = { [unowned(unsafe) self] in pool?.holdsBack($0) == true || drift?.holdsBack($0) == true }
+  }
 
   /// Performs steps on this thread. Returns true when the run is over, and false when the baton has
   /// gone to another thread.
@@ -26,8 +53,11 @@ final class StepLoop: RunPart {
         return false
       }
       worker.points.pointee.beginJob()
+      let isVague = scheduler.events.isDetailed && !work.announcesUses
+      if isVague { scheduler.events.detail(.touch(.system)) }
       Step.perform(work, holding: agent.lane, access: agent.pending.access, in: run)
       if worker.isAbandoned { return false }
+      if isVague { scheduler.events.detail(.touch(.system)) }
       endStep(of: agent, on: worker, isLast: work.isFinished)
     }
     return true
@@ -38,6 +68,7 @@ final class StepLoop: RunPart {
       run.locks.keep(worker.points.pointee.holds, for: agent)
       worker.points.pointee.holds = []
     }
+    pointCount += worker.points.pointee.pointCount
     scheduler.endStep(isLast: isLast)
   }
 
@@ -47,6 +78,8 @@ final class StepLoop: RunPart {
     if run.isCancelled { endForCancellation() }
     guard !scheduler.isStopped else { return nil }
     run.tracer?.noteEndOfStep()
+    if scheduler.events.isDetailed { announceSideEffects() }
+    if run.ending.windDown == nil { invariants?.check() }
     run.process.checkEnqueueHook()
     if !run.parking.steps.isEmpty {
       for model in run.models { model.reviewParkedSteps() }
@@ -63,6 +96,11 @@ final class StepLoop: RunPart {
         return agent
       }
       guard !scheduler.isStopped else { break }
+      if run.ending.windDown == nil, drift?.isPausing == true {
+        overtakeReadyWork()
+        drift?.endPauseIfDue()
+        continue
+      }
       becomeIdle()
       drift?.noteIdle()
     }
@@ -74,8 +112,8 @@ final class StepLoop: RunPart {
     let run: Run = run
     if let windDown = run.ending.windDown { return windDown.becomeIdle() }
     guard !run.isCancelled else { return endForCancellation() }
-    // With drift, what comes after an idle moment here may overlap with what came before it.
-    if drift == nil { scheduler.announce(.barrier) }
+    scheduler.announce(.barrier(isCertain: drift == nil))
+    pool?.noteIdle()
     if run.capture.flush() || (!run.inbox.isEmpty && run.outside.deliverArrivals()) { return }
     let unfinished = UnfinishedWork(run: run)
     if let outside = run.outsideIfUsed {
@@ -88,8 +126,9 @@ final class StepLoop: RunPart {
     if run.idleIfUsed?.wake() == true { return }
     scheduler.clock.discardDeadTimers()
     if scheduler.readyCount > 0 { return }
+    if !run.ending.hasBodyReturned && advanceClock() { return }
+    if pool?.resolveStall() == true { return }
     if run.ending.hasBodyReturned { return unfinished.windUp() }
-    if advanceClock() { return }
     if run.capture.awaitLateWake() { return }
     run.tasks.retireFinished()
     run.stop(with: StallReport(of: run).deadlock)

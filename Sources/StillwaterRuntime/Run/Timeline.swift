@@ -159,6 +159,16 @@ package struct Timeline: Equatable, Sendable {
 
   package var network: NetworkConditions { handle.model(NetworkConditions.self) }
 
+  package func noteGoal(_ name: String, isTrue: Bool, at location: SourceLine) {
+    withoutCapture { run.settings.goals.note(name, isTrue: isTrue, at: location) }
+  }
+
+  /// Has `holds` called after every step from now on.
+  package func addInvariant(named name: String, at location: SourceLine, _ holds: @escaping () -> Bool) {
+    run.loop.invariants = run.loop.invariants ?? Invariants(in: run)
+    run.loop.invariants?.all.append(Invariants.Invariant(name: name, location: location, holds: holds))
+  }
+
   /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.
   package func atEnd(_ check: @escaping () -> Void) {
     run.ending.requests.checks.append(check)
@@ -225,6 +235,7 @@ package struct Timeline: Equatable, Sendable {
       return stillwater_task_is_finished(task.address)
     }
     run.scheduler.picker.allowCancelling(own)
+    withoutCapture { run.scheduler.events.detail(.unknownUse) }
     return true
   }
 
@@ -237,6 +248,12 @@ package struct Timeline: Equatable, Sendable {
     perform {
       run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane()), at: deadline)
     }
-    return ScheduledWork { if !hasEnded { perform(work.cancel) } }
+    return ScheduledWork {
+      guard !hasEnded else { return }
+      perform {
+        withoutCapture { run.scheduler.events.detail(.unknownUse) }
+        work.cancel()
+      }
+    }
   }
 }

@@ -20,6 +20,7 @@ struct UnfinishedWork {
   /// Ends the run, unless there are tasks to cancel first. Call it when nothing is ready.
   func windUp() {
     run.process.handBack()
+    run.loop.invariants.take()?.drop()
     run.tasks.retireFinished()
     // Letting go of a task's result may have run a deinit that starts more work.
     if run.scheduler.readyCount > 0 { return }

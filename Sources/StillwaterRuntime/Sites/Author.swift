@@ -9,9 +9,11 @@ enum Author: Equatable {
   /// `NSLock` and its kin, and a work item's cancellation, which act for their caller too.
   case wrapper
   case stillwater
-  /// The language's own bookkeeping, which no program can observe.
+  /// The bookkeeping of tasks and groups.
   case runtime
-  /// The same, and also generic code that calls back, such as `withUnsafeMutablePointers`.
+  /// The rest of the concurrency library, such as `AsyncStream`.
+  case concurrency
+  /// The language's other bookkeeping, and generic code that calls back, such as `withUnsafeMutablePointers`.
   case standardLibrary
   case toolchain
   /// The file has no symbols.
@@ -34,6 +36,8 @@ enum Author: Equatable {
     "$s8Dispatch0A8WorkItemC6cancelyyF", "$s8Dispatch0A8WorkItemC11isCancelledSbvg",
   ]
 
+  var usersFunction: String? { if case .user(let function) = self { function } else { nil } }
+
   /// The author of the call that returns to `address`.
   init(returningTo address: UInt) {
     guard let image = Toolchain.image(holding: address - 1) else {
@@ -48,8 +52,7 @@ enum Author: Equatable {
       self = Self.workItemCalls.contains(name) ? .wrapper : .toolchain
     case "libswift_Concurrency.so":
       let name = SymbolTable.name(at: address - 1) ?? ""
-      self =
-        name.contains("StatusRecord") || name.contains("taskGroup_wait") ? .runtime : .toolchain
+      self = ["StatusRecord", "taskGroup", "TaskGroup"].contains(where: name.contains) ? .runtime : .concurrency
     case "libswiftCore.so": self = .standardLibrary
     default: self = .toolchain
     }

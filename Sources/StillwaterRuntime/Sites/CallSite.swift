@@ -12,15 +12,24 @@ struct CallSite {
   enum Call {
     case access
     case mutex
+    case weakReference
     case other
   }
 
   enum Role {
     /// The user's. Only these are points.
     case point
-    /// A library's or ours. Other agents may see what is done there, as with a stream's buffer.
-    case effect
+    // Other agents may see what is done at the next three.
+    /// A spy's, a wait's or a stub's.
+    case double
+    /// The concurrency library's, as with a stream's buffer.
+    case stream
+    case library
+    /// The runtime's own for a task or a group. Only the order of its uses matters.
+    case runtime
     case bookkeeping
+
+    var isEffect: Bool { self == .double || self == .stream || self == .library }
   }
 
   private struct Registry: @unchecked Sendable {
@@ -42,6 +51,11 @@ struct CallSite {
   private(set) var index: Int32 = 0
   private(set) var role: Role = .bookkeeping
   private(set) var mutexCall: StillwaterMutexCall = .unknown
+
+  private(set) var isInDeinit: Bool = false
+  private(set) var isInC: Bool = false
+  /// Whether it is in the function that gives the address of a static whose type is an atomic.
+  private(set) var isOfStaticAtomic: Bool = false
 
   /// Takes a lock, and the first time microseconds. `ThreadPoints` remembers the answers.
   static func of(_ callers: StillwaterCallers, as call: Call = .other) -> Reference {
@@ -75,6 +89,8 @@ struct CallSite {
       site.role = .bookkeeping
       Visibility.noteOptimizedCode(at: callers.first)
     }
+    // These have counts of their own, so that they shift no other point of the same function.
+    if call == .weakReference { site.name = site.name.followed(by: StableID("weak")) }
     site.index = registry.indices[site.name] ?? Int32(registry.indices.count)
     registry.indices[site.name] = site.index
     let storage: UnsafeMutablePointer<CallSite> = .allocate(capacity: 1)
@@ -84,11 +100,20 @@ struct CallSite {
     return Reference(storage)
   }
 
-  private mutating func attribute(authors: inout [UInt: Author]) {
+  private mutating func attribute(authors known: inout [UInt: Author]) {
+    let authors = callers.addresses.map { address in
+      known[address] = known[address] ?? Author(returningTo: address)
+      return known[address] ?? .unknown
+    }
+    let functions = authors.map(\.usersFunction)
+    isInDeinit = functions.contains { $0?.contains("Cfd") == true || $0?.hasSuffix("CfD") == true }
+    if let first = functions.first ?? nil {
+      isInC = !first.hasPrefix("$s")
+      let isOfAtomicType = first.contains("7Atomics") || (first.contains("15Synchronization") && !first.contains("5Mutex"))
+      isOfStaticAtomic = first.hasSuffix("vau") && isOfAtomicType
+    }
     var isInUsersFile = false
-    for address in callers.addresses {
-      let author = authors[address] ?? Author(returningTo: address)
-      authors[address] = author
+    for (address, author) in zip(callers.addresses, authors) {
       switch author {
       // C that calls back is mostly our own, whose names a token must not depend on.
       case .user(let function) where role == .point && !function.hasPrefix("$s"):
@@ -101,12 +126,19 @@ struct CallSite {
         break
       case .standardLibrary where role == .point:
         continue
-      case .stillwater, .runtime, .standardLibrary, .toolchain, .unknown:
+      case .stillwater, .runtime, .concurrency, .standardLibrary, .toolchain, .unknown:
         guard role != .point else { return }
         // With no caller of its own in the file, it is the user's extension of a library's type.
         let isExtension = isInUsersFile && author != .stillwater
-        let isRuntime = author == .runtime || author == .standardLibrary
-        role = isExtension ? .point : isRuntime ? .bookkeeping : .effect
+        role =
+          switch author {
+          case _ where isExtension: .point
+          case .stillwater: .double
+          case .concurrency: .stream
+          case .runtime: .runtime
+          case .standardLibrary: .bookkeeping
+          default: .library
+          }
         return
       }
       code = code.followed(by: Int(bitPattern: address))

@@ -1,4 +1,5 @@
 import CInterpose
+import StillwaterSearch
 import Synchronization
 
 /// What this process has shown about which points can be seen in it.
@@ -9,6 +10,8 @@ package enum Visibility {
     package var seesLocks: Bool = false
     package var seesMutexes: Bool = false
     package var seesVariables: Bool = false
+    /// Whether the making of an atomic was seen, and that of a `Mutex` was not taken for one.
+    package var seesAtomics: Bool = false
     /// Whether the check was compiled with optimization, as the user's code then is.
     package var isOptimized: Bool = false
 
@@ -18,6 +21,7 @@ package enum Visibility {
   private struct Limits {
     var loss: String?
     var caveat: String?
+    var seesAtomics: Bool = false
   }
 
   private static let limits: Mutex<Limits> = Mutex(Limits())
@@ -34,6 +38,21 @@ package enum Visibility {
       ? ["Some code in this process is optimized. A Mutex or variable is not a point there."] : []
   }
 
+  /// Whether the user's code may share something in this build with no sign at all.
+  static var hidesSharing: Bool {
+    limits.withLock { $0.loss != nil || !$0.seesAtomics } || !caveats.isEmpty || !watchesTasks
+  }
+
+  private static let watchesTasks: Bool = stillwater_watch_tasks()
+
+  /// Whether the calling run is known to have made an atomic.
+  package static var hasSeenAtomic: Bool {
+    guard let run = Capture.currentRun else { return false }
+    var spots: BlindSpots = []
+    withoutCapture { spots = run.signs.blindSpots }
+    return spots.contains(.atomics)
+  }
+
   /// How many of the user's locks the calling step is known to hold.
   package static var heldLockCount: Int { ThreadPoints.current?.pointee.holds.count ?? 0 }
 
@@ -43,6 +62,7 @@ package enum Visibility {
   package static func note(_ sightings: Sightings) {
     let mayLackMutexes = sightings.isOptimized || stillwater_is_sanitized()
     limits.withLock { limits in
+      limits.seesAtomics = sightings.seesAtomics
       if !sightings.seesLocks {
         limits.loss = """
           no lock or variable can be seen. The usual cause is a test program without symbols, so do \

@@ -26,6 +26,7 @@ package struct Initializers {
     run.scheduler.current?.staticScopeDepth += change
     // Which agent gets here first is part of the schedule, so no search may take this stretch for private.
     run.announce(.send(.address(UInt(bitPattern: once))))
+    run.scheduler.events.detail(.unknownUse)
     return true
   }
 }

@@ -48,6 +48,11 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   var index: Int = 0
   /// The address of the context of the closure that it runs, or zero.
   var closure: UInt = 0
+  /// The address of the function that it begins with, or zero.
+  var entry: UInt = 0
+  /// False if its result is known to be `Void`.
+  var hasResult: Bool = true
+  var wasSeenCancelled: Bool = false
   var hop: Hop = Hop()
   /// The executor that it preferred at its last hop.
   var preference: StillwaterExecutor = .generic
@@ -95,6 +100,12 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   var isRetired: Bool { phase == .retired }
   var isWithRuntime: Bool { phase == .withRuntime }
   var isFinished: Bool { isRetired || (!isAsyncLet && stillwater_task_is_finished(address)) }
+
+  var code: UInt { stillwater_task_code(address) }
+  var announcesUses: Bool { true }
+
+  /// Whether it runs the test itself. A test framework may start a task of its own for that.
+  var isBody: Bool { number == 0 || Toolchain.isInXCTest(entry) || Toolchain.isInTesting(entry) }
 
   /// Whether the task may be running on a real thread, or be waiting for one.
   var isAway: Bool {
@@ -238,6 +249,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   /// Lets go of a finished task, and so of its result. That may run the user's code.
   func retire() {
     if run.isReported { traceError() }
+    if isChild && !isAsyncLet && hasResult { run.announce(.result(forParent: agent.parent)) }
     stillwater_set_task_mark(address, nil)
     leaveRun()
   }

@@ -38,6 +38,7 @@ package final class TaskSleep: VirtualTimer, Work, Reportable {
   package var name: String? { sleeper.name }
   package var who: Name? { sleeper.who }
   package var isTask: Bool { true }
+  package var announcesUses: Bool { true }
 
   package func fire(inPlace: Bool) {
     hasFired = true

@@ -1,5 +1,6 @@
 import CInterpose
 import StillwaterKernel
+import StillwaterSearch
 
 /// A run's unfinished tasks, and the lanes of the actors that they visit.
 @available(Stillwater 1, *)
@@ -16,6 +17,9 @@ final class TaskTable: RunPart {
   private var borrowedCount: Int = 0
   private(set) var hasBackground: Bool = false
   private var actors: [Address: VisitedActor] = [:]
+
+  /// Only for a detailed trail. It keeps finished tasks too, since another may await one later.
+  private var agentsByAddress: [UInt: StableID] = [:]
 
   override init(_ scheduler: Scheduler) {
     super.init(scheduler)
@@ -44,6 +48,7 @@ final class TaskTable: RunPart {
     if hasBackground && task.isChild {
       task.isBackground = (scheduler.current?.work as? SimulatedTask)?.isBackground == true
     }
+    if scheduler.events.isDetailed { agentsByAddress[UInt(bitPattern: address)] = agent.id }
     task.index = unfinished.count
     unfinished.append(task)
     return task
@@ -54,6 +59,17 @@ final class TaskTable: RunPart {
     guard last !== task else { return }
     last.index = task.index
     unfinished[task.index] = last
+  }
+
+  /// The caller has found a task finished, or has resumed it. Anything else at `address` is of no interest.
+  func announceOrder(withTaskAt address: UInt) {
+    if let agent = agentsByAddress[address] { scheduler.events.detail(.touch(.agent(agent))) }
+  }
+
+  /// Whether a task may have been cancelled since the last call. The runtime cancels children with no captured call.
+  func noticeCancellations() -> Bool {
+    guard unfinished.count <= 64 else { return true }
+    return unfinished.count { $0.isCancelled && !exchange(&$0.wasSeenCancelled, with: true) } > 0
   }
 
   /// The lane of the main actor or of a default actor, and `nil` for no actor.

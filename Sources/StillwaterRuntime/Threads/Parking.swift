@@ -35,6 +35,7 @@ final class Parking: RunPart {
   private(set) var steps: [ParkedStep] = [] {
     didSet { hasParkedStep.store(!steps.isEmpty, ordering: .relaxed) }
   }
+  private(set) var parkCount: Int = 0
   private(set) var hasDroppedStep: Bool = false
   /// Whether a scheduling point was left out, because too many steps were parked.
   private(set) var hasSkippedYield: Bool = false
@@ -89,9 +90,9 @@ final class Parking: RunPart {
   }
 
   /// Waits to be woken from `list`. Returns false if `deadline` came first, or has passed.
-  func wait(in list: WaitList, until deadline: Int64 = VirtualClock.never) -> Bool {
+  func wait(in list: WaitList, until deadline: Int64 = VirtualClock.never, mayStarvePool: Bool = false) -> Bool {
     guard deadline > scheduler.clock.now else { return false }
-    return park { scheduler.block(in: list, until: deadline) }?.hasTimedOut == false
+    return park(mayStarvePool: mayStarvePool) { scheduler.block(in: list, until: deadline) }?.hasTimedOut == false
   }
 
   /// Lets other agents run, even if `deadline` has passed.
@@ -101,7 +102,7 @@ final class Parking: RunPart {
 
   /// Waits for `lane`, and performs `work` on it as part of the caller's step.
   func perform(_ work: any Work, on lane: Lane, access: Access) {
-    park { scheduler.enter(lane, access: access) }
+    park(mayStarvePool: true) { scheduler.enter(lane, access: access) }
     Step.perform(work, holding: lane, access: access, in: run)
     scheduler.leaveLane(afterSync: true)
     returnToHook()
@@ -184,7 +185,7 @@ final class Parking: RunPart {
 
   /// Tells the scheduler what the caller waits for, and runs others until the caller is picked.
   @discardableResult
-  func park(_ announce: () -> Agent?) -> Agent? {
+  func park(mayStarvePool: Bool = false, _ announce: () -> Agent?) -> Agent? {
     let run: Run = run
     guard scheduler.current != nil, let own = worker else { return nil }
     run.heartbeat.enter(.engine)
@@ -193,7 +194,9 @@ final class Parking: RunPart {
     let parked = announce()
     parkingAgent = nil
     guard let agent = parked else { return nil }
+    if mayStarvePool && NarrowPool.mayBeStarved(by: agent, in: run) { run.loop.narrowPool(to: agent) }
     add(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
+    parkCount += 1
 
     let next = run.loop.nextAgent()
     if next !== agent {
@@ -207,6 +210,7 @@ final class Parking: RunPart {
       worker = own
     }
     remove(agent)
+    if run.loop.pool?.holder === agent { _ = run.loop.pool?.widen() }
     return agent
   }
 

@@ -24,7 +24,7 @@ final class BlockedCall: @unchecked Sendable {
       isOver = true
       run.announce(.send(.resource(caller.id)))
       run.scheduler.wakeAll(in: caller)
-      run.points.offerAfterSignal(isOrdered: true)
+      run.points.offerAfterSignal()
     }
   }
 }

@@ -47,12 +47,12 @@ final class IdleWaiters {
   }
 
   func add(settler: @escaping () -> Void, at deadline: Int64) {
-    run.scheduler.clock.add(Alarm { self.settlers.append(settler) }, at: deadline)
+    run.scheduler.clock.add(Alarm(isExact: true) { self.settlers.append(settler) }, at: deadline)
   }
 
   func add(observer resume: @escaping () -> Void, by deadline: Int64) {
     let observer = Observer(resume)
-    let timeout = Alarm { observer.isDue = true }
+    let timeout = Alarm(isExact: true) { observer.isDue = true }
     observer.timeout = timeout
     observers.append(observer)
     run.scheduler.clock.add(timeout, at: deadline)

@@ -1,53 +1,78 @@
 /// Something that the running agent has done. A run has one stream of these, which the scheduler and the
-/// models write. `TrailAnalysis` reads it for causality and sharing, `Stretch` for pruning, and the
-/// runtime's `Tracer` for a report.
+/// models write. `TrailAnalysis` reads it for causality and sharing, `OrderLog` for coverage,
+/// `StretchReader` for pruning, and the runtime's `Tracer` for a report.
 package enum Event {
   // MARK: - From the scheduler
 
+  /// An agent has left the ready list. What follows is its doing, even if it only joins a line.
+  case take(StableID)
   /// An agent has been picked. It is forced if a strategy went against the default on the way.
   case pick(isForced: Bool)
-  /// What follows is this agent's. `isFromPoint` if it goes on where it was interrupted.
-  case run(agent: StableID, job: Int32, isFromPoint: Bool)
+  /// What follows is this agent's. `code` tells the code of its job from that of other jobs.
+  case run(agent: StableID, job: Int32, code: StableID = .root)
   case interrupt
   case endStep
   case spawn(StableID)
-  /// Another agent can go on. With `isCause`, it could not have before this in any schedule.
+  /// Another agent's wait is over. With `isCause`, it could not have gone on before this in any schedule.
   case wake(StableID, isCause: Bool)
-  /// Work has taken its place in a line: that of a lane, a wait or the clock.
-  case joinLine
+  /// An agent has joined the ready list.
+  case enable(StableID)
+  /// An agent has been taken off the ready list without being picked.
+  case displace(StableID)
   case enterLane(ResourceID, Access)
   case leaveLane(ResourceID)
-  /// The run was idle, so everything so far comes before everything that follows.
-  case barrier
+  /// The run was idle, so everything so far comes before everything that follows. With drift that is not
+  /// certain: in another schedule, the next timer may overtake earlier work.
+  case barrier(isCertain: Bool = true)
 
   // MARK: - From the models
 
   /// What the agent has done so far comes before whatever follows a `receive` from the same channel.
-  case send(Channel)
+  /// Sends that are `.shared` have the same effect in any order.
+  case send(Channel, Access = .exclusive)
   case receive(Channel)
+  /// The agent has used something whose order of use matters, but which says nothing about causes.
+  case touch(Channel, Access = .exclusive)
   /// The agent is at a point, and uses the variable or takes the lock at an address. There is a
   /// footprint if a strategy was asked there.
   case use(address: UInt, Access, Point, Footprint? = nil)
   case unlock(address: UInt, Footprint? = nil)
-  /// The agent has used something whose address is not known yet.
+  /// The agent has done something that may affect any other.
   case unknownUse
   /// A task or work item has been cancelled.
   case cancel
-  /// Something that other agents can see, and that has no point of its own before it. It is not
-  /// ordered if it only makes work ready, since that work can be picked at any later time.
-  case effect(isOrdered: Bool = true)
+  /// An object that had weak references has been freed.
+  case lastRelease
+  /// The agent is in a `deinit` that does something. Any agent that shares the object could have been.
+  case deinitializer
+  /// A child task has given its result to its parent, which can tell in which order such results come.
+  case result(forParent: Int)
+  /// Something that other agents can see, and that has no point of its own before it.
+  case effect
   /// A lock was made or destroyed at the address.
   case forgetLock(address: UInt)
   /// The variable is a lock, which Swift takes to be written whenever it is passed to C.
   case lockStorage(address: UInt)
 }
 
-/// What one agent signals to another through.
-package enum Channel {
-  /// An object of the user's, such as a semaphore. A later one at the same address is another channel.
+/// What agents signal to each other through, or otherwise share.
+package enum Channel: Hashable {
+  /// An object of the user's or a library's, such as a semaphore. A later one at the same address is another.
   case address(UInt)
-  /// A wait list that no such object stands for.
+  /// A lock of the concurrency runtime's own, such as that of a task group.
+  case runtimeLock(UInt)
+  /// A wait list that no object stands for, or the hold on an actor.
   case resource(ResourceID)
+  /// The order in which agents wait for a lane.
+  case line(ResourceID)
+  /// Whether an agent has suspended or ended.
+  case agent(StableID)
+  /// Whether the objects that weak references point to are still there.
+  case weakReferences
+  /// Our own spies, waits and stubs.
+  case doubles
+  /// Stands for everything that is not told apart: the insides of libraries, and of most models.
+  case system
 
   package static func object(_ object: UnsafeRawPointer) -> Channel {
     .address(UInt(bitPattern: object))

@@ -6,9 +6,10 @@ package struct Point {
   package enum Kind {
     case variable
     case lock
-    /// Just after a lock is given up.
+    /// Just after a lock is given up, or a weak reference has been read.
     case unlock
     case cancellationCheck
+    case weakReference
     /// Just after work was made ready, or at a semaphore. Others take part in these by their nature.
     case signal
   }
@@ -24,7 +25,7 @@ package struct Point {
     (self.kind, self.site, self.code, self.occurrence) = (kind, site, code, occurrence)
   }
 
-  /// The point at which the lock that was taken here is given up.
+  /// The point at which the lock that was taken here is given up, or the one after this read of a weak reference.
   package var unlock: Point {
     Point(.unlock, site: site.followed(by: -1), code: code.followed(by: -1), occurrence: occurrence)
   }

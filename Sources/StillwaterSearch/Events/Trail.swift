@@ -8,8 +8,14 @@ package final class Trail {
   /// from inside an `append`, which allocates.
   private(set) var allocations: [(next: Int, addresses: Range<UInt>)] = []
 
-  package init() {}
+  /// Whether it is to have every event that pruning needs, most of which say nothing about sharing.
+  package let isDetailed: Bool
 
+  package init(isDetailed: Bool = false) {
+    self.isDetailed = isDetailed
+  }
+
+  package var count: Int { events.count }
   package var isFull: Bool { events.count + allocations.count >= Self.limit }
   /// The index of the event that was appended last, unless that did not fit.
   package var lastIndex: Int? { isFull ? nil : events.indices.last }

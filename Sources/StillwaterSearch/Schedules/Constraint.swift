@@ -54,7 +54,7 @@ package struct Constraint: Hashable, Sendable {
       if moment.visit > 0 { moment.visit &+= visits }
       return moment
     }
-    guard value == nil else { return self }
+    if case .answer(let kind, _) = effect, kind.hasOrdinal { return self }
     guard case .held(let until, let passes) = effect else {
       return Constraint(at: shift(moment), effect)
     }

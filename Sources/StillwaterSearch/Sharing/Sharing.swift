@@ -37,6 +37,12 @@ package final class Sharing {
   /// Whether an interruption was seen to stall a run, and so is no longer made.
   package var hasBannedPoints: Bool { !banned.isEmpty }
 
+  /// What the runs have used that makes no events.
+  package var blindSpots: BlindSpots = []
+  /// False for a search that switches only at suspensions, and reads trails only to prune.
+  package let offersPoints: Bool
+
+  var topics: Topics = Topics()
   /// The events of the run in progress, if that is being watched.
   private(set) var trail: Trail?
   private var keys: Set<StableID> = []
@@ -48,18 +54,18 @@ package final class Sharing {
   private var conflictKinds: Set<StableID> = []
   private var untriedSuspectCount: Int = 0
 
-  private let watchesEveryRun: Bool
-  /// Runs that interrupt steps take other paths than those that do not, so each kind has its own.
-  private var paces: [Pace] = Attention.allCases.map { _ in Pace() }
+  package let watchesEveryRun: Bool
+  private var pace: Pace = Pace()
 
   /// Watching a run slows it, so a search that is no proof anyway watches fewer as it learns less.
-  package init(watchesEveryRun: Bool) {
-    self.watchesEveryRun = watchesEveryRun
+  package init(watchesEveryRun: Bool, offersPoints: Bool = true) {
+    (self.watchesEveryRun, self.offersPoints) = (watchesEveryRun, offersPoints)
   }
 
   /// Changes whenever the set of points does.
-  var pointCount: Int { keys.count + banned.count }
+  package var pointCount: Int { keys.count + banned.count }
   var hasConflicts: Bool { !conflicts.isEmpty }
+  package var hasUntriedLead: Bool { hasUntriedSuspect || topics.hasUntried }
   /// Whether a race or a gap has yet to be aimed at.
   var hasUntriedSuspect: Bool { untriedSuspectCount > 0 }
 
@@ -78,23 +84,26 @@ package final class Sharing {
   }
 
   /// A trail for the next run to fill, if that run is to be watched.
-  package func makeTrail(for attention: Attention) -> Trail? {
-    paces[attention.rawValue].runsToSkip -= 1
-    trail = watchesEveryRun || paces[attention.rawValue].runsToSkip < 0 ? Trail() : nil
+  package func makeTrail() -> Trail? {
+    pace.runsToSkip -= 1
+    trail = watchesEveryRun || pace.runsToSkip < 0 ? Trail(isDetailed: watchesEveryRun) : nil
     return trail
   }
 
-  package func learn(from trail: Trail, of attention: Attention) {
-    let before = keys.count + conflicts.count
+  /// A run has gone where none had before, so the next ones may show new points.
+  package func watchClosely() {
+    pace.runsToSkip = min(pace.runsToSkip, pace.fruitlessCount / 8)
+  }
+
+  package func learn(from trail: Trail) {
+    let knowledge = { [self] in keys.count + conflicts.count + topics.gateCount }
+    let before = knowledge()
     var analysis = TrailAnalysis(for: self)
-    analysis.read(trail)
-    if trail.isFull { hasLostTrack = true }
-    if keys.count + conflicts.count > before { paces = paces.map { _ in Pace() } }
-    var pace = paces[attention.rawValue]
-    if keys.count + conflicts.count == before { pace.fruitlessCount += 1 }
-    let pause = pace.fruitlessCount / 8 + pace.fruitlessCount * trail.events.count / 300
+    if offersPoints { analysis.read(trail) }
+    if trail.isFull && offersPoints { hasLostTrack = true }
+    pace.fruitlessCount = knowledge() > before ? 0 : pace.fruitlessCount + 1
+    let pause = pace.fruitlessCount / 4 + pace.fruitlessCount * trail.events.count / 300
     pace.runsToSkip = min(pause, Self.longestPause)
-    paces[attention.rawValue] = pace
     // A run that is frozen is never freed, and it has the trail.
     trail.clear()
     self.trail = nil

@@ -12,7 +12,10 @@ struct TrailAnalysis {
     let id: StableID
     var parent: Int?
     var job: Int32 = 0
+    var code: StableID = .root
     var span: Causality.Span = Causality.start
+    /// All that has woken it so far.
+    var woken: Causality.Span = Causality.start
     var holds: [Hold] = []
     /// The uses by which it took the locks that it holds, and those that it has given up since its
     /// last effect.
@@ -27,7 +30,7 @@ struct TrailAnalysis {
     let span: Causality.Span
     let holds: [Hold]
     let access: Access
-    /// A cancellation has none: the point after it does not depend on sharing.
+    /// A cancellation and a last release have none.
     let point: Point?
     /// The last use of the subject before this one, and the last exclusive one.
     let previous: Int?
@@ -42,24 +45,25 @@ struct TrailAnalysis {
     var hasSeveralUsers: Bool = false
     var isShared: Bool = false
     var isLockStorage: Bool = false
-    var isOlderThanRun: Bool = false
+    /// The sends on a channel so far.
+    var sent: Causality.Span = Causality.start
   }
 
   /// How many earlier uses each is compared with. Other schedules bring other pairs close.
   private static let lookback: Int = 24
-  /// Stands for the cancellation of any task.
-  private static let cancellation: Int = 0
 
   private let sharing: Sharing
   private var causality: Causality = Causality()
-  private var channels: [StableID: Causality.Span] = [:]
   private var agents: [AgentState] = [AgentState(id: .root)]
   private var agentIndices: [StableID: Int] = [:]
   private var current: Int = 0
   private var uses: [Use] = []
-  private var subjects: [Subject] = [Subject()]
-  private var granules: [UInt: [(address: UInt, isLock: Bool, subject: Int)]] = [:]
-  private var allocatedGranules: Set<UInt> = []
+  private var numbers: Subjects = Subjects()
+  private var subjects: [Subject] = []
+  private var topics: TopicFinder = TopicFinder()
+  /// The uses by which agents took the last locks of their steps.
+  private var finalLocks: [Int] = []
+  private var hasDeinitializer: Bool = false
   private var pairs: [(earlier: Int, later: Int)] = []
 
   init(for sharing: Sharing) {
@@ -67,53 +71,60 @@ struct TrailAnalysis {
   }
 
   mutating func read(_ trail: Trail) {
-    var allocations = trail.allocations[...]
     for (index, event) in trail.events.enumerated() {
-      while let (next, addresses) = allocations.first, next == index {
-        forget(addresses)
-        allocations.removeFirst()
-      }
-      read(event)
+      numbers.catchUp(with: trail, at: index)
+      read(event, at: index)
     }
+    // A release cannot be seen unless it is the last, so any step may end with one.
+    for use in hasDeinitializer ? finalLocks : [] { uses[use].isFollowedByEffect = true }
     // Whether a variable is a lock's storage may show only after its first uses.
     for use in uses where matters(use) {
       guard let point = use.point, point.kind != .variable else { continue }
-      let isLasting = subjects[use.subject].isOlderThanRun
+      let isLasting = numbers.origins[use.subject].isOlderThanRun
       sharing.add(point, isLasting: isLasting)
       if use.isFollowedByEffect { sharing.add(point.unlock, isLasting: isLasting) }
     }
+    topics.report(to: &sharing.topics) { !subjects[$0].isLockStorage }
     for (earlier, later) in pairs where matters(uses[earlier]) {
       addConflict(holding: uses[earlier], against: uses[later])
       addConflict(holding: uses[later], against: uses[earlier])
     }
   }
 
-  private mutating func read(_ event: Event) {
+  private mutating func read(_ event: Event, at position: Int) {
     switch event {
-    case .run(let agent, let job, _):
+    case .run(let agent, let job, let code):
       current = index(of: agent)
-      if agents[current].job != job { agents[current].closedLocks = [] }
-      agents[current].job = job
-      receive(agent)
+      if agents[current].job != job {
+        (agents[current].closedLocks, agents[current].job, agents[current].code) = ([], job, code)
+      }
+      receive(agents[current].woken)
+    case .endStep: finalLocks += agents[current].closedLocks.suffix(1)
     case .spawn(let child): agents[index(of: child)].parent = current
-    case .wake(let agent, isCause: true): send(agent)
-    case .send(let channel): send(name(of: channel))
+    case .wake(let agent, isCause: true):
+      let woken = index(of: agent)
+      agents[woken].woken = send(after: agents[woken].woken)
+    case .send(let channel, _):
+      let subject = subject(of: channel)
+      subjects[subject].sent = send(after: subjects[subject].sent)
     case .receive(let channel):
-      receive(name(of: channel))
+      receive(subjects[subject(of: channel)].sent)
       noteEffect()
-    case .barrier: causality.addBarrier()
+    case .barrier(isCertain: true): causality.addBarrier()
     case .enterLane(let lane, let access): agents[current].holds.append((.lane(lane), access))
     case .leaveLane(let lane): drop(.lane(lane))
     case .use(let address, let access, let point, _): use(address, access, at: point)
     case .unlock(let address, _): unlock(subject(at: address, isLock: true))
-    case .cancel: addUse(of: Self.cancellation, .exclusive, at: nil)
+    case .cancel: addUse(of: subject(of: .system), .exclusive, at: nil)
+    case .lastRelease:
+      noteEffect()
+      addUse(of: subject(of: .weakReferences), .exclusive, at: nil)
+    case .deinitializer: hasDeinitializer = true
     case .effect: noteEffect()
-    case .forgetLock(let address):
-      allocatedGranules.insert(Granules.number(of: address))
-      granules[Granules.number(of: address)]?.removeAll { $0.address == address && $0.isLock }
+    case .forgetLock(let address): numbers.forgetLock(at: address, event: position)
     case .lockStorage(let address):
       subjects[subject(at: address, isLock: false)].isLockStorage = true
-    case .pick, .interrupt, .endStep, .wake, .joinLine, .unknownUse: break
+    default: break
     }
   }
 
@@ -131,45 +142,36 @@ struct TrailAnalysis {
     return agents.count - 1
   }
 
-  private mutating func name(of channel: Channel) -> StableID {
-    switch channel {
-    case .address(let address): StableID(bits: UInt64(subject(at: address, isLock: true)))
-    case .resource(let id): StableID.root.followed(by: ~Int(id)).followed(by: .root)
-    }
-  }
-
-  private mutating func send(_ channel: StableID) {
+  /// Returns a span that follows `earlier` and all that the current agent has done so far.
+  private mutating func send(after earlier: Causality.Span) -> Causality.Span {
     let sent = agents[current].span
-    channels[channel] = causality.newSpan(after: sent, channels[channel] ?? Causality.start)
-    agents[current].span = causality.newSpan(after: sent)
+    defer { agents[current].span = causality.newSpan(after: sent) }
+    return causality.newSpan(after: sent, earlier)
   }
 
-  private mutating func receive(_ channel: StableID) {
-    agents[current].span = causality.newSpan(
-      after: agents[current].span, channels[channel] ?? Causality.start)
+  private mutating func receive(_ sent: Causality.Span) {
+    agents[current].span = causality.newSpan(after: agents[current].span, sent)
   }
 
   // MARK: - Uses
 
   private mutating func subject(at address: UInt, isLock: Bool) -> Int {
-    let granule = Granules.number(of: address)
-    let known = granules[granule]?.first { $0.address == address && $0.isLock == isLock }
-    if let known { return known.subject }
-    granules[granule, default: []].append((address, isLock, subjects.count))
-    subjects.append(Subject(isOlderThanRun: !allocatedGranules.contains(granule)))
-    return subjects.count - 1
+    defer { if subjects.count < numbers.origins.count { subjects.append(Subject()) } }
+    return numbers.number(at: address, isLock: isLock)
   }
 
-  private mutating func forget(_ addresses: Range<UInt>) {
-    for granule in Granules.numbers(of: addresses) {
-      granules[granule] = nil
-      allocatedGranules.insert(granule)
-    }
+  private mutating func subject(of channel: Channel) -> Int {
+    defer { if subjects.count < numbers.origins.count { subjects.append(Subject()) } }
+    return numbers.number(of: channel)
   }
 
   private mutating func use(_ address: UInt, _ access: Access, at point: Point) {
-    guard point.kind != .cancellationCheck else {
-      return addUse(of: Self.cancellation, access, at: point)
+    if point.kind == .cancellationCheck { return addUse(of: subject(of: .system), access, at: point) }
+    if point.kind == .weakReference {
+      addUse(of: subject(of: .weakReferences), access, at: point)
+      // The reader now has a strong reference, which may become the last.
+      uses[uses.count - 1].isFollowedByEffect = true
+      return
     }
     // A `Mutex` that was never given up has no address.
     guard address != 0 else { return }
@@ -203,28 +205,41 @@ struct TrailAnalysis {
     if use.previous.map({ uses[$0].agent != current }) == true {
       subjects[subject].hasSeveralUsers = true
     }
+    if let point { topics.note(use: point.code, of: subject, behind: gate(before: point)) }
     var other = access == .exclusive ? use.previous : use.previousExclusive
     for _ in 0..<Self.lookback where subjects[subject].hasSeveralUsers {
       guard let index = other else { break }
-      if couldComeInEitherOrder(uses[index], use) {
-        subjects[subject].isShared = true
-        pairs.append((index, uses.count))
-      }
       other = access == .exclusive ? uses[index].previous : uses[index].previousExclusive
+      let isGuarded = haveGuardInCommon(uses[index], use)
+      // One pair is enough to make a topic, and asking for a cause is slow.
+      guard uses[index].agent != current, !isGuarded || !topics.isContested(subject),
+        !causality.does(uses[index].span, precede: use.span)
+      else { continue }
+      topics.noteContest(over: subject)
+      guard !isGuarded else { continue }
+      subjects[subject].isShared = true
+      pairs.append((index, uses.count))
     }
     subjects[subject].lastUse = uses.count
     if access == .exclusive { subjects[subject].lastExclusiveUse = uses.count }
     uses.append(use)
   }
 
-  private mutating func couldComeInEitherOrder(_ earlier: Use, _ later: Use) -> Bool {
-    guard earlier.agent != later.agent else { return false }
-    let isGuarded = earlier.holds.contains { first in
+  private func haveGuardInCommon(_ earlier: Use, _ later: Use) -> Bool {
+    earlier.holds.contains { first in
       later.holds.contains {
         $0.guardian == first.guardian && $0.access.conflicts(with: first.access)
       }
     }
-    return !isGuarded && !causality.does(earlier.span, precede: later.span)
+  }
+
+  /// The code at which a search can decide when the current agent gets to `point`.
+  private func gate(before point: Point) -> StableID {
+    guard point.kind != .lock, let innermost = agents[current].holds.last else { return point.code }
+    guard case .lock = innermost.guardian, let taking = agents[current].openLocks.last else {
+      return agents[current].code
+    }
+    return uses[taking].point?.code ?? point.code
   }
 
   // MARK: - Results
@@ -237,7 +252,7 @@ struct TrailAnalysis {
     guard let point = use.point else { return }
     // The uses of a variable that are guarded, or in order, need no point.
     if point.kind == .variable {
-      sharing.add(point, isLasting: subjects[use.subject].isOlderThanRun)
+      sharing.add(point, isLasting: numbers.origins[use.subject].isOlderThanRun)
     }
     for point in use.isFollowedByEffect ? [point, point.unlock] : [point] {
       // The first few visits to a site often differ in kind, and later ones seldom do.

@@ -1,6 +1,5 @@
 import Foundation
 import StillwaterCore
-import StillwaterSearch
 
 /// One case of a test that workers perform: finds workers for it, and gives them the legs of its search.
 package final class RemoteTest: @unchecked Sendable {
@@ -35,7 +34,7 @@ package final class RemoteTest: @unchecked Sendable {
   private var ending: Ending = .done
   private var completion: (() -> Void)?
   private var parts: [Part] = []
-  private var legs: Legs?
+  private var legs: LegDealer?
   /// Whether the test has been cancelled, or cannot go on in a worker.
   private var isStopped: Bool = false
   private var isShared: Bool = false
@@ -79,7 +78,7 @@ package final class RemoteTest: @unchecked Sendable {
   // MARK: - Parts
 
   private var hasLegToGive: Bool {
-    !isStopped && legs?.next.map { $0.lowerBound < findings.decisiveRun ?? .max } == true
+    !isStopped && legs?.nextRun.map { $0 < findings.decisiveRun ?? .max } == true
   }
 
   private var hasWorkingPart: Bool { parts.contains { !$0.hasDecided && !$0.isDropped } }
@@ -118,13 +117,10 @@ package final class RemoteTest: @unchecked Sendable {
       decide(by: part) { [self] in add(record) }
     case .reply(.record(let record)):
       if !part.isDropped { add(record) }
-    case .reply(.wantsLeg(let runCount, let rest, let isWornOut)):
-      legs = legs ?? Legs(runCount: runCount)
-      if let rest { legs?.giveBack(rest) }
-      let mustMakeWay = parts.count > 1 && pool.seats.hasWaitingTest
-      let leg = hasLegToGive && !isWornOut && !mustMakeWay && !part.isDropped ? legs?.take() : nil
-      part.firstRun = leg?.lowerBound ?? .max
-      part.worker.send(.leg(leg))
+    case .reply(.wantsLeg(let request, let isWornOut)):
+      legs = legs ?? LegDealer(for: request)
+      legs?.note(request)
+      part.worker.send(.leg(nextLeg(for: part, isWornOut: isWornOut) ?? .leave))
       askForHelper()
     case .reply(.offersToShare):
       isShared = true
@@ -145,6 +141,19 @@ package final class RemoteTest: @unchecked Sendable {
       if !part.hasReportedCrash { decide(by: part) { [self] in add(Record(death: status)) } }
       end(part, with: .done, isWornOut: true)
     }
+  }
+
+  private func nextLeg(for part: Part, isWornOut: Bool) -> LegDealer.Answer? {
+    part.firstRun = .max
+    guard hasLegToGive else {
+      let haveAllPassed = !isStopped && findings.decisiveRun == nil && parts.allSatisfy { $0.firstRun == .max }
+      return haveAllPassed ? legs?.conclude() : nil
+    }
+    let mustMakeWay = parts.count > 1 && pool.seats.hasWaitingTest
+    guard !isWornOut, !mustMakeWay, !part.isDropped else { return nil }
+    let answer = legs?.deal(showingProgress: part === parts.first)
+    if case .leg(let runs, _, _) = answer { part.firstRun = runs.lowerBound }
+    return answer
   }
 
   private func end(_ part: Part, with ending: Ending, isWornOut: Bool) {

@@ -79,12 +79,11 @@ package final class Errand: Supervisor {
 
   // MARK: - Supervisor
 
-  package func nextLeg(of runCount: Int, givingBack rest: Range<Int>?) async -> Range<Int>? {
+  package func nextLeg(_ request: LegDealer.Request) async -> LegDealer.Answer {
     let hasHadLeg = hasAskedForLeg.exchange(true, ordering: .relaxed)
-    let question = Reply.wantsLeg(
-      runCount: runCount, rest: rest, isWornOut: hasHadLeg && service.hasGrown)
-    guard case .leg(let leg) = await ask(question) else { return nil }
-    return leg
+    let question = Reply.wantsLeg(request, isWornOut: hasHadLeg && service.hasGrown)
+    guard case .leg(let answer) = await ask(question) else { return .leave }
+    return answer
   }
 
   package func offerToShare() {

@@ -15,15 +15,16 @@
           SimulatedTask.of(task).map { HopExecutor.route($0, to: target, caller: caller) }
             ?? .runtime
         },
-        taskCreated: { run, address, isToStart, executor, name, closure in
+        taskCreated: { run, address, isToStart, executor, name, closure, entry, resultType in
           let task: SimulatedTask = Run.at(run).tasks.adopt(
             address, named: name.map(String.init(cString:)))
-          task.closure = closure
+          (task.closure, task.entry) = (closure, entry)
+          task.hasResult = resultType != unsafeBitCast(Void.self as Any.Type, to: UInt.self)
           if isToStart { start(task, on: executor) }
         },
         immediateTaskSuspended: { run, task in
           SimulatedTask.of(task)?.noteEndOfImmediateJob()
-          Run.at(run).points.offerAfterSignal(isOrdered: false)
+          Run.at(run).points.offerAfterSignal()
         },
         deinitOnActor: { takeDeinit(of: $1, work: $2, on: $3, in: Run.at($0)) },
         runJob: { performJob(of: $1, in: Run.at($0), perform: $2) },
@@ -56,12 +57,12 @@
         return caller.process.holdEarlyTask(job, isOnMain: isOnMain)
       }
       caller.tasks.adopt(address).post(job, isOnMain: isOnMain)
-      caller.points.offerAfterSignal(isOrdered: false)
+      caller.points.offerAfterSignal()
       return true
     }
     if task.run === caller {
       task.post(job, isOnMain: isOnMain)
-      if isWokenByUser(task) { task.run.points.offerAfterSignal(isOrdered: false) }
+      if isWokenByUser(task) { task.run.points.offerAfterSignal() }
     } else {
       if task.run.journal.isClosed { caller?.process.noteWoken(stuck: task) }
       // With an actor but no task current, the task is leaving a real actor's mailbox.
@@ -103,7 +104,7 @@
     if task.agent.state == .suspended && stillwater_task_is_new(task.address) {
       task.hasUsedOwnExecutor = true
     }
-    if isOnActor { task.run.points.offerAfterSignal(isOrdered: false) }
+    if isOnActor { task.run.points.offerAfterSignal() }
   }
 
   /// An `async let` that starts on an executor of the user's has passed no other hook.
@@ -142,6 +143,6 @@
     // Its job has the priority of the task that let go of the object.
     let priority = Task.currentPriority.actorClass
     run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane, priority: priority))
-    run.points.offerAfterSignal(isOrdered: false)
+    run.points.offerAfterSignal()
   }
 #endif

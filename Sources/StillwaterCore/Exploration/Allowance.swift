@@ -1,0 +1,55 @@
+import Dispatch
+import StillwaterRuntime
+import StillwaterSearch
+
+/// Decides after each passing run whether a leg is to stop short of its last run.
+@available(Stillwater 1, *)
+struct Allowance {
+  enum End: Sendable {
+    /// No other run could go differently.
+    case noChoice
+    case driedUp
+    /// The default budget is spent.
+    case capped
+    /// The time that was asked for has passed.
+    case timeIsUp
+    /// The runs have filled the heap, in a process that cannot be replaced.
+    case outOfMemory
+    /// They have taken enough of it that the leg is to go on in another process.
+    case grown
+  }
+
+  /// Work is counted only where it can be seen, so the default budget also has this limit, in nanoseconds.
+  private static let longestDefaultSearch: Int64 = 10_000_000_000
+  /// In megabytes: for a leg, for a search with the default budget, and for any other that stays in one process.
+  private static let growthLimits: (leg: Int, byDefault: Int, search: Int) = (90, 500, 1_000)
+
+  private let plan: SearchPlan
+  private let settings: RunSettings
+  private let deadline: UInt64?
+  private let growth: (inLeg: Growth?, inSearch: Growth?)
+  private var budget: DefaultBudget = DefaultBudget()
+
+  init(for plan: SearchPlan, with settings: RunSettings, until deadline: UInt64?, growth: (inLeg: Growth?, inSearch: Growth?)) {
+    (self.plan, self.settings, self.deadline, self.growth) = (plan, settings, deadline, growth)
+  }
+
+  mutating func end(after run: Execution, of runs: RunSeries) -> End? {
+    if plan.runs == nil && !plan.recipe.isExhaustive && !runs.hadAlternatives { return .noChoice }
+    if let deadline, DispatchTime.now().uptimeNanoseconds >= deadline { return .timeIsUp }
+    if plan.hasDefaultBudget { return endOfDefaultBudget(after: run, of: runs) }
+    if growth.inSearch?.exceeds(megabytes: Self.growthLimits.search, afterRun: runs.count) == true { return .outOfMemory }
+    return growth.inLeg?.exceeds(megabytes: Self.growthLimits.leg, afterRun: runs.count) == true ? .grown : nil
+  }
+
+  private mutating func endOfDefaultBudget(after run: Execution, of runs: RunSeries) -> End? {
+    let aims = plan.recipe.method == .portfolio
+    let hasLead = (aims && runs.sharing?.hasUntriedLead == true) || !settings.goals.areReached
+    let end = budget.spend(run.summary.work, feedback: plan.recipe.isExhaustive ? nil : runs.feedback, hasLead: hasLead)
+    if end == .driedUp { return .driedUp }
+    // Stopping before a run that would pass the limit keeps a test of very long runs near it.
+    let isLate = settings.engineTime + settings.engineTime / Int64(2 * runs.count) >= Self.longestDefaultSearch
+    let hasGrown = growth.inSearch?.exceeds(megabytes: Self.growthLimits.byDefault, afterRun: runs.count) == true
+    return end == .spent || isLate || hasGrown ? .capped : nil
+  }
+}

@@ -1,0 +1,51 @@
+import StillwaterRuntime
+import StillwaterSearch
+
+/// What the passing runs of a search add up to, in whichever processes they were made.
+@available(Stillwater 1, *)
+package struct Tally: Codable, Sendable {
+  private(set) var runs: Int = 0
+  private(set) var goals: Goals = Goals()
+  private(set) var blindSpots: BlindSpots = []
+  private var knownRaces: Set<String> = []
+  /// Two deadlines, the earlier first.
+  private var nearMiss: [Int64]?
+
+  init() {}
+
+  init(of series: RunSeries, with settings: RunSettings) {
+    (runs, goals, knownRaces) = (series.count, settings.goals, settings.knownRaces.seen)
+    // What one agent does alone hides no race.
+    blindSpots = series.hadAlternatives ? series.sharing?.blindSpots ?? [] : []
+    nearMiss = series.nearMiss.map { [$0.earlier, $0.later] }
+  }
+
+  mutating func merge(_ other: Tally) {
+    runs += other.runs
+    goals.merge(other.goals)
+    blindSpots.formUnion(other.blindSpots)
+    knownRaces.formUnion(other.knownRaces)
+    nearMiss = [nearMiss, other.nearMiss].compactMap(\.self).min { $0.lexicographicallyPrecedes($1) }
+  }
+
+  var warnings: [String] {
+    knownRaces.sorted().map { "It went on from the known data race on \($0)." }
+  }
+
+  /// What the search could not see, as sentences.
+  var notes: [String] {
+    let names: [(BlindSpots, String)] = [
+      (.atomics, "atomics"), (.pointers, "unsafe pointers"), (.keyPaths, "writes through key paths"),
+      (.codeInC, "code in C"), (.realWorld, "real files or threads"),
+    ]
+    let unseen = names.filter { blindSpots.contains($0.0) }.map(\.1)
+    let blindness = "The test uses \(listed(unseen)), where the search cannot switch or see a race."
+    let timers = nearMiss.map {
+      """
+      Two timers nearly met, at \(formatTime($0[0])) and \(formatTime($0[1])), and always fired in that order. \
+      A `drift:` lets the later one overtake.
+      """
+    }
+    return [unseen.isEmpty ? nil : blindness, timers].compactMap(\.self)
+  }
+}

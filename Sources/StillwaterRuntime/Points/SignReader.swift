@@ -1,0 +1,71 @@
+import CInterpose
+import StillwaterSearch
+import Synchronization
+
+/// Reads the signs of sharing that are no points, in a run that has a trail. Most tell that the run has
+/// something whose uses cannot be seen, so that no search of it is complete.
+@available(Stillwater 1, *)
+final class SignReader: Model {
+  static let announcesUses: Bool = true
+
+  private static let atomicTypes: [UInt] = [
+    _Atomic8BitStorage.self, _Atomic16BitStorage.self, _Atomic32BitStorage.self, _Atomic64BitStorage.self,
+    _Atomic128BitStorage.self,
+  ].map { (type: Any.Type) in unsafeBitCast(type, to: UInt.self) }
+  /// The classes of swift-atomics and SwiftNIO, by parts of their mangled names.
+  private static let atomicClasses: [String] = ["$s7Atomics", "Helpers9NIOAtomic", "Helpers6AtomicC", "Helpers9AtomicBox"]
+  private static let isAtomicClass: Mutex<[UInt: Bool]> = Mutex([:])
+
+  private unowned(unsafe) let run: Run
+  private var certain: BlindSpots = []
+  /// Words that may be atomics, or may turn out to be that of a `Mutex`.
+  private var words: [UInt] = []
+  /// Allocations that may be shared through pointers, or may turn out to be locks.
+  private var pointers: Set<UInt> = []
+
+  init(run handle: RunHandle) {
+    run = handle.run
+  }
+
+  var blindSpots: BlindSpots {
+    certain.union(words.isEmpty ? [] : .atomics).union(pointers.isEmpty ? [] : .pointers)
+  }
+
+  func read(_ sign: StillwaterSign, at address: UInt, of type: UInt, from callers: StillwaterCallers) {
+    if sign == .task { return run.tasks.announceOrder(withTaskAt: address) }
+    if sign == .object { return Self.isAtomic(class: type) ? note(.atomics) : () }
+    guard let site = ThreadPoints.usersSite(of: callers) else { return }
+    switch sign {
+    case .initialization: noteInitialization(at: address, of: type)
+    case .pointer: pointers.insert(address)
+    case .keyPath: note(.keyPaths)
+    case .static where site.pointee.isOfStaticAtomic: note(.atomics)
+    case .lastRelease: run.announce(.lastRelease)
+    default: break
+    }
+  }
+
+  func note(_ spot: BlindSpots) {
+    certain.insert(spot)
+  }
+
+  func noteLock(at address: UnsafeRawPointer) {
+    pointers.remove(UInt(bitPattern: address))
+  }
+
+  private func noteInitialization(at address: UInt, of type: UInt) {
+    // A `Mutex` makes a word of 32 bits, and at once its value just behind that.
+    if type == Self.atomicTypes[2] { return words.append(address) }
+    if Self.atomicTypes.contains(type) { return note(.atomics) }
+    if let word = words.last, (word + 4...word + 16).contains(address) { words.removeLast() }
+  }
+
+  private static func isAtomic(class type: UInt) -> Bool {
+    isAtomicClass.withLock { answers in
+      if let answer = answers[type] { return answer }
+      let name = HeapObject.name(ofClass: type) ?? ""
+      answers[type] = atomicClasses.contains(where: name.contains)
+      return answers[type] == true
+    }
+  }
+}
