@@ -99,7 +99,7 @@ let package: Package = Package(
       name: "GeneratedPrograms", dependencies: ["Stillwater", "StillwaterSearch", "TestSupport"],
       path: "Tests/GeneratedPrograms", swiftSettings: settings),
     .target(
-      name: "BugCorpus", dependencies: ["Stillwater"], path: "Tests/BugCorpus",
+      name: "BugCorpus", dependencies: ["StillwaterHTTP"], path: "Tests/BugCorpus",
       swiftSettings: knowingCapture),
     .systemLibrary(name: "CEventFiles", path: "Tests/CEventFiles"),
     .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),

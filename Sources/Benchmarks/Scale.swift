@@ -21,7 +21,7 @@ struct Load: Sendable {
     }
   }
 
-  /// Twelve runs take the default search through each of its strategies.
+  /// Twelve runs take the default search through most of its strategies.
   static let searched: [Load] = [
     Load(name: "tasks") { (count: Int) in
       await explore(runs: 12) { _ in
@@ -38,6 +38,26 @@ struct Load: Sendable {
         for _ in 0..<count { DispatchQueue(label: "benchmark").async {} }
       }
     },
+    Load(name: "operations") { (count: Int) in
+      await explore(runs: 12) { _ in
+        let (queue, lock) = (OperationQueue(), NSLock())
+        for _ in 0..<count { queue.addOperation { lock.withLock {} } }
+        await withCheckedContinuation { done in queue.addBarrierBlock { done.resume() } }
+      }
+    },
+    Load(name: "steps") { (count: Int) in
+      await explore(runs: 12) { _ in
+        let lock = NSLock()
+        for _ in 0..<2 {
+          Task {
+            for _ in 0..<count / 2 {
+              lock.withLock {}
+              await Task.yield()
+            }
+          }
+        }
+      }
+    },
   ]
 
   static let growing: [Load] = [
@@ -45,6 +65,14 @@ struct Load: Sendable {
     Load(name: "ready tasks") { (count: Int) in
       await simulate { _ in
         for _ in 0..<count { Task { await Task.yield() } }
+      }
+    },
+    Load(name: "timers") { (count: Int) in
+      await simulate { sim in
+        await MainActor.run {
+          for index in 0..<count { _ = Timer.scheduledTimer(withTimeInterval: Double(index), repeats: false) { _ in } }
+        }
+        await sim.advance(by: .seconds(count))
       }
     },
     Load(name: "queued blocks") { (count: Int) in
@@ -99,10 +127,12 @@ struct Load: Sendable {
 
 /// Whether ten times the work takes about ten times the time and memory.
 func measureScale(_ size: Size) throws {
-  for load: Load in Load.searched where size.wants("A default search of \(load.name)") {
+  for load: Load in Load.searched where size.wants("A search of \(load.name)") {
     let (small, large) = try costs(of: load, at: 1_000, size)
-    Row(work: "A default search of 10,000 ready \(load.name)", baseline: "1,000", target: 15)
+    Row(work: "A search of 10,000 \(load.name): time", baseline: "1,000", target: 15)
       .report(large.map { $0[0] }, against: small.map { $0[0] })
+    Row(work: "A search of 10,000 \(load.name): added memory", baseline: "1,000", target: 15, format: formatBytes)
+      .report(large.map { $0[2] }, against: small.map { $0[2] })
   }
 
   for load: Load in Load.growing where size.wants(load.name) {

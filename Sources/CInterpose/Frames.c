@@ -82,6 +82,16 @@ StillwaterFrames stillwater_nearest_frames(void) {
   return frames;
 }
 
+__attribute__((no_sanitize("address", "thread")))
+bool stillwater_has_caller(bool (^__attribute__((noescape)) isWanted)(uintptr_t)) {
+  enum { DEEPEST = 48 };
+  const uintptr_t *frame = __builtin_frame_address(0);
+  for (int depth = 0; frame && depth < DEEPEST; depth++, frame = stillwater_frame_above(frame)) {
+    if (isWanted(frame[1])) return true;
+  }
+  return false;
+}
+
 __attribute__((noinline)) const void *stillwater_current_frame(void) {
   return *(void **)__builtin_frame_address(0);
 }

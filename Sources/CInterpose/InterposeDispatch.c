@@ -41,7 +41,7 @@ void *dispatch_block_create_with_qos_class(uintptr_t flags, unsigned qos, int pr
                                            void *block) {
   void *item = REAL(dispatch_block_create_with_qos_class)(flags, qos, priority, block);
   if (!item || !stillwater_thread.run) return item;
-  stillwater_note_allocation(stillwater_work_item_group(item), 1);
+  stillwater_note_allocation(stillwater_work_item_group(item), 2);
   PAUSE_CAPTURE;
   stillwater_dispatch_hooks.workItemCreated(run, item, FIELD(uintptr_t, block, BLOCK_INVOKE));
   return item;
@@ -124,7 +124,7 @@ void *dispatch_get_specific(const void *key) {
 #define CREATE(name, parameters, ...)       \
   void *name parameters {                   \
     void *object = REAL(name)(__VA_ARGS__); \
-    stillwater_note_allocation(object, 1);  \
+    stillwater_note_allocation(object, 2);  \
     return object;                          \
   }
 

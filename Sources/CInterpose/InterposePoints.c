@@ -164,9 +164,9 @@ intptr_t dispatch_block_testcancel(void *item) {
   return REAL(dispatch_block_testcancel)(item);
 }
 
-static void report_cancellation(StillwaterCallers callers) {
+static void report_cancellation(void *target, StillwaterCallers callers) {
   PAUSE_CAPTURE;
-  stillwater_point_hooks.cancelled(run, &callers);
+  stillwater_point_hooks.cancelled(run, target, &callers);
 }
 
 void dispatch_block_cancel(void *item) {
@@ -174,7 +174,7 @@ void dispatch_block_cancel(void *item) {
   if (!IS_AT_POINT) return;
   // Dispatch's overlay keeps no frame pointer, so only the unwinder sees who has called it.
   StillwaterFrames frames = stillwater_frames_from(__builtin_frame_address(0));
-  report_cancellation((StillwaterCallers){frames.addresses[0] + 1, frames.addresses[1] + 1});
+  report_cancellation(NULL, (StillwaterCallers){frames.addresses[0] + 1, frames.addresses[1] + 1});
 }
 
 // Each of these takes a task or group, and then at most three generic arguments.
@@ -182,7 +182,7 @@ void dispatch_block_cancel(void *item) {
   SWIFT_CALL void name(void *, void *, void *, void *) __asm__(symbol);       \
   SWIFT_CALL void name(void *target, void *first, void *second, void *third) { \
     REAL_SYMBOL(name, symbol)(target, first, second, third);                  \
-    if (IS_AT_POINT) report_cancellation(CALLERS);                            \
+    if (IS_AT_POINT) report_cancellation(target, CALLERS);                    \
   }
 
 CANCEL(cancel_task, "$sScT6cancelyyF")

@@ -24,7 +24,7 @@
     _ name: String, fails kind: Simulation.Failure.Kind = .threw,
     _ run: @escaping @Sendable (_ isFixed: Bool) throws -> Void
   ) -> Program {
-    Program("\(name), with locks", fails: kind, within: 10_000) { _, isFixed in try run(isFixed) }
+    Program("\(name), with locks", fails: kind) { _, isFixed in try run(isFixed) }
   }
 
   private func account(isFixed: Bool) throws {

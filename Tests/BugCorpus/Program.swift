@@ -5,17 +5,17 @@ package struct Program: Sendable, CustomStringConvertible {
   package let name: String
   /// How the broken version fails, or `nil` if it is correct too.
   package let kind: Simulation.Failure.Kind?
-  /// Within how many runs the default search must find the bug.
-  package let budget: Int
+  /// How late its work may be.
+  package let drift: Duration
   package let run: @Sendable (_ sim: Simulation, _ isFixed: Bool) async throws -> Void
 
   init(
-    _ name: String, fails kind: Simulation.Failure.Kind? = .threw, within budget: Int = 1_000,
+    _ name: String, fails kind: Simulation.Failure.Kind? = .threw, drift: Duration = .zero,
     run: @escaping @Sendable (Simulation, Bool) async throws -> Void
   ) {
     self.name = name
     self.kind = kind
-    self.budget = budget
+    self.drift = drift
     self.run = run
   }
 
@@ -24,10 +24,10 @@ package struct Program: Sendable, CustomStringConvertible {
   package static let all: [Program] =
     actorPrograms + cancellationPrograms + dispatchPrograms + sctBench + insideSteps
 
-  /// Those whose bugs need a switch inside synchronous code.
+  /// Those whose bugs need a switch inside synchronous code, or something else that only interposition has.
   package static var insideSteps: [Program] {
     #if INTERPOSED
-      lockPrograms + dataRacePrograms + lockedSCTBench
+      lockPrograms + dataRacePrograms + lockedSCTBench + systemPrograms + longPrograms
     #else
       []
     #endif
@@ -39,7 +39,7 @@ package struct Program: Sendable, CustomStringConvertible {
     _ strategy: Explorer.Strategy = .portfolio, isFixed: Bool = false, runs: Int? = nil,
     seed: UInt64 = 0
   ) async -> Explorer.Outcome {
-    await Explorer(strategy, runs: runs ?? budget, seed: seed).run { try await run($0, isFixed) }
+    await Explorer(strategy, runs: runs, seed: seed).run(drift: drift) { try await run($0, isFixed) }
   }
 }
 

@@ -21,7 +21,7 @@ private func port(
   _ name: String, fails kind: Simulation.Failure.Kind = .threw,
   _ run: @escaping @Sendable (_ isFixed: Bool) async throws -> Void
 ) -> Program {
-  Program(name, fails: kind, within: 10_000) { _, isFixed in try await run(isFixed) }
+  Program(name, fails: kind) { _, isFixed in try await run(isFixed) }
 }
 
 private func account(isFixed: Bool) async throws {

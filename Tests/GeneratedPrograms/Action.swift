@@ -26,6 +26,13 @@ struct Action: Equatable, Sendable {
     case runLoop
     /// Waits on a condition for a thread that performs the children.
     case condition
+    /// Two threads wait for a signal each, and mark as they get it.
+    case twoWaiters
+    /// A block that performs the children reads a weak reference, while the caller lets its object go. That marks
+    /// from its `deinit`.
+    case weakReference(Queue)
+    /// Performs the children under a read-write lock that puts writers first.
+    case readWrite(isWrite: Bool)
     case threadSleep
     /// Performs each child as an iteration.
     case loop

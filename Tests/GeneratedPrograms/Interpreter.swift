@@ -170,6 +170,26 @@ struct Interpreter: Sendable {
         }
         condition.withLock { while isDone.entries.isEmpty { condition.wait() } }
         mark(action)
+      case .twoWaiters:
+        let semaphore = DispatchSemaphore(value: 0)
+        for name in ["a", "b"] {
+          world.pending.enter()
+          Thread.detachNewThread {
+            semaphore.wait()
+            unguarded.mark(action, name)
+            semaphore.signal()
+            world.pending.leave()
+          }
+        }
+        semaphore.signal()
+      case .weakReference(let name):
+        let work = later(children, on: name.plain)
+        let mortal = Mortal(later([Action(kind: .mark, number: action.number)], under: nil))
+        world[name].queue.async { [weak mortal] in withExtendedLifetime(mortal, work) }
+      case .readWrite(let isWrite):
+        _ = isWrite ? pthread_rwlock_wrlock(world.readWrite) : pthread_rwlock_rdlock(world.readWrite)
+        unguarded.block(on: children)
+        pthread_rwlock_unlock(world.readWrite)
       case .threadSleep:
         usleep(UInt32(Self.microseconds))
       case .loop:
@@ -216,6 +236,16 @@ struct Interpreter: Sendable {
   }
 
   isolated deinit { work() }
+}
+
+private final class Mortal: Sendable {
+  private let work: @Sendable () -> Void
+
+  init(_ work: @escaping @Sendable () -> Void) {
+    self.work = work
+  }
+
+  deinit { work() }
 }
 
 extension Action.Kind {

@@ -61,7 +61,7 @@ struct ProgramMaker {
       (queued, .queue), (queued, .queue), (queued, .queue), (queued, .queue),
       (pick([.thread, .runLoop]), .thread), (.locked, .leaf), (.mutex, .leaf), (.loop, .leaf),
       (pick([.timedWait, .timedWait, .condition]), .leaf), (.threadSleep, nil),
-      (.isolatedDeinit, nil),
+      (.isolatedDeinit, nil), (.twoWaiters, nil), (.weakReference(queue), .leaf), (.readWrite(isWrite: pick([true, false])), .leaf),
     ])
     return action(kind, childrenIn: inner)
   }

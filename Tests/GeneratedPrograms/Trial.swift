@@ -1,3 +1,4 @@
+import Foundation //DEBUG
 import Stillwater
 import TestSupport
 
@@ -28,15 +29,14 @@ struct Trial {
   /// Real work may be late by any amount, so a timer must be free to overtake it.
   private static let drift = Duration.seconds(1)
   private static let sampledRuns = 20
-  private static let exhaustiveRuns = 100
+  private static let exhaustiveRuns = 1_000
   private static let runsToChaseAnOutcome = 30_000
 
   let program: [Action]
   let seed: UInt64
   var realRuns = 10
 
-  /// One program in eight shares its global actors with a task that is not simulated. One in four has an
-  /// exhaustive search even if sampling has found every real outcome.
+  /// One program in eight shares its global actors with a task that is not simulated.
   func perform() async throws(Problem) -> Proof {
     let ordinary = seed % 8 == 0 ? Task.detached(operation: Self.ordinaryWork) : nil
     defer { ordinary?.cancel() }
@@ -50,9 +50,9 @@ struct Trial {
       throw Problem(kind: .badToken, details: "One seed gave \(sampled), and then \(again).")
     }
     try await checkToken(among: sampled, foundBy: sampler)
-    guard seed % 4 == 1 else { return try await chase(real.subtracting(sampled)) }
 
     let (outcome, seen) = try await search(with: Explorer(.exhaustive(), runs: Self.exhaustiveRuns))
+    if getenv("V") != nil { print("EX", seed, outcome.isExhaustive, outcome.runs, "ord", outcome.orderings, "outcomes", Set(seen).count, outcome.description.prefix(90)) } //DEBUG
     let missing = real.union(outcome.isExhaustive ? sampled : []).subtracting(seen)
     guard outcome.isExhaustive else { return try await chase(missing.subtracting(sampled)) }
     if let lost = missing.min() { throw missed(lost, by: outcome) }

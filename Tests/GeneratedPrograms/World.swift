@@ -31,6 +31,7 @@ final class World: @unchecked Sendable {
 
   let lock = NSLock()
   let mutex = Mutex(())
+  let readWrite = UnsafeMutablePointer<pthread_rwlock_t>.allocate(capacity: 1)
   let (lockGuard, mutexGuard) = (Guard(), Guard())
   let preferred = PreferredExecutor()
   /// All that is not awaited by whoever started it.
@@ -42,6 +43,12 @@ final class World: @unchecked Sendable {
   private var marks: [String] = []
 
   init() {
+    #if os(Linux)
+    var options = pthread_rwlockattr_t()
+    pthread_rwlockattr_init(&options)
+    pthread_rwlockattr_setkind_np(&options, Int32(PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP))
+    pthread_rwlock_init(readWrite, &options)
+    #endif
     let all: [Action.Actor: any Actor] = [
       .plain: Plain(), .global: Shared.shared, .main: MainActor.shared, .ownExecutor: OnQueue(),
     ]
@@ -57,6 +64,8 @@ final class World: @unchecked Sendable {
       .global: (.global(), nil), .main: (.main, actors[.main]?.guard),
     ]
   }
+
+  deinit { readWrite.deallocate() }
 
   subscript(actor: Action.Actor) -> (actor: any Actor, guard: Guard) { actors[actor]! }
   subscript(queue: Action.Queue) -> (queue: DispatchQueue, guard: Guard?) { queues[queue]! }

@@ -99,7 +99,7 @@ import Testing
   @Test(arguments: ["printsEachSchedule", "printsItsCoverage"])
   func aShardWithNoRunSaysSo(test: String) async throws {
     let child = try await ChildProcess.swiftTesting(
-      test, environment: ["STILLWATER_SHARD": "5000/5000"])
+      test, environment: ["STILLWATER_SHARD": "5000/5000", "STILLWATER_RUNS": "1000"])
     #expect(child.status == 0 && child.output.contains("this shard has checked nothing"))
   }
 

@@ -39,6 +39,8 @@ const void *stillwater_current_frame(void);
 StillwaterFrames stillwater_frames_from(const void *frame);
 /// The nearest calls that led to this one, as far as they keep frame pointers. Takes nanoseconds.
 StillwaterFrames stillwater_nearest_frames(void);
+/// Whether the return address of any of the nearest few dozen calls `isWanted`.
+bool stillwater_has_caller(bool (^__attribute__((noescape)) isWanted)(uintptr_t));
 /// Lets `stillwater_frames_of_thread` ask this thread, whatever signals its creator had blocked.
 void stillwater_allow_frame_requests(void);
 /// The calls that another thread is in, by its id. Empty if the thread does not answer.

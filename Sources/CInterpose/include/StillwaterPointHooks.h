@@ -28,7 +28,8 @@ typedef struct {
   /// Called before a weak reference is read, and again after that if it gave an object.
   void (*weakReference)(void *run, void *points, const StillwaterCallers *callers, bool isAfter);
   void (*checkCancellation)(void *run, void *points, const StillwaterCallers *callers);
-  void (*cancelled)(void *run, const StillwaterCallers *callers);
+  /// `target` is a task or a group, or null for a work item.
+  void (*cancelled)(void *run, void *_Nullable target, const StillwaterCallers *callers);
   bool (*yield)(void *run, const StillwaterCallers *callers);
   /// From a signal handler, on a thread that was at `code`. See `stillwater_preempt_thread`.
   /// `state` is a hash of its registers and stack, so a loop that gets nowhere repeats it.

@@ -1,6 +1,7 @@
 import CInterpose
 import StillwaterKernel
 import StillwaterRuntime
+import StillwaterSearch
 
 /// `DispatchGroup`, and through it `DispatchWorkItem.wait` and `notify`. The real group keeps the
 /// count, and this keeps what waits for it to reach zero.
@@ -25,10 +26,10 @@ final class GroupModel: ModelBase, Model {
   /// Returns false on a timeout.
   func wait(for group: UnsafeMutableRawPointer, until time: UInt64) -> Bool {
     run.yield()
+    run.announce(.touch(entries(of: group)))
     defer { run.announce(.receive(.object(group))) }
     if stillwater_group_is_empty(group) { return true }
     let deadline = run.instant(of: time)
-    run.announce(.touch(.object(group), .shared))
     return run.wait(in: lists.list(for: group), until: deadline)
       || SystemRace(in: run).beatsTimeout { stillwater_group_is_empty(group) }
   }
@@ -42,9 +43,15 @@ final class GroupModel: ModelBase, Model {
     let work = QueuedBlock(block, on: lane, in: run)
     if notifications[group] == nil { stillwater_object_retain(group) }
     notifications[group, default: []].append((run.spawn(work), work))
-    run.announce(.touch(.object(group), .shared))
+    run.announce(.touch(entries(of: group)))
     if !releaseIfEmpty(group) { run.announce(.effect) }
     queues.pointAfterUse(of: lane)
+  }
+
+  func didEnter(_ group: UnsafeMutableRawPointer) {
+    run.announce(.touch(entries(of: group), .shared))
+    // Had the others all left first, whoever waits would have gone on.
+    if isAwaited(group) { run.announce(.touch(.object(group))) }
   }
 
   func didLeave(_ group: UnsafeMutableRawPointer) {
@@ -86,4 +93,8 @@ final class GroupModel: ModelBase, Model {
   func forget(_ object: UnsafeMutableRawPointer) {
     lists.forget(object)
   }
+
+  /// A wait conflicts with entering the group, but until the last has left, not with leaving it. So those two are
+  /// told apart, by a second address in the same object.
+  private func entries(of group: UnsafeMutableRawPointer) -> Channel { .object(group + 1) }
 }

@@ -27,7 +27,7 @@ final class QueuedBlock: Work, AbandonedWork, BorrowedBlock, Reportable {
     guard let group else { return }
     stillwater_object_retain(group)
     stillwater_group_enter(group)
-    run.announce(.touch(.object(group)))
+    run.model(GroupModel.self).didEnter(group)
   }
 
   var operation: Operation { .begin(on: lane, access: isBarrier ? .exclusive : .shared) }

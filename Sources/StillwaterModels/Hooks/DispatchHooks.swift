@@ -27,7 +27,7 @@ extension StillwaterDispatchHooks {
         blockingHook(in: run) { $0.model(GroupModel.self).wait(for: group, until: time) }
       },
       notifyGroup: { RunHandle(at: $0).model(GroupModel.self).notify($3, on: $2, when: $1) },
-      groupEntered: { RunHandle(at: $0).announce(.touch(.object($1))) },
+      groupEntered: { RunHandle(at: $0).model(GroupModel.self).didEnter($1) },
       groupLeft: { RunHandle(at: $0).model(GroupModel.self).didLeave($1) },
       needsStandIn: { sources($0).needsStandIn(for: stillwater_source_kind($1), handle: $2) },
       sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2), handle: $3) },

@@ -77,7 +77,7 @@ final class LoopRun {
     let hasWork =
       isWoken || isStopped || xctestWait?.isStopped == true
       || (servesMainQueue && run.mainLane.hasWaiting)
-      || loop.items.items(LoopTimer.self, in: mode).contains(where: \.isDue)
+      || !loop.items.dueTimers(in: mode).isEmpty
     guard !hasWork else { return run.yield() }
     if servesMainQueue {
       run.mainLane.onQueue = { [self] in run.wakeAll(in: loop.sleeper) }
@@ -94,9 +94,7 @@ final class LoopRun {
   }
 
   private func fireDueTimers() {
-    let due = loop.items.items(LoopTimer.self, in: mode).filter(\.isDue)
-    for timer in due.sorted(by: { $0.deadline < $1.deadline })
-    where timer.isDue && !timer.modes.isEmpty {
+    for timer in loop.items.dueTimers(in: mode) where timer.isDue && !timer.modes.isEmpty {
       timer.fire()
     }
   }

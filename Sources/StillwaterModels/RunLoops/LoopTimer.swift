@@ -19,6 +19,7 @@ final class LoopTimer: LoopItem {
 
     func fire(inPlace: Bool) {
       guard let timer else { return }
+      timer.loop.items.noteDeadline(of: timer)
       SystemRace(in: timer.run).fireTimer(
         self, isAlone: inPlace, forProcess: timer.belongsToProcess
       ) {
@@ -31,6 +32,8 @@ final class LoopTimer: LoopItem {
   let origin: Place = .queued(stillwater_calling_frames())
   private(set) var deadline: Int64 = VirtualClock.never
   private(set) var isFiring: Bool = false
+  /// Whether its loop lists it among those whose deadline has come.
+  var isRung: Bool = false
   private var firing: Firing?
 
   override init(_ address: UnsafeMutableRawPointer, on loop: SimulatedRunLoop, in run: RunHandle) {

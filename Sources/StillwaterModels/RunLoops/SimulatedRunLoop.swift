@@ -32,8 +32,7 @@ final class SimulatedRunLoop {
   var currentMode: LoopMode? { runs.last?.mode }
 
   var neverRan: [Party] {
-    let timers = items.all.compactMap { $0 as? LoopTimer }.filter(\.isDue)
-    return timers.map { Party(name: "a Timer", state: "never fired", place: $0.origin) }
+    items.dueTimers().map { Party(name: "a Timer", state: "never fired", place: $0.origin) }
       + items.blocks.map { Party(name: "a run loop's block", state: "never ran", place: $0.origin) }
   }
 
@@ -73,7 +72,7 @@ final class SimulatedRunLoop {
   }
 
   func handBackProcessWork() {
-    for case let timer as LoopTimer in items.all where timer.belongsToProcess {
+    for timer in items.timers where timer.belongsToProcess {
       if owner == .main { timer.handBackToMainLoop() }
       items.remove(timer.address, from: nil)
     }
@@ -164,13 +163,13 @@ final class SimulatedRunLoop {
   }
 
   private var hasWork: Bool {
-    !items.blocks.isEmpty || items.all.contains { ($0 as? LoopTimer)?.isDue == true }
+    !items.blocks.isEmpty || !items.dueTimers().isEmpty
   }
 
   private func postRound() {
     guard owner == .main, !isRoundPosted else { return }
     isRoundPosted = true
-    let due: LoopTimer? = items.items(LoopTimer.self, in: .default).first(where: \.isDue)
+    let due: LoopTimer? = items.dueTimers(in: .default).first
     let place: Place = due?.origin ?? items.blocks.first?.origin ?? .unknown
     let round = ClosureWork(name: "main run loop", place: place) { [self] in
       isRoundPosted = false

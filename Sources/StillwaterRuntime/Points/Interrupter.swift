@@ -100,6 +100,7 @@ final class Interrupter: RunPart {
       !stillwater_is_in_section(), let agent = scheduler.current
     else { return }
     if scheduler.readyCount > 0 { hadRivals = true }
+    if interest.hasTrail { run.signs.lookForDeinit() }
     run.announce(.effect)
     guard interest.asksStrategy else { return }
     let point = Point(
@@ -109,7 +110,7 @@ final class Interrupter: RunPart {
 
   /// Call it after `arrive`, with the footprint that that gave.
   func announceUse(of address: UInt, _ access: Access, at visit: ThreadPoints.Visit, _ footprint: Footprint?) {
-    if interest.hasTrail && visit.site.pointee.isInDeinit { run.announce(.deinitializer) }
+    if interest.hasTrail && (visit.kind == .lock || footprint != nil) { run.signs.lookForDeinit() }
     if interest.hasTrail && visit.site.pointee.isInC { run.signs.note(.codeInC) }
     run.announce(.use(address: address, access, visit.point, footprint))
   }

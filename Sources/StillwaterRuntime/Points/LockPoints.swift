@@ -60,6 +60,7 @@ struct LockPoints {
   /// A lock was made or destroyed at `address`.
   func forget(_ address: UnsafeMutableRawPointer) {
     _ = run.locksIfUsed?.takeKeptLock(at: address)
+    if run.points.interest.hasTrail { run.signs.noteLock(at: address) }
     run.announce(.forgetLock(address: UInt(bitPattern: address)))
     run.scheduler.events.log?.forget(UInt(bitPattern: address)..<UInt(bitPattern: address) + 1)
     run.points.addresses.forgetResource(at: UInt(bitPattern: address))
@@ -75,7 +76,7 @@ struct LockPoints {
     }
     guard run.points.interest.hasTrail else { return }
     run.announce(.effect)
-    if site.pointee.isInDeinit { run.announce(.deinitializer) }
+    run.signs.lookForDeinit()
   }
 
   /// The point before a lock is taken. Returns the hold, with what its end needs to know.

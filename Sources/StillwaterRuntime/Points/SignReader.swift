@@ -15,8 +15,11 @@ final class SignReader: Model {
   /// The classes of swift-atomics and SwiftNIO, by parts of their mangled names.
   private static let atomicClasses: [String] = ["$s7Atomics", "Helpers9NIOAtomic", "Helpers6AtomicC", "Helpers9AtomicBox"]
   private static let isAtomicClass: Mutex<[UInt: Bool]> = Mutex([:])
+  /// By return address.
+  private static let isDeinit: Mutex<[UInt: Bool]> = Mutex([:])
 
   private unowned(unsafe) let run: Run
+  private var lookCount: Int = 0
   private var certain: BlindSpots = []
   /// Words that may be atomics, or may turn out to be that of a `Mutex`.
   private var words: [UInt] = []
@@ -47,6 +50,21 @@ final class SignReader: Model {
 
   func note(_ spot: BlindSpots) {
     certain.insert(spot)
+  }
+
+  /// Call it where the caller does something that others can see. Looking takes a microsecond, so a run whose trail
+  /// is only a guide looks the first few times.
+  func lookForDeinit() {
+    lookCount += 1
+    guard lookCount <= 200 || run.scheduler.events.isDetailed else { return }
+    let isInDeinit = Self.isDeinit.withLock { answers in
+      stillwater_has_caller { address in
+        if let answer = answers[address] { return answer }
+        answers[address] = Author(returningTo: address).usersFunction?.hasSuffix("CfD") == true
+        return answers[address] == true
+      }
+    }
+    if isInDeinit { run.announce(.deinitializer) }
   }
 
   func noteLock(at address: UnsafeRawPointer) {

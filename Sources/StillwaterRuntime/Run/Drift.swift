@@ -40,7 +40,10 @@ final class Drift {
   }
 
   /// Call it for each agent that is picked.
-  func holdsBack(_ agent: Agent) -> Bool { pause?.agent === agent || pickPause(of: agent, at: nil) }
+  func holdsBack(_ agent: Agent) -> Bool {
+    // Before the first step, there is nothing that could be late.
+    pause?.agent === agent || (run.scheduler.stepCount > 0 && pickPause(of: agent, at: nil))
+  }
 
   /// A loop that spins with nobody else ready can only be waiting for a timer or a paused agent, so that one
   /// need not be picked. Returns whether the clock will move or that agent go on, once the caller has parked.

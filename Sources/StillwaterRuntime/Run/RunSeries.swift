@@ -53,7 +53,7 @@ package final class RunSeries {
   package var sharing: Sharing? { conditions.sharing }
   /// Whether another run could go differently from those so far.
   package var hadAlternatives: Bool {
-    hasDecided || hasDrawnRandomness || (recipe?.isInsideSteps == true && hadRivals)
+    hasDecided || hasDrawnRandomness || (recipe?.isInsideSteps != false && hadRivals)
   }
 
   /// Returns whether there is another schedule to run.

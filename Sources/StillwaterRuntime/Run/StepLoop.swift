@@ -31,7 +31,8 @@ final class StepLoop: RunPart {
 
   /// Tells a detailed trail of what has changed with no event, since the last place where the search could switch.
   func announceSideEffects() {
-    if run.tasks.noticeCancellations() || drift?.noticeNewTimer() == true { scheduler.events.detail(.unknownUse) }
+    run.tasks.announceUses()
+    if drift?.noticeNewTimer() == true { scheduler.events.detail(.unknownUse) }
   }
 
   private func watchPicks() {

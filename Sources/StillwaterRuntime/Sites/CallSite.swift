@@ -52,7 +52,6 @@ struct CallSite {
   private(set) var role: Role = .bookkeeping
   private(set) var mutexCall: StillwaterMutexCall = .unknown
 
-  private(set) var isInDeinit: Bool = false
   private(set) var isInC: Bool = false
   /// Whether it is in the function that gives the address of a static whose type is an atomic.
   private(set) var isOfStaticAtomic: Bool = false
@@ -105,9 +104,7 @@ struct CallSite {
       known[address] = known[address] ?? Author(returningTo: address)
       return known[address] ?? .unknown
     }
-    let functions = authors.map(\.usersFunction)
-    isInDeinit = functions.contains { $0?.contains("Cfd") == true || $0?.hasSuffix("CfD") == true }
-    if let first = functions.first ?? nil {
+    if let first = authors.first?.usersFunction {
       isInC = !first.hasPrefix("$s")
       let isOfAtomicType = first.contains("7Atomics") || (first.contains("15Synchronization") && !first.contains("5Mutex"))
       isOfStaticAtomic = first.hasSuffix("vau") && isOfAtomicType

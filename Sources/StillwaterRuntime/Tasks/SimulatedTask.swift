@@ -276,7 +276,10 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
       guard !isFinished else { return }
       // A handler may block, and the task may finish in the meantime.
       stillwater_retain_task(address)
-      run.announce(.cancel)
+      withoutCapture {
+        run.announce(.cancel)
+        run.tasks.announceOrder(withTaskAt: UInt(bitPattern: address))
+      }
       stillwater_cancel_task(address)
       stillwater_release_task(address)
     }

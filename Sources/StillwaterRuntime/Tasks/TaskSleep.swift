@@ -49,6 +49,10 @@ package final class TaskSleep: VirtualTimer, Work, Reportable {
   }
 
   package func perform() {
+    let run = sleeper.run
+    if run.scheduler.events.isDetailed {
+      withoutCapture { run.tasks.announceOrder(withTaskAt: UInt(bitPattern: sleeper.address)) }
+    }
     if isLive {
       sleeper.sleep.timer = nil
       sleeper.sleep.isEnding = true

@@ -11,6 +11,8 @@ final class TaskTable: RunPart {
     let lane: Lane
   }
 
+  private static let mostTasksWatched: Int = 64
+
   /// In no order. Each task knows its index.
   private var unfinished: [SimulatedTask] = []
   private var adoptedCount: Int = 0
@@ -66,10 +68,14 @@ final class TaskTable: RunPart {
     if let agent = agentsByAddress[address] { scheduler.events.detail(.touch(.agent(agent))) }
   }
 
-  /// Whether a task may have been cancelled since the last call. The runtime cancels children with no captured call.
-  func noticeCancellations() -> Bool {
-    guard unfinished.count <= 64 else { return true }
-    return unfinished.count { $0.isCancelled && !exchange(&$0.wasSeenCancelled, with: true) } > 0
+  /// Tells a detailed trail which task's code is running, in whosever step, and which tasks have been cancelled since
+  /// the last call. The runtime cancels children with no captured call.
+  func announceUses() {
+    announceOrder(withTaskAt: UInt(bitPattern: stillwater_current_task()))
+    guard unfinished.count <= Self.mostTasksWatched else { return scheduler.events.detail(.unknownUse) }
+    for task in unfinished where task.isCancelled && !exchange(&task.wasSeenCancelled, with: true) {
+      announceOrder(withTaskAt: UInt(bitPattern: task.address))
+    }
   }
 
   /// The lane of the main actor or of a default actor, and `nil` for no actor.

@@ -102,6 +102,7 @@ final class Parking: RunPart {
 
   /// Waits for `lane`, and performs `work` on it as part of the caller's step.
   func perform(_ work: any Work, on lane: Lane, access: Access) {
+    if run.points.interest.hasTrail { run.signs.lookForDeinit() }
     park(mayStarvePool: true) { scheduler.enter(lane, access: access) }
     Step.perform(work, holding: lane, access: access, in: run)
     scheduler.leaveLane(afterSync: true)

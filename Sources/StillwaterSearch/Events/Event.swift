@@ -69,6 +69,8 @@ package enum Channel: Hashable {
   case agent(StableID)
   /// Whether the objects that weak references point to are still there.
   case weakReferences
+  /// Whether tasks and work items are cancelled.
+  case cancellation
   /// Our own spies, waits and stubs.
   case doubles
   /// Stands for everything that is not told apart: the insides of libraries, and of most models.

@@ -5,6 +5,13 @@
 /// schedules among the old, and the search begins again. `docs/architecture.md` argues why a search that ends
 /// has missed nothing.
 package final class Exhaustive: SearchStrategy {
+  /// What was known when the search last began.
+  private struct Basis: Equatable {
+    let pointCount: Int
+    let prunes: Bool
+    let usesSleepSets: Bool
+  }
+
   /// Pruning takes steps that were not seen to share anything for independent. These runs in a random
   /// order follow it, in case they share something that left no trace at all.
   private static let crossCheckCount: Int = 10
@@ -20,8 +27,9 @@ package final class Exhaustive: SearchStrategy {
   private let bound: Int?
   private let shard: Shard
   private let sharing: Sharing?
-  /// What was known when the search last began.
-  private var basis: (pointCount: Int, prunes: Bool)?
+  private var basis: Basis?
+  /// A release that is not the last makes no event, so what a sleeper did before says too little once that matters.
+  private var usesSleepSets: Bool = true
   private var isTooLargeToPrune: Bool = false
   private var hasPruned: Bool = false
   private var agenda: Agenda = Agenda()
@@ -49,9 +57,9 @@ package final class Exhaustive: SearchStrategy {
 
   package func beginRun() -> Bool {
     (position, pruner) = (0, nil)
-    let pointCount = sharing?.pointCount ?? 0
-    if basis?.pointCount != pointCount || basis?.prunes != prunes {
-      (basis, branch, agenda, departures) = ((pointCount, prunes), Branch(), Agenda(), [])
+    let known = Basis(pointCount: sharing?.pointCount ?? 0, prunes: prunes, usesSleepSets: usesSleepSets)
+    if basis != known {
+      (basis, branch, agenda, departures) = (known, Branch(), Agenda(), [])
       (rootChildCount, crossChecks) = (0, 0)
       (hasRunAll, hasPruned, wasCutByBound, sawNondeterminism) = (false, false, false, false)
       return true
@@ -84,6 +92,7 @@ package final class Exhaustive: SearchStrategy {
     if !departures.isEmpty { sawNondeterminism = true }
     pruner?.plan(into: &agenda)
     if pruner?.hasGivenUp == true { isTooLargeToPrune = true }
+    if pruner?.hasSeenDeinitializer == true { usesSleepSets = false }
     if pruner?.hasPruned == true { hasPruned = true }
     guard branch.widths.contains(where: { $0 > 1 }) else { return branch.widths = [] }
     if branch.departureCount == bound { wasCutByBound = true } else { agenda.add(nil, from: branch) }
@@ -91,7 +100,7 @@ package final class Exhaustive: SearchStrategy {
 
   private func makePrunerIfNeeded() {
     guard position == 0, prunes, let trail = sharing?.trail else { return }
-    pruner = Pruner(of: branch.ancestry, reading: trail)
+    pruner = Pruner(of: branch.ancestry, reading: trail, usesSleepSets: usesSleepSets)
   }
 
   private func noteOwn(_ decision: Decision, width: Int) {

@@ -15,10 +15,13 @@ struct Pruner {
   /// Whether some ready agent was left untried.
   private(set) var hasPruned: Bool = false
 
+  var hasSeenDeinitializer: Bool { reader.hasSeenDeinitializer }
+
   private static let widest: Int = 64
 
   private let trail: Trail
   private let ancestry: [Branch]
+  private let usesSleepSets: Bool
   private var reader: StretchReader = StretchReader()
   private var sleepSet: SleepSet = SleepSet()
   private var decisions: [Int: Decided] = [:]
@@ -27,13 +30,15 @@ struct Pruner {
   /// Whether every option was asleep, so that the rest of this run has been seen.
   private var isRedundant: Bool = false
 
-  init(of ancestry: [Branch], reading trail: Trail) {
-    (self.ancestry, self.trail) = (ancestry, trail)
+  init(of ancestry: [Branch], reading trail: Trail, usesSleepSets: Bool) {
+    (self.ancestry, self.trail, self.usesSleepSets) = (ancestry, trail, usesSleepSets)
   }
 
   /// Returns the pick, which is that of `departure` if there is one, or `nil` if nothing more is to be learned.
   mutating func pick(_ decision: Decision, at position: Int, departing departure: Branch.Departure?) -> Int? {
     if decision.isAmongAgents && decision.count > Self.widest { hasGivenUp = true }
+    // This also ends a loop that waits for a sleeper.
+    if reader.stretches.count - reader.lastIdle > Reversals.limit { hasGivenUp = true }
     guard !isRedundant, !hasGivenUp else { return nil }
     reader.catchUp(with: trail)
     var pick = min(departure?.index ?? 0, decision.count - 1)
@@ -70,10 +75,11 @@ struct Pruner {
     if stretches[firstOwn].position == ownPosition, let sleeper = sleeper(at: ownPosition) {
       owner(of: ownPosition).forks[ownPosition]?.sleepers.append(sleeper)
     }
+    // What follows a departure can change what an earlier stretch is known to have used, so all are looked at.
     for busy in stretches.split(whereSeparator: { $0.agent == nil }) where busy.endIndex > firstOwn {
       if busy.count > Reversals.limit || trail.isFull { hasGivenUp = true }
       guard !hasGivenUp else { return }
-      for reversal in Reversals(among: busy, from: firstOwn).found { plan(reversal, into: &agenda) }
+      for reversal in Reversals(among: busy).found { plan(reversal, into: &agenda) }
     }
     hasPruned = decisions.contains { owner(of: $0).forks[$0]?.settled.count ?? 1 < $1.agents.count }
   }
@@ -96,7 +102,7 @@ struct Pruner {
   }
 
   private func sleeper(at position: Int) -> SleepSet.Sleeper? {
-    guard let decided = decisions[position], let stretch = reader.stretches.first(where: { $0.position == position })
+    guard usesSleepSets, let decided = decisions[position], let stretch = reader.stretches.first(where: { $0.position == position })
     else { return nil }
     return SleepSet.Sleeper(after: stretch, subjectCount: decided.subjectCount, subjects: reader.subjects)
   }

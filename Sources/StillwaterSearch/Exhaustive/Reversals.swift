@@ -51,15 +51,15 @@ struct Reversals {
   private var lastOfAgent: [StableID?: Int] = [:]
   private var lastOpaque: Int?
 
-  /// `stretches` has no idle moment inside it. Pairs that end before `firstNew` have been dealt with.
-  init(among stretches: ArraySlice<Stretch>, from firstNew: Int) {
+  /// `stretches` has no idle moment inside it.
+  init(among stretches: ArraySlice<Stretch>) {
     self.stretches = stretches
-    for index in 0..<stretches.count { add(index, isNew: index + stretches.startIndex >= firstNew) }
+    for index in 0..<stretches.count { add(index) }
   }
 
   private subscript(index: Int) -> Stretch { stretches[stretches.startIndex + index] }
 
-  private mutating func add(_ index: Int, isNew: Bool) {
+  private mutating func add(_ index: Int) {
     let stretch = self[index]
     var past = Past()
     let causes = stretch.causes.map { $0 - stretches.startIndex }.filter { $0 >= 0 }
@@ -81,7 +81,6 @@ struct Reversals {
     pasts.append(past)
     lastOfAgent[stretch.agent] = index
     if stretch.isOpaque { lastOpaque = index }
-    guard isNew else { return }
     for rival in races { reverse(rival, and: index) }
     guard let position = stretch.position else { return }
     found += stretch.displaced.map { Reversal(position: position, agents: [$0]) }

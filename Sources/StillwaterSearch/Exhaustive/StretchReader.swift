@@ -3,11 +3,17 @@ struct StretchReader {
   private(set) var stretches: [Stretch] = [Stretch(agent: nil, position: nil, start: 0)]
   private(set) var subjects: Subjects = Subjects()
 
+  /// The index of the last stretch in which the run was idle.
+  private(set) var lastIdle: Int = 0
+  private(set) var hasSeenDeinitializer: Bool = false
+
   private var eventCount: Int = 0
   /// For each agent, what has woken it or made it ready since it last ran.
   private var causes: [StableID: [Int]] = [:]
   /// The queues that each agent holds.
   private var holds: [StableID?: [(lane: ResourceID, access: Access)]] = [:]
+  /// For each agent that is in the middle of a job, the first stretch of that.
+  private var stepStarts: [StableID?: Int] = [:]
   /// The decision that has picked the agent that is taken next.
   private var nextPosition: Int?
   private var isNextOpaque: Bool = false
@@ -39,6 +45,7 @@ struct StretchReader {
     stretches.append(Stretch(agent: agent, position: position, start: eventCount))
     stretches[last].isOpaque = exchange(&isNextOpaque, with: false)
     guard let agent else { return }
+    stepStarts[agent] = stepStarts[agent] ?? last
     stretches[last].causes = causes.removeValue(forKey: agent) ?? []
     use(subjects.number(of: .agent(agent)))
   }
@@ -46,7 +53,9 @@ struct StretchReader {
   private mutating func read(_ event: Event) {
     switch event {
     case .take(let agent): begin(agent, at: nextPosition.take())
-    case .barrier: begin(nil, at: nil)
+    case .barrier:
+      begin(nil, at: nil)
+      lastIdle = last
     case .run(let agent, _, _) where agent != stretches[last].agent: stretches[last].isOpaque = true
     case .wake(let agent, _):
       // Had this come before the agent began to wait, that would have gone straight on.
@@ -66,12 +75,21 @@ struct StretchReader {
     case .send(let channel, let access), .touch(let channel, let access):
       use(subjects.number(of: channel), access)
     case .receive(let channel): use(subjects.number(of: channel))
-    case .lastRelease: use(subjects.number(of: .weakReferences))
+    case .endStep: stepStarts[stretches[last].agent] = nil
+    case .lastRelease:
+      // The object went when its `deinit` began, which may have been anywhere earlier in the step.
+      let (agent, subject) = (stretches[last].agent, subjects.number(of: .weakReferences))
+      for index in (stepStarts[agent] ?? last)...last where stretches[index].agent == agent {
+        stretches[index].uses.append(Stretch.Use(subject: subject, access: .exclusive))
+      }
     case .use(_, _, let point, _) where point.kind == .weakReference:
       use(subjects.number(of: .weakReferences), .shared)
-    case .use(_, _, let point, _) where point.kind == .cancellationCheck: break
+    case .use(_, _, let point, _) where point.kind == .cancellationCheck:
+      use(subjects.number(of: .cancellation), .shared)
+    case .cancel: use(subjects.number(of: .cancellation))
+    case .deinitializer: (stretches[last].isOpaque, hasSeenDeinitializer) = (true, true)
     // A `Mutex` has no address until it is given up.
-    case .use(address: 0, _, _, _), .cancel, .unknownUse, .deinitializer: stretches[last].isOpaque = true
+    case .use(address: 0, _, _, _), .unknownUse: stretches[last].isOpaque = true
     case .use(let address, let access, let point, _):
       use(subjects.number(at: address, isLock: point.kind == .lock), access)
     case .unlock(let address, let footprint):

@@ -27,6 +27,8 @@ package final class Feedback {
   package var orderingCount: Int { max(orderings.count, earlierOrderingCount) }
   /// That of the run in progress.
   private(set) var log: OrderLog?
+  /// The `progress` of the first run at its end. An agent may have to be held back for that long.
+  private(set) var firstLength: Int?
   /// Oldest first.
   private(set) var finds: [Find] = []
   /// Of the run that ended last.
@@ -50,6 +52,7 @@ package final class Feedback {
 
   package func learn(from run: Run) {
     guard let log = log.take() else { return }
+    firstLength = firstLength ?? log.progress
     var ordering = log.ordering &+ run.distinction.bits
     let knownCount = features.count
     for feature in log.features { add(feature) }

@@ -50,7 +50,8 @@ package struct Reducer {
     chunkSize = max(1, (min(chunkSize, best.count) + 1) / 2)
     if chunkSize == 1 {
       guard exchange(&hasImproved, with: false) else { return false }
-      edits = best.indices.flatMap(lowerings) + (best.count <= Self.shortLength ? rewrites : [])
+      let isShort = best.count <= Self.shortLength
+      edits = best.indices.filter { isShort || best[$0].value != nil }.flatMap(lowerings) + (isShort ? rewrites : [])
     }
     edits += stride(from: 0, to: best.count, by: chunkSize).map { .drop($0..<$0 + chunkSize) }
     return true

@@ -115,7 +115,7 @@ struct TrailAnalysis {
     case .leaveLane(let lane): drop(.lane(lane))
     case .use(let address, let access, let point, _): use(address, access, at: point)
     case .unlock(let address, _): unlock(subject(at: address, isLock: true))
-    case .cancel: addUse(of: subject(of: .system), .exclusive, at: nil)
+    case .cancel: addUse(of: subject(of: .cancellation), .exclusive, at: nil)
     case .lastRelease:
       noteEffect()
       addUse(of: subject(of: .weakReferences), .exclusive, at: nil)
@@ -166,7 +166,7 @@ struct TrailAnalysis {
   }
 
   private mutating func use(_ address: UInt, _ access: Access, at point: Point) {
-    if point.kind == .cancellationCheck { return addUse(of: subject(of: .system), access, at: point) }
+    if point.kind == .cancellationCheck { return addUse(of: subject(of: .cancellation), access, at: point) }
     if point.kind == .weakReference {
       addUse(of: subject(of: .weakReferences), access, at: point)
       // The reader now has a strong reference, which may become the last.

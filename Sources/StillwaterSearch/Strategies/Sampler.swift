@@ -45,11 +45,11 @@ package final class Sampler: SearchStrategy {
   }
 
   package init(
-    _ method: any SamplingMethod, attention: Attention = .none, seed: UInt64, shard: Shard = .whole
+    _ method: any SamplingMethod, attention: Attention = .none, seed: UInt64, shard: Shard = .whole, feedback: Feedback? = nil
   ) {
     (self.attention, self.seed, self.shard) = (attention, seed, shard)
     portfolio = Portfolio(only: Tactic(method: method, reach: .somePoints))
-    (feedback, startsWithFIFO) = (nil, false)
+    (self.feedback, startsWithFIFO) = (feedback, false)
   }
 
   /// The default search: first in, first out once, and then the whole `Portfolio`.
@@ -67,7 +67,7 @@ package final class Sampler: SearchStrategy {
     (method, reach) = (tactic?.method, tactic?.reach ?? .steps)
     let length = max(extents[reach.rawValue].length, extents[Tactic.Reach.steps.rawValue].length)
     // The first run is fair throughout, and shows how long an honest run is.
-    fairAfter = runIndex == 0 ? 0 : 4 * length + 100
+    fairAfter = runIndex == 0 ? 0 : 4 * max(length, feedback?.firstLength ?? 0) + 100
     method?.beginRun(seed: generator.next(), length: length)
     chances.beginRun(using: &generator)
     if tactic?.followsFind == true, let finds = feedback?.finds {

@@ -174,7 +174,8 @@
         }
         condition.withLock {
           while log.entries.isEmpty { condition.wait() }
-          log.add(" \(condition.wait(until: Date() + 0.001))")
+          let end = Date() + 0.001
+          log.add(" \(condition.wait(until: end) && condition.wait(until: end))")
         }
       },
     ]

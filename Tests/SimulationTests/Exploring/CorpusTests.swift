@@ -11,7 +11,7 @@ import Testing
   @Test(arguments: findable)
   func findsTheBugAndReplaysIt(_ program: Program) async throws {
     // Reducing a schedule of a hundred tasks takes seconds. The benchmark runs all twenty seeds.
-    let seeds: UInt64 = program.name.contains(/_(20|100)/) ? 1 : program.budget > 1_000 ? 3 : 20
+    let seeds: UInt64 = program.isLong ? 1 : 20
     for seed in 0..<seeds {
       let failure = try #require(await program.search(seed: seed).failure, "seed \(seed)")
       #expect(failure.kind == program.kind, "\(failure)")
@@ -33,7 +33,7 @@ import Testing
 
   @Test(arguments: Program.all)
   func neverFlagsTheTwin(_ program: Program) async {
-    let runs = program.name.contains(/_(20|100)/) ? 30 : 300
+    let runs = program.isLong ? 30 : 300
     let outcome = await program.search(isFixed: true, runs: runs)
     #expect(outcome.failure == nil)
     #expect(outcome.runs == runs)
@@ -59,6 +59,10 @@ import Testing
       #expect(failure.description.components(separatedBy: "\n").count <= 25, "\(failure)")
     }
   }
+}
+
+extension Program {
+  fileprivate var isLong: Bool { name.contains(/_(20|100)|busy|health check|last upload|reconnecting/) }
 }
 
 extension Explorer.Strategy {

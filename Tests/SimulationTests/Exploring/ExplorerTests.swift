@@ -19,8 +19,8 @@ import Testing
   }
 
   @Test(arguments: [(1, 1), (2, 2), (3, 6), (4, 24)])
-  func runsEveryOrderOfIndependentTasksOnce(tasks: Int, orders: Int) async {
-    let outcome = await explore(.exhaustive(), switching: .atSuspensions) { _ in
+  func withABoundItRunsEveryOrderOfIndependentTasksOnce(tasks: Int, orders: Int) async {
+    let outcome = await explore(.exhaustive(bound: 99), switching: .atSuspensions) { _ in
       for _ in 0..<tasks { Task {} }
     }
     #expect(outcome.runs == orders)
@@ -127,7 +127,7 @@ import Testing
 
   @Test func aFailureThatDoesNotRepeatHasDiverged() async throws {
     var runCount = 0
-    let outcome = await Explorer().run { _ in
+    let outcome = await Explorer(runs: 10).run { _ in
       runCount += 1
       if runCount == 3 { throw Bug("third time") }
     }
@@ -139,7 +139,7 @@ import Testing
 
   @Test func aFailureThatAnEarlierRunLeftBehindSaysSo() async {
     var isSpoilt = false
-    let outcome = await Explorer().run { _ in
+    let outcome = await Explorer(runs: 10).run { _ in
       if isSpoilt { throw Bug() }
       isSpoilt = true
     }

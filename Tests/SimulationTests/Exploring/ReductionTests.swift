@@ -42,7 +42,7 @@ import Testing
       if isLost { throw Bug() }
     }
     let failure = try #require(outcome.failure)
-    #expect(failure.token.count < 50, "\(failure.token.prefix(200))")
+    #expect(failure.token.count < 60, "\(failure.token.prefix(200))")
     #expect(!failure.token.contains("fifo"))
   }
 

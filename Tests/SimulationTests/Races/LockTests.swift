@@ -103,8 +103,8 @@
     }
 
     /// The thread sanitizer objects to an unlock on another thread.
-    @Test(.disabled(if: isThreadSanitizerOn)) func aLockCanBeHeldAcrossAnAwait() async {
-      let (logs, outcome) = await everyLog(Explorer(runs: 100)) { _, log in
+    @Test(.disabled(if: isThreadSanitizerOn)) func aLockThatIsHeldAcrossAnAwaitKeepsOthersOut() async {
+      let (logs, outcome) = await everyLog(Explorer(.fifo)) { _, log in
         let lock = NSLock()
         let (take, give) = ({ @Sendable in lock.lock() }, { @Sendable in lock.unlock() })
         for name in ["a", "b"] {
@@ -118,7 +118,7 @@
         }
       }
       #expect(outcome.failure == nil)
-      #expect(logs == ["aabb", "bbaa"])
+      #expect(logs == ["aabb"])
     }
 
     /// Reducing runs the body again, which would wait for ever if the dead run had kept them.

@@ -156,7 +156,7 @@
       let whole = await everyLog(Explorer(.exhaustive(bound: 99), runs: 20_000), of: body)
       #expect(skipping.outcome.isExhaustive && whole.outcome.isExhaustive)
       #expect(skipping.logs == whole.logs)
-      #expect(skipping.outcome.runs <= whole.outcome.runs)
+      #expect(skipping.outcome.orderings == whole.outcome.orderings)
     }
 
     @Test func sectionsOfDifferentLocksAreNotRunInEveryOrder() async {
@@ -174,7 +174,7 @@
 
     @Test func aCompleteSearchNamesItsGranularity() async {
       let text = await Explorer(.exhaustive()).run { _ in _ = Int.random(in: 0...9) }.description
-      #expect(text.contains("locks and shared variables, but not at atomics"))
+      #expect(text.contains("weak references and shared variables, but not at atomics"))
       #expect(text.contains("Random values were not searched"))
       #expect(text.contains("In this build a Mutex is not a point") == !isMutexSeen)
     }

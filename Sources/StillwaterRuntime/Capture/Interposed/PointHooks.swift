@@ -32,7 +32,7 @@
           CancellationPoints(run: Run.at($0)).willCheck(
             from: $2.pointee, points: ThreadPoints.at($1))
         },
-        cancelled: { CancellationPoints(run: Run.at($0)).didCancel(from: $1.pointee) },
+        cancelled: { CancellationPoints(run: Run.at($0)).didCancel($1, from: $2.pointee) },
         yield: { run, callers in
           // A library yields when a real thread is in its way, which no replay could repeat.
           guard ThreadPoints.isUsers(callers.pointee) else { return false }
