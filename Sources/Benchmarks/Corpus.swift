@@ -6,7 +6,7 @@ import Stillwater
 /// The last columns are the default search's worst seed, its processor time, and its runs of the fixed twin.
 func measureCorpus(_ size: Size, comparingStrategies: Bool) async {
   let all: [(name: String, strategy: Explorer.Strategy)] = [
-    ("Random", .random), ("PCT-3", .pct(depth: 3)), ("POS", .pos), ("URW", .urw),
+    ("Random", .random), ("PCT-3", .pct(depth: 3)), ("POS", .pos),
     ("Pile-up", .pileUp), ("Default", .portfolio),
   ]
   let strategies = all.suffix(comparingStrategies ? all.count : 1)

@@ -50,7 +50,7 @@ package struct Decision {
 
   package let kind: Kind
   package private(set) var count: Int
-  /// The steps on offer, or the one task that may be cancelled. Otherwise empty.
+  /// The steps on offer, or the one agent that may be cancelled or paused. Otherwise empty.
   package private(set) var options: Options
   /// Where the agent is that goes by default, or else the one that ran last.
   package let moment: Moment

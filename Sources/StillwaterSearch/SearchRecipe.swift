@@ -1,7 +1,7 @@
 /// All that decides which runs a search makes of a given body.
 package struct SearchRecipe: Equatable, Sendable {
   package enum Method: Hashable, Sendable {
-    case portfolio, random, pos, urw, pileUp
+    case portfolio, random, pos, pileUp
     case pct(depth: Int)
     case exhaustive(bound: Int?)
   }
@@ -38,7 +38,6 @@ package struct SearchRecipe: Equatable, Sendable {
     case .random: sampler(RandomWalk())
     case .pct(let depth): sampler(PCT(depth: depth))
     case .pos: sampler(POS())
-    case .urw: sampler(URW())
     case .pileUp: sampler(PileUp())
     case .exhaustive(let bound): Exhaustive(bound: bound, shard: shard, sharing: sharing)
     }
@@ -48,7 +47,7 @@ package struct SearchRecipe: Equatable, Sendable {
 
   /// A token stores a method's index in this list, so a new one goes at its end.
   private static func methods(with argument: Int) -> [Method] {
-    [.portfolio, .random, .pos, .urw, .pileUp, .pct(depth: argument)]
+    [.portfolio, .random, .pos, .pileUp, .pct(depth: argument)]
       + [.exhaustive(bound: nil), .exhaustive(bound: argument)]
   }
 

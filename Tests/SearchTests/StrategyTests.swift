@@ -53,14 +53,13 @@ import Testing
     #expect(findsInterruption(depth: 2))
   }
 
-  @Test func urwAndPOSPutALoneStepLateMoreOftenThanARandomWalk() {
+  @Test func posPutsALoneStepLateMoreOftenThanARandomWalk() {
     func lateCount(_ picker: any SamplingMethod) -> Int {
       interleavings(of: [15, 1], under: Sampler(picker, seed: 0), runs: 1_000)
         .count { $0.suffix(4).contains(2) }
     }
     #expect(lateCount(RandomWalk()) < 5)
     #expect(lateCount(POS()) > 30)
-    #expect(lateCount(URW()) > 30)
   }
 
   @Test func thePortfolioReachesEveryPartOfALongList() {

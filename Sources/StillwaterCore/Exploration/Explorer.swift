@@ -23,7 +23,6 @@ public struct Explorer: Sendable {
     public static let random: Strategy = Strategy(method: .search(.random))
 
     package static let pos: Strategy = Strategy(method: .search(.pos))
-    package static let urw: Strategy = Strategy(method: .search(.urw))
     package static let pileUp: Strategy = Strategy(method: .search(.pileUp))
 
     /// Random priorities, aimed at bugs that need `depth` things to happen in a certain order.

@@ -74,7 +74,9 @@ package final class Picker {
 
   /// Whether an agent is held up, at a point or as it is picked.
   package func pickPause(of agent: Agent, at point: Point?) -> Bool {
-    ask(.pause, 2, at: point?.moment(after: agent.moment) ?? agent.moment, point) == 1
+    var option = Option(agent)
+    if let point { (option.moment, option.code) = (point.moment(after: agent.moment), point.code) }
+    return withUnsafePointer(to: option) { ask(.pause, 2, Options(start: $0, count: 1), at: option.moment, point) == 1 }
   }
 
   // MARK: - At a point

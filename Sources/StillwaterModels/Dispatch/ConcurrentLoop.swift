@@ -68,7 +68,9 @@ final class ConcurrentLoop {
       // The order in which iterations end matters only if each starts another.
       run.announce(.send(.resource(caller.id), count > Self.width ? .exclusive : .shared))
       finishedCount += 1
-      if finishedCount == count { run.wakeAll(in: caller) } else { startIterations() }
+      guard finishedCount == count else { return startIterations() }
+      run.announce(.gather(.resource(caller.id)))
+      run.wakeAll(in: caller)
     }
     work.announcesUses = true
     return work

@@ -44,6 +44,7 @@ final class GroupModel: ModelBase, Model {
     if notifications[group] == nil { stillwater_object_retain(group) }
     notifications[group, default: []].append((run.spawn(work), work))
     run.announce(.touch(entries(of: group)))
+    if stillwater_group_is_empty(group) { run.announce(.touch(.object(group))) }
     if !releaseIfEmpty(group) { run.announce(.effect) }
     queues.pointAfterUse(of: lane)
   }
@@ -55,7 +56,6 @@ final class GroupModel: ModelBase, Model {
   }
 
   func didLeave(_ group: UnsafeMutableRawPointer) {
-    // Only the last to leave makes a difference, and that one also receives.
     run.announce(.send(.object(group), .shared))
     if releaseIfEmpty(group) { run.offerPoint() } else { run.announce(.effect) }
   }
@@ -64,7 +64,7 @@ final class GroupModel: ModelBase, Model {
   @discardableResult
   func releaseIfEmpty(_ group: UnsafeMutableRawPointer) -> Bool {
     guard isAwaited(group), stillwater_group_is_empty(group) else { return false }
-    run.announce(.receive(.object(group)))
+    run.announce(.gather(.object(group)))
     if let list = lists[group] { run.wakeAll(in: list) }
     guard let due = notifications.removeValue(forKey: group) else { return true }
     for (agent, block) in due {

@@ -14,9 +14,14 @@ final class SignReader: Model {
   ].map { (type: Any.Type) in unsafeBitCast(type, to: UInt.self) }
   /// The classes of swift-atomics and SwiftNIO, by parts of their mangled names.
   private static let atomicClasses: [String] = ["$s7Atomics", "Helpers9NIOAtomic", "Helpers6AtomicC", "Helpers9AtomicBox"]
-  private static let isAtomicClass: Mutex<[UInt: Bool]> = Mutex([:])
-  /// By return address.
-  private static let isDeinit: Mutex<[UInt: Bool]> = Mutex([:])
+  private static let isAtomicClass: AddressTest = AddressTest { type in
+    HeapObject.name(ofClass: type).map { atomicClasses.contains(where: $0.contains) } == true
+  }
+  private static let isInDeinit: AddressTest = AddressTest {
+    Author(returningTo: $0).usersFunction?.hasSuffix("CfD") == true
+  }
+  /// The runtime also gives a sign as each job begins and ends.
+  private static let runsJob: AddressTest = AddressTest { SymbolTable.name(at: $0)?.contains("runJob") == true }
 
   private unowned(unsafe) let run: Run
   private var lookCount: Int = 0
@@ -35,8 +40,11 @@ final class SignReader: Model {
   }
 
   func read(_ sign: StillwaterSign, at address: UInt, of type: UInt, from callers: StillwaterCallers) {
-    if sign == .task { return run.tasks.announceOrder(withTaskAt: address) }
-    if sign == .object { return Self.isAtomic(class: type) ? note(.atomics) : () }
+    if sign == .task {
+      let isOwnJob = Self.runsJob.holds(for: callers.first)
+      return isOwnJob ? run.tasks.announceUse(ofTaskAt: address, .shared) : run.tasks.announceOrder(withTaskAt: address)
+    }
+    if sign == .object { return Self.isAtomicClass.holds(for: type) ? note(.atomics) : () }
     guard let site = ThreadPoints.usersSite(of: callers) else { return }
     switch sign {
     case .initialization: noteInitialization(at: address, of: type)
@@ -57,14 +65,7 @@ final class SignReader: Model {
   func lookForDeinit() {
     lookCount += 1
     guard lookCount <= 200 || run.scheduler.events.isDetailed else { return }
-    let isInDeinit = Self.isDeinit.withLock { answers in
-      stillwater_has_caller { address in
-        if let answer = answers[address] { return answer }
-        answers[address] = Author(returningTo: address).usersFunction?.hasSuffix("CfD") == true
-        return answers[address] == true
-      }
-    }
-    if isInDeinit { run.announce(.deinitializer) }
+    if stillwater_has_caller(Self.isInDeinit.holds) { run.announce(.deinitializer) }
   }
 
   func noteLock(at address: UnsafeRawPointer) {
@@ -78,12 +79,4 @@ final class SignReader: Model {
     if let word = words.last, (word + 4...word + 16).contains(address) { words.removeLast() }
   }
 
-  private static func isAtomic(class type: UInt) -> Bool {
-    isAtomicClass.withLock { answers in
-      if let answer = answers[type] { return answer }
-      let name = HeapObject.name(ofClass: type) ?? ""
-      answers[type] = atomicClasses.contains(where: name.contains)
-      return answers[type] == true
-    }
   }
-}

@@ -64,6 +64,8 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   /// Whether a step of the task was dropped half way, so that it can never end.
   private(set) var isLost: Bool = false
   private(set) var lastActor: UnsafeMutableRawPointer?
+  /// Whether its last job was on an actor.
+  private(set) var hasLeftLane: Bool = false
   private let givenName: String?
   private let origin: Place
   /// Whether another task was waiting when this one threw.
@@ -188,6 +190,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
       return run.scheduler.post(agent, to: beginning(on: lane))
     }
     let lane = agent.lane
+    hasLeftLane = lane != nil
     if lane?.kind == .actor { lastActor = lane?.counterpart }
     phase = job == address ? .goingOn : .endingYield
     if job != address { run.capture.run(job, of: self, on: lane) }
@@ -222,6 +225,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   }
 
   private func noteEndOfJob() {
+    if run.scheduler.events.isDetailed && (hasUsedOwnExecutor || awaitedTaskAddress != nil) { withoutCapture { run.announce(.awaitTask) } }
     if isWithRuntime && stillwater_task_is_finished(address) { retire() } else { noteWhetherAway() }
   }
 
@@ -278,7 +282,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
       stillwater_retain_task(address)
       withoutCapture {
         run.announce(.cancel)
-        run.tasks.announceOrder(withTaskAt: UInt(bitPattern: address))
+        run.tasks.announceUse(ofTaskAt: UInt(bitPattern: address))
       }
       stillwater_cancel_task(address)
       stillwater_release_task(address)
@@ -301,8 +305,11 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
 
   /// The task of this run whose result it waits for.
   var awaitedTask: SimulatedTask? {
-    guard isSafeToInspect, !isAway, let other = stillwater_awaited_task(address) else { return nil }
-    return Self.of(other).flatMap { $0.run === run ? $0 : nil }
+    awaitedTaskAddress.flatMap(Self.of).flatMap { $0.run === run ? $0 : nil }
+  }
+
+  private var awaitedTaskAddress: UnsafeMutableRawPointer? {
+    isSafeToInspect && !isAway ? stillwater_awaited_task(address) : nil
   }
 
   var place: Place {

@@ -51,7 +51,7 @@ package final class TaskSleep: VirtualTimer, Work, Reportable {
   package func perform() {
     let run = sleeper.run
     if run.scheduler.events.isDetailed {
-      withoutCapture { run.tasks.announceOrder(withTaskAt: UInt(bitPattern: sleeper.address)) }
+      withoutCapture { run.tasks.announceUse(ofTaskAt: UInt(bitPattern: sleeper.address)) }
     }
     if isLive {
       sleeper.sleep.timer = nil

@@ -21,7 +21,7 @@ final class TaskTable: RunPart {
   private var actors: [Address: VisitedActor] = [:]
 
   /// Only for a detailed trail. It keeps finished tasks too, since another may await one later.
-  private var agentsByAddress: [UInt: StableID] = [:]
+  private var known: [UInt: (agent: StableID, task: SimulatedTask?)] = [:]
 
   override init(_ scheduler: Scheduler) {
     super.init(scheduler)
@@ -50,31 +50,42 @@ final class TaskTable: RunPart {
     if hasBackground && task.isChild {
       task.isBackground = (scheduler.current?.work as? SimulatedTask)?.isBackground == true
     }
-    if scheduler.events.isDetailed { agentsByAddress[UInt(bitPattern: address)] = agent.id }
+    if scheduler.events.isDetailed { known[UInt(bitPattern: address)] = (agent.id, task) }
     task.index = unfinished.count
     unfinished.append(task)
     return task
   }
 
   func remove(_ task: SimulatedTask) {
+    if !known.isEmpty { known[UInt(bitPattern: task.address)]?.task = nil }
     let last = unfinished.removeLast()
     guard last !== task else { return }
     last.index = task.index
     unfinished[task.index] = last
   }
 
-  /// The caller has found a task finished, or has resumed it. Anything else at `address` is of no interest.
+  /// The caller has acted on a task, or with `.shared`, is running its code. Anything else at `address` is of no interest.
+  func announceUse(ofTaskAt address: UInt, _ access: Access = .exclusive) {
+    if let task = known[address] { scheduler.events.detail(.touch(.agent(task.agent), access)) }
+  }
+
+  /// The caller has found a task finished, or is waking it.
+  ///
+  /// Had a wake come before its wait, the task would have gone straight on. It can do that after a wait as well, so
+  /// the other order is worth a run only if waiting gave up an actor or an executor.
   func announceOrder(withTaskAt address: UInt) {
-    if let agent = agentsByAddress[address] { scheduler.events.detail(.touch(.agent(agent))) }
+    if address == UInt(bitPattern: stillwater_current_task()) { return announceUse(ofTaskAt: address, .shared) }
+    if let task = known[address]?.task, !task.isFinished, task.agent.state == .suspended, !task.hasUsedOwnExecutor, !task.hasLeftLane { return }
+    announceUse(ofTaskAt: address)
   }
 
   /// Tells a detailed trail which task's code is running, in whosever step, and which tasks have been cancelled since
   /// the last call. The runtime cancels children with no captured call.
   func announceUses() {
-    announceOrder(withTaskAt: UInt(bitPattern: stillwater_current_task()))
+    announceUse(ofTaskAt: UInt(bitPattern: stillwater_current_task()), .shared)
     guard unfinished.count <= Self.mostTasksWatched else { return scheduler.events.detail(.unknownUse) }
     for task in unfinished where task.isCancelled && !exchange(&task.wasSeenCancelled, with: true) {
-      announceOrder(withTaskAt: UInt(bitPattern: task.address))
+      announceUse(ofTaskAt: UInt(bitPattern: task.address))
     }
   }
 

@@ -31,6 +31,10 @@ package enum Event {
   /// Sends that are `.shared` have the same effect in any order.
   case send(Channel, Access = .exclusive)
   case receive(Channel)
+  /// The agent was the last of several to send, and what it wakes next follows them all. Any other might have been last.
+  case gather(Channel)
+  /// The agent has suspended until another task ends.
+  case awaitTask
   /// The agent has used something whose order of use matters, but which says nothing about causes.
   case touch(Channel, Access = .exclusive)
   /// The agent is at a point, and uses the variable or takes the lock at an address. There is a

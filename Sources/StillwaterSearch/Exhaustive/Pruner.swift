@@ -92,7 +92,7 @@ struct Pruner {
       branch.forks[position]
       ?? Branch.Fork(settled: Set(decided.asleep + [decided.pick]), sleepers: sleeper(at: position).map { [$0] } ?? [])
     let candidates = reversal.agents.compactMap(decided.agents.firstIndex)
-    guard !candidates.contains(where: fork.settled.contains) else { return }
+    guard !candidates.contains(where: fork.settled.contains), reversal.isNeeded || !candidates.isEmpty else { return }
     // If none of them was ready, something that was not seen made it so, and any agent may lead there.
     for index in candidates.first.map({ [$0] }) ?? Array(decided.agents.indices)
     where fork.settled.insert(index).inserted {

@@ -5,6 +5,8 @@ struct Reversals {
   struct Reversal {
     let position: Int
     let agents: [StableID]
+    /// False if it is enough to try them where they are on offer.
+    var isNeeded: Bool = true
   }
 
   /// A set of the stretches since the run was last idle.
@@ -83,7 +85,7 @@ struct Reversals {
     if stretch.isOpaque { lastOpaque = index }
     for rival in races { reverse(rival, and: index) }
     guard let position = stretch.position else { return }
-    found += stretch.displaced.map { Reversal(position: position, agents: [$0]) }
+    found += stretch.displaced.map { Reversal(position: position, agents: [$0], isNeeded: false) }
   }
 
   /// The reversed run has, in place of `earlier`, all that does not depend on it and then `later`. It can begin

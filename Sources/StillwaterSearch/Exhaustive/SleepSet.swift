@@ -24,7 +24,7 @@ struct SleepSet {
 
     fileprivate func conflicts(with stretch: Stretch, since start: Int, in subjects: Subjects) -> Bool {
       // A stretch's first use is of its own agent. A sleeper that used an agent was not its first user.
-      stretch.isOpaque || stretch.displaced.contains(agent)
+      stretch.isOpaque || stretch.displaced.contains(agent) || stretch.awaitsTask
         || (stretch.uses + stretch.passages).enumerated().contains { index, use in
           guard use.subject < subjectCount else {
             return index > 0 && hasUnnumberedUse && subjects.origins[use.subject].event <= start

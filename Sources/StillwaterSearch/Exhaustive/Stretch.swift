@@ -19,6 +19,8 @@ struct Stretch {
   var causes: [Int] = []
   /// The agents that were ready before it, and that it made wait.
   var displaced: [StableID] = []
+  /// Whether it has begun to wait for a task, whose end now does more than it did before.
+  var awaitsTask: Bool = false
   /// Whether it must be taken to conflict with every other.
   var isOpaque: Bool = false
   /// Whether a decision was made inside it, so that another time it may do something else.

@@ -10,6 +10,9 @@ struct StretchReader {
   private var eventCount: Int = 0
   /// For each agent, what has woken it or made it ready since it last ran.
   private var causes: [StableID: [Int]] = [:]
+  /// The stretches that have sent on each channel, and those of them that the present one has gathered.
+  private var senders: [Int: [Int]] = [:]
+  private var gathered: [Int] = []
   /// The queues that each agent holds.
   private var holds: [StableID?: [(lane: ResourceID, access: Access)]] = [:]
   /// For each agent that is in the middle of a job, the first stretch of that.
@@ -44,10 +47,11 @@ struct StretchReader {
   private mutating func begin(_ agent: StableID?, at position: Int?) {
     stretches.append(Stretch(agent: agent, position: position, start: eventCount))
     stretches[last].isOpaque = exchange(&isNextOpaque, with: false)
+    gathered = []
     guard let agent else { return }
     stepStarts[agent] = stepStarts[agent] ?? last
     stretches[last].causes = causes.removeValue(forKey: agent) ?? []
-    use(subjects.number(of: .agent(agent)))
+    use(subjects.number(of: .agent(agent)), .shared)
   }
 
   private mutating func read(_ event: Event) {
@@ -57,10 +61,9 @@ struct StretchReader {
       begin(nil, at: nil)
       lastIdle = last
     case .run(let agent, _, _) where agent != stretches[last].agent: stretches[last].isOpaque = true
-    case .wake(let agent, _):
-      // Had this come before the agent began to wait, that would have gone straight on.
-      use(subjects.number(of: .agent(agent)))
-      causes[agent, default: []].append(last)
+    case .wake(let agent, _): causes[agent, default: []] += gathered + [last]
+    case .gather(let channel): gathered += senders[subjects.number(of: channel)] ?? []
+    case .awaitTask: stretches[last].awaitsTask = true
     case .enable(let agent): causes[agent, default: []].append(last)
     case .displace(let agent):
       use(subjects.number(of: .agent(agent)))
@@ -72,8 +75,10 @@ struct StretchReader {
       let agent = stretches[last].agent
       let index = holds[agent]?.lastIndex { $0.lane == lane }
       pass(lane, index.flatMap { holds[agent]?.remove(at: $0).access } ?? .exclusive)
-    case .send(let channel, let access), .touch(let channel, let access):
+    case .send(let channel, let access):
       use(subjects.number(of: channel), access)
+      senders[subjects.number(of: channel), default: []].append(last)
+    case .touch(let channel, let access): use(subjects.number(of: channel), access)
     case .receive(let channel): use(subjects.number(of: channel))
     case .endStep: stepStarts[stretches[last].agent] = nil
     case .lastRelease:

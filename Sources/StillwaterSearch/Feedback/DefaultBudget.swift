@@ -11,8 +11,8 @@ package struct DefaultBudget {
   private static let cap: (work: Int, runs: Int) = (6_000_000_000, 6)
   /// A search that sees no new ordering at all stops after this many runs.
   private static let leastRuns: Int = 200
-  /// One whose orderings are new only in their details stops after this much work, or this many runs.
-  private static let ample: (work: Int, runs: Int) = (400_000_000, 5_000)
+  /// One whose orderings are new only in their details stops after this much work, within this range of runs.
+  private static let ample: (work: Int, runs: ClosedRange<Int>) = (500_000_000, 500...5_000)
   /// Either way, it goes on until its last find is no later than this fraction of its way.
   private static let patience: Int = 4
 
@@ -33,7 +33,7 @@ package struct DefaultBudget {
     if feedback.hasNewFeature { runOfLastFeature = runs }
     guard !hasLead else { return nil }
     if runs >= max(Self.leastRuns, Self.patience * runOfLastOrdering) { return .driedUp }
-    let hasHadAmple = runs >= Self.ample.runs || (work >= Self.ample.work && runs >= 30)
+    let hasHadAmple = runs >= (work >= Self.ample.work ? Self.ample.runs.lowerBound : Self.ample.runs.upperBound)
     return hasHadAmple && runs >= Self.patience / 2 * runOfLastFeature ? .driedUp : nil
   }
 }

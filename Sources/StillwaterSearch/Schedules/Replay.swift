@@ -69,7 +69,8 @@ package final class Replay: SearchStrategy {
   }
 
   private func answer(_ decision: Decision) -> Int {
-    let place = key(key(of: decision.name), decision.kind, about: decision.options.first?.id)
+    let task = decision.kind == .cancellation ? decision.options[0].id : nil
+    let place = key(key(of: decision.name), decision.kind, about: task)
     guard let index = pending[place]?.popFirst() else { return 0 }
     useCounts[index] = 1
     guard case .answer(_, let pick) = constraints[index].effect else { return 1 }

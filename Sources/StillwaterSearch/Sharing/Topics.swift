@@ -18,7 +18,6 @@ struct Topics {
   /// Grows whenever a topic or a gate is added.
   private(set) var gateCount: Int = 0
 
-  var isEmpty: Bool { topics.isEmpty }
   var hasUntried: Bool { topics.contains { !$0.isTried } }
 
   mutating func beginRun() {

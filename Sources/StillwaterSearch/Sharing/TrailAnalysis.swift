@@ -107,7 +107,7 @@ struct TrailAnalysis {
     case .send(let channel, _):
       let subject = subject(of: channel)
       subjects[subject].sent = send(after: subjects[subject].sent)
-    case .receive(let channel):
+    case .receive(let channel), .gather(let channel):
       receive(subjects[subject(of: channel)].sent)
       noteEffect()
     case .barrier(isCertain: true): causality.addBarrier()

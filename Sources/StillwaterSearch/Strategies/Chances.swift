@@ -1,31 +1,33 @@
 /// Answers the decisions of a sampled run that are not about who goes next.
 struct Chances {
-  private var plans: [Decision.Kind: ChancePlan] = [:]
+  private var cancellations: ChancePlan = ChancePlan()
+  private var drifts: ChancePlan = ChancePlan()
+  private var liberties: ChancePlan = ChancePlan()
+  private var pauses: PausePlan = PausePlan()
   private var takesLiberties: Bool = false
-  private var pauses: Bool = false
 
   mutating func beginRun(using generator: inout Generator) {
     // Either changes a run so much that it would hide the bugs that need neither.
-    (takesLiberties, pauses) = (generator.next(below: 2) == 0, generator.next(below: 3) == 0)
+    takesLiberties = generator.next(below: 2) == 0
+    pauses.beginRun(pausing: generator.next(below: 3) == 0, using: &generator)
   }
 
   mutating func pick(_ decision: Decision, using generator: inout Generator) -> Int {
-    let kind = decision.kind
-    if kind == .value || kind == .race || kind == .priority { return generator.next(below: decision.count) }
-    let isDue = plans[kind, default: ChancePlan()].isDue(
-      for: decision.options.first?.agent ?? 0, recurs: kind == .drift || kind == .liberty, using: &generator)
-    let isAllowed =
-      switch kind {
-      case .liberty: takesLiberties
-      case .pause: pauses
-      // Drift of its own would use up what a pause is to have.
-      case .drift: !pauses
-      default: true
-      }
-    return isDue && isAllowed ? 1 + generator.next(below: decision.count - 1) : 0
+    let isDue: Bool
+    switch decision.kind {
+    case .cancellation: isDue = cancellations.isDue(for: decision.options[0].agent, recurs: false, using: &generator)
+    // Other drift would use up what a pause is to have.
+    case .drift: isDue = drifts.isDue(for: 0, recurs: true, using: &generator) && !pauses.isPlanned
+    case .liberty: isDue = liberties.isDue(for: 0, recurs: true, using: &generator) && takesLiberties
+    case .pause: isDue = pauses.isDue(at: decision.options[0].code)
+    case .step, .interruption, .value, .race, .priority: return generator.next(below: decision.count)
+    }
+    return isDue ? 1 + generator.next(below: decision.count - 1) : 0
   }
 
   mutating func endRun() {
-    for index in plans.indices { plans.values[index].endRun() }
+    cancellations.endRun()
+    drifts.endRun()
+    liberties.endRun()
   }
 }

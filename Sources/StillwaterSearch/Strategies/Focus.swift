@@ -20,6 +20,7 @@ final class Focus: SamplingMethod {
   }
 
   func pick(_ decision: Decision) -> Int {
-    decision.options.firstIndex { !gates.contains($0.code) } ?? method.pick(decision)
+    guard !gates.isEmpty else { return method.pick(decision) }
+    return decision.options.firstIndex { !gates.contains($0.code) } ?? method.pick(decision)
   }
 }

@@ -16,9 +16,10 @@ package final class PileUp: SamplingMethod {
 
   package func beginRun(seed: UInt64, length: Int) {
     var generator = Generator(seed: seed)
-    holdAfter = generator.next(below: longestAgent + 1)
+    // There are few ways to pile up, so each is tried in turn.
+    holdAfter = holdAfter < longestAgent ? holdAfter + 1 : 0
+    if holdAfter == 0 { releasesNewestFirst.toggle() }
     releaseSeed = generator.next()
-    releasesNewestFirst = generator.next(below: 2) == 0
     stepsTaken.reset()
     childCounts.reset()
   }

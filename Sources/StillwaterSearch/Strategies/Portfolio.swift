@@ -28,16 +28,18 @@ struct Portfolio {
   /// Without `sharing`, the search switches only at suspensions.
   init(sharing: Sharing?, feedback: Feedback?) {
     (self.sharing, self.feedback) = (sharing, feedback)
-    let methods: [any SamplingMethod] = [RandomWalk(), PileUp(), POS(), PCT(depth: 3), URW()]
-    var tactics = methods.map { Tactic(method: $0) }
-    tactics.append(Tactic(method: POS(), followsFind: true))
+    var tactics = [
+      Tactic(method: RandomWalk(), reach: sharing == nil ? .steps : .somePoints), Tactic(method: PileUp()),
+      Tactic(method: PCT(depth: 3)),
+    ]
     if let sharing {
-      let focus = { (method: any SamplingMethod) in Tactic(method: Focus(method, on: sharing), reach: .allPoints, need: .topic) }
-      tactics.insert(Tactic(method: RandomWalk(), reach: .somePoints), at: 0)
-      tactics += [Tactic(method: Wedge(sharing), reach: .allPoints, need: .conflict)]
-      tactics += [focus(POS()), focus(RandomWalk()), focus(PileUp()), focus(POS())]
-      tactics[tactics.count - 1].followsFind = true
-      tactics += [Tactic(method: POS(), reach: .somePoints), Tactic(method: PCT(depth: 3), reach: .somePoints)]
+      let focus = { (method: any SamplingMethod, followsFind: Bool) in
+        Tactic(method: Focus(method, on: sharing), reach: .allPoints, aim: .topic, followsFind: followsFind)
+      }
+      tactics.append(Tactic(method: Wedge(sharing), reach: .allPoints, aim: .conflict))
+      tactics += [focus(POS(), false), focus(RandomWalk(), false), focus(POS(), true)]
+    } else {
+      tactics += [Tactic(method: POS()), Tactic(method: POS(), followsFind: true)]
     }
     entries = tactics.map { Entry(tactic: $0) }
   }
@@ -61,8 +63,8 @@ struct Portfolio {
   private var lead: Int? {
     guard let sharing, runCount % 3 != 0 else { return nil }
     let prefersConflict = runCount % 3 == 1 || !sharing.topics.hasUntried
-    if sharing.hasUntriedSuspect && prefersConflict { return entries.firstIndex { $0.tactic.need == .conflict } }
-    return sharing.topics.hasUntried ? entries.firstIndex { $0.tactic.need == .topic } : nil
+    if sharing.hasUntriedSuspect && prefersConflict { return entries.firstIndex { $0.tactic.aim == .conflict } }
+    return sharing.topics.hasUntried ? entries.firstIndex { $0.tactic.aim == .topic } : nil
   }
 
   private var untried: Int? { entries.firstIndex { $0.runCount == 0 && isUsable($0.tactic) } }
@@ -76,10 +78,6 @@ struct Portfolio {
 
   private func isUsable(_ tactic: Tactic) -> Bool {
     if tactic.followsFind && feedback?.finds.isEmpty != false { return false }
-    return switch tactic.need {
-    case .nothing: true
-    case .conflict: sharing?.hasConflicts == true
-    case .topic: sharing?.topics.isEmpty == false
-    }
+    return tactic.aim != .conflict || sharing?.hasConflicts == true
   }
 }

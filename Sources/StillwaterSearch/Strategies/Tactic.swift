@@ -9,8 +9,8 @@ struct Tactic {
     case allPoints
   }
 
-  /// What must be known before a tactic is of any use.
-  enum Need {
+  /// What it concentrates on, of all that earlier runs have shown.
+  enum Aim {
     case nothing
     case conflict
     case topic
@@ -18,7 +18,7 @@ struct Tactic {
 
   let method: any SamplingMethod
   var reach: Reach = .steps
-  var need: Need = .nothing
+  var aim: Aim = .nothing
   /// Whether the run first follows part of a schedule that has found something new.
   var followsFind: Bool = false
 }

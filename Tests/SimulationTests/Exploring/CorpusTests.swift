@@ -67,7 +67,7 @@ extension Program {
 
 extension Explorer.Strategy {
   static let everySearch: [Self] = [
-    .portfolio, .random, .pct(depth: 1), .pct(depth: 3), .pos, .urw, .pileUp, .exhaustive(),
+    .portfolio, .random, .pct(depth: 1), .pct(depth: 3), .pos, .pileUp, .exhaustive(),
     .exhaustive(bound: 2),
   ]
 }
