@@ -11,10 +11,11 @@ func measureCorpus(_ size: Size, comparingStrategies: Bool) async {
   ]
   let strategies = all.suffix(comparingStrategies ? all.count : 1)
   // The tests, and whoever tunes the search, use the seeds from zero.
-  let base = UInt64(ProcessInfo.processInfo.environment["BASE"] ?? "1000")! //DEBUG
-  let seeds: Range<UInt64> = base..<(size.isTiny ? base+1 : base+20)
+  let base = UInt64(ProcessInfo.processInfo.environment["BASE"] ?? "1000")!  //DEBUG
+  let seeds: Range<UInt64> = base..<(size.isTiny ? base + 1 : base + 20)
   let titles = ["Program"] + strategies.map(\.name) + ["Default, worst", "Time", "Twin"]
-  print("| \(titles.joined(separator: " | ")) |\n|\(String(repeating: "---|", count: titles.count))")
+  print(
+    "| \(titles.joined(separator: " | ")) |\n|\(String(repeating: "---|", count: titles.count))")
 
   var total: Double = 0
   for program in Program.buggy where size.wants(program.name) {
@@ -34,7 +35,8 @@ func measureCorpus(_ size: Size, comparingStrategies: Bool) async {
       cells.append(found.isEmpty ? "missed" : "\(mean)\(suffix)")
     }
     total += time
-    let twin = await program.search(isFixed: true, runs: size.isTiny || getenv("BASE") != nil ? 2 : nil) //DEBUG
+    let twin = await program.search(
+      isFixed: true, runs: size.isTiny || getenv("BASE") != nil ? 2 : nil)  //DEBUG
     cells += [found.max().map(String.init) ?? "missed", formatSeconds(time)]
     cells.append(twin.failure == nil ? "clean in \(twin.runs)" : "**flagged**")
     print("| \(cells.joined(separator: " | ")) |")

@@ -70,7 +70,9 @@ struct Load: Sendable {
     Load(name: "timers") { (count: Int) in
       await simulate { sim in
         await MainActor.run {
-          for index in 0..<count { _ = Timer.scheduledTimer(withTimeInterval: Double(index), repeats: false) { _ in } }
+          for index in 0..<count {
+            _ = Timer.scheduledTimer(withTimeInterval: Double(index), repeats: false) { _ in }
+          }
         }
         await sim.advance(by: .seconds(count))
       }
@@ -131,8 +133,11 @@ func measureScale(_ size: Size) throws {
     let (small, large) = try costs(of: load, at: 1_000, size)
     Row(work: "A search of 10,000 \(load.name): time", baseline: "1,000", target: 15)
       .report(large.map { $0[0] }, against: small.map { $0[0] })
-    Row(work: "A search of 10,000 \(load.name): added memory", baseline: "1,000", target: 15, format: formatBytes)
-      .report(large.map { $0[2] }, against: small.map { $0[2] })
+    Row(
+      work: "A search of 10,000 \(load.name): added memory", baseline: "1,000", target: 15,
+      format: formatBytes
+    )
+    .report(large.map { $0[2] }, against: small.map { $0[2] })
   }
 
   for load: Load in Load.growing where size.wants(load.name) {

@@ -87,7 +87,7 @@ bool stillwater_has_caller(bool (^__attribute__((noescape)) isWanted)(uintptr_t)
   enum { DEEPEST = 48 };
   const uintptr_t *frame = __builtin_frame_address(0);
   for (int depth = 0; frame && depth < DEEPEST; depth++, frame = stillwater_frame_above(frame)) {
-    if (isWanted(frame[1])) return true;
+    if (frame[1] && isWanted(frame[1])) return true;
   }
   return false;
 }

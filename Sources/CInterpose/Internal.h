@@ -214,6 +214,8 @@ struct timespec;
 int64_t stillwater_deadline_of(const struct timespec *time);
 
 extern bool stillwater_has_abandoned_a_step;
+/// See `stillwater_watch_tasks`.
+extern _Atomic bool stillwater_stands_in_for_sanitizer;
 
 /// Whether a captured call has been given a function that is neither Dispatch's nor the runtime's.
 bool stillwater_is_users_function(void *function);

@@ -57,6 +57,12 @@ bool stillwater_is_in_fresh_initializer(void) {
   return innermost_initializer && innermost_initializer->is_fresh && !stillwater_thread.section_depth;
 }
 
+static void perform_once(Once *once, void (*initialize)(void *), void *context) {
+  REAL(swift_once)(once, initialize, context);
+  // A runtime that believes in a thread sanitizer leaves a one here, so that each later use takes its slow path.
+  if (stillwater_stands_in_for_sanitizer) __atomic_store_n(&once->flag, -1, __ATOMIC_RELEASE);
+}
+
 void swift_once(Once *once, void (*initialize)(void *), void *context) {
   if (__atomic_load_n(&once->flag, __ATOMIC_RELAXED) < 0) {
     GIVE_SIGN(Static, once, 0);
@@ -65,7 +71,7 @@ void swift_once(Once *once, void (*initialize)(void *), void *context) {
   if (!stillwater_thread.run) {
     Once *outer = real_initializer;
     real_initializer = once;
-    REAL(swift_once)(once, initialize, context);
+    perform_once(once, initialize, context);
     real_initializer = outer;
     return;
   }
@@ -76,7 +82,7 @@ void swift_once(Once *once, void (*initialize)(void *), void *context) {
   }
   Initializer initializer = {once, enter_initializer(once), innermost_initializer};
   innermost_initializer = &initializer;
-  REAL(swift_once)(once, initialize, context);
+  perform_once(once, initialize, context);
   innermost_initializer = initializer.outer;
   leave_initializer(once);
 }

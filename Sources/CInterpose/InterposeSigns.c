@@ -50,6 +50,8 @@ SWIFT_CALL Pair swift_modifyAtReferenceWritableKeyPath(void *frame, void *root, 
 
 // MARK: - Tasks
 
+_Atomic bool stillwater_stands_in_for_sanitizer;
+
 static void note_order(const void *job) { GIVE_SIGN(Task, job, 0); }
 
 // The runtime tells the thread sanitizer whenever one task finds another finished or resumes it, through these
@@ -60,6 +62,7 @@ bool stillwater_watch_tasks(void) {
   void **release = dlsym(RTLD_DEFAULT, "_swift_tsan_release");
   if (!isEnabled || !acquire || !release || *isEnabled) return false;
   *acquire = *release = note_order;
+  stillwater_stands_in_for_sanitizer = true;
   __atomic_store_n(isEnabled, true, __ATOMIC_RELEASE);
   return true;
 }

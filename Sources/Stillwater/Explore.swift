@@ -28,11 +28,12 @@ import Foundation
 @available(Stillwater 1, *)
 @discardableResult
 public func explore<Seed: BinaryInteger>(
-  _ strategy: Explorer.Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil, seed: Seed = UInt64(0),
+  _ strategy: Explorer.Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil,
+  seed: Seed = UInt64(0),
   leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
   startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
   drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
- regressions: [String] = [], knownRaces: [String] = [],
+  regressions: [String] = [], knownRaces: [String] = [],
   isolation: isolated (any Actor)? = #isolation,
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
   @_implicitSelfCapture _ body: @escaping (Simulation) async throws -> Void
@@ -40,7 +41,8 @@ public func explore<Seed: BinaryInteger>(
   let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
   let options: RunOptions = RunOptions(
     leftovers: leftovers, limits: limits, start: start,
- search: SearchOptions(drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
+    search: SearchOptions(
+      drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
   let explorer: Explorer = Explorer(strategy, runs: runs, for: time, seed: seed)
   return await Session(.explore(explorer), options, at: location).perform(body)
 }
@@ -54,18 +56,20 @@ public func explore<Seed: BinaryInteger>(
 @_disfavoredOverload
 @discardableResult
 public func explore<Seed: BinaryInteger>(
-  _ strategy: Explorer.Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil, seed: Seed = UInt64(0),
+  _ strategy: Explorer.Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil,
+  seed: Seed = UInt64(0),
   leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
   startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
   drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
- regressions: [String] = [], knownRaces: [String] = [],
+  regressions: [String] = [], knownRaces: [String] = [],
   fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
   @_implicitSelfCapture _ body: @escaping (Simulation) throws -> Void
 ) -> Explorer.Outcome {
   let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
   let options: RunOptions = RunOptions(
     leftovers: leftovers, limits: limits, start: start,
- search: SearchOptions(drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
+    search: SearchOptions(
+      drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
   let explorer: Explorer = Explorer(strategy, runs: runs, for: time, seed: seed)
   return BlockingSession(Session(.explore(explorer), options, at: location), code: body).perform()
 }
@@ -80,7 +84,7 @@ extension Explorer {
     leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
     startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
     drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
- regressions: [String] = [], knownRaces: [String] = [],
+    regressions: [String] = [], knownRaces: [String] = [],
     isolation: isolated (any Actor)? = #isolation,
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
     @_implicitSelfCapture _ body: @escaping (Simulation) async throws -> Void
@@ -88,7 +92,8 @@ extension Explorer {
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
     let options: RunOptions = RunOptions(
       leftovers: leftovers, limits: limits, start: start,
- search: SearchOptions(drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
+      search: SearchOptions(
+        drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
     return await Session(.silent(self), options, at: location).perform(body)
   }
 
@@ -99,14 +104,15 @@ extension Explorer {
     leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
     startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
     drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
- regressions: [String] = [], knownRaces: [String] = [],
+    regressions: [String] = [], knownRaces: [String] = [],
     fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
     @_implicitSelfCapture _ body: @escaping (Simulation) throws -> Void
   ) -> Outcome {
     let location: SourceLine = SourceLine(fileID: fileID, filePath: filePath, line: line)
     let options: RunOptions = RunOptions(
       leftovers: leftovers, limits: limits, start: start,
- search: SearchOptions(drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
+      search: SearchOptions(
+        drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
     return BlockingSession(Session(.silent(self), options, at: location), code: body).perform()
   }
 }

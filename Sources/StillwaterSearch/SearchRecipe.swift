@@ -31,7 +31,9 @@ package struct SearchRecipe: Equatable, Sendable {
 
   package func makeStrategy(sharing: Sharing?, feedback: Feedback?) -> any SearchStrategy {
     let sampler = { (method: any SamplingMethod) in
-      Sampler(method, attention: sharing == nil ? .none : .shared, seed: seed, shard: shard, feedback: feedback)
+      Sampler(
+        method, attention: sharing == nil ? .none : .shared, seed: seed, shard: shard,
+        feedback: feedback)
     }
     return switch method {
     case .portfolio: Sampler(seed: seed, shard: shard, sharing: sharing, feedback: feedback)

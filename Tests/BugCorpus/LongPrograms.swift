@@ -20,7 +20,9 @@
     },
     Program("connection closed by its health check") { _, isFixed in
       let pool = ConnectionPool(checksAgain: isFixed)
-      let serve: Block = { for _ in 0..<150 { try pool.withConnection { try require(!$0.value, "it was closed") } } }
+      let serve: Block = {
+        for _ in 0..<150 { try pool.withConnection { try require(!$0.value, "it was closed") } }
+      }
       try runOnThreads([serve, serve, serve, { pool.closeOneIfIdle() }])
     },
     Program("edit during the last upload") { sim, isFixed in

@@ -39,7 +39,9 @@ package struct Program: Sendable, CustomStringConvertible {
     _ strategy: Explorer.Strategy = .portfolio, isFixed: Bool = false, runs: Int? = nil,
     seed: UInt64 = 0
   ) async -> Explorer.Outcome {
-    await Explorer(strategy, runs: runs, seed: seed).run(drift: drift) { try await run($0, isFixed) }
+    await Explorer(strategy, runs: runs, seed: seed).run(drift: drift) {
+      try await run($0, isFixed)
+    }
   }
 }
 

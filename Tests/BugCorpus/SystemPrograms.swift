@@ -54,7 +54,11 @@
     Program("task blocks for a task", fails: .deadlock) { _, isFixed in
       let fetch: @Sendable () -> Void = {
         let done = DispatchSemaphore(value: 0)
-        if isFixed { DispatchQueue.global().async { done.signal() } } else { Task { done.signal() } }
+        if isFixed {
+          DispatchQueue.global().async { done.signal() }
+        } else {
+          Task { done.signal() }
+        }
         done.wait()
       }
       await withTaskGroup { group in for _ in 0..<4 { group.addTask { fetch() } } }
@@ -98,7 +102,9 @@
         for worker in 0..<2 {
           group.addTask {
             while true {
-              if let end = await store.acquire(for: worker), Date() + 1 < end { return await store.write(as: worker) }
+              if let end = await store.acquire(for: worker), Date() + 1 < end {
+                return await store.write(as: worker)
+              }
               try await Task.sleep(for: .seconds(1))
             }
           }

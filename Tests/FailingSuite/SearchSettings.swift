@@ -46,3 +46,22 @@ import Testing
     }
   }
 }
+
+@Test(.explored(for: .seconds(6))) func searchesForSixSeconds() {
+  _ = Simulation.current.choose(from: [1, 2])
+}
+
+@Suite(.explored(runs: 3_000)) struct GoalsInWorkers {
+  /// Most legs of the search do not get there.
+  @Test func reachesARareGoal() async throws {
+    let sim = Simulation.current
+    sim.sometimes("rare", sim.choose(from: Array(0..<700)) == 5)
+    async let first: Void = sim.clock.sleep(for: .milliseconds(100))
+    try await sim.clock.sleep(for: .milliseconds(101))
+    try await first
+  }
+
+  @Test func missesItsGoal() {
+    Simulation.current.sometimes("never", Simulation.current.choose(from: [1, 2]) == 3)
+  }
+}

@@ -187,7 +187,8 @@ struct Interpreter: Sendable {
         let mortal = Mortal(later([Action(kind: .mark, number: action.number)], under: nil))
         world[name].queue.async { [weak mortal] in withExtendedLifetime(mortal, work) }
       case .readWrite(let isWrite):
-        _ = isWrite ? pthread_rwlock_wrlock(world.readWrite) : pthread_rwlock_rdlock(world.readWrite)
+        _ =
+          isWrite ? pthread_rwlock_wrlock(world.readWrite) : pthread_rwlock_rdlock(world.readWrite)
         unguarded.block(on: children)
         pthread_rwlock_unlock(world.readWrite)
       case .threadSleep:

@@ -61,7 +61,8 @@ struct ProgramMaker {
       (queued, .queue), (queued, .queue), (queued, .queue), (queued, .queue),
       (pick([.thread, .runLoop]), .thread), (.locked, .leaf), (.mutex, .leaf), (.loop, .leaf),
       (pick([.timedWait, .timedWait, .condition]), .leaf), (.threadSleep, nil),
-      (.isolatedDeinit, nil), (.twoWaiters, nil), (.weakReference(queue), .leaf), (.readWrite(isWrite: pick([true, false])), .leaf),
+      (.isolatedDeinit, nil), (.twoWaiters, nil), (.weakReference(queue), .leaf),
+      (.readWrite(isWrite: pick([true, false])), .leaf),
     ])
     return action(kind, childrenIn: inner)
   }

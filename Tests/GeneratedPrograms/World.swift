@@ -44,10 +44,10 @@ final class World: @unchecked Sendable {
 
   init() {
     #if os(Linux)
-    var options = pthread_rwlockattr_t()
-    pthread_rwlockattr_init(&options)
-    pthread_rwlockattr_setkind_np(&options, Int32(PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP))
-    pthread_rwlock_init(readWrite, &options)
+      var options = pthread_rwlockattr_t()
+      pthread_rwlockattr_init(&options)
+      pthread_rwlockattr_setkind_np(&options, Int32(PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP))
+      pthread_rwlock_init(readWrite, &options)
     #endif
     let all: [Action.Actor: any Actor] = [
       .plain: Plain(), .global: Shared.shared, .main: MainActor.shared, .ownExecutor: OnQueue(),

@@ -14,6 +14,20 @@ import Testing
     }
   }
 
+  @Test func aSearchVariesADelayWithinItsRangeAndSimulateTakesTheLeast() async {
+    let times = Log<Duration>()
+    let body: (Simulation) async -> Void = { sim in
+      let http = HTTPStubs()
+      http.stub(.any, with: .status(200).delayed(within: .seconds(1) ... .seconds(9)))
+      _ = await http.session.fetch("/a")
+      times.add(sim.elapsed)
+    }
+    await simulate(body)
+    #expect(times.entries == [.seconds(1)])
+    await explore(runs: 150, body)
+    #expect(Set(times.entries) == Set((1...9).map(Duration.seconds)))
+  }
+
   @Test @MainActor func settleAndAdvanceSeeHandlersRun() async {
     await simulate { @MainActor sim in
       let http = HTTPStubs()

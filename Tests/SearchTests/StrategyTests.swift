@@ -64,7 +64,8 @@ import Testing
 
   @Test func thePortfolioReachesEveryPartOfALongList() {
     let steps = Array(repeating: 1, count: 600)
-    let orders = interleavings(of: steps, under: Sampler(seed: 0, sharing: nil, feedback: nil), runs: 40)
+    let orders = interleavings(
+      of: steps, under: Sampler(seed: 0, sharing: nil, feedback: nil), runs: 40)
     #expect(orders.allSatisfy { $0.sorted() == Array(1...600) })
     #expect(Set(orders.map { ($0[0] - 1) / 200 }) == [0, 1, 2])
   }

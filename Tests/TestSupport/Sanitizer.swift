@@ -9,3 +9,10 @@ package let isSanitizerOn =
 
 /// An optimized or sanitized build has fewer hops and points, and so other schedules.
 package let isPlainDebugBuild: Bool = _isDebugAssertConfiguration() && !isSanitizerOn
+
+/// Whether a search can tell which steps share nothing.
+#if INTERPOSED
+  package let seesAllSharing: Bool = isPlainDebugBuild
+#else
+  package let seesAllSharing: Bool = false
+#endif

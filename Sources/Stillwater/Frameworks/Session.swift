@@ -155,7 +155,8 @@ final class Session: @unchecked Sendable {
     if outcome.coverage.fallsShort {
       TestReporter.warn(outcome.description, at: settings.location)
     } else if !outcome.coverage.notes.isEmpty {
-      writeToStandardError("\(settings.title): note: \(outcome.coverage.notes.joined(separator: " "))\n")
+      writeToStandardError(
+        "\(settings.title): note: \(outcome.coverage.notes.joined(separator: " "))\n")
     }
   }
 }

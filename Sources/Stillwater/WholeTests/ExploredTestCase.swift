@@ -19,7 +19,8 @@
 
     override class var options: RunOptions {
       var options: RunOptions = super.options
-      options.search = SearchOptions(drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces)
+      options.search = SearchOptions(
+        drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces)
       return options
     }
   }

@@ -77,15 +77,18 @@ extension Trait where Self == SimulationTrait {
 
   /// Runs the test under many schedules, with the options of `explore`.
   public static func explored<Seed: BinaryInteger>(
-    _ strategy: Explorer.Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil, seed: Seed = UInt64(0),
+    _ strategy: Explorer.Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil,
+    seed: Seed = UInt64(0),
     leftovers: Simulation.Leftovers = .fail, limits: Simulation.Limits = Simulation.Limits(),
     startingAt start: Date = Date(timeIntervalSinceReferenceDate: 0),
     drift: Duration = .zero, switching: Explorer.Switching = .anywhere,
- regressions: [String] = [], knownRaces: [String] = []
+    regressions: [String] = [], knownRaces: [String] = []
   ) -> Self {
     let options: RunOptions = RunOptions(
       leftovers: leftovers, limits: limits, start: start,
- search: SearchOptions(drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
-    return Self(kind: .timeline(.explore(Explorer(strategy, runs: runs, for: time, seed: seed)), options))
+      search: SearchOptions(
+        drift: drift, switching: switching, regressions: regressions, knownRaces: knownRaces))
+    return Self(
+      kind: .timeline(.explore(Explorer(strategy, runs: runs, for: time, seed: seed)), options))
   }
 }

@@ -30,7 +30,10 @@ struct Allowance {
   private let growth: (inLeg: Growth?, inSearch: Growth?)
   private var budget: DefaultBudget = DefaultBudget()
 
-  init(for plan: SearchPlan, with settings: RunSettings, until deadline: UInt64?, growth: (inLeg: Growth?, inSearch: Growth?)) {
+  init(
+    for plan: SearchPlan, with settings: RunSettings, until deadline: UInt64?,
+    growth: (inLeg: Growth?, inSearch: Growth?)
+  ) {
     (self.plan, self.settings, self.deadline, self.growth) = (plan, settings, deadline, growth)
   }
 
@@ -38,18 +41,24 @@ struct Allowance {
     if plan.runs == nil && !plan.recipe.isExhaustive && !runs.hadAlternatives { return .noChoice }
     if let deadline, DispatchTime.now().uptimeNanoseconds >= deadline { return .timeIsUp }
     if plan.hasDefaultBudget { return endOfDefaultBudget(after: run, of: runs) }
-    if growth.inSearch?.exceeds(megabytes: Self.growthLimits.search, afterRun: runs.count) == true { return .outOfMemory }
-    return growth.inLeg?.exceeds(megabytes: Self.growthLimits.leg, afterRun: runs.count) == true ? .grown : nil
+    if growth.inSearch?.exceeds(megabytes: Self.growthLimits.search, afterRun: runs.count) == true {
+      return .outOfMemory
+    }
+    return growth.inLeg?.exceeds(megabytes: Self.growthLimits.leg, afterRun: runs.count) == true
+      ? .grown : nil
   }
 
   private mutating func endOfDefaultBudget(after run: Execution, of runs: RunSeries) -> End? {
     let aims = plan.recipe.method == .portfolio
     let hasLead = (aims && runs.sharing?.hasUntriedLead == true) || !settings.goals.areReached
-    let end = budget.spend(run.summary.work, feedback: plan.recipe.isExhaustive ? nil : runs.feedback, hasLead: hasLead)
+    let end = budget.spend(
+      run.summary.work, feedback: plan.recipe.isExhaustive ? nil : runs.feedback, hasLead: hasLead)
     if end == .driedUp { return .driedUp }
     // Stopping before a run that would pass the limit keeps a test of very long runs near it.
-    let isLate = settings.engineTime + settings.engineTime / Int64(2 * runs.count) >= Self.longestDefaultSearch
-    let hasGrown = growth.inSearch?.exceeds(megabytes: Self.growthLimits.byDefault, afterRun: runs.count) == true
+    let isLate =
+      settings.engineTime + settings.engineTime / Int64(2 * runs.count) >= Self.longestDefaultSearch
+    let hasGrown =
+      growth.inSearch?.exceeds(megabytes: Self.growthLimits.byDefault, afterRun: runs.count) == true
     return end == .spent || isLate || hasGrown ? .capped : nil
   }
 }

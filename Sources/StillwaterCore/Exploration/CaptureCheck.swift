@@ -45,7 +45,8 @@ enum CaptureCheck {
     settings.scope = .probe
     var conditions = RunConditions()
     conditions.trail = Trail()
-    let run = await Body(settings: settings, code: probe).run(under: Replay(), conditions, for: .search)
+    let run = await Body(settings: settings, code: probe).run(
+      under: Replay(), conditions, for: .search)
     if let finding = run.findings.first { return finding.message }
     // These belong to the process, and not to whichever test happens to be first.
     for warning in CaptureSetup.warnings {

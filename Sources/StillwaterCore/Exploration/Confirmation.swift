@@ -25,7 +25,8 @@ struct Confirmation {
       report.finding = finding.unrepeated(in: "in a new process", of: settings)
       (report.history, report.token) = (nil, nil)
       let unrepeated = Simulation.Failure(report: report, token: failure.token)
-      return Explorer.Outcome(failures: [unrepeated], runs: outcome.runs, orderings: outcome.orderings)
+      return Explorer.Outcome(
+        failures: [unrepeated], runs: outcome.runs, orderings: outcome.orderings)
     }
   }
 }

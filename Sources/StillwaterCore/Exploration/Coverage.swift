@@ -88,7 +88,8 @@ package struct Coverage: Sendable {
       case .sampled: ". The schedules were sampled, so this is no proof."
       case .driedUp:
         ". The schedules were sampled until they showed nothing new, so this is no proof."
-      case .partlyBlind: ", which is every schedule that the search can tell apart. That is no proof."
+      case .partlyBlind:
+        ", which is every schedule that the search can tell apart. That is no proof."
       case .outOfRuns:
         ", but the exhaustive search ran out of runs. Raise `runs:` or `for:`, or pass a `bound:`."
           + (isInsideSteps ? " `switching: .atSuspensions` has fewer schedules." : "")
@@ -110,7 +111,8 @@ package struct Coverage: Sendable {
       case .cancelled: " before the search was cancelled."
       }
     let caveats =
-      warnings + notes + sharingCaveats + waitCaveats + (isInsideSteps ? Visibility.caveats : []) + [
+      warnings + notes + sharingCaveats + waitCaveats + (isInsideSteps ? Visibility.caveats : [])
+      + [
         CaptureSetup.uncontrolledWork
       ]
     return ([verdict] + caveats.compactMap(\.self)).joined(separator: " ")
@@ -129,11 +131,14 @@ package struct Coverage: Sendable {
       separator: " ")
   }
 
-  private func extent(of runs: RunSeries, endedBy end: Allowance.End?, _ plan: SearchPlan) -> Extent {
+  private func extent(of runs: RunSeries, endedBy end: Allowance.End?, _ plan: SearchPlan) -> Extent
+  {
     if runs.count == 0 { return .emptyShard }
     if end == .outOfMemory { return .outOfMemory }
     let hasRunAll = (runs.strategy as? Exhaustive)?.hasRunAll ?? !runs.hadAlternatives
-    guard hasRunAll else { return plan.recipe.isExhaustive ? .outOfRuns : end == .driedUp ? .driedUp : .sampled }
+    guard hasRunAll else {
+      return plan.recipe.isExhaustive ? .outOfRuns : end == .driedUp ? .driedUp : .sampled
+    }
     if runs.hasSkippedYield { return .tooManyBlocked }
     guard let exhaustive = runs.strategy as? Exhaustive else { return .complete }
     if exhaustive.sawNondeterminism { return .unrepeatable }

@@ -61,7 +61,8 @@ public struct Explorer: Sendable {
   /// Makes an explorer that stops at the first failure, after `runs` runs, or after `time` of real time. With
   /// neither, it goes on while it finds new orderings, up to a limit of work.
   public init<Seed: BinaryInteger>(
-    _ strategy: Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil, seed: Seed = UInt64(0)
+    _ strategy: Strategy = .portfolio, runs: Int? = nil, for time: Duration? = nil,
+    seed: Seed = UInt64(0)
   ) {
     (self.strategy, self.runs, self.time) = (strategy, runs, time)
     self.seed = UInt64(truncatingIfNeeded: seed)

@@ -34,9 +34,12 @@ final class Hunt {
 
   func perform() async -> Explorer.Outcome {
     defer { progress.finish() }
-    let deadline = plan.time.map { DispatchTime.now().uptimeNanoseconds + UInt64($0.saturatedNanoseconds) }
+    let deadline = plan.time.map {
+      DispatchTime.now().uptimeNanoseconds + UInt64($0.saturatedNanoseconds)
+    }
     guard let supervisor else {
-      let leg = await perform(0..<plan.runLimit, until: deadline, showingProgress: !plan.isSingleRun)
+      let leg = await perform(
+        0..<plan.runLimit, until: deadline, showingProgress: !plan.isSingleRun)
       return leg.decides ? leg.outcome : concluding(leg.outcome, with: leg.tally)
     }
     var request = LegDealer.Request(runLimit: plan.runLimit, deadline: deadline)
@@ -55,11 +58,14 @@ final class Hunt {
     }
   }
 
-  private func perform(_ leg: Range<Int>, until deadline: UInt64?, showingProgress: Bool) async -> Leg {
+  private func perform(_ leg: Range<Int>, until deadline: UInt64?, showingProgress: Bool) async
+    -> Leg
+  {
     if leg.lowerBound == 0, let outcome = await replayRegressions() { return Leg(outcome: outcome) }
     let runs = plan.makeRuns(of: leg, settings: body.settings)
     var allowance = Allowance(
-      for: plan, with: body.settings, until: deadline, growth: (supervisor == nil ? nil : Growth(), growth))
+      for: plan, with: body.settings, until: deadline,
+      growth: (supervisor == nil ? nil : Growth(), growth))
     var end: Allowance.End?
     let last = await body.run(runs, atMost: leg.count) { run in
       if showingProgress { progress.update(runs: leg.lowerBound + runs.count) }
@@ -69,14 +75,17 @@ final class Hunt {
       return end != nil
     }
     let count = leg.lowerBound + runs.count
-    var outcome = Explorer.Outcome(runs: count, orderings: runs.feedback?.orderingCount ?? runs.count)
+    var outcome = Explorer.Outcome(
+      runs: count, orderings: runs.feedback?.orderingCount ?? runs.count)
     if let last, !last.hasPassed {
       outcome.failures = await failures(of: last, in: runs, number: count)
       return Leg(outcome: outcome)
     }
-    let isCancelled = last?.wasCancelled == true || (Task.isCancelled && runs.count < leg.count && end == nil)
+    let isCancelled =
+      last?.wasCancelled == true || (Task.isCancelled && runs.count < leg.count && end == nil)
     outcome.coverage =
-      isCancelled ? Coverage(.cancelled) : Coverage(of: runs, endedBy: end, plan: plan, settings: body.settings)
+      isCancelled
+      ? Coverage(.cancelled) : Coverage(of: runs, endedBy: end, plan: plan, settings: body.settings)
     return Leg(
       outcome: outcome, tally: Tally(of: runs, with: body.settings), end: end,
       decides: isCancelled || last?.endsSearch == true || plan.isSingleRun)
@@ -95,7 +104,9 @@ final class Hunt {
   private func concluding(_ last: Explorer.Outcome, with tally: Tally) -> Explorer.Outcome {
     var outcome = last
     outcome.runs = tally.runs
-    (outcome.coverage.notes, outcome.coverage.warnings) = (last.coverage.notes + tally.notes, tally.warnings)
+    (outcome.coverage.notes, outcome.coverage.warnings) = (
+      last.coverage.notes + tally.notes, tally.warnings
+    )
     guard let (name, location) = tally.goals.open.first else { return outcome }
     let message = "None of \(counted(tally.runs, "run")) made \"\(name)\" true."
     // Another shard may well have.
@@ -103,7 +114,8 @@ final class Hunt {
       outcome.coverage.warnings.append(message)
       return outcome
     }
-    let advice = "The test may not get to the case that it is for. If that case is only rare, raise `runs:`."
+    let advice =
+      "The test may not get to the case that it is for. If that case is only rare, raise `runs:`."
     let finding = Finding(.assertion, message, at: location, advice: [advice])
     outcome.failures = Search.outcome(withoutRunning: finding, of: body.settings).failures
     return outcome

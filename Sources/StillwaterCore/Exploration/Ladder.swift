@@ -84,7 +84,8 @@ final class Ladder {
     let runs = RunSeries(detour, settings: body.settings, conditions: conditions)
     if let found = await find(in: runs, atMost: Self.detourRuns) { return found }
     recipe.drift = max(recipe.drift, conditions.drift)
-    return await find(in: RunSeries(recipe, settings: body.settings), atMost: plan.runs ?? Self.searchRuns)
+    return await find(
+      in: RunSeries(recipe, settings: body.settings), atMost: plan.runs ?? Self.searchRuns)
   }
 
   private func find(in runs: RunSeries, atMost limit: Int) async -> Execution? {

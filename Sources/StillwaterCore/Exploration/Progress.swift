@@ -28,7 +28,8 @@ struct Progress {
     let ofTime = plan.time.map { " of \(formatTime($0.saturatedNanoseconds))" } ?? ""
     let text = "Exploring \(settings.title): \(runs)\(ofRuns) runs, \(seconds) s\(ofTime)"
     isShowing = Self.isOnTerminal
-    nextUpdate = now + (isShowing ? .milliseconds(500) : .seconds(min(seconds, Self.longestSilence)))
+    nextUpdate =
+      now + (isShowing ? .milliseconds(500) : .seconds(min(seconds, Self.longestSilence)))
     writeToStandardError(isShowing ? "\r\u{1B}[K\(text)" : "\(text)\n")
   }
 

@@ -12,7 +12,11 @@ package struct SearchOptions: Sendable {
 
   package init() {}
 
-  package init(drift: Duration, switching: Explorer.Switching, regressions: [String], knownRaces: [String]) {
-    (self.drift, self.switching, self.regressions, self.knownRaces) = (drift, switching, regressions, knownRaces)
+  package init(
+    drift: Duration, switching: Explorer.Switching, regressions: [String], knownRaces: [String]
+  ) {
+    (self.drift, self.switching, self.regressions, self.knownRaces) = (
+      drift, switching, regressions, knownRaces
+    )
   }
 }

@@ -37,9 +37,12 @@ struct SearchPlan {
       options.drift >= .zero, "`drift` cannot be negative. Pass zero or more, not \(options.drift)."
     )
     try Self.require(runs ?? 1 > 0, "`runs` must be at least 1, not \(runs ?? 0).")
-    try Self.require(time ?? .seconds(1) > .zero, "The time in `for:` must be more than zero, not \(time ?? .zero).")
     try Self.require(
-      !options.knownRaces.contains(""), "A name in `knownRaces` is empty. Pass it as a report does, such as `Cache.entries`.")
+      time ?? .seconds(1) > .zero,
+      "The time in `for:` must be more than zero, not \(time ?? .zero).")
+    try Self.require(
+      !options.knownRaces.contains(""),
+      "A name in `knownRaces` is empty. Pass it as a report does, such as `Cache.entries`.")
     try Self.require(
       settings.stepLimit > 0 && settings.watchdogLimit > .zero,
       """
@@ -69,7 +72,9 @@ struct SearchPlan {
       return other.parts[0] != own.parts[0] || other == own
     }
     if options.supervisor?.tokenToConfirm == nil, token.map(isOfThisCase) == false { token = nil }
-    for text in options.regressions { regressions.append(try Self.decode(text, from: "The token in `regressions`")) }
+    for text in options.regressions {
+      regressions.append(try Self.decode(text, from: "The token in `regressions`"))
+    }
     regressions = regressions.filter(isOfThisCase)
     if token != nil { (isSingleRun, recipe.method) = (false, .portfolio) }
     if isSearch { try applyEnvironment() }
@@ -100,13 +105,20 @@ struct SearchPlan {
       }
       recipe.seed = value
     }
-    let (runsText, timeText) = (Variables.value(of: "STILLWATER_RUNS"), Variables.value(of: "STILLWATER_TIME"))
+    let (runsText, timeText) = (
+      Variables.value(of: "STILLWATER_RUNS"), Variables.value(of: "STILLWATER_TIME")
+    )
     if runsText != nil || timeText != nil {
-      (runs, time) = (runsText.map { Int($0) ?? 0 }, timeText.map { Self.duration(written: $0) ?? .zero })
+      (runs, time) = (
+        runsText.map { Int($0) ?? 0 }, timeText.map { Self.duration(written: $0) ?? .zero }
+      )
     }
-    try Self.require(runs ?? 1 > 0, "STILLWATER_RUNS must be a whole number above 0, not `\(runsText ?? "")`.")
     try Self.require(
-      time ?? .seconds(1) > .zero, "STILLWATER_TIME must be a time above 0, such as `90s`, `10m` or `8h`, not `\(timeText ?? "")`.")
+      runs ?? 1 > 0, "STILLWATER_RUNS must be a whole number above 0, not `\(runsText ?? "")`.")
+    try Self.require(
+      time ?? .seconds(1) > .zero,
+      "STILLWATER_TIME must be a time above 0, such as `90s`, `10m` or `8h`, not `\(timeText ?? "")`."
+    )
     if let text: String = Variables.value(of: "STILLWATER_SHARD") {
       let numbers: [Int] = text.components(separatedBy: "/").map { Int(Int32($0) ?? 0) }
       try Self.require(

@@ -25,7 +25,9 @@ package struct Tally: Codable, Sendable {
     goals.merge(other.goals)
     blindSpots.formUnion(other.blindSpots)
     knownRaces.formUnion(other.knownRaces)
-    nearMiss = [nearMiss, other.nearMiss].compactMap(\.self).min { $0.lexicographicallyPrecedes($1) }
+    nearMiss = [nearMiss, other.nearMiss].compactMap(\.self).min {
+      $0.lexicographicallyPrecedes($1)
+    }
   }
 
   var warnings: [String] {
@@ -35,7 +37,8 @@ package struct Tally: Codable, Sendable {
   /// What the search could not see, as sentences.
   var notes: [String] {
     let names: [(BlindSpots, String)] = [
-      (.atomics, "atomics"), (.pointers, "unsafe pointers"), (.keyPaths, "writes through key paths"),
+      (.atomics, "atomics"), (.pointers, "unsafe pointers"),
+      (.keyPaths, "writes through key paths"),
       (.codeInC, "code in C"), (.realWorld, "real files or threads"),
     ]
     let unseen = names.filter { blindSpots.contains($0.0) }.map(\.1)

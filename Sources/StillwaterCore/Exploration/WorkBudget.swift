@@ -5,12 +5,13 @@ import StillwaterRuntime
 @available(Stillwater 1, *)
 struct WorkBudget {
   private var runsLeft: Int = 2_000
-  private var stepsLeft: Int = 5_000_000
+  /// See `DefaultBudget`.
+  private var workLeft: Int = 12_000_000_000
   /// What a run puts in a fresh static is never freed.
   private let growth: Growth = Growth()
   private var runCount: Int = 0
 
-  var isSpent: Bool { runsLeft <= 0 || stepsLeft <= 0 }
+  var isSpent: Bool { runsLeft <= 0 || workLeft <= 0 }
 
   mutating func spend(on run: Execution) {
     // Each run that gets stuck takes all the time that the watchdog allows.
@@ -20,7 +21,7 @@ struct WorkBudget {
       runsLeft = 0
     }
     let summary = run.summary
-    // A forced choice takes several times as long as a step, as it may be a switch of threads.
-    stepsLeft -= summary.stepCount + 4 * summary.constraints.count
+    // Looking a constraint up, and recording it again, takes about as long as a step.
+    workLeft -= summary.work + 4_000 * summary.constraints.count
   }
 }

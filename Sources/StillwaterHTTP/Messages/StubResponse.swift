@@ -137,7 +137,8 @@ public struct StubResponse: Sendable {
   /// Adds a delay that a search varies within `range`. Anywhere else it is the least.
   public func delayed(within range: ClosedRange<Duration>) -> StubResponse {
     delayed(by: range.lowerBound).changing { (reply: inout Reply) in
-      reply.spread += .nanoseconds(range.upperBound.saturatedNanoseconds - max(0, range.lowerBound.saturatedNanoseconds))
+      reply.spread += .nanoseconds(
+        range.upperBound.saturatedNanoseconds - max(0, range.lowerBound.saturatedNanoseconds))
     }
   }
 

@@ -76,7 +76,9 @@ package final class Picker {
   package func pickPause(of agent: Agent, at point: Point?) -> Bool {
     var option = Option(agent)
     if let point { (option.moment, option.code) = (point.moment(after: agent.moment), point.code) }
-    return withUnsafePointer(to: option) { ask(.pause, 2, Options(start: $0, count: 1), at: option.moment, point) == 1 }
+    return withUnsafePointer(to: option) {
+      ask(.pause, 2, Options(start: $0, count: 1), at: option.moment, point) == 1
+    }
   }
 
   // MARK: - At a point
@@ -94,7 +96,9 @@ package final class Picker {
   package func pickRival(at point: Point, of agent: Agent, using footprint: Footprint?) -> Bool {
     guard ready.count > 0 else { return false }
     var own = Option(agent)
-    (own.moment, own.footprint, own.code) = (point.moment(after: agent.moment), footprint, point.code)
+    (own.moment, own.footprint, own.code) = (
+      point.moment(after: agent.moment), footprint, point.code
+    )
     let pick = ready.withOptions(after: own) {
       ask(.interruption, $0.count, $0, at: own.moment, point)
     }

@@ -128,7 +128,9 @@ package final class Scheduler {
     }
     guard deadline > clock.now else { return post(agent, to: operation) }
     // Blocks that are due together keep the order in which they were posted.
-    if let lane = operation.lane, lane.kind != .globalQueue { events.detail(.touch(.line(lane.id))) }
+    if let lane = operation.lane, lane.kind != .globalQueue {
+      events.detail(.touch(.line(lane.id)))
+    }
     clock.add(DelayedPost(of: agent, to: operation, in: self), at: deadline)
   }
 
@@ -334,8 +336,12 @@ package final class Scheduler {
   }
 
   private func withdraw(_ agent: Agent) {
-    if let index = picker.ready.index(of: agent) { return _ = picker.ready.remove(at: index) }
-    check(heldBack.contains { $0 === agent }, "a \(agent.state) agent was missing from the ready list")
+    if let index = picker.ready.index(of: agent) {
+      _ = picker.ready.remove(at: index)
+      return
+    }
+    check(
+      heldBack.contains { $0 === agent }, "a \(agent.state) agent was missing from the ready list")
     heldBack.removeAll { $0 === agent }
   }
 

@@ -7,4 +7,3 @@ package enum Stop {
   /// The scheduler was asked for something that cannot happen. That is a bug of ours.
   case brokenInvariant(String)
 }
-

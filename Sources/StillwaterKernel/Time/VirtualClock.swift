@@ -73,7 +73,9 @@ package final class VirtualClock {
   /// Within a millisecond, or within a tenth of the wait that has just ended and of a second.
   private var isNextNear: Bool {
     let reach = max(1_000_000, min(lastAdvance, 1_000_000_000) / 10)
-    guard (1...reach).contains(timers.firstDeadline - now), let next = timers.first else { return false }
+    guard (1...reach).contains(timers.firstDeadline - now), let next = timers.first else {
+      return false
+    }
     return next.isLive && !next.isExact
   }
 }

@@ -29,7 +29,9 @@ final class OperationModel: ModelBase, Model {
 
   /// Whether a library's wait for a condition is Foundation's, for an operation that the run has yet to perform.
   func explainsWait(from callers: StillwaterCallers) -> Bool {
-    let isForOwn = Toolchain.isInFoundation(callers.first) && added.reversed().contains { !stillwater_group_is_empty($0.group) }
+    let isForOwn =
+      Toolchain.isInFoundation(callers.first)
+      && added.reversed().contains { !stillwater_group_is_empty($0.group) }
     isAwaited = isAwaited || isForOwn
     return isForOwn
   }

@@ -95,7 +95,9 @@ final class LoopItems {
   private var rung: [LoopTimer] = []
 
   /// Oldest first.
-  var timers: [LoopTimer] { byAddress.values.compactMap { $0 as? LoopTimer }.sorted { $0.number < $1.number } }
+  var timers: [LoopTimer] {
+    byAddress.values.compactMap { $0 as? LoopTimer }.sorted { $0.number < $1.number }
+  }
   var hasTimers: Bool { !timerCounts.isEmpty }
 
   /// By deadline, and then oldest first. With no `mode`, those of any.
@@ -118,7 +120,9 @@ final class LoopItems {
   subscript(address: UnsafeMutableRawPointer) -> LoopItem? { byAddress[Address(address)] }
 
   func items<Item: LoopItem>(_ kind: Item.Type, in mode: LoopMode) -> [Item] {
-    (kind == LoopTimer.self ? timers : others).compactMap { $0 as? Item }.filter { covers($0.modes, mode) }
+    (kind == LoopTimer.self ? timers : others).compactMap { $0 as? Item }.filter {
+      covers($0.modes, mode)
+    }
   }
 
   func contains(_ address: UnsafeMutableRawPointer, in mode: LoopMode) -> Bool {

@@ -17,7 +17,8 @@ final class ConditionModel: ModelBase, Model {
   /// A task or block may wait, with no deadline, for what is a real thread's to signal.
   var stallCause: StallCause? {
     let isUnexplained = lists.awaited.contains { condition, list in
-      !ownConditions.contains(Address(condition)) && !operationConditions.contains(Address(condition))
+      !ownConditions.contains(Address(condition))
+        && !operationConditions.contains(Address(condition))
         && list.waiting.contains { !$0.hasDeadline && !$0.isThread }
     }
     return isUnexplained ? .realSignal : waitsForOperation ? .explained : nil
@@ -62,7 +63,8 @@ final class ConditionModel: ModelBase, Model {
     guard let list = lists[condition], let first = list.first else {
       return run.announce(.effect)
     }
-    let chosen = isUsers && !wakesAll ? SystemRace(in: run).waiterToWake(among: list.waiting) : first
+    let chosen =
+      isUsers && !wakesAll ? SystemRace(in: run).waiterToWake(among: list.waiting) : first
     if wakesAll { run.wakeAll(in: list) } else { run.wake(chosen ?? first) }
     if isUsers { run.offerPoint() }
   }
@@ -86,7 +88,9 @@ final class ConditionModel: ModelBase, Model {
     guard !hasWokenWithoutSignal, run.takeLiberty(count: 2) == 1 else { return false }
     hasWokenWithoutSignal = true
     run.note("wakes from a condition with no signal", isForced: true)
-    run.hint { "A wait for a condition may end with no signal, as one did here. Wait in a `while` loop that checks the state." }
+    run.hint {
+      "A wait for a condition may end with no signal, as one did here. Wait in a `while` loop that checks the state."
+    }
     run.yield()
     return true
   }

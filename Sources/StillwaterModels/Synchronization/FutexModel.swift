@@ -39,7 +39,8 @@ final class FutexModel: ModelBase, Model {
 
   /// Returns how many that woke.
   func wake(_ call: StillwaterFutexCall) -> Int {
-    let waiting = blocked.filter { $0.call.word == call.word && $0.call.bits & call.bits != 0 }.map(\.agent)
+    let waiting = blocked.filter { $0.call.word == call.word && $0.call.bits & call.bits != 0 }.map(
+      \.agent)
     let chosen = call.value <= 1 ? SystemRace(in: run).waiterToWake(among: waiting) : nil
     let woken = chosen.map { [$0] } ?? Array(waiting.prefix(max(1, Int(call.value))))
     guard !woken.isEmpty else { return 0 }

@@ -25,7 +25,9 @@ final class PosixSemaphoreModel: ModelBase, Model {
   func didPost(_ semaphore: UnsafeMutableRawPointer, from callers: StillwaterCallers) {
     guard run.isUsersCall(from: callers, on: semaphore) else { return }
     run.announce(.send(.object(semaphore)))
-    if let waiter = SystemRace(in: run).waiterToWake(among: lists[semaphore]?.waiting ?? []) { run.wake(waiter) }
+    if let waiter = SystemRace(in: run).waiterToWake(among: lists[semaphore]?.waiting ?? []) {
+      run.wake(waiter)
+    }
     run.offerPoint()
   }
 

@@ -59,7 +59,9 @@ package struct RunHandle {
 
   package func modelIfUsed<Family: Model>(_ family: Family.Type) -> Family? {
     guard let model = run.models.first(where: { type(of: $0) == family }) else { return nil }
-    if scheduler.events.isDetailed && !Family.announcesUses { scheduler.events.detail(.touch(.system)) }
+    if scheduler.events.isDetailed && !Family.announcesUses {
+      scheduler.events.detail(.touch(.system))
+    }
     return unsafeDowncast(model, to: family)
   }
 
@@ -196,7 +198,9 @@ package struct RunHandle {
   /// that it does not.
   package func takeLiberty(count: Int) -> Int {
     guard count > 1, let caller else { return 0 }
-    return run.heartbeat.holdingOffWatchdog { scheduler.picker.pickLiberty(below: count, for: caller) }
+    return run.heartbeat.holdingOffWatchdog {
+      scheduler.picker.pickLiberty(below: count, for: caller)
+    }
   }
 
   /// The seed of the run's random numbers. Half a word keeps a token short.

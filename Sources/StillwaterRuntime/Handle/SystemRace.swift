@@ -25,7 +25,10 @@ package struct SystemRace {
   package func waiterToWake(among waiters: some RandomAccessCollection<Agent>) -> Agent? {
     let pick = run.takeLiberty(count: waiters.count)
     let waiter = waiters.dropFirst(pick).first
-    if pick > 0 { run.note("wakes \(waiter?.name ?? "a waiter"), although another has waited longer", isForced: true) }
+    if pick > 0 {
+      run.note(
+        "wakes \(waiter?.name ?? "a waiter"), although another has waited longer", isForced: true)
+    }
     return waiter
   }
 

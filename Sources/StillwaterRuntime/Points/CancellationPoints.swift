@@ -22,7 +22,11 @@ struct CancellationPoints {
   /// `target` is a task or a group. With none it is a work item, which Dispatch looks at with no captured call.
   func didCancel(_ target: UnsafeMutableRawPointer?, from callers: StillwaterCallers) {
     run.announce(.cancel)
-    if let target { run.tasks.announceUse(ofTaskAt: UInt(bitPattern: target)) } else { run.scheduler.events.detail(.unknownUse) }
+    if let target {
+      run.tasks.announceUse(ofTaskAt: UInt(bitPattern: target))
+    } else {
+      run.scheduler.events.detail(.unknownUse)
+    }
     if ThreadPoints.isUsers(callers) { run.points.offerAfterSignal() }
   }
 }

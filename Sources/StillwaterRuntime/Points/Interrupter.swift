@@ -50,7 +50,8 @@ final class Interrupter: RunPart {
   init(_ scheduler: Scheduler, attention: Attention) {
     self.attention = Capture.seesInsideSteps ? attention : .none
     interest = ThreadPoints.Interest(
-      hasTrail: scheduler.events.trail != nil, isSearched: scheduler.events.isSearched, asksStrategy: self.attention != .none,
+      hasTrail: scheduler.events.trail != nil, isSearched: scheduler.events.isSearched,
+      asksStrategy: self.attention != .none,
       spinLimit: Self.spinLimits.searching)
     super.init(scheduler)
   }
@@ -109,7 +110,9 @@ final class Interrupter: RunPart {
   }
 
   /// Call it after `arrive`, with the footprint that that gave.
-  func announceUse(of address: UInt, _ access: Access, at visit: ThreadPoints.Visit, _ footprint: Footprint?) {
+  func announceUse(
+    of address: UInt, _ access: Access, at visit: ThreadPoints.Visit, _ footprint: Footprint?
+  ) {
     if interest.hasTrail && (visit.kind == .lock || footprint != nil) { run.signs.lookForDeinit() }
     if interest.hasTrail && visit.site.pointee.isInC { run.signs.note(.codeInC) }
     run.announce(.use(address: address, access, visit.point, footprint))
@@ -168,7 +171,7 @@ final class Interrupter: RunPart {
   /// The current agent, unless it has been handed over already, or may not be parked.
   private var interruptible: Agent? {
     guard !isCalm, let agent = scheduler.current, agent.state == .running else { return nil }
-    return run.parking.hasRoomToYield() ? agent : nil
+    return run.parking.hasRoom(beside: interruptions.count) ? agent : nil
   }
 
   private func interrupt(

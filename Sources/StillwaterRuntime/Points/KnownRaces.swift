@@ -18,7 +18,8 @@ package struct KnownRaces {
     if matches[variable] == nil {
       // A generic type may be named without its arguments.
       let forms = [variable, variable.replacing(/<.*>/, with: "")].map(VariableName.readable)
-      matches[variable] = .some(names.first { name in forms.contains { $0 == name || $0.hasSuffix(".\(name)") } })
+      matches[variable] = .some(
+        names.first { name in forms.contains { $0 == name || $0.hasSuffix(".\(name)") } })
     }
     guard let name = matches[variable] ?? nil else { return false }
     seen.insert(name)

@@ -71,7 +71,9 @@ struct LockCalls {
   private func noteLibraryLock(_ lock: UnsafeMutableRawPointer?, at slot: Int) {
     let role = points.pointee.role(of: slot)
     guard role != .bookkeeping, !stillwater_is_in_section() else { return }
-    if points.pointee.interest.isSearched { withRun { $0.announceLibraryLock(lock, at: points.pointee[slot]) } }
+    if points.pointee.interest.isSearched {
+      withRun { $0.announceLibraryLock(lock, at: points.pointee[slot]) }
+    }
     guard role.isEffect else { return }
     // A library's lock is no point, but a library may spin on it. `OperationQueue` does.
     let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)

@@ -69,7 +69,8 @@ struct LockPoints {
   /// A library may take other locks on its first call than on later ones, so those are not told apart.
   func announceLibraryLock(_ lock: UnsafeMutableRawPointer?, at site: CallSite.Reference) {
     switch (site.pointee.role, lock) {
-    case (.runtime, let lock?): return run.scheduler.events.detail(.touch(.runtimeLock(UInt(bitPattern: lock))))
+    case (.runtime, let lock?):
+      return run.scheduler.events.detail(.touch(.runtimeLock(UInt(bitPattern: lock))))
     case (.stream, let lock?): run.announce(.touch(.object(lock)))
     case (.double, _): run.announce(.touch(.doubles))
     default: run.scheduler.events.detail(.touch(.system))
@@ -91,7 +92,9 @@ struct LockPoints {
         visit, using: lock.map { points.footprint(of: address, $0.access) } ?? .unknownLock)
     }
     hold.isShared = mayInterrupt ? footprint != nil : points.interest.asksStrategy
-    guard points.interest.hasTrail || footprint != nil, run.scheduler.current != nil else { return hold }
+    guard points.interest.hasTrail || footprint != nil, run.scheduler.current != nil else {
+      return hold
+    }
     points.announceUse(of: address, lock?.access ?? .exclusive, at: visit, footprint)
     hold.trailIndex = run.scheduler.events.trail?.lastIndex
     return hold
@@ -101,8 +104,12 @@ struct LockPoints {
     guard let hold else { return }
     let (address, access) = (UInt(bitPattern: lock), hold.lock?.access ?? .exclusive)
     let footprint = hold.isShared ? run.points.footprint(of: address, access) : nil
-    if let index = hold.trailIndex { run.scheduler.events.trail?.setAddress(address, ofUseAt: index) }
-    if hold.trailIndex != nil || hold.isShared { run.announce(.unlock(address: address, footprint)) }
+    if let index = hold.trailIndex {
+      run.scheduler.events.trail?.setAddress(address, ofUseAt: index)
+    }
+    if hold.trailIndex != nil || hold.isShared {
+      run.announce(.unlock(address: address, footprint))
+    }
   }
 
   /// A job that has ended has given its thread back, and only the main thread is sure to be the next job's.
@@ -110,7 +117,8 @@ struct LockPoints {
     guard let agent = run.scheduler.current, run.ending.windDown == nil,
       !(kept.wasOnMain && agent.isOnMain), run.handle.takeLiberty(count: 2) == 1
     else { return }
-    let taking = Party(name: kept.name ?? "a step", state: "took it", place: Place(kept.hold.callers))
+    let taking = Party(
+      name: kept.name ?? "a step", state: "took it", place: Place(kept.hold.callers))
     run.stop(with: .unlockedOnAnotherThread([taking, Party(agent, "gives it up", .here)]))
   }
 

@@ -99,7 +99,9 @@ final class LockTable: Model {
   /// to start has no id.
   private func owner(in word: OwnerWord) -> Agent? {
     let thread = word.thread
-    return thread == 0 ? nil : run.parking.steps.first { $0.worker.threadID == thread }?.agent
+    let isCallers = thread == run.parking.worker?.threadID && run.scheduler.current != nil
+    return thread == 0 || isCallers
+      ? nil : run.parking.steps.first { $0.worker.threadID == thread }?.agent
   }
 
   // MARK: - Waiters
@@ -115,7 +117,10 @@ final class LockTable: Model {
   /// Returns when the lock has been given up, although another may have it again by then. Returns false
   /// if `deadline` came first.
   func wait(for lock: RealLock, until deadline: Int64) -> Bool {
-    wait(at: lock.address, as: lock.kind == .write ? .toWrite : .plain, word: lock.ownerWord, until: deadline) { [unowned self] in
+    wait(
+      at: lock.address, as: lock.kind == .write ? .toWrite : .plain, word: lock.ownerWord,
+      until: deadline
+    ) { [unowned self] in
       owner(of: lock)
     }
   }
@@ -175,7 +180,8 @@ final class LockTable: Model {
     // A list has one holder, and those behind a writer wait for another agent than the writer does.
     let list = lists.list(for: kind == .behindWriter ? lock + 1 : lock)
     list.findHolder = findOwner
-    waits.append(Wait(agent: agent, lock: lock, list: list, word: word.map { ($0, $0.thread) }, kind: kind))
+    waits.append(
+      Wait(agent: agent, lock: lock, list: list, word: word.map { ($0, $0.thread) }, kind: kind))
     run.points.interest.watchesLocks = true
     run.scheduler.events.detail(.touch(.object(lock)))
     defer {

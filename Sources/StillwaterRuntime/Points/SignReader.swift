@@ -9,11 +9,14 @@ final class SignReader: Model {
   static let announcesUses: Bool = true
 
   private static let atomicTypes: [UInt] = [
-    _Atomic8BitStorage.self, _Atomic16BitStorage.self, _Atomic32BitStorage.self, _Atomic64BitStorage.self,
+    _Atomic8BitStorage.self, _Atomic16BitStorage.self, _Atomic32BitStorage.self,
+    _Atomic64BitStorage.self,
     _Atomic128BitStorage.self,
   ].map { (type: Any.Type) in unsafeBitCast(type, to: UInt.self) }
   /// The classes of swift-atomics and SwiftNIO, by parts of their mangled names.
-  private static let atomicClasses: [String] = ["$s7Atomics", "Helpers9NIOAtomic", "Helpers6AtomicC", "Helpers9AtomicBox"]
+  private static let atomicClasses: [String] = [
+    "$s7Atomics", "Helpers9NIOAtomic", "Helpers6AtomicC", "Helpers9AtomicBox",
+  ]
   private static let isAtomicClass: AddressTest = AddressTest { type in
     HeapObject.name(ofClass: type).map { atomicClasses.contains(where: $0.contains) } == true
   }
@@ -21,7 +24,9 @@ final class SignReader: Model {
     Author(returningTo: $0).usersFunction?.hasSuffix("CfD") == true
   }
   /// The runtime also gives a sign as each job begins and ends.
-  private static let runsJob: AddressTest = AddressTest { SymbolTable.name(at: $0)?.contains("runJob") == true }
+  private static let runsJob: AddressTest = AddressTest {
+    SymbolTable.name(at: $0)?.contains("runJob") == true
+  }
 
   private unowned(unsafe) let run: Run
   private var lookCount: Int = 0
@@ -39,10 +44,14 @@ final class SignReader: Model {
     certain.union(words.isEmpty ? [] : .atomics).union(pointers.isEmpty ? [] : .pointers)
   }
 
-  func read(_ sign: StillwaterSign, at address: UInt, of type: UInt, from callers: StillwaterCallers) {
+  func read(
+    _ sign: StillwaterSign, at address: UInt, of type: UInt, from callers: StillwaterCallers
+  ) {
     if sign == .task {
       let isOwnJob = Self.runsJob.holds(for: callers.first)
-      return isOwnJob ? run.tasks.announceUse(ofTaskAt: address, .shared) : run.tasks.announceOrder(withTaskAt: address)
+      return isOwnJob
+        ? run.tasks.announceUse(ofTaskAt: address, .shared)
+        : run.tasks.announceOrder(withTaskAt: address)
     }
     if sign == .object { return Self.isAtomicClass.holds(for: type) ? note(.atomics) : () }
     guard let site = ThreadPoints.usersSite(of: callers) else { return }
@@ -53,6 +62,12 @@ final class SignReader: Model {
     case .static where site.pointee.isOfStaticAtomic: note(.atomics)
     case .lastRelease: run.announce(.lastRelease)
     default: break
+    }
+  }
+
+  func runDidEnd() {
+    if run.conditions.trail != nil && !run.heartbeat.isSeized {
+      run.conditions.sharing?.blindSpots.formUnion(blindSpots)
     }
   }
 
@@ -79,4 +94,4 @@ final class SignReader: Model {
     if let word = words.last, (word + 4...word + 16).contains(address) { words.removeLast() }
   }
 
-  }
+}

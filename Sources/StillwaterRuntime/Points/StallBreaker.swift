@@ -73,7 +73,8 @@ final class StallBreaker: Model {
   private var progress: Int { run.scheduler.stepCount - fruitlessRetryCount }
 
   private var canOthersGoOn: Bool {
-    run.scheduler.readyCount > 0 || !run.scheduler.heldBack.isEmpty || run.parking.steps.contains(where: \.agent.hasDeadline)
+    run.scheduler.readyCount > 0 || !run.scheduler.heldBack.isEmpty
+      || run.parking.steps.contains(where: \.agent.hasDeadline)
       || progressAtParking.contains { $0 < progress }
   }
 

@@ -65,7 +65,9 @@ struct VariablePoints {
         pending.isWrite || access.isWrite, !run.points.addresses.isLockStorage(access.address)
       else { continue }
       let name = VariableName.at(access.address)
-      if let name, run.heartbeat.holdingOffWatchdog({ run.settings.knownRaces.waive(name) }) { return }
+      if let name, run.heartbeat.holdingOffWatchdog({ run.settings.knownRaces.waive(name) }) {
+        return
+      }
       run.heartbeat.enter(.engine)
       let verb = { (use: Interrupter.PendingAccess) in use.isWrite ? "writes it" : "reads it" }
       let earlier = Party(other.agent, verb(pending), run.parking.place(of: other.agent))

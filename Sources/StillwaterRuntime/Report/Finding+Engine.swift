@@ -30,7 +30,8 @@ extension Finding {
       use an actor or a semaphore.
       """
     return Finding(
-      .assertion, "A lock is given up by another thread than the one that took it. For real, this is undefined or traps.",
+      .assertion,
+      "A lock is given up by another thread than the one that took it. For real, this is undefined or traps.",
       parties: parties, advice: [advice])
   }
 

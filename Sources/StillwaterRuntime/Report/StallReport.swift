@@ -20,7 +20,13 @@ struct StallReport {
   }
 
   var deadlock: Finding {
-    for t in run.tasks.all { if let l = t.agent.awaitedLane, l.name == "Storage" { writeToStandardError("DBG \(t.name as Any) \(t.agent.state) susp=\(l.isSuspended) holder=\(l.holder?.name as Any) \(l.holder?.state as Any) same=\(l.holder === t.agent) waiting=\(l.waiting.map { $0.name }) held=\(l.holder?.heldLanes.count as Any) \(l.holder?.pending.kind as Any) pref=\(t.hasUsedOwnExecutor)\n") } } //DEBUG
+    for t in run.tasks.all {
+      if let l = t.agent.awaitedLane, l.name == "Storage" {
+        writeToStandardError(
+          "DBG \(t.name as Any) \(t.agent.state) susp=\(l.isSuspended) holder=\(l.holder?.name as Any) \(l.holder?.state as Any) same=\(l.holder === t.agent) waiting=\(l.waiting.map { $0.name }) held=\(l.holder?.heldLanes.count as Any) \(l.holder?.pending.kind as Any) pref=\(t.hasUsedOwnExecutor)\n"
+        )
+      }
+    }  //DEBUG
     if var doubt = run.process.doubtAboutDeadlock {
       doubt.parties = unfinished
       return doubt
@@ -54,7 +60,8 @@ struct StallReport {
       as there are cores. Await the result, or do the blocking call on a Dispatch queue.
       """
     return Finding(
-      .deadlock, "Deadlock at \(time): a task blocks a thread of the cooperative pool that other tasks need.",
+      .deadlock,
+      "Deadlock at \(time): a task blocks a thread of the cooperative pool that other tasks need.",
       parties: [party(parked: holder)] + waiting, advice: [advice])
   }
 

@@ -29,7 +29,8 @@ final class Drift {
 
   /// Whether a timer has been set since the last call. From then on it may overtake any step.
   func noticeNewTimer() -> Bool {
-    exchange(&knownTimerCount, with: run.scheduler.clock.arrivalCount) != run.scheduler.clock.arrivalCount
+    exchange(&knownTimerCount, with: run.scheduler.clock.arrivalCount)
+      != run.scheduler.clock.arrivalCount
   }
 
   /// Asks whether the current agent is held up at a point, or the next timer fires now. If so, the caller must park.
@@ -55,7 +56,10 @@ final class Drift {
   /// Call it between steps. Returns whether the clock is to move on to the next timer.
   func takeOvertaking() -> Bool {
     endPauseIfDue()
-    if let pause, run.scheduler.stepCount - max(pause.firstStep, run.loop.stepCountAtLastTick) > Self.stepsPerTick {
+    if let pause,
+      run.scheduler.stepCount - max(pause.firstStep, run.loop.stepCountAtLastTick)
+        > Self.stepsPerTick
+    {
       return true
     }
     guard isDue || (run.scheduler.readyCount > 0 && pick(at: nil)) else { return false }
@@ -86,7 +90,8 @@ final class Drift {
 
   /// The clock stands still for `settle()` and for real work, and stops when the body returns.
   private var isClockFree: Bool {
-    !run.ending.hasBodyReturned && run.idleIfUsed?.hasDueWaiter != true && run.outsideIfUsed?.isEmpty != false
+    !run.ending.hasBodyReturned && run.idleIfUsed?.hasDueWaiter != true
+      && run.outsideIfUsed?.isEmpty != false
   }
 
   private var mayMoveClock: Bool {

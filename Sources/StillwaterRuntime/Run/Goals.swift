@@ -21,6 +21,8 @@ package struct Goals: Codable, Sendable {
   /// Adds what another process has seen of the same search.
   package mutating func merge(_ other: Goals) {
     reached.formUnion(other.reached)
-    unreached = unreached.merging(other.unreached) { own, _ in own }.filter { !reached.contains($0.key) }
+    unreached = unreached.merging(other.unreached) { own, _ in own }.filter {
+      !reached.contains($0.key)
+    }
   }
 }

@@ -29,7 +29,9 @@ final class Invariants {
     run.asUserCode { broken = all.first { !$0.holds() } }
     run.heartbeat.enter(.engine)
     guard let broken else { return }
-    run.stop(with: Finding(.assertion, "The invariant \"\(broken.name)\" does not hold.", at: broken.location))
+    run.stop(
+      with: Finding(
+        .assertion, "The invariant \"\(broken.name)\" does not hold.", at: broken.location))
   }
 
   /// Lets go of what the checks have captured, whose `deinit` may end work that would otherwise be a leak.

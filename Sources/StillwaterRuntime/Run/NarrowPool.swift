@@ -27,7 +27,8 @@ final class NarrowPool {
       run.loop.pool?.holder == nil, run.ending.windDown == nil, isInPool(agent), !task.isBody
     else { return false }
     return !run.parking.steps.contains {
-      isInPool($0.agent) && !($0.agent.state == .blocked && ($0.agent.work as? SimulatedTask)?.isBody == true)
+      isInPool($0.agent)
+        && !($0.agent.state == .blocked && ($0.agent.work as? SimulatedTask)?.isBody == true)
     }
   }
 
@@ -36,7 +37,8 @@ final class NarrowPool {
     // Whether this step has a thread depends on all that came before.
     run.scheduler.events.detail(.unknownUse)
     if run.scheduler.stepCount - firstStep > Self.patience { _ = widen() }
-    return holder != nil && agent.pending.kind == .begin && agent.pending.lane?.kind != .main && Self.isInPool(agent)
+    return holder != nil && agent.pending.kind == .begin && agent.pending.lane?.kind != .main
+      && Self.isInPool(agent)
   }
 
   /// Lets the other tasks go on. Returns whether any was waiting.
@@ -56,7 +58,9 @@ final class NarrowPool {
   func resolveStall() -> Bool {
     // A body that has got to its end without those tasks has not needed them.
     let hasMattered = !run.ending.hasBodyReturned || run.journal.hasMutedFinding
-    guard isStarving, hasMattered, !run.scheduler.clock.hasTimers, let holder else { return widen() }
+    guard isStarving, hasMattered, !run.scheduler.clock.hasTimers, let holder else {
+      return widen()
+    }
     run.journal.isMuted = false
     run.settings.setMuted(false)
     run.stop(with: StallReport(of: run).starvation(by: holder))
@@ -66,7 +70,9 @@ final class NarrowPool {
   private var isStarving: Bool { holder != nil && !run.scheduler.heldBack.isEmpty }
 
   private static func isInPool(_ agent: Agent) -> Bool {
-    guard let task = agent.work as? SimulatedTask, !agent.isGuest, !agent.isOnMain else { return false }
+    guard let task = agent.work as? SimulatedTask, !agent.isGuest, !agent.isOnMain else {
+      return false
+    }
     return !task.hop.isToOwnExecutor && !stillwater_task_has_executor_preference(task.address)
   }
 }

@@ -135,7 +135,8 @@ final class Run: @unchecked Sendable {
     stillwater_set_epoch(settings.epoch.clocks)
     stillwater_limit_hops(ending.windDown == nil ? 0 : WindDown.hopsInOneStep)
     let interest = points.interest
-    stillwater_set_watch(Capture.seesInsideSteps, interest.hasTrail || interest.asksStrategy, interest.hasTrail)
+    stillwater_set_watch(
+      Capture.seesInsideSteps, interest.hasTrail || interest.asksStrategy, interest.hasTrail)
     ThreadPoints.current?.pointee.interest = interest
   }
 }

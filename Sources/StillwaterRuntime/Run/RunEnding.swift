@@ -49,9 +49,9 @@ final class RunEnding: RunPart {
   /// About the nanoseconds that the run has taken in a debug build, going by what every such run has alike.
   private var work: Int {
     let run: Run = run
-    let switches = 1_500 * scheduler.stepCount + 4_000 * run.parking.parkCount
-    let points = 80 * run.loop.pointCount + 100 * scheduler.picker.decisionCount
-    return 15_000 + switches + (run.conditions.trail == nil ? points : 2 * switches + 6 * points)
+    let switches = 4_000 * scheduler.stepCount + 8_000 * run.parking.parkCount
+    let points = 150 * run.loop.pointCount + 100 * scheduler.picker.decisionCount
+    return 15_000 + switches + (run.conditions.trail == nil ? points : switches + 4 * points)
   }
 
   var requests: Requests {
@@ -69,7 +69,8 @@ final class RunEnding: RunPart {
     passVerdict()
     guard UnfinishedWork(run: run).exists else { return false }
     run.process.handBack()
-    let wasCutShort = !hasBodyReturned || run.timeline.hasFailed || run.journal.isMuted || wasCancelled
+    let wasCutShort =
+      !hasBodyReturned || run.timeline.hasFailed || run.journal.isMuted || wasCancelled
     guard let windDown = WindDown(of: run, wasCutShort: wasCutShort) else { return false }
     (summaryAtVerdict, self.windDown) = (summary, windDown)
     run.journal.seal()

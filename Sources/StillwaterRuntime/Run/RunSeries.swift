@@ -40,7 +40,8 @@ package final class RunSeries {
     (conditions.seed, conditions.uuidSeed, conditions.drift) = (recipe.seed, uuidSeed, recipe.drift)
     conditions.isPatient = !recipe.isInsideSteps
     if recipe.isInsideSteps || (recipe.isExhaustive && Capture.seesInsideSteps) {
-      conditions.sharing = Sharing(watchesEveryRun: recipe.isExhaustive, offersPoints: recipe.isInsideSteps)
+      conditions.sharing = Sharing(
+        watchesEveryRun: recipe.isExhaustive, offersPoints: recipe.isInsideSteps)
       if recipe.isExhaustive && Visibility.hidesSharing { conditions.sharing?.blindSpots = .build }
     }
     let feedback = Feedback()
@@ -80,7 +81,7 @@ package final class RunSeries {
   package func add(_ execution: Execution) {
     let (run, summary) = (execution.run, execution.summary)
     count += 1
-    noteBlindSpots(of: run)
+    noteBlindSpots()
     noteOrdering(of: summary)
     strategy.endRun()
     // Reducing needs to know what is older than a run, and the one that made a static cannot show it.
@@ -98,9 +99,8 @@ package final class RunSeries {
     if conditions.drift == 0 { nearMiss = nearMiss ?? run.scheduler.clock.nearMiss }
   }
 
-  private func noteBlindSpots(of run: Run) {
-    guard let sharing, conditions.trail != nil, !run.heartbeat.isSeized else { return }
-    sharing.blindSpots.formUnion(run.handle.modelIfUsed(SignReader.self)?.blindSpots ?? [])
+  private func noteBlindSpots() {
+    guard let sharing, conditions.trail != nil else { return }
     if settings.hasRealEffects { sharing.blindSpots.insert(.realWorld) }
     if !Visibility.caveats.isEmpty { sharing.blindSpots.insert(.build) }
   }
@@ -110,7 +110,9 @@ package final class RunSeries {
     let seesAll = sharing?.offersPoints == true && sharing?.blindSpots.isEmpty == true
     let randomness = StableID(bits: summary.conditions.randomSeed ?? 0)
     let distinction = randomness.followed(by: seesAll ? .root : summary.course)
-    feedback?.learn(from: Feedback.Run(constraints: summary.constraints, work: summary.work, distinction: distinction))
+    feedback?.learn(
+      from: Feedback.Run(
+        constraints: summary.constraints, work: summary.work, distinction: distinction))
     if feedback?.hasNewFeature == true { sharing?.watchClosely() }
   }
 }

@@ -36,7 +36,9 @@ final class StepLoop: RunPart {
   }
 
   private func watchPicks() {
-    scheduler.holdsBack = { [unowned(unsafe) self] in pool?.holdsBack($0) == true || drift?.holdsBack($0) == true }
+    scheduler.holdsBack = { [unowned(unsafe) self] in
+      pool?.holdsBack($0) == true || drift?.holdsBack($0) == true
+    }
   }
 
   /// Performs steps on this thread. Returns true when the run is over, and false when the baton has

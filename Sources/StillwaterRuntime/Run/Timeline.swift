@@ -164,9 +164,12 @@ package struct Timeline: Equatable, Sendable {
   }
 
   /// Has `holds` called after every step from now on.
-  package func addInvariant(named name: String, at location: SourceLine, _ holds: @escaping () -> Bool) {
+  package func addInvariant(
+    named name: String, at location: SourceLine, _ holds: @escaping () -> Bool
+  ) {
     run.loop.invariants = run.loop.invariants ?? Invariants(in: run)
-    run.loop.invariants?.all.append(Invariants.Invariant(name: name, location: location, holds: holds))
+    run.loop.invariants?.all.append(
+      Invariants.Invariant(name: name, location: location, holds: holds))
   }
 
   /// Calls `check` when the run ends, if its body has returned. It may `fail` the run.

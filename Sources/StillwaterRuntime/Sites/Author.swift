@@ -52,7 +52,9 @@ enum Author: Equatable {
       self = Self.workItemCalls.contains(name) ? .wrapper : .toolchain
     case "libswift_Concurrency.so":
       let name = SymbolTable.name(at: address - 1) ?? ""
-      self = ["StatusRecord", "taskGroup", "TaskGroup"].contains(where: name.contains) ? .runtime : .concurrency
+      self =
+        ["StatusRecord", "taskGroup", "TaskGroup"].contains(where: name.contains)
+        ? .runtime : .concurrency
     case "libswiftCore.so": self = .standardLibrary
     default: self = .toolchain
     }

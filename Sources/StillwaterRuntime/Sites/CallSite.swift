@@ -106,7 +106,9 @@ struct CallSite {
     }
     if let first = authors.first?.usersFunction {
       isInC = !first.hasPrefix("$s")
-      let isOfAtomicType = first.contains("7Atomics") || (first.contains("15Synchronization") && !first.contains("5Mutex"))
+      let isOfAtomicType =
+        first.contains("7Atomics")
+        || (first.contains("15Synchronization") && !first.contains("5Mutex"))
       isOfStaticAtomic = first.hasSuffix("vau") && isOfAtomicType
     }
     var isInUsersFile = false

@@ -1,5 +1,4 @@
 import CInterpose
-import Foundation
 
 /// The statics of the process as a search found them, which are put back after each of its runs.
 ///
@@ -10,7 +9,7 @@ package final class FreshStatics {
   private let unused: [StaticTable.Variable]
   private var values: [SavedValue] = []
   private let storage: UnsafeMutableRawPointer
-  private let environment: Environment = Environment()
+  private let environment: SavedEnvironment = SavedEnvironment()
 
   /// False in the portable mode, and in a program with no symbols.
   package static var arePossible: Bool { StaticTable.shared.isKnown }
@@ -60,29 +59,5 @@ package final class FreshStatics {
     for value in values { value.restore() }
     environment.restore()
     stillwater_delete_fresh_keys()
-  }
-}
-
-/// The environment variables of the process. The C library never frees an entry, so its address will do.
-private struct Environment {
-  private let entries: [UnsafeMutablePointer<CChar>] = Self.current
-
-  private static var current: [UnsafeMutablePointer<CChar>] {
-    #if os(Linux)
-      guard let list: UnsafeMutablePointer = .some(environ) else { return [] }
-      return (0...).lazy.map { list[$0] }.prefix { $0 != nil }.compactMap(\.self)
-    #else
-      []
-    #endif
-  }
-
-  var hasChanged: Bool { Self.current != entries }
-
-  func restore() {
-    guard hasChanged else { return }
-    #if os(Linux)
-      clearenv()
-    #endif
-    for entry in entries { putenv(entry) }
   }
 }

@@ -12,7 +12,7 @@ final class StaticTable: @unchecked Sendable {
     var token: UnsafeMutablePointer<Int32>?
 
     /// False until a static that is initialized at its first use has been used.
-    var hasValue: Bool { token.map { $0.pointee < 0 } ?? true }
+    var hasValue: Bool { token.map { $0.pointee != 0 } ?? true }
   }
 
   static let shared: StaticTable = StaticTable()

@@ -225,7 +225,9 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   }
 
   private func noteEndOfJob() {
-    if run.scheduler.events.isDetailed && (hasUsedOwnExecutor || awaitedTaskAddress != nil) { withoutCapture { run.announce(.awaitTask) } }
+    if run.scheduler.events.isDetailed && (hasUsedOwnExecutor || awaitedTaskAddress != nil) {
+      withoutCapture { run.announce(.awaitTask) }
+    }
     if isWithRuntime && stillwater_task_is_finished(address) { retire() } else { noteWhetherAway() }
   }
 

@@ -74,8 +74,14 @@ final class TaskTable: RunPart {
   /// Had a wake come before its wait, the task would have gone straight on. It can do that after a wait as well, so
   /// the other order is worth a run only if waiting gave up an actor or an executor.
   func announceOrder(withTaskAt address: UInt) {
-    if address == UInt(bitPattern: stillwater_current_task()) { return announceUse(ofTaskAt: address, .shared) }
-    if let task = known[address]?.task, !task.isFinished, task.agent.state == .suspended, !task.hasUsedOwnExecutor, !task.hasLeftLane { return }
+    if address == UInt(bitPattern: stillwater_current_task()) {
+      return announceUse(ofTaskAt: address, .shared)
+    }
+    if let task = known[address]?.task, !task.isFinished, task.agent.state == .suspended,
+      !task.hasUsedOwnExecutor, !task.hasLeftLane
+    {
+      return
+    }
     announceUse(ofTaskAt: address)
   }
 
@@ -83,7 +89,9 @@ final class TaskTable: RunPart {
   /// the last call. The runtime cancels children with no captured call.
   func announceUses() {
     announceUse(ofTaskAt: UInt(bitPattern: stillwater_current_task()), .shared)
-    guard unfinished.count <= Self.mostTasksWatched else { return scheduler.events.detail(.unknownUse) }
+    guard unfinished.count <= Self.mostTasksWatched else {
+      return scheduler.events.detail(.unknownUse)
+    }
     for task in unfinished where task.isCancelled && !exchange(&task.wasSeenCancelled, with: true) {
       announceUse(ofTaskAt: UInt(bitPattern: task.address))
     }

@@ -16,10 +16,17 @@ final class Parking: RunPart {
     let worker: Worker
     /// The frame in which that thread waits, unless it has yet to begin.
     let frame: UnsafeRawPointer?
+    fileprivate let isInSync: Bool
+
+    init(agent: Agent, worker: Worker, frame: UnsafeRawPointer?) {
+      (self.agent, self.worker, self.frame, isInSync) = (
+        agent, worker, frame, agent.pending.kind == .enter
+      )
+    }
   }
 
   static let threadLimit: Int = 1_024
-  /// With this many steps parked, a call that need not wait is no scheduling point.
+  /// With this many steps parked, a call that need not wait is no scheduling point. As many may be interrupted.
   private static let yieldLimit: Int = 32
   /// With this many waiting in a `sync`, whoever they stand behind goes next, with no decision.
   private static let crowdSize: Int = 64
@@ -43,6 +50,7 @@ final class Parking: RunPart {
   private(set) var halted: [Worker] = []
   /// The agent that is in the middle of parking. It is no longer current, and not yet among `steps`.
   private var parkingAgent: Agent?
+  private var syncCount: Int = 0
   private var favours: Streak = Streak(limit: Scheduler.yieldStreak)
 
   /// The agent whose code is on the thread that holds the baton.
@@ -51,7 +59,7 @@ final class Parking: RunPart {
   /// A scheduling point: any ready agent may go before the caller goes on.
   func yield() {
     // Only the first run initializes a static, and a `print` should not change the schedule.
-    if hasRoomToYield() && !stillwater_is_in_section() { park(scheduler.yield) }
+    if hasRoom(beside: steps.count) && !stillwater_is_in_section() { park(scheduler.yield) }
   }
 
   /// Parks the caller of a run that has just stopped. It goes on in the wind-down, if there is one.
@@ -59,9 +67,9 @@ final class Parking: RunPart {
     park(scheduler.yield)
   }
 
-  /// Whether a step that need not wait may be parked all the same.
-  func hasRoomToYield() -> Bool {
-    if steps.count < Self.yieldLimit { return true }
+  /// Whether a step that need not wait may be parked all the same, when `count` such steps are.
+  func hasRoom(beside count: Int) -> Bool {
+    if count < Self.yieldLimit { return true }
     if scheduler.readyCount > 0 { hasSkippedYield = true }
     return false
   }
@@ -70,10 +78,9 @@ final class Parking: RunPart {
   /// more callers can come. Here every ready task would first come to its `sync`, and keep a thread.
   func relieveCrowd() {
     let limit = Self.crowdSize
-    guard steps.count >= limit else { return }
-    let waiters = steps.map(\.agent).filter { $0.pending.kind == .enter }
-    guard waiters.count >= limit, !favours.mustGiveWay() else { return }
-    let ahead = sequence(first: waiters[0], next: \.awaitedLane?.holder)
+    guard syncCount >= limit, !favours.mustGiveWay(), let oldest = steps.first(where: \.isInSync)
+    else { return }
+    let ahead = sequence(first: oldest.agent, next: \.awaitedLane?.holder)
     guard let first = ahead.prefix(limit).first(where: { $0.state == .ready }) else { return }
     scheduler.picker.favour(first)
     hasSkippedYield = true
@@ -81,18 +88,26 @@ final class Parking: RunPart {
 
   /// Call it before a pick. With no thread to spare, real work would wait for a sleeper to wake.
   func awaitFreeThread(advancingClock advance: () -> Bool) {
-    guard steps.count >= Self.threadLimit else { return }
-    while !steps.contains(where: { $0.agent.state == .ready }) {
+    guard steps.count >= Self.threadLimit, blockedCount >= Self.threadLimit else { return }
+    while true {
+      if let woken = steps.first(where: {
+        $0.agent.state == .ready && $0.agent.pending.kind != .resume
+      }) {
+        scheduler.picker.favour(woken.agent)
+        break
+      }
       guard steps.contains(where: \.agent.isAsleep), advance() else { return }
     }
-    steps.first { $0.agent.state == .ready }.map { scheduler.picker.favour($0.agent) }
     hasSkippedYield = true
   }
 
   /// Waits to be woken from `list`. Returns false if `deadline` came first, or has passed.
-  func wait(in list: WaitList, until deadline: Int64 = VirtualClock.never, mayStarvePool: Bool = false) -> Bool {
+  func wait(
+    in list: WaitList, until deadline: Int64 = VirtualClock.never, mayStarvePool: Bool = false
+  ) -> Bool {
     guard deadline > scheduler.clock.now else { return false }
-    return park(mayStarvePool: mayStarvePool) { scheduler.block(in: list, until: deadline) }?.hasTimedOut == false
+    return park(mayStarvePool: mayStarvePool) { scheduler.block(in: list, until: deadline) }?
+      .hasTimedOut == false
   }
 
   /// Lets other agents run, even if `deadline` has passed.
@@ -195,7 +210,9 @@ final class Parking: RunPart {
     let parked = announce()
     parkingAgent = nil
     guard let agent = parked else { return nil }
-    if mayStarvePool && NarrowPool.mayBeStarved(by: agent, in: run) { run.loop.narrowPool(to: agent) }
+    if mayStarvePool && NarrowPool.mayBeStarved(by: agent, in: run) {
+      run.loop.narrowPool(to: agent)
+    }
     add(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
     parkCount += 1
 
@@ -217,15 +234,20 @@ final class Parking: RunPart {
 
   func add(_ step: ParkedStep) {
     steps.append(step)
-    guard steps.count > Self.threadLimit else { return }
+    if step.isInSync { syncCount += 1 }
+    guard steps.count > Self.threadLimit, blockedCount > Self.threadLimit else { return }
     // The report unwinds every thread, which a wind-down must not do again at each step.
     if run.ending.windDown == nil { run.stop(with: StallReport(of: run).outOfThreads) }
     scheduler.stop()
   }
 
   func remove(_ agent: Agent) {
-    if let index = steps.lastIndex(where: { $0.agent === agent }) { steps.remove(at: index) }
+    guard let index = steps.lastIndex(where: { $0.agent === agent }) else { return }
+    if steps.remove(at: index).isInSync { syncCount -= 1 }
   }
+
+  /// The threads that the program itself keeps. Those of interrupted steps are the search's doing.
+  private var blockedCount: Int { steps.count - run.points.interruptions.count }
 
   private func returnToHook() {
     let run: Run = run

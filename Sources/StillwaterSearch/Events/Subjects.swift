@@ -19,7 +19,9 @@ struct Subjects {
 
   /// Call it before each event of the trail is read.
   mutating func catchUp(with trail: Trail, at event: Int) {
-    while allocationCount < trail.allocations.count, trail.allocations[allocationCount].next <= event {
+    while allocationCount < trail.allocations.count,
+      trail.allocations[allocationCount].next <= event
+    {
       for granule in Granules.numbers(of: trail.allocations[allocationCount].addresses) {
         granules[granule] = Granule(allocation: event)
       }

@@ -12,7 +12,9 @@ struct Agenda {
   }
 
   mutating func next() -> (parent: Branch, departure: Branch.Departure)? {
-    while let level = levels.firstIndex(where: { !$0.isEmpty }), let (parent, own) = levels[level].first {
+    while let level = levels.firstIndex(where: { !$0.isEmpty }),
+      let (parent, own) = levels[level].first
+    {
       if own == nil, let departure = parent.nextDeparture() { return (parent, departure) }
       levels[level].removeFirst()
       if levels[level].isEmpty { levels[level] = [] }

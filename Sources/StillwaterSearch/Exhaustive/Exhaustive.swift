@@ -57,7 +57,8 @@ package final class Exhaustive: SearchStrategy {
 
   package func beginRun() -> Bool {
     (position, pruner) = (0, nil)
-    let known = Basis(pointCount: sharing?.pointCount ?? 0, prunes: prunes, usesSleepSets: usesSleepSets)
+    let known = Basis(
+      pointCount: sharing?.pointCount ?? 0, prunes: prunes, usesSleepSets: usesSleepSets)
     if basis != known {
       (basis, branch, agenda, departures) = (known, Branch(), Agenda(), [])
       (rootChildCount, crossChecks) = (0, 0)
@@ -82,7 +83,9 @@ package final class Exhaustive: SearchStrategy {
       noteOwn(decision, width: decision.count)
       return given
     }
-    guard let pick = pruner?.pick(decision, at: position, departing: departure) else { return given }
+    guard let pick = pruner?.pick(decision, at: position, departing: departure) else {
+      return given
+    }
     noteOwn(decision, width: decision.isAmongAgents ? 1 : decision.count)
     return pick
   }
@@ -94,8 +97,15 @@ package final class Exhaustive: SearchStrategy {
     if pruner?.hasGivenUp == true { isTooLargeToPrune = true }
     if pruner?.hasSeenDeinitializer == true { usesSleepSets = false }
     if pruner?.hasPruned == true { hasPruned = true }
-    guard branch.widths.contains(where: { $0 > 1 }) else { return branch.widths = [] }
-    if branch.departureCount == bound { wasCutByBound = true } else { agenda.add(nil, from: branch) }
+    guard branch.widths.contains(where: { $0 > 1 }) else {
+      branch.widths = []
+      return
+    }
+    if branch.departureCount == bound {
+      wasCutByBound = true
+    } else {
+      agenda.add(nil, from: branch)
+    }
   }
 
   private func makePrunerIfNeeded() {

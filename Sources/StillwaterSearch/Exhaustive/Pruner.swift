@@ -35,7 +35,9 @@ struct Pruner {
   }
 
   /// Returns the pick, which is that of `departure` if there is one, or `nil` if nothing more is to be learned.
-  mutating func pick(_ decision: Decision, at position: Int, departing departure: Branch.Departure?) -> Int? {
+  mutating func pick(_ decision: Decision, at position: Int, departing departure: Branch.Departure?)
+    -> Int?
+  {
     if decision.isAmongAgents && decision.count > Self.widest { hasGivenUp = true }
     // This also ends a loop that waits for a sleeper.
     if reader.stretches.count - reader.lastIdle > Reversals.limit { hasGivenUp = true }
@@ -43,18 +45,24 @@ struct Pruner {
     reader.catchUp(with: trail)
     var pick = min(departure?.index ?? 0, decision.count - 1)
     if decision.isAmongAgents {
-      for stretch in reader.stretches[wakerCount...] { sleepSet.wake(by: stretch, in: reader.subjects) }
+      for stretch in reader.stretches[wakerCount...] {
+        sleepSet.wake(by: stretch, in: reader.subjects)
+      }
       wakerCount = reader.stretches.count
       let agents = decision.options.map(\.id)
       let asleep = agents.indices.filter { sleepSet.contains(agents[$0]) }
-      guard let first = departure == nil ? agents.indices.first(where: { !asleep.contains($0) }) : pick else {
+      guard
+        let first = departure == nil ? agents.indices.first(where: { !asleep.contains($0) }) : pick
+      else {
         isRedundant = true
         return nil
       }
       pick = first
       let subjectCount = reader.subjects.origins.count
-      decisions[position] = Decided(agents: agents, pick: pick, asleep: asleep, subjectCount: subjectCount)
-      let sleepers = owner(of: position).forks[position]?.sleepers.prefix(departure?.sleeperCount ?? 0) ?? []
+      decisions[position] = Decided(
+        agents: agents, pick: pick, asleep: asleep, subjectCount: subjectCount)
+      let sleepers =
+        owner(of: position).forks[position]?.sleepers.prefix(departure?.sleeperCount ?? 0) ?? []
       // If the counts differ, so did the runs, as when the first has filled a cache.
       for sleeper in sleepers where sleeper.subjectCount == subjectCount {
         sleepSet.insert(sleeper, atEvent: trail.count)
@@ -76,7 +84,8 @@ struct Pruner {
       owner(of: ownPosition).forks[ownPosition]?.sleepers.append(sleeper)
     }
     // What follows a departure can change what an earlier stretch is known to have used, so all are looked at.
-    for busy in stretches.split(whereSeparator: { $0.agent == nil }) where busy.endIndex > firstOwn {
+    for busy in stretches.split(whereSeparator: { $0.agent == nil }) where busy.endIndex > firstOwn
+    {
       if busy.count > Reversals.limit || trail.isFull { hasGivenUp = true }
       guard !hasGivenUp else { return }
       for reversal in Reversals(among: busy).found { plan(reversal, into: &agenda) }
@@ -90,21 +99,29 @@ struct Pruner {
     let branch = owner(of: position)
     var fork =
       branch.forks[position]
-      ?? Branch.Fork(settled: Set(decided.asleep + [decided.pick]), sleepers: sleeper(at: position).map { [$0] } ?? [])
+      ?? Branch.Fork(
+        settled: Set(decided.asleep + [decided.pick]),
+        sleepers: sleeper(at: position).map { [$0] } ?? [])
     let candidates = reversal.agents.compactMap(decided.agents.firstIndex)
-    guard !candidates.contains(where: fork.settled.contains), reversal.isNeeded || !candidates.isEmpty else { return }
+    guard !candidates.contains(where: fork.settled.contains),
+      reversal.isNeeded || !candidates.isEmpty
+    else { return }
     // If none of them was ready, something that was not seen made it so, and any agent may lead there.
     for index in candidates.first.map({ [$0] }) ?? Array(decided.agents.indices)
     where fork.settled.insert(index).inserted {
-      agenda.add(Branch.Departure(position: position, index: index, width: decided.agents.count), from: branch)
+      agenda.add(
+        Branch.Departure(position: position, index: index, width: decided.agents.count),
+        from: branch)
     }
     branch.forks[position] = fork
   }
 
   private func sleeper(at position: Int) -> SleepSet.Sleeper? {
-    guard usesSleepSets, let decided = decisions[position], let stretch = reader.stretches.first(where: { $0.position == position })
+    guard usesSleepSets, let decided = decisions[position],
+      let stretch = reader.stretches.first(where: { $0.position == position })
     else { return nil }
-    return SleepSet.Sleeper(after: stretch, subjectCount: decided.subjectCount, subjects: reader.subjects)
+    return SleepSet.Sleeper(
+      after: stretch, subjectCount: decided.subjectCount, subjects: reader.subjects)
   }
 
   private func owner(of position: Int) -> Branch {

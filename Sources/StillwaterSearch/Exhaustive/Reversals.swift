@@ -13,7 +13,9 @@ struct Reversals {
   private struct Past {
     private var words: [UInt64] = []
 
-    func contains(_ index: Int) -> Bool { index / 64 < words.count && words[index / 64] & 1 << (index % 64) != 0 }
+    func contains(_ index: Int) -> Bool {
+      index / 64 < words.count && words[index / 64] & 1 << (index % 64) != 0
+    }
 
     func intersects(_ other: Past) -> Bool { zip(words, other.words).contains { $0 & $1 != 0 } }
 
@@ -65,7 +67,9 @@ struct Reversals {
     let stretch = self[index]
     var past = Past()
     let causes = stretch.causes.map { $0 - stretches.startIndex }.filter { $0 >= 0 }
-    for cause in causes + [lastOfAgent[stretch.agent]].compactMap(\.self) { past.formUnion(pasts[cause]) }
+    for cause in causes + [lastOfAgent[stretch.agent]].compactMap(\.self) {
+      past.formUnion(pasts[cause])
+    }
     var rivals = stretch.uses.flatMap { users[$0.subject, default: Users()].add(index, $0.access) }
     rivals += stretch.isOpaque ? Array((lastOpaque ?? 0)..<index) : lastOpaque.map { [$0] } ?? []
     var races: [Int] = []

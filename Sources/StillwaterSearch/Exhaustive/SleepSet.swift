@@ -22,14 +22,18 @@ struct SleepSet {
       }
     }
 
-    fileprivate func conflicts(with stretch: Stretch, since start: Int, in subjects: Subjects) -> Bool {
+    fileprivate func conflicts(with stretch: Stretch, since start: Int, in subjects: Subjects)
+      -> Bool
+    {
       // A stretch's first use is of its own agent. A sleeper that used an agent was not its first user.
       stretch.isOpaque || stretch.displaced.contains(agent) || stretch.awaitsTask
         || (stretch.uses + stretch.passages).enumerated().contains { index, use in
           guard use.subject < subjectCount else {
             return index > 0 && hasUnnumberedUse && subjects.origins[use.subject].event <= start
           }
-          return uses.contains { $0.subject == use.subject && $0.access.conflicts(with: use.access) }
+          return uses.contains {
+            $0.subject == use.subject && $0.access.conflicts(with: use.access)
+          }
         }
     }
   }

@@ -9,12 +9,12 @@ package struct DefaultBudget {
 
   /// What any search may spend, and the runs that even the heaviest gets.
   private static let cap: (work: Int, runs: Int) = (6_000_000_000, 6)
-  /// A search that sees no new ordering at all stops after this many runs.
-  private static let leastRuns: Int = 200
-  /// One whose orderings are new only in their details stops after this much work, within this range of runs.
-  private static let ample: (work: Int, runs: ClosedRange<Int>) = (500_000_000, 500...5_000)
-  /// Either way, it goes on until its last find is no later than this fraction of its way.
-  private static let patience: Int = 4
+  /// A search that sees no new ordering stops after this many runs, or this many times as many as found the last.
+  private static let patience: (runs: Int, factor: Int) = (200, 4)
+  /// Most programs have orderings without end, which differ only in their details. Such a search has had enough when
+  /// its runs times its work reach this, and the last fifth of its runs have had no new feature. So a run that is four
+  /// times as long is made half as often.
+  private static let ample: Int = 1_000_000_000_000
 
   private var runs: Int = 0
   private var work: Int = 0
@@ -32,8 +32,7 @@ package struct DefaultBudget {
     if feedback.hasNewOrdering { runOfLastOrdering = runs }
     if feedback.hasNewFeature { runOfLastFeature = runs }
     guard !hasLead else { return nil }
-    if runs >= max(Self.leastRuns, Self.patience * runOfLastOrdering) { return .driedUp }
-    let hasHadAmple = runs >= (work >= Self.ample.work ? Self.ample.runs.lowerBound : Self.ample.runs.upperBound)
-    return hasHadAmple && runs >= Self.patience / 2 * runOfLastFeature ? .driedUp : nil
+    if runs >= max(Self.patience.runs, Self.patience.factor * runOfLastOrdering) { return .driedUp }
+    return runs * work >= Self.ample && 4 * runs >= 5 * runOfLastFeature ? .driedUp : nil
   }
 }

@@ -75,7 +75,9 @@ package final class OrderLog {
 
   private func add(_ use: Use, to footprint: Footprint) {
     let index = Int(footprint.resource)
-    if index >= resources.count { resources += repeatElement(History(), count: index + 8 - resources.count) }
+    if index >= resources.count {
+      resources += repeatElement(History(), count: index + 8 - resources.count)
+    }
     resources[index] = adding(use, footprint.access, to: resources[index])
   }
 

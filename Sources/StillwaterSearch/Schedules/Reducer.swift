@@ -51,7 +51,9 @@ package struct Reducer {
     if chunkSize == 1 {
       guard exchange(&hasImproved, with: false) else { return false }
       let isShort = best.count <= Self.shortLength
-      edits = best.indices.filter { isShort || best[$0].value != nil }.flatMap(lowerings) + (isShort ? rewrites : [])
+      edits =
+        best.indices.filter { isShort || best[$0].value != nil }.flatMap(lowerings)
+        + (isShort ? rewrites : [])
     }
     edits += stride(from: 0, to: best.count, by: chunkSize).map { .drop($0..<$0 + chunkSize) }
     return true

@@ -15,7 +15,9 @@ struct TopicFinder {
   mutating func note(use: StableID, of subject: Int, behind gate: StableID) {
     makeRoom(for: subject)
     subjects[subject].useCount += 1
-    guard subjects[subject].uses.count + subjects[subject].gates.count < 2 * Self.placeLimit else { return }
+    guard subjects[subject].uses.count + subjects[subject].gates.count < 2 * Self.placeLimit else {
+      return
+    }
     if !subjects[subject].uses.contains(use) { subjects[subject].uses.append(use) }
     if !subjects[subject].gates.contains(gate) { subjects[subject].gates.append(gate) }
   }
@@ -26,7 +28,9 @@ struct TopicFinder {
     subjects[subject].isContested = true
   }
 
-  func isContested(_ subject: Int) -> Bool { subject < subjects.count && subjects[subject].isContested }
+  func isContested(_ subject: Int) -> Bool {
+    subject < subjects.count && subjects[subject].isContested
+  }
 
   func report(to topics: inout Topics, where matters: (Int) -> Bool) {
     topics.beginRun()

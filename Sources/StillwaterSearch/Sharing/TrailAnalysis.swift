@@ -166,7 +166,9 @@ struct TrailAnalysis {
   }
 
   private mutating func use(_ address: UInt, _ access: Access, at point: Point) {
-    if point.kind == .cancellationCheck { return addUse(of: subject(of: .cancellation), access, at: point) }
+    if point.kind == .cancellationCheck {
+      return addUse(of: subject(of: .cancellation), access, at: point)
+    }
     if point.kind == .weakReference {
       addUse(of: subject(of: .weakReferences), access, at: point)
       // The reader now has a strong reference, which may become the last.

@@ -15,12 +15,15 @@ struct Chances {
   mutating func pick(_ decision: Decision, using generator: inout Generator) -> Int {
     let isDue: Bool
     switch decision.kind {
-    case .cancellation: isDue = cancellations.isDue(for: decision.options[0].agent, recurs: false, using: &generator)
+    case .cancellation:
+      isDue = cancellations.isDue(for: decision.options[0].agent, recurs: false, using: &generator)
     // Other drift would use up what a pause is to have.
     case .drift: isDue = drifts.isDue(for: 0, recurs: true, using: &generator) && !pauses.isPlanned
-    case .liberty: isDue = liberties.isDue(for: 0, recurs: true, using: &generator) && takesLiberties
+    case .liberty:
+      isDue = liberties.isDue(for: 0, recurs: true, using: &generator) && takesLiberties
     case .pause: isDue = pauses.isDue(at: decision.options[0].code)
-    case .step, .interruption, .value, .race, .priority: return generator.next(below: decision.count)
+    case .step, .interruption, .value, .race, .priority:
+      return generator.next(below: decision.count)
     }
     return isDue ? 1 + generator.next(below: decision.count - 1) : 0
   }

@@ -14,6 +14,8 @@ struct Portfolio {
   private static let floor: Double = 0.1
   /// The weight of the last run in the averages.
   private static let recency: Double = 0.2
+  /// A run with this many steps and points must be doing the same things over and over.
+  private static let stressLength: Int = 20_000
 
   private let sharing: Sharing?
   private let feedback: Feedback?
@@ -29,14 +31,18 @@ struct Portfolio {
   init(sharing: Sharing?, feedback: Feedback?) {
     (self.sharing, self.feedback) = (sharing, feedback)
     var tactics = [
-      Tactic(method: RandomWalk(), reach: sharing == nil ? .steps : .somePoints), Tactic(method: PileUp()),
+      Tactic(method: RandomWalk(), reach: sharing == nil ? .steps : .somePoints),
+      Tactic(method: PileUp()),
       Tactic(method: PCT(depth: 3)),
     ]
     if let sharing {
       let focus = { (method: any SamplingMethod, followsFind: Bool) in
-        Tactic(method: Focus(method, on: sharing), reach: .allPoints, aim: .topic, followsFind: followsFind)
+        Tactic(
+          method: Focus(method, on: sharing), reach: .allPoints, aim: .topic,
+          followsFind: followsFind)
       }
       tactics.append(Tactic(method: Wedge(sharing), reach: .allPoints, aim: .conflict))
+      tactics.append(Tactic(method: POS(), reach: .allPoints, aim: .repetition))
       tactics += [focus(POS(), false), focus(RandomWalk(), false), focus(POS(), true)]
     } else {
       tactics += [Tactic(method: POS()), Tactic(method: POS(), followsFind: true)]
@@ -61,9 +67,12 @@ struct Portfolio {
 
   /// Two runs in three go to whatever looks suspect and has not been aimed at.
   private var lead: Int? {
+    if runCount == 1 && isStressTest { return entries.firstIndex { $0.tactic.aim == .repetition } }
     guard let sharing, runCount % 3 != 0 else { return nil }
     let prefersConflict = runCount % 3 == 1 || !sharing.topics.hasUntried
-    if sharing.hasUntriedSuspect && prefersConflict { return entries.firstIndex { $0.tactic.aim == .conflict } }
+    if sharing.hasUntriedSuspect && prefersConflict {
+      return entries.firstIndex { $0.tactic.aim == .conflict }
+    }
     return sharing.topics.hasUntried ? entries.firstIndex { $0.tactic.aim == .topic } : nil
   }
 
@@ -78,6 +87,12 @@ struct Portfolio {
 
   private func isUsable(_ tactic: Tactic) -> Bool {
     if tactic.followsFind && feedback?.finds.isEmpty != false { return false }
-    return tactic.aim != .conflict || sharing?.hasConflicts == true
+    return switch tactic.aim {
+    case .nothing, .topic: true
+    case .conflict: sharing?.hasConflicts == true
+    case .repetition: isStressTest
+    }
   }
+
+  private var isStressTest: Bool { feedback?.firstLength ?? 0 >= Self.stressLength }
 }

@@ -45,7 +45,8 @@ package final class Sampler: SearchStrategy {
   }
 
   package init(
-    _ method: any SamplingMethod, attention: Attention = .none, seed: UInt64, shard: Shard = .whole, feedback: Feedback? = nil
+    _ method: any SamplingMethod, attention: Attention = .none, seed: UInt64, shard: Shard = .whole,
+    feedback: Feedback? = nil
   ) {
     (self.attention, self.seed, self.shard) = (attention, seed, shard)
     portfolio = Portfolio(only: Tactic(method: method, reach: .somePoints))
@@ -79,7 +80,9 @@ package final class Sampler: SearchStrategy {
   }
 
   package func pick(_ decision: Decision) -> Int {
-    if let lead, feedback?.log?.progress ?? .max < lead.progress { return lead.replay.pick(decision) }
+    if let lead, feedback?.log?.progress ?? .max < lead.progress {
+      return lead.replay.pick(decision)
+    }
     switch (decision.kind, reach) {
     case (.step, _): return pickAgent(decision)
     case (.interruption, .steps): return 0

@@ -14,6 +14,8 @@ struct Tactic {
     case nothing
     case conflict
     case topic
+    /// A stress test has thousands of copies of each race, so one run that switches everywhere tries many orders.
+    case repetition
   }
 
   let method: any SamplingMethod

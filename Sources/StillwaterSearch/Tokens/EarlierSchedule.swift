@@ -55,7 +55,9 @@ package final class EarlierDecoder: SearchStrategy {
   package func beginRun() -> Bool { true }
 
   package func pick(_ decision: Decision) -> Int {
-    guard let next = picks.first, decision.kind != .liberty, decision.kind != .pause else { return 0 }
+    guard let next = picks.first, decision.kind != .liberty, decision.kind != .pause else {
+      return 0
+    }
     if version == 1 {
       // Version 1 asked about no race inside the system.
       guard decision.kind != .race else { return 0 }

@@ -146,7 +146,8 @@ package final class RemoteTest: @unchecked Sendable {
   private func nextLeg(for part: Part, isWornOut: Bool) -> LegDealer.Answer? {
     part.firstRun = .max
     guard hasLegToGive else {
-      let haveAllPassed = !isStopped && findings.decisiveRun == nil && parts.allSatisfy { $0.firstRun == .max }
+      let haveAllPassed =
+        !isStopped && findings.decisiveRun == nil && parts.allSatisfy { $0.firstRun == .max }
       return haveAllPassed ? legs?.conclude() : nil
     }
     let mustMakeWay = parts.count > 1 && pool.seats.hasWaitingTest

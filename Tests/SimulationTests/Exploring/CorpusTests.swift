@@ -62,7 +62,9 @@ import Testing
 }
 
 extension Program {
-  fileprivate var isLong: Bool { name.contains(/_(20|100)|busy|health check|last upload|reconnecting/) }
+  fileprivate var isLong: Bool {
+    name.contains(/_(20|100)|busy|health check|last upload|reconnecting/)
+  }
 }
 
 extension Explorer.Strategy {

@@ -57,6 +57,29 @@ import Testing
     }
   }
 
+  @Test func oneAgentMayBeHeldUpForTheWholeDriftWhileOthersGoOn() async {
+    let seen = Log<[Duration]>()
+    await explore(runs: 200, drift: .seconds(15)) { sim in
+      let ticker = Task {
+        for _ in 0..<10 { try await sim.clock.sleep(for: .seconds(1)) }
+        return sim.elapsed
+      }
+      let late = Task { sim.elapsed }
+      seen.add([try await ticker.value, await late.value])
+    }
+    #expect(seen.entries.contains([.seconds(10), .seconds(15)]))
+    #expect(seen.entries.allSatisfy { $0[1] <= .seconds(15) })
+  }
+
+  @Test func aLoopThatPollsForAPausedAgentIsNoFailure() async {
+    let outcome = await Explorer(runs: 60).run(drift: .seconds(1)) { _ in
+      let log = Log<Int>()
+      Task { log.add(1) }
+      while log.entries.isEmpty { await Task.yield() }
+    }
+    #expect(outcome.failure == nil)
+  }
+
   @Test func aNegativeDriftIsAMisuse() async {
     #expect(await Explorer().run(drift: .seconds(-1)) { _ in }.failure?.kind == .misuse)
   }

@@ -103,7 +103,9 @@
     }
 
     /// The thread sanitizer objects to an unlock on another thread.
-    @Test(.disabled(if: isThreadSanitizerOn)) func aLockThatIsHeldAcrossAnAwaitKeepsOthersOut() async {
+    @Test(.disabled(if: isThreadSanitizerOn)) func aLockThatIsHeldAcrossAnAwaitKeepsOthersOut()
+      async
+    {
       let (logs, outcome) = await everyLog(Explorer(.fifo)) { _, log in
         let lock = NSLock()
         let (take, give) = ({ @Sendable in lock.lock() }, { @Sendable in lock.unlock() })

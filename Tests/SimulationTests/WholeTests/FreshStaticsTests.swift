@@ -187,6 +187,15 @@
       }
     }
 
+    @Test func staticsAreStillFreshAfterAnExhaustiveSearch() async {
+      for strategy in [Explorer.Strategy.exhaustive(), .portfolio] {
+        await explore(strategy, runs: 3) { sim in
+          names.append(sim.choose(from: ["a", "b"]))
+          #expect(names.count == 2)
+        }
+      }
+    }
+
     @Test func aStaticThatMakesAThreadsKeyDoesNotUseThemUp() async {
       await explore(runs: 1_500) { _ in #expect(Screen.key == 0) }
     }

@@ -21,12 +21,16 @@
         sign: { run, sign, address, type, callers in
           keepingErrno {
             guard !Run.at(run).heartbeat.isSeized else { return }
-            RunHandle(at: run).model(SignReader.self).read(sign, at: address, of: type, from: callers.pointee)
+            RunHandle(at: run).model(SignReader.self).read(
+              sign, at: address, of: type, from: callers.pointee)
           }
         },
         weakReference: { run, points, callers, isAfter in
           let reference = WeakReferencePoints(run: Run.at(run), points: ThreadPoints.at(points))
-          keepingErrno { isAfter ? reference.didRead(from: callers.pointee) : reference.willRead(from: callers.pointee) }
+          keepingErrno {
+            isAfter
+              ? reference.didRead(from: callers.pointee) : reference.willRead(from: callers.pointee)
+          }
         },
         checkCancellation: {
           CancellationPoints(run: Run.at($0)).willCheck(
