@@ -57,6 +57,8 @@ bool stillwater_is_in_fresh_initializer(void) {
   return innermost_initializer && innermost_initializer->is_fresh && !stillwater_thread.section_depth;
 }
 
+void swift_once(Once *once, void (*initialize)(void *), void *context);
+
 static void perform_once(Once *once, void (*initialize)(void *), void *context) {
   REAL(swift_once)(once, initialize, context);
   // A runtime that believes in a thread sanitizer leaves a one here, so that each later use takes its slow path.

@@ -162,7 +162,8 @@ final class LockTable: Model {
 
   /// Whether the unlock was seen or not, the waiter goes behind what that step has made ready.
   func reviewParkedSteps() {
-    for (index, wait) in waits.enumerated() {
+    for index in waits.indices {
+      let wait = waits[index]
       if wait.isOver {
         run.scheduler.unblock(wait.agent)
       } else if wait.wasWokenInStep && wait.agent.state == .ready {

@@ -27,9 +27,13 @@ final class NarrowPool {
       run.loop.pool?.holder == nil, run.ending.windDown == nil, isInPool(agent), !task.isBody
     else { return false }
     return !run.parking.steps.contains {
-      isInPool($0.agent)
-        && !($0.agent.state == .blocked && ($0.agent.work as? SimulatedTask)?.isBody == true)
+      ($0.agent.state != .blocked || $0.agent.hasDeadline) && isInPool($0.agent)
     }
+  }
+
+  /// A task that was blocked goes on, and so will give its thread back.
+  func noteResumed(_ agent: Agent) {
+    if holder != nil && Self.isInPool(agent) { _ = widen() }
   }
 
   func holdsBack(_ agent: Agent) -> Bool {

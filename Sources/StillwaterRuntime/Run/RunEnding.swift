@@ -49,7 +49,7 @@ final class RunEnding: RunPart {
   /// About the nanoseconds that the run has taken in a debug build, going by what every such run has alike.
   private var work: Int {
     let run: Run = run
-    let switches = 4_000 * scheduler.stepCount + 8_000 * run.parking.parkCount
+    let switches = 4_000 * scheduler.stepCount + run.parking.work
     let points = 150 * run.loop.pointCount + 100 * scheduler.picker.decisionCount
     return 15_000 + switches + (run.conditions.trail == nil ? points : switches + 4 * points)
   }

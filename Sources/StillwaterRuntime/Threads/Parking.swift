@@ -16,19 +16,18 @@ final class Parking: RunPart {
     let worker: Worker
     /// The frame in which that thread waits, unless it has yet to begin.
     let frame: UnsafeRawPointer?
-    fileprivate let isInSync: Bool
+    fileprivate let waitsForHolder: Bool
 
     init(agent: Agent, worker: Worker, frame: UnsafeRawPointer?) {
-      (self.agent, self.worker, self.frame, isInSync) = (
-        agent, worker, frame, agent.pending.kind == .enter
-      )
+      (self.agent, self.worker, self.frame) = (agent, worker, frame)
+      waitsForHolder = agent.pending.kind == .enter || (agent.pending.kind == .wait && agent.pending.waitList?.findHolder != nil)
     }
   }
 
   static let threadLimit: Int = 1_024
   /// With this many steps parked, a call that need not wait is no scheduling point. As many may be interrupted.
   private static let yieldLimit: Int = 32
-  /// With this many waiting in a `sync`, whoever they stand behind goes next, with no decision.
+  /// With this many waiting in a `sync` or for a lock, whoever they stand behind goes next, with no decision.
   private static let crowdSize: Int = 64
 
   /// Safe on any thread.
@@ -42,7 +41,8 @@ final class Parking: RunPart {
   private(set) var steps: [ParkedStep] = [] {
     didSet { hasParkedStep.store(!steps.isEmpty, ordering: .relaxed) }
   }
-  private(set) var parkCount: Int = 0
+  /// See `DefaultBudget`. A switch takes longer the more threads there are.
+  private(set) var work: Int = 0
   private(set) var hasDroppedStep: Bool = false
   /// Whether a scheduling point was left out, because too many steps were parked.
   private(set) var hasSkippedYield: Bool = false
@@ -50,7 +50,7 @@ final class Parking: RunPart {
   private(set) var halted: [Worker] = []
   /// The agent that is in the middle of parking. It is no longer current, and not yet among `steps`.
   private var parkingAgent: Agent?
-  private var syncCount: Int = 0
+  private var crowdCount: Int = 0
   private var favours: Streak = Streak(limit: Scheduler.yieldStreak)
 
   /// The agent whose code is on the thread that holds the baton.
@@ -74,13 +74,13 @@ final class Parking: RunPart {
     return false
   }
 
-  /// Call it before a pick. Dispatch has only so many threads, so for real a queue is served before
-  /// more callers can come. Here every ready task would first come to its `sync`, and keep a thread.
+  /// Call it before a pick. Dispatch has only so many threads, so for real a queue or lock is served before
+  /// more callers can come. Here every ready task would first come to its wait, and keep a thread.
   func relieveCrowd() {
     let limit = Self.crowdSize
-    guard syncCount >= limit, !favours.mustGiveWay(), let oldest = steps.first(where: \.isInSync)
+    guard crowdCount >= limit, !favours.mustGiveWay(), let oldest = steps.first(where: \.waitsForHolder)
     else { return }
-    let ahead = sequence(first: oldest.agent, next: \.awaitedLane?.holder)
+    let ahead = sequence(first: oldest.agent, next: \.awaitedResource?.blocker)
     guard let first = ahead.prefix(limit).first(where: { $0.state == .ready }) else { return }
     scheduler.picker.favour(first)
     hasSkippedYield = true
@@ -214,7 +214,7 @@ final class Parking: RunPart {
       run.loop.narrowPool(to: agent)
     }
     add(ParkedStep(agent: agent, worker: own, frame: stillwater_current_frame()))
-    parkCount += 1
+    work += 8_000 + 100 * steps.count
 
     let next = run.loop.nextAgent()
     if next !== agent {
@@ -228,13 +228,13 @@ final class Parking: RunPart {
       worker = own
     }
     remove(agent)
-    if run.loop.pool?.holder === agent { _ = run.loop.pool?.widen() }
+    run.loop.pool?.noteResumed(agent)
     return agent
   }
 
   func add(_ step: ParkedStep) {
     steps.append(step)
-    if step.isInSync { syncCount += 1 }
+    if step.waitsForHolder { crowdCount += 1 }
     guard steps.count > Self.threadLimit, blockedCount > Self.threadLimit else { return }
     // The report unwinds every thread, which a wind-down must not do again at each step.
     if run.ending.windDown == nil { run.stop(with: StallReport(of: run).outOfThreads) }
@@ -243,7 +243,7 @@ final class Parking: RunPart {
 
   func remove(_ agent: Agent) {
     guard let index = steps.lastIndex(where: { $0.agent === agent }) else { return }
-    if steps.remove(at: index).isInSync { syncCount -= 1 }
+    if steps.remove(at: index).waitsForHolder { crowdCount -= 1 }
   }
 
   /// The threads that the program itself keeps. Those of interrupted steps are the search's doing.

@@ -1,3 +1,4 @@
+import Foundation
 import Stillwater
 import TestSupport
 import Testing
@@ -13,6 +14,18 @@ import Testing
     let found = try #require(await Explorer(runs: 100).run(body).failure)
     #expect(await Explorer(.replay(found.token)).run(body).failure?.kind == .threw)
   }
+
+  #if INTERPOSED
+    /// Foundation starts operations under its queue's lock, and each that ends wants that lock.
+    @Test func aCrowdThatWaitsForALockDoesNotUseUpTheThreads() async {
+      let outcome = await Explorer(runs: 3).run { _ in
+        let queue = OperationQueue()
+        for _ in 0..<10_000 { queue.addOperation {} }
+        await withCheckedContinuation { done in queue.addBarrierBlock { done.resume() } }
+      }
+      #expect(outcome.failure == nil)
+    }
+  #endif
 
   /// Taking turns run by run, the slow search would have had as many runs as the quick one.
   @Test func searchesShareTheEngineByTime() async {
