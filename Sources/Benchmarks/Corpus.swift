@@ -11,8 +11,7 @@ func measureCorpus(_ size: Size, comparingStrategies: Bool) async {
   ]
   let strategies = all.suffix(comparingStrategies ? all.count : 1)
   // The tests, and whoever tunes the search, use the seeds from zero.
-  let base = UInt64(ProcessInfo.processInfo.environment["BASE"] ?? "1000")!  //DEBUG
-  let seeds: Range<UInt64> = base..<(size.isTiny ? base + 1 : base + 20)
+  let seeds: Range<UInt64> = 1_000..<(size.isTiny ? 1_001 : 1_020)
   let titles = ["Program"] + strategies.map(\.name) + ["Default, worst", "Time", "Twin"]
   print(
     "| \(titles.joined(separator: " | ")) |\n|\(String(repeating: "---|", count: titles.count))")
@@ -35,8 +34,7 @@ func measureCorpus(_ size: Size, comparingStrategies: Bool) async {
       cells.append(found.isEmpty ? "missed" : "\(mean)\(suffix)")
     }
     total += time
-    let twin = await program.search(
-      isFixed: true, runs: size.isTiny || getenv("BASE") != nil ? 2 : nil)  //DEBUG
+    let twin = await program.search(isFixed: true, runs: size.isTiny ? 2 : nil)
     cells += [found.max().map(String.init) ?? "missed", formatSeconds(time)]
     cells.append(twin.failure == nil ? "clean in \(twin.runs)" : "**flagged**")
     print("| \(cells.joined(separator: " | ")) |")

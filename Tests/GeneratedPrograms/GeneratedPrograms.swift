@@ -24,11 +24,6 @@ import StillwaterRuntime
     var problemCount = 0
     for seed in seeds {
       let trial = Trial(program: ProgramMaker.program(seed: seed), seed: seed)
-      if getenv("V") != nil {
-        print("seed", seed)
-        if getenv("P") != nil { print(trial.program.outline.joined(separator: "\n")) }
-        fflush(nil)
-      }  //DEBUG
       do {
         proofs[try await trial.perform(), default: 0] += 1
       } catch {

@@ -1,4 +1,3 @@
-import Foundation  //DEBUG
 import Stillwater
 import TestSupport
 
@@ -52,11 +51,6 @@ struct Trial {
     try await checkToken(among: sampled, foundBy: sampler)
 
     let (outcome, seen) = try await search(with: Explorer(.exhaustive(), runs: Self.exhaustiveRuns))
-    if getenv("V") != nil {
-      print(
-        "EX", seed, outcome.isExhaustive, outcome.runs, "ord", outcome.orderings, "outcomes",
-        Set(seen).count, outcome.description.prefix(90))
-    }  //DEBUG
     let missing = real.union(outcome.isExhaustive ? sampled : []).subtracting(seen)
     guard outcome.isExhaustive else { return try await chase(missing.subtracting(sampled)) }
     if let lost = missing.min() { throw missed(lost, by: outcome) }

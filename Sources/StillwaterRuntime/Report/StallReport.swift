@@ -20,13 +20,6 @@ struct StallReport {
   }
 
   var deadlock: Finding {
-    for t in run.tasks.all {
-      if let l = t.agent.awaitedLane, l.name == "Storage" {
-        writeToStandardError(
-          "DBG \(t.name as Any) \(t.agent.state) susp=\(l.isSuspended) holder=\(l.holder?.name as Any) \(l.holder?.state as Any) same=\(l.holder === t.agent) waiting=\(l.waiting.map { $0.name }) held=\(l.holder?.heldLanes.count as Any) \(l.holder?.pending.kind as Any) pref=\(t.hasUsedOwnExecutor)\n"
-        )
-      }
-    }  //DEBUG
     if var doubt = run.process.doubtAboutDeadlock {
       doubt.parties = unfinished
       return doubt
