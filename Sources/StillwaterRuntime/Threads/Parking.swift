@@ -20,7 +20,9 @@ final class Parking: RunPart {
 
     init(agent: Agent, worker: Worker, frame: UnsafeRawPointer?) {
       (self.agent, self.worker, self.frame) = (agent, worker, frame)
-      waitsForHolder = agent.pending.kind == .enter || (agent.pending.kind == .wait && agent.pending.waitList?.findHolder != nil)
+      waitsForHolder =
+        agent.pending.kind == .enter
+        || (agent.pending.kind == .wait && agent.pending.waitList?.findHolder != nil)
     }
   }
 
@@ -78,7 +80,8 @@ final class Parking: RunPart {
   /// more callers can come. Here every ready task would first come to its wait, and keep a thread.
   func relieveCrowd() {
     let limit = Self.crowdSize
-    guard crowdCount >= limit, !favours.mustGiveWay(), let oldest = steps.first(where: \.waitsForHolder)
+    guard crowdCount >= limit, !favours.mustGiveWay(),
+      let oldest = steps.first(where: \.waitsForHolder)
     else { return }
     let ahead = sequence(first: oldest.agent, next: \.awaitedResource?.blocker)
     guard let first = ahead.prefix(limit).first(where: { $0.state == .ready }) else { return }
