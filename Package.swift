@@ -29,6 +29,20 @@ let optimized: [SwiftSetting] = [
 // engine's would be a fifth of a run. The portable mode, which CI also tests, keeps them.
 let unchecked: [SwiftSetting] = [.unsafeFlags(["-enforce-exclusivity=unchecked"], whenInterposed)]
 
+// `stillwater test` sets this, and has the compiler put a call before each use of memory. The engine defines those
+// calls, and leaves them out of its own code.
+let isInstrumented: Bool = Context.environment["STILLWATER_INSTRUMENTED"] == "1"
+
+func withoutCalls(passedBy option: String) -> [String] {
+  ["memory-accesses", "atomics", "memintrinsics"].flatMap { [option, "-tsan-instrument-\($0)=0"] }
+}
+
+let engine: [SwiftSetting] =
+  optimized + unchecked + (isInstrumented ? [.unsafeFlags(withoutCalls(passedBy: "-Xllvm"))] : [])
+let engineInC: [CSetting] =
+  [.define("STILLWATER_INTERPOSED", whenInterposed), .unsafeFlags(["-O2"])]
+  + (isInstrumented ? [.define("STILLWATER_INSTRUMENTED"), .unsafeFlags(withoutCalls(passedBy: "-mllvm"))] : [])
+
 // The models and the workers are written for Linux alone, and only interposition leads to them.
 func ifInterposed(_ name: String) -> [Target.Dependency] {
   #if os(Linux)
@@ -46,6 +60,7 @@ let package: Package = Package(
     .library(name: "Stillwater", targets: ["Stillwater"]),
     .library(name: "StillwaterDispatch", targets: ["StillwaterDispatch"]),
     .library(name: "StillwaterHTTP", targets: ["StillwaterHTTP"]),
+    .executable(name: "stillwater", targets: ["StillwaterMain"]),
   ],
   traits: [
     .trait(
@@ -55,17 +70,17 @@ let package: Package = Package(
   ],
   targets: [
     .target(name: "StillwaterDispatch"),
-    .target(name: "StillwaterSearch", swiftSettings: optimized + unchecked),
+    .target(name: "StillwaterSearch", swiftSettings: engine),
     .target(
       name: "StillwaterKernel", dependencies: ["StillwaterSearch"],
-      swiftSettings: optimized + unchecked),
+      swiftSettings: engine),
     .target(
       name: "CInterpose",
-      cSettings: [.define("STILLWATER_INTERPOSED", whenInterposed), .unsafeFlags(["-O2"])]),
+      cSettings: engineInC),
     .target(
       name: "StillwaterRuntime",
       dependencies: ["CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterSearch"],
-      swiftSettings: knowingCapture + optimized + unchecked),
+      swiftSettings: knowingCapture + engine),
     .target(
       name: "StillwaterCore",
       dependencies: ["StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch"]
@@ -83,6 +98,8 @@ let package: Package = Package(
       dependencies: ["Stillwater", "StillwaterRuntime"],
       swiftSettings: settings),
 
+    .executableTarget(
+      name: "StillwaterMain", dependencies: ifInterposed("StillwaterCommand"), swiftSettings: knowingCapture),
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
     .executableTarget(
       name: "Benchmarks", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
@@ -126,10 +143,15 @@ let package: Package = Package(
         "CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
         "StillwaterSearch",
       ],
-      swiftSettings: optimized + unchecked),
+      swiftSettings: engine),
     .target(
       name: "StillwaterWorkers",
       dependencies: ["CInterpose", "StillwaterCore", "StillwaterRuntime", "StillwaterSearch"],
       swiftSettings: settings),
+    .target(
+      name: "StillwaterCommand",
+      dependencies: ["StillwaterCore", "StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch", "StillwaterWorkers"],
+      plugins: ["PackEngine"]),
+    .plugin(name: "PackEngine", capability: .buildTool()),
   ]
 #endif

@@ -9,35 +9,58 @@
 static const char *const NAMES[IMAGE_COUNT] = {
     [IMAGE_LIBC] = "/libc.so",
     [IMAGE_LOADER] = "/ld-linux",
-  [IMAGE_UNWINDER] = "/libgcc_s.so",
-  [IMAGE_SYNCHRONIZATION] = "/libswiftSynchronization.so",
-  [IMAGE_SWIFT_CORE] = "/libswiftCore.so",
+    [IMAGE_UNWINDER] = "/libgcc_s.so",
+    [IMAGE_SYNCHRONIZATION] = "/libswiftSynchronization.so",
+    [IMAGE_SWIFT_CORE] = "/libswiftCore.so",
     [IMAGE_CONCURRENCY] = "/libswift_Concurrency.so",
     [IMAGE_DISPATCH] = "/libdispatch.so",
     [IMAGE_FOUNDATION] = "/libFoundation.so",
 };
 
-static struct {
+typedef struct {
   uintptr_t start, size;
-} ranges[IMAGE_COUNT];
+} Range;
 
-static int note_image(struct dl_phdr_info *info, size_t size, void *unused) {
+enum { OWN_LIMIT = 32 };
+
+static Range ranges[IMAGE_COUNT], own_ranges[OWN_LIMIT];
+static int own_count;
+static const char *runtime_path;
+
+static Range code_of(const struct dl_phdr_info *info) {
   for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
-    if (part->p_type != PT_LOAD || !(part->p_flags & PF_X)) continue;
-    uintptr_t start = info->dlpi_addr + part->p_vaddr;
-    bool isOwn = (uintptr_t)note_image - start < part->p_memsz;
-    for (Image image = 0; image < IMAGE_COUNT; image++) {
-      if (NAMES[image] ? !strstr(info->dlpi_name, NAMES[image]) : !isOwn) continue;
-      ranges[image].start = start;
-      ranges[image].size = part->p_memsz;
-    }
+    if (part->p_type == PT_LOAD && part->p_flags & PF_X) return (Range){info->dlpi_addr + part->p_vaddr, part->p_memsz};
+  }
+  return (Range){0, 0};
+}
+
+static int note_library(struct dl_phdr_info *info, size_t size, void *unused) {
+  for (Image image = 0; image < IMAGE_COUNT; image++) {
+    if (NAMES[image] && strstr(info->dlpi_name, NAMES[image])) ranges[image] = code_of(info);
+  }
+  if (strstr(info->dlpi_name, NAMES[IMAGE_SWIFT_CORE])) runtime_path = info->dlpi_name;
+  return 0;
+}
+
+/// The system's libraries have a version at the end of their names, and the toolchain's share a folder.
+static int note_own_file(struct dl_phdr_info *info, size_t size, void *unused) {
+  const char *name = info->dlpi_name;
+  bool isToolchains = runtime_path && strncmp(name, runtime_path, strrchr(runtime_path, '/') - runtime_path) == 0;
+  if (!isToolchains && !strstr(strrchr(name, '/') ?: name, ".so.") && own_count < OWN_LIMIT) {
+    own_ranges[own_count++] = code_of(info);
   }
   return 0;
 }
 
-__attribute__((constructor)) static void find_images(void) { dl_iterate_phdr(note_image, NULL); }
+__attribute__((constructor)) static void find_images(void) {
+  dl_iterate_phdr(note_library, NULL);
+  dl_iterate_phdr(note_own_file, NULL);
+}
 
 bool stillwater_is_in(Image image, uintptr_t code) {
+  for (int index = 0; image == IMAGE_OWN && index < own_count; index++) {
+    if (code - own_ranges[index].start < own_ranges[index].size) return true;
+  }
   return code - ranges[image].start < ranges[image].size;
 }
 

@@ -21,6 +21,13 @@
 #pragma clang section data = "stillwater_data" bss = "stillwater_zeros"
 #endif
 
+#if !STILLWATER_INTERPOSED || !defined(STILLWATER_INSTRUMENTED)
+#undef STILLWATER_INSTRUMENTED
+#define STILLWATER_INSTRUMENTED 0
+#endif
+/// An instrumented build has the thread sanitizer's calls, but not its runtime.
+#define HAS_THREAD_SANITIZER (__has_feature(thread_sanitizer) && !STILLWATER_INSTRUMENTED)
+
 #define SWIFT_CALL __attribute__((swiftcall))
 #define SWIFT_ASYNC_CALL __attribute__((swiftasynccall))
 #define SWIFT_CONTEXT __attribute__((swift_context))
@@ -28,6 +35,11 @@
 
 /// In nanoseconds.
 static const int64_t SECOND = 1000000000;
+
+typedef struct {
+  uintptr_t address, code;
+  StillwaterUse use;
+} VariableUse;
 
 typedef struct {
   void *run;
@@ -56,6 +68,13 @@ typedef struct {
   bool sees_allocations;
   /// Whether the search learns from this run, and so wants to hear even of what is no point.
   bool has_trail;
+  /// The rest is for an instrumented build. See `Shadow.h`.
+  StillwaterShadow *shadow;
+  uint32_t agent;
+  uint32_t write_count;
+  /// The deepest address on its stack that the shadow knows of.
+  uintptr_t lowest_use;
+  VariableUse last_variable;
 } ThreadState;
 
 extern _Thread_local ThreadState stillwater_thread __attribute__((tls_model("initial-exec")));
@@ -120,14 +139,21 @@ static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame, in
 
 #if defined(__linux__)
 
-/// `IMAGE_OWN` is the file that we are linked into with the tests. That is the executable, or a shared
-/// library under Swift Build.
+/// `IMAGE_OWN` stands for the files that hold the tests and the engine: the executable, and each shared library
+/// that is neither the system's nor the toolchain's.
 typedef enum {
   IMAGE_OWN, IMAGE_LIBC, IMAGE_LOADER, IMAGE_UNWINDER, IMAGE_SWIFT_CORE, IMAGE_CONCURRENCY,
   IMAGE_DISPATCH, IMAGE_FOUNDATION, IMAGE_SYNCHRONIZATION, IMAGE_COUNT,
 } Image;
 
 bool stillwater_is_in(Image image, uintptr_t code);
+#if defined(__x86_64__)
+enum { INSTRUCTION_ALIGNMENT = 1, CALL_LENGTH = 5 };
+#else
+enum { INSTRUCTION_ALIGNMENT = 4, CALL_LENGTH = 4 };
+#endif
+/// Where the instruction at `code` leads if it is a direct call into the tests' own files, or else zero.
+uintptr_t stillwater_target_of_call(uintptr_t code);
 /// The name of the function that a stub of the linker's at `code` jumps to, or null if that is no stub.
 const char *stillwater_function_behind_stub(uintptr_t code);
 
@@ -170,6 +196,7 @@ extern StillwaterBoundaryHooks stillwater_boundary_hooks;
 extern StillwaterDescriptorHooks stillwater_descriptor_hooks;
 extern StillwaterDispatchHooks stillwater_dispatch_hooks;
 extern StillwaterWaitHooks stillwater_wait_hooks;
+extern StillwaterInstrumentationHooks stillwater_instrumentation_hooks;
 extern StillwaterLockHooks stillwater_lock_hooks;
 extern StillwaterPointHooks stillwater_point_hooks;
 extern StillwaterRandomHooks stillwater_random_hooks;
@@ -191,6 +218,11 @@ extern StillwaterThreadHooks stillwater_thread_hooks;
 /// Tells the run, if it wants to know, that whatever was at these addresses has gone.
 void stillwater_note_allocation(void *address, size_t size);
 
+/// Tells an instrumented build of a use of a variable that is a point already.
+void stillwater_note_variable(uintptr_t address, bool isWrite, uintptr_t code);
+
+/// The id that a `Mutex` knows this thread by.
+int32_t stillwater_own_thread_id(void);
 /// What `syscall` does for `Mutex` and for random numbers. Each returns whether it took the call.
 bool stillwater_answer_thread_id(uintptr_t *frame, long *result);
 bool stillwater_take_over_mutex(int32_t *owner);

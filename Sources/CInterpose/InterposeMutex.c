@@ -22,6 +22,8 @@ enum { OWNER_BITS = 0x3fffffff };
 static _Thread_local int32_t own_id;
 static _Thread_local bool was_told_zero;
 
+int32_t stillwater_own_thread_id(void) { return own_id ?: (own_id = gettid()); }
+
 // MARK: - The slow paths
 
 #define LOCK_SLOW "$s15Synchronization12_MutexHandleV9_lockSlowyys6UInt32VF"
@@ -52,7 +54,7 @@ SWIFT_CALL void mutex_lock_slow(uint32_t thread, SWIFT_CONTEXT int32_t *owner) {
     stillwater_lock_hooks.mutexMissed(run, owner, caller, true);
   }
   REAL_SYMBOL(mutex_lock_slow, LOCK_SLOW)(thread, owner);
-#if __has_feature(thread_sanitizer)
+#if HAS_THREAD_SANITIZER
   // The sanitizer cannot see the kernel pass a contended `Mutex` on, and would report a race on
   // whatever it guards.
   __tsan_acquire(owner);
@@ -78,7 +80,7 @@ static bool release_under_stale_id(int32_t *owner) {
 }
 
 SWIFT_CALL void mutex_unlock_slow(SWIFT_CONTEXT int32_t *owner) {
-#if __has_feature(thread_sanitizer)
+#if HAS_THREAD_SANITIZER
   __tsan_release(owner);
 #endif
   if (!was_told_zero) {
@@ -114,29 +116,18 @@ void stillwater_leave_shim(void);
 
 static const uint8_t SHIM_START[] = {0x55, 0x48, 0x89, 0xe5, 0x48, 0x83, 0xec, 0x10};
 static const uint8_t SHIM_RETURN[] = {0x89, 0x45, 0xfc};
-enum { SHIM_RETURN_OFFSET = 0x2c, INSTRUCTION_ALIGNMENT = 1 };
+enum { SHIM_RETURN_OFFSET = 0x2c };
 
 __asm__(".pushsection .text\nstillwater_leave_shim: leave\nret\n.popsection");
-
-static uintptr_t target_of_call(const uint8_t *code) {
-  int32_t offset;
-  memcpy(&offset, code + 1, sizeof offset);
-  return code[0] == 0xe8 ? (uintptr_t)code + 5 + offset : 0;
-}
 
 #elif defined(__aarch64__)
 
 static const uint32_t SHIM_START[] = {0xd10083ff, 0xa9017bfd, 0x910043fd};
 static const uint32_t SHIM_RETURN[] = {0xf90007e0};
-enum { SHIM_RETURN_OFFSET = 0x38, INSTRUCTION_ALIGNMENT = 4 };
+enum { SHIM_RETURN_OFFSET = 0x38 };
 
 __asm__(".pushsection .text\n.p2align 2\nstillwater_leave_shim: mov sp, x29\n"
         "ldp x29, x30, [sp], #16\nret\n.popsection");
-
-static uintptr_t target_of_call(const uint8_t *code) {
-  uint32_t instruction = *(const uint32_t *)code;
-  return instruction >> 26 == 0x25 ? (uintptr_t)code + ((int32_t)(instruction << 6) >> 4) : 0;
-}
 
 #else
 #error "Interposition needs x86_64 or aarch64. Turn the package's trait off with `traits: []`."
@@ -157,10 +148,9 @@ static StillwaterMutexCall slow_path_at(uintptr_t target) {
   return isLock ? StillwaterMutexCallLock : StillwaterMutexCallUnknown;
 }
 
-StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code) {
-  for (uintptr_t next = code; next < code + stillwater_mutex_code_length;
-       next += INSTRUCTION_ALIGNMENT) {
-    uintptr_t target = target_of_call((const uint8_t *)next);
+StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code, uintptr_t length) {
+  for (uintptr_t next = code; next < code + length; next += INSTRUCTION_ALIGNMENT) {
+    uintptr_t target = stillwater_target_of_call(next);
     StillwaterMutexCall call = target ? slow_path_at(target) : StillwaterMutexCallUnknown;
     if (call != StillwaterMutexCallUnknown) return call;
   }
@@ -169,13 +159,13 @@ StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code) {
 
 bool stillwater_answer_thread_id(uintptr_t *frame, long *result) {
   if (!is_in_shim((const uint8_t *)frame[1])) {
-    if (!IS_AT_POINT) return false;
+    // An instrumented `Mutex` is seen by its exchange.
+    if (!IS_AT_POINT || STILLWATER_INSTRUMENTED) return false;
     PAUSE_CAPTURE;
     stillwater_lock_hooks.optimizedMutex(frame[1]);
     return false;
   }
-  if (!own_id) own_id = gettid();
-  *result = own_id;
+  *result = stillwater_own_thread_id();
   if (IS_AT_POINT) {
     PAUSE_CAPTURE;
     StillwaterCallers callers = stillwater_callers_of((const uintptr_t *)frame[0], 0);
@@ -192,6 +182,8 @@ bool stillwater_answer_thread_id(uintptr_t *frame, long *result) {
 
 #else
 
-StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code) { return StillwaterMutexCallUnknown; }
+StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code, uintptr_t length) {
+  return StillwaterMutexCallUnknown;
+}
 
 #endif

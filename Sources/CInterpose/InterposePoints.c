@@ -30,8 +30,13 @@ static void begin_captured_access(void *address, Access *access, uintptr_t flags
   if (IS_AT_POINT) {
     PAUSE_CAPTURE;
     StillwaterCallers callers = CALLERS;
-    stillwater_point_hooks.access(run, stillwater_thread.points, (uintptr_t)address,
-                                  flags & ACCESS_IS_WRITE, callers.first, callers.second);
+    bool isWrite = flags & ACCESS_IS_WRITE;
+    if (stillwater_point_hooks.access(run, stillwater_thread.points, (uintptr_t)address, isWrite, callers.first,
+                                      callers.second)) {
+#if STILLWATER_INSTRUMENTED
+      stillwater_note_variable((uintptr_t)address, isWrite, callers.first);
+#endif
+    }
   }
   __attribute__((musttail)) return REAL(swift_beginAccess)(address, access, flags, code);
 }
@@ -45,7 +50,7 @@ void swift_beginAccess(void *address, Access *access, uintptr_t flags, void *cod
 // Only the optimizer makes the call's constant arguments with these instructions.
 bool stillwater_is_optimized_access(uintptr_t code) {
 #if defined(__x86_64__)
-  enum { CALL_LENGTH = 5, REACH = 20 };
+  enum { REACH = 20 };
   const uint8_t clear[] = {0x31, 0xc9};  // xor %ecx, %ecx
   return memmem((const char *)code - CALL_LENGTH - REACH, REACH, clear, sizeof clear) != NULL;
 #else
@@ -60,6 +65,7 @@ bool stillwater_is_optimized_access(uintptr_t code) {
 uintptr_t stillwater_open_variable_holding(uintptr_t address) {
   // The size of a variable is not known. This is room for a condition, its mutex and a little more.
   enum { LARGEST_VARIABLE = 128, DEEPEST = 2 };
+  if (address == stillwater_thread.last_variable.address) return address;
   // An access of our own shows the head of the list.
   Access own = {0};
   REAL(swift_beginAccess)(&own, &own, ACCESS_IS_TRACKED, NULL);

@@ -38,6 +38,7 @@ ALLOCATE(allocate_buffer, "$sSr8allocate8capacitySryxGSi_tFZ")
 ALLOCATE(allocate_raw_pointer, "$sSv8allocate9byteCount9alignmentSvSi_SitFZ")
 ALLOCATE(allocate_raw_buffer, "$sSw8allocate9byteCount9alignmentSwSi_SitFZ")
 
+#if !STILLWATER_INSTRUMENTED
 SWIFT_CALL void swift_setAtReferenceWritableKeyPath(void *root, void *path, void *value) {
   GIVE_SIGN(KeyPath, 0, 0);
   REAL(swift_setAtReferenceWritableKeyPath)(root, path, value);
@@ -47,6 +48,7 @@ SWIFT_CALL Pair swift_modifyAtReferenceWritableKeyPath(void *frame, void *root, 
   GIVE_SIGN(KeyPath, 0, 0);
   return REAL(swift_modifyAtReferenceWritableKeyPath)(frame, root, path);
 }
+#endif
 
 // MARK: - Tasks
 

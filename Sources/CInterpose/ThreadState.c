@@ -48,7 +48,7 @@ void stillwater_count_live_runs(int change) {
 }
 
 bool stillwater_is_sanitized(void) {
-  return __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+  return __has_feature(address_sanitizer) || HAS_THREAD_SANITIZER;
 }
 
 int32_t stillwater_thread_id(void) {

@@ -13,6 +13,20 @@ package struct CaseKey: Codable, Hashable, Sendable {
 
 /// What a worker is told first.
 package struct Briefing: Codable, Sendable {
+  package enum Purpose: Codable, Sendable {
+    /// It works for a test program, whose tests have modes of their own.
+    case tests
+    /// It works for the command, and takes on those that have none too.
+    case adoption
+    /// It only tells the command which tests there are.
+    case rollCall
+  }
+
+  /// The command may meet an engine of another release. Raise this with each change to a message.
+  static let currentVersion: Int = 1
+
+  var version: Int = currentVersion
+  package let purpose: Purpose
   /// The tests that it may be asked for.
   package let tests: Set<String>
   /// Where it saves attachments, for the test program to take.
@@ -23,7 +37,7 @@ package struct Briefing: Codable, Sendable {
 enum Request: Codable, Sendable {
   case briefing(Briefing)
   /// With a token, the worker only sees whether that fails.
-  case begin(CaseKey, confirming: String?)
+  case begin(CaseKey, confirming: String?, orders: Orders?)
   case leg(LegDealer.Answer)
   case ruling(Ruling)
   case cancel
@@ -36,6 +50,9 @@ enum Reply: Codable, Sendable {
   /// The worker has left its last test behind, and has come to this one.
   case began
   case record(Record)
+  /// Only the command gets these two.
+  case listed(TestEntry)
+  case summary(SearchSummary)
   case wantsLeg(LegDealer.Request, isWornOut: Bool)
   case offersToShare
   case failed(confirming: String?)

@@ -39,5 +39,9 @@ package struct Record: Codable, Equatable, Sendable {
     (self.kind, self.comments, self.location) = (kind, comments, location)
   }
 
+  package var isFailure: Bool {
+    if case .attachment = kind { false } else { weight == .failure && !isSkip }
+  }
+
   package var isSkip: Bool { if case .skip = kind { true } else { false } }
 }

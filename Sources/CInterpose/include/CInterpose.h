@@ -189,6 +189,7 @@ void stillwater_set_lead(int64_t nanoseconds);
 
 // The other headers are parts of this one, and nothing else includes them.
 #include "StillwaterDispatchObjects.h"
+#include "StillwaterInstrumentation.h"
 #include "StillwaterLeftovers.h"
 #include "StillwaterOutsiders.h"
 #include "StillwaterStatics.h"

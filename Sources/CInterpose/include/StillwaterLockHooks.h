@@ -107,7 +107,7 @@ static const uintptr_t stillwater_mutex_code_length = 200;
 /// `Mutex` will be captured.
 bool stillwater_adopt_mutex(bool wordNamesThread);
 
-/// What the inlined `Mutex` code that returns to `code` is doing.
-StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code);
+/// What the inlined `Mutex` code that returns to `code` is doing, by the first slow path within `length`.
+StillwaterMutexCall stillwater_mutex_call_at(uintptr_t code, uintptr_t length);
 
 #pragma clang assume_nonnull end

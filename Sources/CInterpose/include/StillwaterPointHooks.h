@@ -19,7 +19,8 @@ typedef STILLWATER_ENUM {
 } StillwaterSign;
 
 typedef struct {
-  void (*access)(void *run, void *points, uintptr_t address, bool isWrite, uintptr_t code,
+  /// Returns whether the use is a point.
+  bool (*access)(void *run, void *points, uintptr_t address, bool isWrite, uintptr_t code,
                  uintptr_t caller);
   void (*allocated)(void *run, uintptr_t address, uintptr_t size);
   /// Only a run with a trail gets these.

@@ -36,6 +36,10 @@ struct NestedCall {
 
   /// Returns the outcome if the call cannot join the run, which then fails too.
   private func join() -> Explorer.Outcome? {
+    if timeline.settings.adoption != nil {
+      timeline.settings.adoption?.hasOwnSimulation = true
+      timeline.settings.wantsRealRun = true
+    }
     guard let mistake else {
       timeline.allow(leftovers: session.settings.leftovers)
       return nil
@@ -46,7 +50,7 @@ struct NestedCall {
   }
 
   private var mistake: String? {
-    guard case .test(let isExplored) = timeline.settings.scope, !session.isSilent else {
+    guard case .test(let isExplored) = timeline.settings.scope, !session.isSilent, timeline.settings.adoption == nil else {
       return "Simulations cannot nest. Use the outer `sim`, or move this call out of the body."
     }
     if session.isSearch && !isExplored {

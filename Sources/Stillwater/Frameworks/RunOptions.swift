@@ -7,4 +7,6 @@ struct RunOptions: Sendable {
   let limits: Simulation.Limits
   let start: Date
   var search: SearchOptions = SearchOptions()
+  /// See `Adoption`.
+  var isAdopted: Bool = false
 }

@@ -49,6 +49,7 @@ final class Session: @unchecked Sendable {
           of: [Self.name(of: test, nil), Self.name(of: test, testCase)].compactMap(\.self))
       }
     }
+    if options.isAdopted { settings.adoption = Adoption() }
     settings.survivesTraps = !Test.isInExitTest
     if test == nil { settings.setMuted = XCTestBridge.setMuted }
     if let name: String = name ?? Test.current?.name { settings.testName = name }

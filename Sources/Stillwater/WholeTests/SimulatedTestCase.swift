@@ -63,12 +63,20 @@
         return super.recordFailure(
           withDescription: description, inFile: filePath, atLine: lineNumber, expected: expected)
       }
+      timeline.failAssertion(description, at: location, isExpected: expected)
+    }
+  }
+
+  @available(Stillwater 1, *)
+  extension Timeline {
+    /// Takes a failure as XCTest records it.
+    func failAssertion(_ description: String, at location: SourceLine, isExpected: Bool) {
       // XCTest gives an error that was thrown no line.
-      let hasThrown: Bool = lineNumber == 0 && !expected
-      if hasThrown { timeline.noteBodyFailed() }
+      let hasThrown: Bool = location.line == 0 && !isExpected
+      if hasThrown { noteBodyFailed() }
       let finding: Finding = Finding(
-        hasThrown ? .threw : .assertion, description, at: lineNumber > 0 ? location : nil)
-      if !timeline.fail(finding) { TestReporter.printLate(description, at: location) }
+        hasThrown ? .threw : .assertion, description, at: location.line > 0 ? location : nil)
+      if !fail(finding) { TestReporter.printLate(description, at: location) }
     }
   }
 #endif

@@ -11,12 +11,16 @@ public struct SimulationTrait: TestTrait, SuiteTrait, TestScoping {
     case timeline(Session.Mode, RunOptions)
     case real
     case ownProcess
+    /// The command's, which gives way to any of the test's own.
+    case adopted
   }
 
   /// Set around a test that has turned out to be an exit test, and is performed again for real.
   static let isOverruled: TaskLocal<Bool> = TaskLocal(wrappedValue: false)
 
   let kind: Kind
+
+  var isAdoption: Bool { if case .adopted = kind { true } else { false } }
 
   /// True: on a suite, the trait applies to each test in it.
   public var isRecursive: Bool { true }
@@ -27,7 +31,7 @@ public struct SimulationTrait: TestTrait, SuiteTrait, TestScoping {
   ) async throws {
     // The outermost begins the run, so that the test's other traits are inside it.
     guard Timeline.current == nil, !Self.isOverruled.get(),
-      let (mode, options) = TestMode(of: test).timeline
+      let (mode, options) = TestMode(of: test).timeline, options.isAdopted == isAdoption
     else { return try await function() }
     let location = SourceLine(test.sourceLocation)
     #if INTERPOSED

@@ -2,17 +2,17 @@
   import StillwaterRuntime
   import XCTest
 
-  /// One test of a `SimulatedTestCase`, which makes an instance of that class for each run.
+  /// One XCTest test on a timeline, which makes an instance of its class for each run.
   @available(Stillwater 1, *)
   final class TestMethod {
-    let type: SimulatedTestCase.Type
+    let type: XCTestCase.Type
     let name: String
     private let closure: XCTestCaseClosure
     /// That of the run in progress, or of one that did not get to its end, which is never released.
-    private weak var instance: SimulatedTestCase?
+    private weak var instance: XCTestCase?
     private var skip: XCTSkip?
 
-    init(type: SimulatedTestCase.Type, name: String, closure: @escaping XCTestCaseClosure) {
+    init(type: XCTestCase.Type, name: String, closure: @escaping XCTestCaseClosure) {
       (self.type, self.name, self.closure) = (type, name, closure)
     }
 
@@ -20,8 +20,10 @@
     func search(recordingIn testCase: SimulatedTestCase, prepare: (Session) -> Void = { _ in })
       -> (wantsRealRun: Bool, skip: XCTSkip?)
     {
+      let own = (type as? SimulatedTestCase.Type).map { (mode: $0.mode, options: $0.options) }
+      guard let (mode, options) = own ?? Placement.adoptedTimeline else { return (true, nil) }
       let session = Session(
-        type.mode, type.options, at: .unknown, isWholeTest: true, name: "\(type).\(name)")
+        mode, options, at: .unknown, isWholeTest: true, name: "\(type).\(name)")
       session.hasComeToMeasurement = { [self] in
         instance.map(TestCaseInternals.init)?.hasMeasured == true
       }
@@ -33,13 +35,17 @@
 
     private func runOnce(_ sim: Simulation, recordingIn testCase: SimulatedTestCase) throws {
       let own = type.init(name: name, testClosure: closure)
-      own.origin = (Timeline.Weak(sim.timeline), testCase)
+      if let own = own as? SimulatedTestCase {
+        own.origin = (Timeline.Weak(sim.timeline), testCase)
+      } else {
+        AdoptedRun.install(in: own, for: sim.timeline)
+      }
       instance = own
       own.invokeTest()
       let internals = TestCaseInternals(of: own)
       internals.failIfNotWaitedFor()
       if internals.hasMeasured { sim.timeline.settings.wantsRealRun = true }
-      if testCase.testRun?.hasBeenSkipped == true { skip = skip ?? internals.skip }
+      if (own.testRun ?? testCase.testRun)?.hasBeenSkipped == true { skip = skip ?? internals.skip }
       if internals.hasMeasured || skip != nil { throw BodySkipped() }
     }
   }

@@ -5,6 +5,7 @@
   extension Errand {
     /// Call it when the search of a whole test has ended.
     func review(_ outcome: Explorer.Outcome, with settings: RunSettings) {
+      summarize { SearchSummary(outcome, with: settings, under: $0) }
       if settings.wantsRealRun {
         conclude(.wantsRealRun)
       } else if tokenToConfirm != nil && outcome.failure != nil {
@@ -16,6 +17,11 @@
     func watch(_ settings: RunSettings) {
       settings.onSpoiledProcess = spoilProcess
       settings.reportCrash = { [self] report in
+        summarize { orders in
+          var summary = SearchSummary()
+          summary.failure = SearchSummary.Failure(report, token: report.token ?? "", under: orders)
+          return summary
+        }
         let (line, isKnown) = (report.location, report.location.fileID.contains("/"))
         let location = Record.Location(
           fileID: isKnown ? line.fileID : "Unknown/Unknown.swift", filePath: line.filePath,

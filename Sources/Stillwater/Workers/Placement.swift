@@ -4,6 +4,7 @@ import Testing
 
 #if INTERPOSED
   import CInterpose
+  import Foundation
   import StillwaterWorkers
 
   /// Decides in which process a whole test runs, and whether its statics can be fresh there.
@@ -47,6 +48,16 @@ import Testing
     /// If a toolchain has renamed either function, a worker would run every test of its own accord.
     static var canControlSwiftTesting: Bool {
       hostsSwiftTesting.load(ordering: .relaxed) && hasDiscoveredTest.load(ordering: .relaxed)
+    }
+
+    /// How the command wants the present test run, if that has no mode of its own.
+    static var adoptedTimeline: (mode: Session.Mode, options: RunOptions)? {
+      guard let orders = WorkerService.shared?.errand?.orders else { return nil }
+      // Such a test may take it for granted that it is run after it was written. This is the start of 2026.
+      let start = Date(timeIntervalSince1970: 1_767_225_600)
+      var options = RunOptions(leftovers: .fail, limits: Simulation.Limits(), start: start, isAdopted: true)
+      (options.search.drift, options.search.cap, options.search.round) = (orders.drift, orders.cap, orders.round)
+      return (orders.isSingleRun ? .simulate : .explore(Explorer()), options)
     }
 
     /// Fits a search to the process that it is in. Returns its supervisor, if it is to have one.
@@ -94,5 +105,6 @@ import Testing
     static func noteEnd(of outcome: Explorer.Outcome, with settings: RunSettings) {}
     static func noteCancellation(_ error: any Error) {}
     static let isWorker: Bool = false
+    static let adoptedTimeline: (mode: Session.Mode, options: RunOptions)? = nil
   }
 #endif

@@ -5,10 +5,11 @@ import StillwaterSearch
 /// Decides after each passing run whether a leg is to stop short of its last run.
 @available(Stillwater 1, *)
 struct Allowance {
-  enum End: Sendable {
+  enum End: Equatable, Sendable {
     /// No other run could go differently.
     case noChoice
-    case driedUp
+    /// The runs show nothing new in kind, or not even a new ordering.
+    case driedUp(hasNewOrderings: Bool)
     /// The default budget is spent.
     case capped
     /// The time that was asked for has passed.
@@ -53,7 +54,7 @@ struct Allowance {
     let hasLead = (aims && runs.sharing?.hasUntriedLead == true) || !settings.goals.areReached
     let end = budget.spend(
       run.summary.work, feedback: plan.recipe.isExhaustive ? nil : runs.feedback, hasLead: hasLead)
-    if end == .driedUp { return .driedUp }
+    if end == .driedUp || end == .ample { return .driedUp(hasNewOrderings: end == .ample) }
     // Stopping before a run that would pass the limit keeps a test of very long runs near it.
     let isLate =
       settings.engineTime + settings.engineTime / Int64(2 * runs.count) >= Self.longestDefaultSearch

@@ -7,13 +7,13 @@ import Synchronization
 ///
 /// Without it, a change in the runtime could let tests run on real threads and pass by luck.
 @available(Stillwater 1, *)
-enum CaptureCheck {
+package enum CaptureCheck {
   private static let isKnownGood: Atomic<Bool> = Atomic(false)
   private static let check: Task<String?, Never> = Task.detached(
     executorPreference: RunQueue.shared, operation: findProblem)
 
   /// Returns a finding if capture does not work. Call it on the `RunQueue`.
-  static func finding() async -> Finding? {
+  package static func finding() async -> Finding? {
     if isKnownGood.load(ordering: .acquiring) { return nil }
     guard let problem = await check.value else {
       isKnownGood.store(true, ordering: .releasing)

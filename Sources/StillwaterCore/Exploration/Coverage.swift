@@ -36,7 +36,9 @@ package struct Coverage: Sendable {
   package private(set) var extent: Extent
   /// What the search could not see or did not get to, which a passing test prints.
   package internal(set) var notes: [String] = []
-  var warnings: [String] = []
+  package internal(set) var warnings: [String] = []
+  /// Whether a longer search would still see new orderings.
+  package private(set) var hasMore: Bool = false
 
   private var isInsideSteps: Bool = false
   private var hasDrawnRandomness: Bool = false
@@ -60,7 +62,8 @@ package struct Coverage: Sendable {
         "It gave up some points, where a switch left a loop waiting for an atomic.")
     }
     extent = extent(of: runs, endedBy: end, plan)
-    guard end == .capped, !plan.recipe.isExhaustive else { return }
+    hasMore = [.capped, .timeIsUp, .driedUp(hasNewOrderings: true)].contains(end)
+    guard end == .capped, !plan.recipe.isExhaustive, settings.adoption == nil else { return }
     notes = [
       """
       The search stopped at the limit of its default budget, after \(counted(runs.count, "run")), and had more to \
@@ -119,13 +122,17 @@ package struct Coverage: Sendable {
   }
 
   private var granularity: String {
+    let kinds = "suspensions, blocking calls, locks, weak references"
     let points =
-      isInsideSteps
-      ? """
-      It could switch at suspensions, blocking calls, locks, weak references and shared variables, but not at atomics, \
-      unsafe pointers, key paths or in C.
-      """
-      : "It could switch only at suspensions and blocking calls, not at locks or variables."
+      if !isInsideSteps {
+        "It could switch only at suspensions and blocking calls, not at locks or variables."
+      } else if Visibility.isInstrumented {
+        "It could switch at \(kinds), atomics and shared memory. Weak memory is not modelled."
+      } else {
+        """
+        It could switch at \(kinds) and shared variables, but not at atomics, unsafe pointers, key paths or in C.
+        """
+      }
     let randomness: String? = hasDrawnRandomness ? "Random values were not searched." : nil
     return [points, CaptureSetup.coverageCaveat, randomness].compactMap(\.self).joined(
       separator: " ")
@@ -137,7 +144,8 @@ package struct Coverage: Sendable {
     if end == .outOfMemory { return .outOfMemory }
     let hasRunAll = (runs.strategy as? Exhaustive)?.hasRunAll ?? !runs.hadAlternatives
     guard hasRunAll else {
-      return plan.recipe.isExhaustive ? .outOfRuns : end == .driedUp ? .driedUp : .sampled
+      if case .driedUp = end, !plan.recipe.isExhaustive { return .driedUp }
+      return plan.recipe.isExhaustive ? .outOfRuns : .sampled
     }
     if runs.hasSkippedYield { return .tooManyBlocked }
     guard let exhaustive = runs.strategy as? Exhaustive else { return .complete }

@@ -105,7 +105,7 @@ final class Hunt {
     var outcome = last
     outcome.runs = tally.runs
     (outcome.coverage.notes, outcome.coverage.warnings) = (
-      last.coverage.notes + tally.notes, tally.warnings
+      last.coverage.notes + tally.notes(withTimes: body.settings.adoption == nil), tally.warnings
     )
     guard let (name, location) = tally.goals.open.first else { return outcome }
     let message = "None of \(counted(tally.runs, "run")) made \"\(name)\" true."

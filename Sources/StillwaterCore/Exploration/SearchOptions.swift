@@ -7,6 +7,10 @@ package struct SearchOptions: Sendable {
   package var regressions: [String] = []
   package var knownRaces: [String] = []
   package var readsEnvironment: Bool = false
+  /// The most real time that the default budget may take.
+  package var cap: Duration?
+  /// How many searches of the test, with the same seed, this one is to be different from.
+  package var round: Int = 0
   /// Only a whole test that has its process to itself has one.
   package var supervisor: (any Supervisor)?
 

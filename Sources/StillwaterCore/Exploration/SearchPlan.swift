@@ -5,16 +5,16 @@ import StillwaterSearch
 
 /// An explorer's arguments and the environment's, checked and combined.
 @available(Stillwater 1, *)
-struct SearchPlan {
-  struct Mistake: Error {
-    let message: String
+package struct SearchPlan {
+  package struct Mistake: Error {
+    package let message: String
   }
 
   /// The search to make. A replay falls back on it, if its token no longer fits.
   private(set) var recipe: SearchRecipe
-  /// With neither of these, the search has the default budget.
   private(set) var runs: Int?
   private(set) var time: Duration?
+  private(set) var hasDefaultBudget: Bool = false
   private(set) var regressions: [Token] = []
   /// Set for a replay.
   private(set) var token: Token?
@@ -78,12 +78,22 @@ struct SearchPlan {
     regressions = regressions.filter(isOfThisCase)
     if token != nil { (isSingleRun, recipe.method) = (false, .portfolio) }
     if isSearch { try applyEnvironment() }
+    if options.round > 0 { recipe.seed = Generator.value(at: options.round, seed: recipe.seed) }
+    hasDefaultBudget = runs == nil && time == nil && !isSingleRun
+    time = time ?? options.cap
+  }
+
+  /// What is wrong with the variables that every search reads, if anything.
+  package static var mistakeInEnvironment: String? {
+    var options = SearchOptions()
+    options.readsEnvironment = true
+    let settings = RunSettings(location: .unknown, leftovers: .fail, stepLimit: 1, watchdogLimit: .seconds(1)) { _ in }
+    do { _ = try SearchPlan(Explorer(), settings: settings, options: options) } catch { return error.message }
+    return nil
   }
 
   /// The most runs that this machine may make.
   var runLimit: Int { isSingleRun ? 1 : runs.map(recipe.shard.share) ?? .max }
-
-  var hasDefaultBudget: Bool { runs == nil && time == nil && !isSingleRun }
 
   /// An exhaustive search goes on from what all its runs have shown, and so does one that is to stop when they show
   /// nothing new. Neither can be cut into legs.
@@ -110,7 +120,7 @@ struct SearchPlan {
     )
     if runsText != nil || timeText != nil {
       (runs, time) = (
-        runsText.map { Int($0) ?? 0 }, timeText.map { Self.duration(written: $0) ?? .zero }
+        runsText.map { Int($0) ?? 0 }, timeText.map { Duration(written: $0) ?? .zero }
       )
     }
     try Self.require(
@@ -128,19 +138,11 @@ struct SearchPlan {
     }
   }
 
-  private static func duration(written text: String) -> Duration? {
-    let seconds: [Substring: Double] = ["ms": 0.001, "s": 1, "m": 60, "h": 3_600]
-    guard let (_, digits, unit) = text.wholeMatch(of: /\s*([0-9.]{1,9})\s*([a-z]+)\s*/)?.output,
-      let number = Double(digits), let length = seconds[unit]
-    else { return nil }
-    return .seconds(number * length)
-  }
-
   private static func require(_ holds: Bool, _ message: @autoclosure () -> String) throws(Mistake) {
     if !holds { throw Mistake(message: message()) }
   }
 
-  private static func decode(_ text: String, from source: String) throws(Mistake) -> Token {
+  package static func decode(_ text: String, from source: String) throws(Mistake) -> Token {
     do {
       return try Token(decoding: text)
     } catch {

@@ -34,20 +34,22 @@ package struct Tally: Codable, Sendable {
     knownRaces.sorted().map { "It went on from the known data race on \($0)." }
   }
 
-  /// What the search could not see, as sentences.
-  var notes: [String] {
+  /// What the search could not see, as sentences. The command counts the tests that have each, so it has no use for times.
+  func notes(withTimes: Bool) -> [String] {
     let names: [(BlindSpots, String)] = [
-      (.atomics, "atomics"), (.pointers, "unsafe pointers"),
+      (.atomics, Visibility.isInstrumented ? "a loop that reads one atomic again and again" : "atomics"),
+      (.pointers, "unsafe pointers\(Visibility.isInstrumented ? ", perhaps in generic code" : "")"),
       (.keyPaths, "writes through key paths"),
       (.codeInC, "code in C"), (.realWorld, "real files or threads"),
     ]
     let unseen = names.filter { blindSpots.contains($0.0) }.map(\.1)
     let blindness = "The test uses \(listed(unseen)), where the search cannot switch or see a race."
     let timers = nearMiss.map {
-      """
-      Two timers nearly met, at \(formatTime($0[0])) and \(formatTime($0[1])), and always fired in that order. \
-      A `drift:` lets the later one overtake.
-      """
+      withTimes
+        ? """
+        Two timers nearly met, at \(formatTime($0[0])) and \(formatTime($0[1])), and always fired in that order. \
+        A `drift:` lets the later one overtake.
+        """ : "Two timers nearly met, and always fired in the same order. `--drift` lets the later one overtake."
     }
     return [unseen.isEmpty ? nil : blindness, timers].compactMap(\.self)
   }

@@ -1,5 +1,6 @@
 #if canImport(FoundationNetworking)
   import Foundation
+  import StillwaterRuntime
 
   /// Every internal of FoundationNetworking that the stubs lean on, with the reason.
   ///

@@ -9,12 +9,6 @@ import Synchronization
 /// its thread, its lane and its locks.
 @available(Stillwater 1, *)
 final class Interrupter: RunPart {
-  /// The variable that an agent is about to use.
-  struct PendingAccess {
-    let address: UInt
-    let isWrite: Bool
-  }
-
   struct Interruption {
     let agent: Agent
     let code: StableID
@@ -41,16 +35,25 @@ final class Interrupter: RunPart {
   private(set) var hadRivals: Bool = false
   /// The steps that are parked at a point.
   private(set) var interruptions: [Interruption] = [] {
-    didSet { interest.watchesVariables = interruptions.contains { $0.access != nil } }
+    didSet {
+      interest.watchesVariables = interruptions.contains { $0.access != nil }
+      shadow?.watch(interruptions.lazy.compactMap(\.access))
+    }
   }
   /// Set when an interruption has stalled the run. See `StallBreaker`.
   var isCalm: Bool = false
   var addresses: AddressBook = AddressBook()
 
-  init(_ scheduler: Scheduler, attention: Attention) {
+  /// Set in an instrumented build, if the run is to hear of any use of memory.
+  let shadow: MemoryShadow?
+
+  init(_ scheduler: Scheduler, attention: Attention, sites: MemoryShadow.Sites?) {
     self.attention = Capture.seesInsideSteps ? attention : .none
+    let hasTrail = scheduler.events.trail != nil
+    let needsShadow = MemoryShadow.isAvailable && (hasTrail || attention != .none)
+    shadow = needsShadow ? MemoryShadow(for: sites, learns: hasTrail) : nil
     interest = ThreadPoints.Interest(
-      hasTrail: scheduler.events.trail != nil, isSearched: scheduler.events.isSearched,
+      hasTrail: hasTrail, isSearched: scheduler.events.isSearched,
       asksStrategy: self.attention != .none,
       spinLimit: Self.spinLimits.searching)
     super.init(scheduler)
@@ -70,7 +73,8 @@ final class Interrupter: RunPart {
     _ visit: ThreadPoints.Visit, using footprint: @autoclosure () -> Footprint?,
     access: PendingAccess? = nil
   ) -> Footprint? {
-    if visit.mayBeSpinning && access?.isWrite != true { giveWay(at: visit, access: access) }
+    let mayWait = access?.isWrite != true || access?.way == .atomic
+    if visit.mayBeSpinning && mayWait { giveWay(at: visit, access: access) }
     // A second interruption at the visit where a loop gives way would have the same name as the first.
     guard !visit.isIgnored, !visit.mayBeSpinning else { return nil }
     let point = visit.point
@@ -114,8 +118,19 @@ final class Interrupter: RunPart {
     of address: UInt, _ access: Access, at visit: ThreadPoints.Visit, _ footprint: Footprint?
   ) {
     if interest.hasTrail && (visit.kind == .lock || footprint != nil) { run.signs.lookForDeinit() }
-    if interest.hasTrail && visit.site.pointee.isInC { run.signs.note(.codeInC) }
+    if interest.hasTrail && visit.site.pointee.isInC && !MemoryShadow.isAvailable { run.signs.note(.codeInC) }
     run.announce(.use(address: address, access, visit.point, footprint))
+  }
+
+  /// Call it before a use of a cell of memory, whose allocation only the shadow may have seen.
+  func claim(_ cell: UInt) {
+    guard shadow?.claim(cell) == true else { return }
+    addresses.forgetResource(at: cell)
+    run.announce(.newMemory(address: cell))
+  }
+
+  func noteRivals() {
+    hadRivals = true
   }
 
   func footprint(of address: UInt, _ access: Access) -> Footprint {

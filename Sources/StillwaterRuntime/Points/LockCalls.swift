@@ -41,17 +41,25 @@ struct LockCalls {
     case (.unlock, .point):
       return true
     case (.lock, .point):
-      let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
-      let hold = LockHold(site: site, occurrence: visit.occurrence)
-      let arrived =
-        isRoutine(visit) ? hold : withRun { $0.arrive(visit, taking: hold, mayInterrupt: true) }
-      points.pointee.holds.append(arrived)
+      lockMutex(nil, at: slot)
     case (.lock, _):
       noteLibraryLock(nil, at: slot)
     default:
       break
     }
     return false
+  }
+
+  /// The same in an instrumented build, which shows the word. Returns whether that is a `Mutex`.
+  func exchange(_ word: UnsafeMutableRawPointer, isLock: Bool, from callers: StillwaterCallers) -> Bool {
+    let slot = points.pointee.slot(for: callers, as: .mutexExchange)
+    guard points.pointee[slot].pointee.mutexCall != .unknown else { return false }
+    if isLock && points.pointee.role(of: slot) == .point {
+      lockMutex(RealLock(address: word, kind: .mutex), at: slot)
+    } else if isLock {
+      noteLibraryLock(nil, at: slot)
+    }
+    return true
   }
 
   func unlocked(_ lock: UnsafeMutableRawPointer, isMutex: Bool, mayInterrupt: Bool) {
@@ -65,6 +73,14 @@ struct LockCalls {
     _ = points.pointee.removeHold(of: lock, isMutex: false)
     let interest = points.pointee.interest
     if interest.isSearched || interest.watchesLocks { withRun { $0.forget(lock) } }
+  }
+
+  private func lockMutex(_ lock: RealLock?, at slot: Int) {
+    let visit: ThreadPoints.Visit = points.pointee.visit(slot, as: .lock)
+    let hold = LockHold(lock: lock, site: points.pointee[slot], occurrence: visit.occurrence)
+    let arrived =
+      isRoutine(visit) ? hold : withRun { $0.arrive(visit, taking: hold, mayInterrupt: true) }
+    points.pointee.holds.append(arrived)
   }
 
   /// The address of a `Mutex` is not known.

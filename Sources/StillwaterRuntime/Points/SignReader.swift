@@ -41,7 +41,8 @@ final class SignReader: Model {
   }
 
   var blindSpots: BlindSpots {
-    certain.union(words.isEmpty ? [] : .atomics).union(pointers.isEmpty ? [] : .pointers)
+    let spins = run.handle.modelIfUsed(SpinWaits.self)?.unexplainedCount ?? 0
+    return certain.union(words.isEmpty && spins == 0 ? [] : .atomics).union(pointers.isEmpty ? [] : .pointers)
   }
 
   func read(
@@ -53,6 +54,8 @@ final class SignReader: Model {
         ? run.tasks.announceUse(ofTaskAt: address, .shared)
         : run.tasks.announceOrder(withTaskAt: address)
     }
+    // What generic code does through a pointer is up to the standard library, which is never instrumented.
+    if MemoryShadow.isAvailable && sign != .pointer && sign != .lastRelease { return }
     if sign == .object { return Self.isAtomicClass.holds(for: type) ? note(.atomics) : () }
     guard let site = ThreadPoints.usersSite(of: callers) else { return }
     switch sign {

@@ -20,6 +20,8 @@ struct ThreadPoints {
     var watchesVariables: Bool = false
     /// An agent waits for a lock, or has kept one past the end of its job.
     var watchesLocks: Bool = false
+    /// A loop has waited for a write to an atomic.
+    var hasSpinners: Bool = false
     var spinLimit: Int32 = .max
   }
 
@@ -60,6 +62,7 @@ struct ThreadPoints {
   var interest: Interest = Interest()
   /// Oldest first.
   var holds: [LockHold] = []
+  var rereads: Rereads = Rereads()
   /// Counts all visits, to tell a thread that makes none.
   private(set) var visitCount: UInt32 = 0
   /// Counts the job's visits to the user's sites, as a measure of its work.
@@ -92,6 +95,7 @@ struct ThreadPoints {
 
   mutating func beginJob() {
     (job, pointCount) = (job &+ 1, 0)
+    rereads.clear()
     beginEpoch()
   }
 
@@ -113,7 +117,7 @@ struct ThreadPoints {
   func role(of slot: Int) -> CallSite.Role { slots[slot].role }
 
   @inline(__always)
-  mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0) -> Visit {
+  mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0, maySpin: Bool = true) -> Visit {
     let site = slots[slot].site
     let index = Int(slots[slot].tally)
     var tally = tallies[index]
@@ -126,8 +130,16 @@ struct ThreadPoints {
     if slots[slot].role == .point { pointCount &+= 1 }
     return Visit(
       site: site, occurrence: tally.count, kind: kind,
-      mayBeSpinning: tally.count == tally.spinLimit, isRepeat: isRepeat,
+      mayBeSpinning: maySpin && tally.count == tally.spinLimit, isRepeat: isRepeat,
       isIgnored: !interest.asksStrategy || slots[slot].ignoredInJob == job, slot: slot)
+  }
+
+  /// Which of these visits get here depends on what a search has learned, so they tell nothing about spinning.
+  @inline(__always)
+  mutating func visitMemory(_ slot: Int, address: UInt) -> Visit {
+    let visit = visit(slot, as: .variable, address: address, maySpin: false)
+    visitCount &-= 1
+    return visit
   }
 
   /// The point of the job's last visit to a site.

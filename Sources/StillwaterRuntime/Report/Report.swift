@@ -10,6 +10,8 @@ package struct Report: Sendable {
   package var showsWholeTrace: Bool = false
   /// The replay token. It is set only when pasting it would be of use.
   package var token: String?
+  /// The command that replays the token, if a variable or a call is not the way to replay.
+  package var replayCommand: String?
   /// Where `html` has been written.
   package var pagePath: String?
   /// The line of the `simulate` or `explore` call, for a finding that has none of its own.
@@ -81,10 +83,39 @@ package struct Report: Sendable {
     return String(settings.testID.followed(by: failure).bits >> 16, radix: 16)
   }
 
-  private var remarks: [String] { finding.advice + [history].compactMap(\.self) }
-  private var replay: String? { token.map { replayLine(for: $0, isOfWholeTest: isOfWholeTest) } }
+  /// A sentence for each party, with its place.
+  package var parties: [String] {
+    telling { story in
+      story.roles.map { [$0.sentence, $0.symbol.line].filter { !$0.isEmpty }.joined(separator: " at ") }
+    }
+  }
 
-  private var verdict: String {
+  /// The line that is most likely at fault, and a text that is the same for failures of other tests with this cause.
+  package var cause: (line: SourceLine, key: String) {
+    var lines = [finding.location].compactMap(\.self)
+    if lines.isEmpty {
+      _ = telling { story in
+        lines = story.roles.compactMap(\.symbol.source)
+        return []
+      }
+    }
+    // Each test comes to the same fault from a line of its own.
+    let shared = lines.filter { !$0.filePath.contains("/Tests/") }
+    lines = shared.isEmpty ? lines : shared
+    let places = Set((lines.isEmpty ? [location] : lines).map { "\($0.filePath):\($0.line)" }).sorted()
+    let key = finding.subject == nil ? places + [finding.signature ?? ""] : [finding.message]
+    let isPlaced = finding.subject != nil || places != ["\(SourceLine.unknown.filePath):0"]
+    return (lines.first ?? location, isPlaced ? "\(finding.kind) \(key)" : "")
+  }
+
+  private var remarks: [String] { finding.advice + [history].compactMap(\.self) }
+  private var replay: String? {
+    token.map { token in
+      replayCommand.map { "Replay with \($0)" } ?? replayLine(for: token, isOfWholeTest: isOfWholeTest)
+    }
+  }
+
+  package var verdict: String {
     guard let code = finding.failedCheck else { return finding.message }
     var check: String?
     withoutCapture { check = Symbolizer.failedCheck(at: code) }

@@ -18,7 +18,7 @@ package struct SourceLine: Codable, Hashable, Sendable, CustomStringConvertible 
 
 extension StringProtocol {
   /// The last component of a path.
-  var fileName: String {
+  package var fileName: String {
     String(split(separator: "/").last ?? "")
   }
 }

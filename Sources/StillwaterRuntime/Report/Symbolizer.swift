@@ -142,6 +142,8 @@ struct Symbolizer {
     let lines = answer.split(separator: "\n")
     for index in stride(from: 0, to: lines.count - 1, by: 2) {
       let name = lines[index]
+      // The shim that a `Mutex` inlines is in C too.
+      guard !lines[index + 1].contains("/CInterpose/"), !name.hasPrefix("_swift") else { continue }
       var symbol = Symbol(function: String(name), line: line(from: lines[index + 1].fileName))
       if !symbol.line.isEmpty {
         symbol.path = lines[index + 1].split(separator: ":").dropLast(2).joined(separator: ":")
@@ -156,7 +158,7 @@ struct Symbolizer {
   /// `File.swift:12` for `File.swift:12:5`, and nothing for code that has no line.
   private static func line(from location: String) -> String {
     let parts = location.split(separator: ":")
-    guard parts.count == 3, parts[0].hasSuffix(".swift"), parts[1] != "0" else { return "" }
+    guard parts.count == 3, parts[0].contains(/\.(swift|c|cc|cpp|h|hpp)$/), parts[1] != "0" else { return "" }
     guard parts[0].hasPrefix("@__swiftmacro_") else { return "\(parts[0]):\(parts[1])" }
     // Code inside a macro is in a file named `…00<length><File>swift_…fMX<line - 1>_…`.
     let halves = parts[0].components(separatedBy: "fMX")

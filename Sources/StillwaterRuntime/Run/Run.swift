@@ -60,7 +60,7 @@ final class Run: @unchecked Sendable {
     scheduler = Scheduler(strategy: strategy, stepLimit: settings.stepLimit)
     scheduler.events = EventStream(trail: conditions.trail, log: conditions.log)
     (loop, parking, tasks) = (StepLoop(scheduler), Parking(scheduler), TaskTable(scheduler))
-    points = Interrupter(scheduler, attention: strategy.attention)
+    points = Interrupter(scheduler, attention: strategy.attention, sites: conditions.sites)
     ending = RunEnding(scheduler, leftovers: settings.leftovers)
     (loop.run, parking.run, capture.run, tasks.run) = (self, self, self, self)
     (points.run, process.run, ending.run) = (self, self, self)
@@ -109,7 +109,7 @@ final class Run: @unchecked Sendable {
     scheduler.announce(event)
     guard points.interest.hasTrail else { return }
     // Anything but another use of a variable may order the agent's next use after its last.
-    if case .use(_, _, let point, _) = event, point.kind != .lock { return }
+    if case .use(_, _, let point, _) = event, point.kind != .lock, point.kind != .atomic { return }
     ThreadPoints.current?.pointee.beginEpoch()
   }
 
@@ -138,6 +138,9 @@ final class Run: @unchecked Sendable {
     stillwater_set_watch(
       Capture.seesInsideSteps, interest.hasTrail || interest.asksStrategy, interest.hasTrail)
     ThreadPoints.current?.pointee.interest = interest
+    guard MemoryShadow.isAvailable else { return }
+    let agent = UInt32(truncatingIfNeeded: scheduler.current?.id.bits ?? 0)
+    stillwater_set_shadow(points.shadow?.filter, agent)
   }
 }
 

@@ -15,6 +15,8 @@ package struct RunConditions {
   package var drift: Int64 = 0
   /// What the search has learned. It is `nil` if the search switches only at suspensions.
   package var sharing: Sharing?
+  /// The same for plain memory, in an instrumented build.
+  var sites: MemoryShadow.Sites?
   /// Set if the search is to learn from this run.
   package var trail: Trail?
   package var log: OrderLog?

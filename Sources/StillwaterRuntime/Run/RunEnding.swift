@@ -71,6 +71,7 @@ final class RunEnding: RunPart {
     run.process.handBack()
     let wasCutShort =
       !hasBodyReturned || run.timeline.hasFailed || run.journal.isMuted || wasCancelled
+      || run.settings.adoption != nil
     guard let windDown = WindDown(of: run, wasCutShort: wasCutShort) else { return false }
     (summaryAtVerdict, self.windDown) = (summary, windDown)
     run.journal.seal()

@@ -42,6 +42,7 @@ package final class RunSeries {
     if recipe.isInsideSteps || (recipe.isExhaustive && Capture.seesInsideSteps) {
       conditions.sharing = Sharing(
         watchesEveryRun: recipe.isExhaustive, offersPoints: recipe.isInsideSteps)
+      if MemoryShadow.isAvailable { conditions.sites = MemoryShadow.Sites() }
       if recipe.isExhaustive && Visibility.hidesSharing { conditions.sharing?.blindSpots = .build }
     }
     let feedback = Feedback()
@@ -87,7 +88,9 @@ package final class RunSeries {
     // Reducing needs to know what is older than a run, and the one that made a static cannot show it.
     if let trail = conditions.trail, let sharing, !execution.wasStuck {
       let pointCount = sharing.pointCount
-      sharing.learn(from: trail)
+      sharing.learn(
+        from: trail, newSiteCount: conditions.sites?.adoptNewOnes() ?? 0,
+        isWhole: run.points.shadow?.isFull != true)
       if sharing.pointCount != pointCount { feedback?.recountOrderings() }
     }
     guard execution.hasPassed else { return }

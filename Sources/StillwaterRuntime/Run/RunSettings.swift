@@ -40,6 +40,8 @@ package final class RunSettings: @unchecked Sendable {
   package var hasRealEffects: Bool = false
   /// Whether a run has come to an exit test or a measurement, so that the test is to be run for real instead.
   package var wantsRealRun: Bool = false
+  /// Set for a test that has no mode of its own, and that the command has taken on.
+  package var adoption: Adoption?
   package var goals: Goals = Goals()
   package var knownRaces: KnownRaces = KnownRaces()
   /// Called if a run has left a step running or something stuck, which a later test must not meet.

@@ -28,7 +28,11 @@ struct UnfinishedWork {
       if run.ending.leftovers == .cancel && run.tasks.cancelLeftovers() { return }
       // Work left by a body that threw is a consequence, not a second failure.
       if !run.journal.hasBodyFailed, let leak = StallReport(of: run).leak {
-        run.journal.record(leak)
+        if leak.kind == .leak, let adoption = run.settings.adoption {
+          run.settings.adoption?.leftovers = adoption.leftovers ?? leak
+        } else {
+          run.journal.record(leak)
+        }
       }
     }
     run.scheduler.stop()

@@ -20,7 +20,7 @@ enum Author: Equatable {
   case unknown
 
   private static let ownModules: [String] = [
-    "Stillwater", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
+    "Stillwater", "StillwaterCommand", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
     "StillwaterModels", "StillwaterRuntime", "StillwaterSearch", "StillwaterWorkers",
   ]
   /// The start-up check's stand-in for the user's code.
@@ -65,7 +65,7 @@ enum Author: Equatable {
     let begins: (String) -> Bool = { name.hasPrefix("$s\($0.utf8.count)\($0)") }
     if name.hasPrefix(Self.pointProbe) {
       self = .user(function: name)
-    } else if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_") {
+    } else if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_") || name.hasPrefix("__tsan_") {
       self = .stillwater
     } else if name.hasPrefix("$s") {
       let isInModule = name.dropFirst(2).first?.isNumber == true
@@ -74,6 +74,13 @@ enum Author: Equatable {
     } else {
       self = .user(function: name)
     }
+  }
+
+  /// Whether an atomic is one in which compiled code keeps a type or a conformance that it has looked up.
+  static func isCompilersCache(at address: UInt, usedAt code: UInt) -> Bool {
+    if SymbolTable.name(at: code - 1)?.hasPrefix("__swift_") == true { return true }
+    guard let name = SymbolTable.name(at: address), name.hasPrefix("$s") else { return false }
+    return !name.contains(/v(p|pZ)$|Tv[0-9]*_$/)
   }
 
   /// Whether a variable is one of ours: in our module, or in our extension of another's type.

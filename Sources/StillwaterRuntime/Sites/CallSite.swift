@@ -9,9 +9,15 @@ struct CallSite {
   typealias Reference = UnsafePointer<CallSite>
 
   /// The calls whose machine code has more to tell.
-  enum Call {
+  enum Call: Equatable {
     case access
     case mutex
+    // An instrumented build has the next four.
+    /// An exchange of a word that may be a `Mutex`.
+    case mutexExchange
+    case atomic(at: UInt)
+    case memory
+    case inoutUse
     case weakReference
     case other
   }
@@ -81,22 +87,43 @@ struct CallSite {
   {
     var site = CallSite(callers: callers)
     site.attribute(authors: &registry.authors)
-    if call == .mutex { site.mutexCall = stillwater_mutex_call_at(callers.first) }
-    // The optimizer moves an exclusivity check away from its access, even out of a lock's section.
-    // A race between two such checks would be a false alarm.
-    if call == .access, site.role == .point, stillwater_is_optimized_access(callers.first) {
-      site.role = .bookkeeping
-      Visibility.noteOptimizedCode(at: callers.first)
-    }
-    // These have counts of their own, so that they shift no other point of the same function.
-    if call == .weakReference { site.name = site.name.followed(by: StableID("weak")) }
+    site.inspect(as: call)
     site.index = registry.indices[site.name] ?? Int32(registry.indices.count)
     registry.indices[site.name] = site.index
     let storage: UnsafeMutablePointer<CallSite> = .allocate(capacity: 1)
     storage.initialize(to: site)
     registry.sites[callers.key] = Reference(storage)
-    if call == .access { registry.accesses.insert(callers.first) }
+    if [.access, .memory, .inoutUse].contains(call) { registry.accesses.insert(callers.first) }
     return Reference(storage)
+  }
+
+  /// Each kind that was added to those of a variable and a lock has counts of its own, so that it shifts no other
+  /// point of the same function.
+  private mutating func inspect(as call: Call) {
+    let code = callers.first
+    switch call {
+    // The optimizer moves an exclusivity check away from its access, even out of a lock's section.
+    // A race between two such checks would be a false alarm.
+    case .access where role == .point && stillwater_is_optimized_access(code):
+      role = .bookkeeping
+      Visibility.noteOptimizedCode(at: code)
+    case .mutex: mutexCall = stillwater_mutex_call_at(code, stillwater_mutex_code_length)
+    case .mutexExchange:
+      // The optimizer moves a slow path to the end of its function.
+      let end = SymbolTable.extent(at: code - 1)?.upperBound ?? code
+      mutexCall = stillwater_mutex_call_at(code, end - code)
+      if mutexCall == .unknown { inspect(as: .atomic(at: 0)) }
+    case .atomic(let address):
+      if Author.isCompilersCache(at: address, usedAt: code) { role = .bookkeeping }
+      name = name.followed(by: StableID("atomic"))
+    case .inoutUse where stillwater_is_way_to_part(code): role = .bookkeeping
+    case .memory, .inoutUse:
+      // A run hears of only some instructions, so each must count its own visits.
+      let start = SymbolTable.extent(at: code - 1)?.lowerBound ?? code
+      name = name.followed(by: Int(code - start))
+    case .weakReference: name = name.followed(by: StableID("weak"))
+    case .access, .other: break
+    }
   }
 
   private mutating func attribute(authors known: inout [UInt: Author]) {

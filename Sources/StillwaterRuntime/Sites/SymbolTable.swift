@@ -18,13 +18,22 @@ package final class SymbolTable: @unchecked Sendable {
 
   /// The name of what is at `address`. The first call for a file reads its table.
   package static func name(at address: UInt) -> String? {
+    entry(at: address).map { String(cString: $0.name) }
+  }
+
+  /// The addresses of the function or variable that holds `address`.
+  static func extent(at address: UInt) -> Range<UInt>? {
+    entry(at: address).map { $0.start..<$0.start + $0.size }
+  }
+
+  private static func entry(at address: UInt) -> Entry? {
     guard let image = Toolchain.image(holding: address) else { return nil }
     let table = tables.withLock { tables in
       let table = tables[image.base] ?? SymbolTable(of: image)
       tables[image.base] = table
       return table
     }
-    return table.entry(at: address).map { String(cString: $0.name) }
+    return table.entry(at: address)
   }
 
   /// The address of a symbol that is not exported, in the file that defines `type`.

@@ -27,6 +27,9 @@ package enum Visibility {
   private static let limits: Mutex<Limits> = Mutex(Limits())
   private static let hasSeenOptimizedCode: Atomic<Bool> = Atomic(false)
 
+  /// Whether the tests were compiled with a call at each atomic operation and use of memory, as the command does it.
+  package static var isInstrumented: Bool { MemoryShadow.isAvailable }
+
   /// Why a search cannot switch at a kind of point that this build should have.
   package static var loss: String? { limits.withLock(\.loss) }
 
@@ -62,7 +65,7 @@ package enum Visibility {
   package static func note(_ sightings: Sightings) {
     let mayLackMutexes = sightings.isOptimized || stillwater_is_sanitized()
     limits.withLock { limits in
-      limits.seesAtomics = sightings.seesAtomics
+      limits.seesAtomics = sightings.seesAtomics || isInstrumented
       if !sightings.seesLocks {
         limits.loss = """
           no lock or variable can be seen. The usual cause is a test program without symbols, so do \
@@ -73,7 +76,7 @@ package enum Visibility {
           no variable can be seen. The usual cause is `-enforce-exclusivity=unchecked`, so leave that \
           flag out
           """
-      } else if !sightings.seesMutexes && !mayLackMutexes {
+      } else if !sightings.seesMutexes && (!mayLackMutexes || isInstrumented) {
         limits.loss = "a `Mutex` cannot be seen, since this toolchain compiles it in an unknown way"
       } else if !sightings.seesMutexes {
         limits.caveat =
@@ -84,7 +87,7 @@ package enum Visibility {
 
   static func noteOptimizedCode(at code: UInt) {
     // Foundation comes here at the end of each thread, and looking an author up is slow.
-    guard !Toolchain.isInFoundation(code), case .user = Author(returningTo: code) else { return }
+    guard !MemoryShadow.isAvailable, !Toolchain.isInFoundation(code), case .user = Author(returningTo: code) else { return }
     hasSeenOptimizedCode.store(true, ordering: .relaxed)
   }
 }

@@ -26,7 +26,7 @@ final class Baton: @unchecked Sendable {
   func start() {
     withoutCapture {
       Watchdog.shared.watch(self)
-      while !(Watchdog.shared.start() && Worker.start(with: self)), serveWithoutThread() {}
+      while !findThread(), serveWithoutThread() {}
     }
   }
 
@@ -44,8 +44,19 @@ final class Baton: @unchecked Sendable {
   /// Returns whether there may be more.
   private func serveWithoutThread() -> Bool {
     guard let run = takeRun() else { return false }
+    // The refusal may be older than this run, which must fail only by one of its own.
+    begin(run)
+    if findThread() { return false }
+    setRun(nil)
     fail(run)
     return true
+  }
+
+  private func findThread() -> Bool { Watchdog.shared.start() && Worker.start(with: self) }
+
+  private func begin(_ run: Run) {
+    (run.baton, run.ending.stopwatch) = (self, RealStopwatch())
+    setRun(run)
   }
 
   private func fail(_ run: Run) {
@@ -64,8 +75,7 @@ final class Baton: @unchecked Sendable {
         mainQueueLease.endRun()
       }
       guard let next = takeRun() else { return }
-      (next.baton, next.ending.stopwatch) = (self, RealStopwatch())
-      setRun(next)
+      begin(next)
     }
   }
 

@@ -212,6 +212,7 @@ final class Parking: RunPart {
     parkingAgent = scheduler.current
     let parked = announce()
     parkingAgent = nil
+    if parked?.state == .blocked { own.points.pointee.rereads.clear() }
     guard let agent = parked else { return nil }
     if mayStarvePool && NarrowPool.mayBeStarved(by: agent, in: run) {
       run.loop.narrowPool(to: agent)

@@ -55,6 +55,10 @@ package enum Event {
   case effect
   /// A lock was made or destroyed at the address.
   case forgetLock(address: UInt)
+  /// The memory at the address has been allocated, at some time since its last use.
+  case newMemory(address: UInt)
+  /// A loop that has waited reads the atomic at an address again, at no point.
+  case reread(address: UInt)
   /// The variable is a lock, which Swift takes to be written whenever it is passed to C.
   case lockStorage(address: UInt)
 }

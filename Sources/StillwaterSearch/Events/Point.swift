@@ -4,7 +4,9 @@
 /// sites, such as filling a cache that is warm in another process, does not change its name.
 package struct Point {
   package enum Kind {
+    /// Or any other memory that is not used atomically.
     case variable
+    case atomic
     case lock
     /// Just after a lock is given up, or a weak reference has been read.
     case unlock

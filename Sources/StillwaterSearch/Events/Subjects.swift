@@ -36,6 +36,13 @@ struct Subjects {
     granules[Granules.number(of: address)] = granule
   }
 
+  /// Pruning is sound if it takes memory to be older than it is.
+  mutating func forgetMemory(at address: UInt) {
+    let key = Granules.number(of: address)
+    granules[key, default: Granule()].subjects.removeAll { $0.address == address && !$0.isLock }
+    granules[key]?.allocation = 0
+  }
+
   mutating func number(at address: UInt, isLock: Bool) -> Int {
     let key = Granules.number(of: address)
     let granule = granules[key]

@@ -99,6 +99,8 @@ struct StretchReader {
       use(subjects.number(at: address, isLock: point.kind == .lock), access)
     case .unlock(let address, let footprint):
       use(subjects.number(at: address, isLock: true), footprint?.access ?? .exclusive)
+    case .reread(let address): use(subjects.number(at: address, isLock: false))
+    case .newMemory(let address): subjects.forgetMemory(at: address)
     case .forgetLock(let address): subjects.forgetLock(at: address, event: eventCount)
     default: break
     }

@@ -2,8 +2,10 @@
 /// the same run on any machine. A unit of work is about a nanosecond in a debug build.
 package struct DefaultBudget {
   package enum End: Sendable {
-    /// More runs would only repeat earlier ones, or differ from them in nothing that is new in kind.
+    /// More runs would only repeat earlier ones.
     case driedUp
+    /// They would differ from those in nothing that is new in kind.
+    case ample
     case spent
   }
 
@@ -33,6 +35,6 @@ package struct DefaultBudget {
     if feedback.hasNewFeature { runOfLastFeature = runs }
     guard !hasLead else { return nil }
     if runs >= max(Self.patience.runs, Self.patience.factor * runOfLastOrdering) { return .driedUp }
-    return runs * work >= Self.ample && 4 * runs >= 5 * runOfLastFeature ? .driedUp : nil
+    return runs * work >= Self.ample && 4 * runs >= 5 * runOfLastFeature ? .ample : nil
   }
 }

@@ -49,6 +49,8 @@ package final class Sharing {
   /// The keys of the points at locks and variables that outlive a run, with each point's name.
   private var lastingPoints: [StableID: Moment] = [:]
   private var codes: Set<StableID> = []
+  /// How many instructions that use plain memory have been let into the trails.
+  private var siteCount: Int = 0
   private var banned: Set<StableID> = []
   private var conflicts: [(conflict: Conflict, tries: Int)] = []
   private var conflictKinds: Set<StableID> = []
@@ -63,7 +65,7 @@ package final class Sharing {
   }
 
   /// Changes whenever the set of points does.
-  package var pointCount: Int { keys.count + banned.count }
+  package var pointCount: Int { keys.count + banned.count + siteCount }
   var hasConflicts: Bool { !conflicts.isEmpty }
   package var hasUntriedLead: Bool { hasUntriedSuspect || topics.hasUntried }
   /// Whether a race or a gap has yet to be aimed at.
@@ -95,12 +97,14 @@ package final class Sharing {
     pace.runsToSkip = min(pace.runsToSkip, pace.fruitlessCount / 8)
   }
 
-  package func learn(from trail: Trail) {
-    let knowledge = { [self] in keys.count + conflicts.count + topics.gateCount }
+  /// A trail is not `isWhole` if its run has lost track of some memory.
+  package func learn(from trail: Trail, newSiteCount: Int = 0, isWhole: Bool = true) {
+    let knowledge = { [self] in keys.count + conflicts.count + topics.gateCount + siteCount }
     let before = knowledge()
+    siteCount += newSiteCount
     var analysis = TrailAnalysis(for: self)
     if offersPoints { analysis.read(trail) }
-    if trail.isFull && offersPoints { hasLostTrack = true }
+    if (trail.isFull || !isWhole) && offersPoints { hasLostTrack = true }
     pace.fruitlessCount = knowledge() > before ? 0 : pace.fruitlessCount + 1
     let pause = pace.fruitlessCount / 4 + pace.fruitlessCount * trail.events.count / 300
     pace.runsToSkip = min(pause, Self.longestPause)

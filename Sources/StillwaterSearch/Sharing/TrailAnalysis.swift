@@ -121,6 +121,8 @@ struct TrailAnalysis {
       addUse(of: subject(of: .weakReferences), .exclusive, at: nil)
     case .deinitializer: hasDeinitializer = true
     case .effect: noteEffect()
+    case .reread(let address): receive(subjects[subject(at: address, isLock: false)].sent)
+    case .newMemory(let address): numbers.forgetMemory(at: address)
     case .forgetLock(let address): numbers.forgetLock(at: address, event: position)
     case .lockStorage(let address):
       subjects[subject(at: address, isLock: false)].isLockStorage = true
@@ -179,6 +181,12 @@ struct TrailAnalysis {
     guard address != 0 else { return }
     let subject = subject(at: address, isLock: point.kind == .lock)
     addUse(of: subject, access, at: point)
+    // An atomic orders what it publishes, but only after its own uses have been compared.
+    if point.kind == .atomic {
+      receive(subjects[subject].sent)
+      if access == .exclusive { subjects[subject].sent = send(after: subjects[subject].sent) }
+      noteEffect()
+    }
     guard point.kind == .lock else { return }
     agents[current].holds.append((.lock(subject: subject), access))
     agents[current].openLocks.append(uses.count - 1)
@@ -259,7 +267,7 @@ struct TrailAnalysis {
     for point in use.isFollowedByEffect ? [point, point.unlock] : [point] {
       // The first few visits to a site often differ in kind, and later ones seldom do.
       let kind = point.code.followed(by: Int(min(point.occurrence, 3)))
-      let isGap = point.kind == .lock && followsOwnSection(use)
+      let isGap = (point.kind == .lock || point.kind == .atomic) && followsOwnSection(use)
       let shape: Conflict.Shape = point.kind == .variable ? .race : isGap ? .gap : .other
       sharing.add(
         Conflict(
@@ -271,7 +279,8 @@ struct TrailAnalysis {
   }
 
   private func followsOwnSection(_ use: Use) -> Bool {
-    use.previous.map { uses[$0].agent == use.agent && uses[$0].span == use.span } == true
+    guard let previous = use.previous.map({ uses[$0] }), previous.agent == use.agent else { return false }
+    return use.point?.kind == .atomic ? previous.job == use.job : previous.span == use.span
   }
 
   private func lineage(of agent: Int) -> [StableID] {

@@ -6,6 +6,8 @@ package final class RemoteTest: @unchecked Sendable {
   package struct Result: Sendable {
     package let records: [Record]
     package let ending: Ending
+    /// Only a test that has orders has one, and not if its process has died.
+    package let summary: SearchSummary?
   }
 
   /// A worker's part in the test.
@@ -28,7 +30,9 @@ package final class RemoteTest: @unchecked Sendable {
 
   private let pool: WorkerPool = .shared
   private let key: CaseKey
-  private let framework: Framework
+  private let program: TestProgram
+  private let orders: Orders?
+  private var summary: SearchSummary?
   private let rank: Seats.Rank
   private var findings: Findings = Findings()
   private var ending: Ending = .done
@@ -41,8 +45,9 @@ package final class RemoteTest: @unchecked Sendable {
   private var isWaitingForHelper: Bool = false
 
   /// A test that `canWait` lets others have a worker first.
-  package init(_ key: CaseKey, of framework: Framework, canWait: Bool = false) {
-    (self.key, self.framework, rank) = (key, framework, canWait ? .patientTest : .test)
+  package init(_ key: CaseKey, of program: TestProgram, orders: Orders? = nil, canWait: Bool = false) {
+    (self.key, self.program, self.orders) = (key, program, orders)
+    rank = canWait ? .patientTest : .test
   }
 
   package func perform() async -> Result {
@@ -61,7 +66,7 @@ package final class RemoteTest: @unchecked Sendable {
   }
 
   private var result: Result {
-    Result(records: ending == .done ? findings.records : [], ending: ending)
+    Result(records: ending == .done ? findings.records : [], ending: ending, summary: summary)
   }
 
   private func start(_ completion: @escaping @Sendable () -> Void) {
@@ -87,13 +92,13 @@ package final class RemoteTest: @unchecked Sendable {
   private func addPart() {
     do {
       let part = Part(
-        try pool.takeWorker(for: key.test, of: framework), firstRun: legs == nil ? 0 : .max)
+        try pool.takeWorker(for: key.test, of: program), firstRun: legs == nil ? 0 : .max)
       parts.append(part)
       part.worker.listener = { [self] event in
         handle(event, of: part)
         settleIfDue()
       }
-      part.worker.send(.begin(key, confirming: nil))
+      part.worker.send(.begin(key, confirming: nil, orders: orders))
     } catch {
       giveUp(.cannotRun("no worker could be started: \(error.localizedDescription)"))
       leaveSeat()
@@ -117,6 +122,10 @@ package final class RemoteTest: @unchecked Sendable {
       decide(by: part) { [self] in add(record) }
     case .reply(.record(let record)):
       if !part.isDropped { add(record) }
+    case .reply(.listed): break
+    case .reply(.summary(let new)):
+      let isWeightier = new.failure != nil || (summary?.failure == nil && new.runs >= summary?.runs ?? 0)
+      if isWeightier && !part.isDropped { summary = new }
     case .reply(.wantsLeg(let request, let isWornOut)):
       legs = legs ?? LegDealer(for: request)
       legs?.note(request)
@@ -128,7 +137,7 @@ package final class RemoteTest: @unchecked Sendable {
     case .reply(.failed(let token)):
       decide(by: part) { [self] in
         guard let token, !isStopped else { return part.worker.send(.ruling(.report)) }
-        pool.confirm(token, of: key, in: framework) { part.worker.send(.ruling($0)) }
+        pool.confirm(token, of: key, in: program, orders: orders) { part.worker.send(.ruling($0)) }
       }
     case .reply(.crashed(let record)):
       part.hasReportedCrash = true

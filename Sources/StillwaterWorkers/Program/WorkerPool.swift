@@ -49,22 +49,48 @@ package final class WorkerPool: @unchecked Sendable {
     try await test()
   }
 
+  /// Asks a program which tests it has. Returns `nil` if it fails, with its output in the file `log`.
+  package func listTests(of program: TestProgram, log: String) async -> [TestEntry]? {
+    await withUnsafeContinuation { done in
+      queue.async { [queue] in
+        guard let worker = try? WorkerProcess(of: program, for: .rollCall, tests: [], log: log, on: queue)
+        else { return done.resume(returning: nil) }
+        // A test is listed when it is found, and again if no condition has turned it off.
+        var entries: [[String]: TestEntry] = [:]
+        worker.listener = { event in
+          if case .reply(.listed(let entry)) = event { entries[[entry.name] + entry.selection] = entry }
+          guard case .died(let status) = event else { return }
+          let sorted = entries.sorted { $0.key.lexicographicallyPrecedes($1.key) }.map(\.value)
+          done.resume(returning: status == 0 ? sorted : nil)
+        }
+      }
+    }
+  }
+
+  /// Has the idle workers tear their suites down and end, and waits for that until `deadline`.
+  package func finish(by deadline: DispatchTime) {
+    queue.sync {
+      for worker in exchange(&idle, with: []) { giveBack(worker, isWornOut: true) }
+    }
+    _ = finishing.wait(timeout: deadline)
+  }
+
   // MARK: - On the queue
 
-  func takeWorker(for test: String, of framework: Framework) throws -> WorkerProcess {
+  func takeWorker(for test: String, of program: TestProgram) throws -> WorkerProcess {
     idle.removeAll(where: \.hasDied)
     let index = idle.lastIndex {
-      $0.framework == framework && (framework == .xctest || $0.tests.contains(test))
+      $0.program == program && (program.framework == .xctest || $0.tests.contains(test))
     }
     if let index { return idle.remove(at: index) }
-    return try startWorker(for: framework, tests: expectedTests.union([test]), isSilent: false)
+    return try startWorker(of: program, tests: expectedTests.union([test]), isSilent: program.purpose != .tests)
   }
 
   /// Replays a token in a new process, whose output is not shown.
   func confirm(
-    _ token: String, of key: CaseKey, in framework: Framework, then rule: @escaping (Ruling) -> Void
+    _ token: String, of key: CaseKey, in program: TestProgram, orders: Orders?, then rule: @escaping (Ruling) -> Void
   ) {
-    guard let worker = try? startWorker(for: framework, tests: [key.test], isSilent: true) else {
+    guard let worker = try? startWorker(of: program, tests: [key.test], isSilent: true) else {
       return rule(.report)
     }
     worker.listener = { [self] event in
@@ -76,14 +102,14 @@ package final class WorkerPool: @unchecked Sendable {
       case .reply: break
       }
     }
-    worker.send(.begin(key, confirming: token))
+    worker.send(.begin(key, confirming: token, orders: orders))
   }
 
-  private func startWorker(for framework: Framework, tests: Set<String>, isSilent: Bool) throws
+  private func startWorker(of program: TestProgram, tests: Set<String>, isSilent: Bool) throws
     -> WorkerProcess
   {
     if !exchange(&endsWithProgram, with: true) { atexit { WorkerPool.shared.finishAll() } }
-    return try WorkerProcess(for: framework, tests: tests, isSilent: isSilent, on: queue)
+    return try WorkerProcess(of: program, for: program.purpose, tests: tests, log: isSilent ? "/dev/null" : nil, on: queue)
   }
 
   func giveBack(_ worker: WorkerProcess, isWornOut: Bool) {
@@ -101,10 +127,7 @@ package final class WorkerPool: @unchecked Sendable {
 
   /// A worker writes its code coverage as it ends, which must be before whoever started the tests reads that.
   private func finishAll() {
-    queue.sync {
-      for worker in exchange(&idle, with: []) { giveBack(worker, isWornOut: true) }
-    }
-    finishing.wait()
+    finish(by: .distantFuture)
     let status = queue.sync { worstStatus }
     guard status != 0 else { return }
     fflush(nil)

@@ -9,7 +9,7 @@ final class WorkerProcess: @unchecked Sendable {
     case died(status: Int32)
   }
 
-  let framework: Framework
+  let program: TestProgram
   let tests: Set<String>
   /// Whoever has given it its present test.
   var listener: ((Event) -> Void)?
@@ -21,15 +21,17 @@ final class WorkerProcess: @unchecked Sendable {
   private let channel: Channel<Request, Reply>
   private let folder: URL
 
-  /// A worker that `isSilent` has no output. Its listener is called on `queue`.
-  init(for framework: Framework, tests: Set<String>, isSilent: Bool, on queue: DispatchQueue) throws
-  {
-    (self.framework, self.tests) = (framework, tests)
-    folder = URL.temporaryDirectory.appending(path: "stillwater-worker-\(UUID())")
-    var launch = Launch(
-      [Bundle.main.executablePath ?? CommandLine.arguments[0]] + CommandLine.arguments.dropFirst(),
-      environment: Self.environment(for: framework))
-    if isSilent { launch.silenced = [STDOUT_FILENO, STDERR_FILENO] }
+  /// A worker with a `log` has all its output there. Its listener is called on `queue`.
+  init(
+    of program: TestProgram, for purpose: Briefing.Purpose, tests: Set<String>, log: String?,
+    on queue: DispatchQueue
+  ) throws {
+    (self.program, self.tests) = (program, tests)
+    folder = program.folder.appending(path: "stillwater-worker-\(UUID())")
+    var launch = Launch(program.command, environment: Self.environment(for: program))
+    launch.log = log
+    // An interruption is for the command alone, which must not take it for a crash of a test.
+    if purpose != .tests { (launch.hasOwnGroup, launch.silenced) = (true, [STDIN_FILENO]) }
     let (process, socket) = try launch.start(connectedAt: [Framework.descriptor])
     (self.process, channel) = (process, Channel(socket: socket))
 
@@ -47,7 +49,7 @@ final class WorkerProcess: @unchecked Sendable {
       _ = Launch.awaitStatus(of: process)
       throw POSIXError(.EAGAIN)
     }
-    send(.briefing(Briefing(tests: tests, folder: folder.path)))
+    send(.briefing(Briefing(purpose: purpose, tests: tests, folder: folder.path)))
   }
 
   func send(_ request: Request) { channel.send(request) }
@@ -67,9 +69,9 @@ final class WorkerProcess: @unchecked Sendable {
     .map { Record(.attachment(name: $0.name, bytes: $0.bytes)) }
   }
 
-  private static func environment(for framework: Framework) -> [String: String] {
-    var variables = ProcessInfo.processInfo.environment
-    variables[Framework.variable] = framework.rawValue
+  private static func environment(for program: TestProgram) -> [String: String] {
+    var variables = ProcessInfo.processInfo.environment.merging(program.environment) { $1 }
+    variables[Framework.variable] = program.framework.rawValue
     // Every test of a worker waits for its turn, so none may keep another from beginning.
     variables["SWT_EXPERIMENTAL_MAXIMUM_PARALLELIZATION_WIDTH"] = nil
     // What a run puts in a static is never freed.

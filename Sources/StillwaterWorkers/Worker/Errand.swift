@@ -18,13 +18,15 @@ package final class Errand: Supervisor {
 
   package let key: CaseKey
   package let tokenToConfirm: String?
+  /// Set if the errand is the command's.
+  package let orders: Orders?
   package let replacesProcess: Bool = true
   private let service: WorkerService
   private let state: Mutex<State> = Mutex(State())
   private let hasAskedForLeg: Atomic<Bool> = Atomic(false)
 
-  init(_ key: CaseKey, confirming token: String?, in service: WorkerService) {
-    (self.key, tokenToConfirm, self.service) = (key, token, service)
+  init(_ key: CaseKey, confirming token: String?, orders: Orders?, in service: WorkerService) {
+    (self.key, tokenToConfirm, self.orders, self.service) = (key, token, orders, service)
   }
 
   /// Call it as the test begins. Unless it `mayShare`, no other worker joins its search.
@@ -40,6 +42,11 @@ package final class Errand: Supervisor {
     guard !state.withLock({ $0.isOver }) else { return false }
     service.send(.record(record))
     return true
+  }
+
+  /// Does nothing unless the command is waiting for a summary.
+  package func summarize(_ make: (Orders) -> SearchSummary) {
+    if let orders, tokenToConfirm == nil { service.send(.summary(make(orders))) }
   }
 
   /// Sets what the errand will end with.

@@ -36,6 +36,14 @@ package final class WorkerService: Sendable {
       _exit(EXIT_FAILURE)
     }
     self.briefing = briefing
+    guard briefing.version == Briefing.currentVersion else {
+      writeToStandardError("error: This package's Stillwater and the command are of different releases. Update the older.\n")
+      _exit(EXIT_FAILURE)
+    }
+    // The programs that a test starts are to have no engine.
+    if let libraries = Variables.value(of: "LD_PRELOAD"), libraries.hasPrefix(Framework.engineLibrary) {
+      setenv("LD_PRELOAD", String(libraries.dropFirst(Framework.engineLibrary.count + 1)), 1)
+    }
   }
 
   /// The test program's other tests had files open as this process began. Kept open here, a socket or pipe
@@ -63,6 +71,9 @@ package final class WorkerService: Sendable {
 
   func send(_ reply: Reply) { channel.send(reply) }
 
+  /// Answers a roll call.
+  package func list(_ entry: TestEntry) { send(.listed(entry)) }
+
   /// The errand that the worker has, or has had last.
   package var errand: Errand? { latest.withLock { $0 } }
 
@@ -74,8 +85,8 @@ package final class WorkerService: Sendable {
     let isListening = RealThread.start(named: "stillwater-link") { [self] in
       while let request = channel.receive() {
         switch request {
-        case .begin(let key, let token):
-          latest.withLock { $0 = Errand(key, confirming: token, in: self) }
+        case .begin(let key, let token, let orders):
+          latest.withLock { $0 = Errand(key, confirming: token, orders: orders, in: self) }
           begin(errand)
         case .finish: begin(nil)
         default: errand?.receive(request)

@@ -46,8 +46,8 @@
       Use(spot: "atomics") { older.add(1, ordering: .relaxed) },
       Use(spot: "unsafe pointers") { UnsafeMutablePointer<Int>.allocate(capacity: 1).deallocate() },
       Use(spot: "key paths") {
-        let path = \Shared.number
-        Shared()[keyPath: path] = 1
+        // The compiler follows a key path that it can see by itself.
+        for path in [\Shared.number] { Shared()[keyPath: path] = 1 }
       },
       Use(spot: nil) { Mutex(0).withLock { $0 += 1 } },
       Use(spot: nil) {

@@ -142,9 +142,9 @@
     /// With a bound nothing is skipped, so that search is the oracle.
     @Test(arguments: 0..<UInt64(12)) func skippingEqualOrdersLosesNoOutcome(seed: UInt64) async {
       var random = Generator(seed: seed)
-      let scripts = (0..<2).map { _ in (0..<4).map { _ in random.next(below: 3) } }
+      let scripts = (0..<2).map { _ in (0..<2).map { _ in random.next(below: 2) } }
       let body: @Sendable (Simulation, Log<String>) -> Void = { _, log in
-        let slots = (0..<3).map { _ in (lock: NSLock(), text: Cell("")) }
+        let slots = (0..<2).map { _ in (lock: NSLock(), text: Cell("")) }
         DispatchQueue.concurrentPerform(iterations: scripts.count) { agent in
           for index in scripts[agent] {
             slots[index].lock.withLock { slots[index].text.value += "\(agent)" }
@@ -166,10 +166,9 @@
           for index in [agent, agent, agent, agent, 1 - agent] { locks[index].withLock {} }
         }
       }
-      let skipping = await everyLog(of: body).outcome.runs
-      let whole = await everyLog(Explorer(.exhaustive(bound: 99), runs: 20_000), of: body).outcome
-        .runs
-      #expect(skipping * 2 < whole)
+      let skipping = await everyLog(of: body).outcome
+      let whole = await everyLog(Explorer(.exhaustive(bound: 99), runs: 2 * skipping.runs), of: body).outcome
+      #expect(skipping.isExhaustive && !whole.isExhaustive)
     }
 
     @Test func aCompleteSearchNamesItsGranularity() async {

@@ -48,7 +48,7 @@
         return errand.conclude(.cannotRun("it has been cancelled in its worker"))
       }
       // A trait around the search would be around each worker's part of it, even one that made no run.
-      let outer = test.traits.prefix { !($0 is SimulationTrait) }
+      let outer = test.traits.prefix { ($0 as? SimulationTrait)?.isAdoption != false }
       errand.begin(mayShare: !outer.contains { $0.hasUsersScope(for: test, testCase: .current) })
       await withTaskGroup { group in
         let (cancellations, cancel) = AsyncStream<Void>.makeStream()

@@ -20,10 +20,12 @@
     }
 
     func serve(_ runTests: (__CommandLineArguments_v0) async -> Void) async -> Never {
-      service.listen { [switchboard] in switchboard.take($0) }
+      if service.briefing.purpose != .rollCall {
+        service.listen { [switchboard] in switchboard.take($0) }
+      }
       var arguments = __CommandLineArguments_v0()
       (arguments.parallel, arguments.verbosity) = (true, .min)
-      arguments.attachmentsPath = service.briefing.folder
+      if service.briefing.purpose != .rollCall { arguments.attachmentsPath = service.briefing.folder }
       await runTests(arguments)
       switchboard.giveUp()
       exit(EXIT_SUCCESS)
@@ -31,6 +33,7 @@
 
     /// The test program has judged the conditions already, and keeps the time limits and the order.
     func adjust(_ found: Test) -> Test {
+      guard service.briefing.purpose != .rollCall else { return RollCall(to: service).enter(found) }
       guard found.isSuite || service.briefing.tests.contains(found.key) else {
         // Swift Testing needs some test in its place, and keeps only one of several that are equal.
         return .__type(Self.self, traits: [], sourceLocation: #_sourceLocation)
@@ -38,6 +41,9 @@
       var test = found
       test.traits.removeAll {
         $0 is ConditionTrait || $0 is TimeLimitTrait || $0 is ParallelizationTrait
+      }
+      if service.briefing.purpose == .adoption {
+        test.traits.insert(SimulationTrait(kind: .adopted), at: 0)
       }
       test.traits.insert(Gate(owner: test.id, worker: self), at: 0)
       if !test.isSuite { switchboard.register(test) }

@@ -2,12 +2,11 @@
   import Testing
 
   extension Test {
-    /// The same in every process. The name of a private type has an address in it, after a `$`.
-    var key: String {
-      let names =
-        [id.moduleName] + id.nameComponents.filter { !$0.utf8.contains(UInt8(ascii: "$")) }
-      return "\(names.joined(separator: "/")) \(sourceLocation)"
-    }
+    /// The same in every process.
+    var key: String { "\(([id.moduleName] + stableNames).joined(separator: "/")) \(sourceLocation)" }
+
+    /// The name of a private type has a part with an address in it, after a `$`.
+    var stableNames: [String] { id.nameComponents.filter { !$0.utf8.contains(UInt8(ascii: "$")) } }
 
     /// The key of each of its cases, or `nil` if they cannot be read.
     var caseKeys: Set<String>? {

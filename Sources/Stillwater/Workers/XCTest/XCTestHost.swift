@@ -37,8 +37,8 @@
         $0.testCaseClass == test.type && $0.allTests.contains { $0.0 == test.name }
       }
       guard let index, !Placement.prefersInPlace else { return performInPlace(test, as: testCase) }
-      warnOfUnknownNames(in: test.type)
-      let result = RemoteTest(CaseKey(test: "\(index)", arguments: test.name), of: .xctest)
+      warnOfUnknownNames(in: type(of: testCase))
+      let result = RemoteTest(CaseKey(test: "\(index)", arguments: test.name), of: TestProgram(currentFor: .xctest))
         .performBlocking()
       for record in result.records { record.repeat(in: testCase) }
       guard case .cannotRun(let reason) = result.ending else {

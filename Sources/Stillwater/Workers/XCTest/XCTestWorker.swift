@@ -27,6 +27,7 @@
     }
 
     func serve() -> Never {
+      if service.briefing.purpose == .rollCall { answerRollCall() }
       XCTestObservationCenter.shared.addTestObserver(self)
       let next = Mutex<Errand?>(nil)
       let hasCome = DispatchSemaphore(value: 0)
@@ -52,9 +53,24 @@
       service.errand?.record(Record(comments: [description], at: location))
     }
 
+    private func answerRollCall() -> Never {
+      for (index, (type, tests)) in entries.enumerated() {
+        for (method, _) in tests {
+          let name = "\(String(reflecting: type))/\(method)"
+          var entry = TestEntry(name: name, selection: [name], location: .unknown)
+          entry.cases = [CaseKey(test: "\(index)", arguments: method)]
+          if let own = type as? SimulatedTestCase.Type {
+            entry.mode = own.realTests.contains(method) ? .real : .timeline
+          }
+          service.list(entry)
+        }
+      }
+      exit(EXIT_SUCCESS)
+    }
+
     private func perform(_ errand: Errand) {
       let entry = entries.dropFirst(Int(errand.key.test) ?? .max).first
-      guard let type = entry?.testCaseClass as? SimulatedTestCase.Type,
+      guard let type = entry?.testCaseClass,
         let (name, closure) = entry?.allTests.first(where: { $0.0 == errand.key.arguments })
       else { return errand.conclude(.cannotRun("a worker has other tests than the test program")) }
       if currentClass != type {

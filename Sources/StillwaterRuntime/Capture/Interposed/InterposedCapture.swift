@@ -44,6 +44,7 @@
       stillwater_install_task_hooks(.all)
       stillwater_install_lock_hooks(.all)
       stillwater_install_point_hooks(.all)
+      stillwater_install_instrumentation_hooks(.all)
       return nil
     }
 

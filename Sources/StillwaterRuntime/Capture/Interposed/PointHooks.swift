@@ -7,7 +7,7 @@
         access: { run, points, address, isWrite, code, caller in
           var callers = StillwaterCallers()
           (callers.first, callers.second) = (code, caller)
-          VariablePoints.reach(
+          return VariablePoints.reach(
             address, isWrite: isWrite, from: callers, in: run, points: ThreadPoints.at(points))
         },
         allocated: { address, start, size in

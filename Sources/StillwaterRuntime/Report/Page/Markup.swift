@@ -1,27 +1,27 @@
 /// HTML. Whatever is interpolated is escaped, unless it is markup already.
-struct Markup: ExpressibleByStringInterpolation {
-  struct StringInterpolation: StringInterpolationProtocol {
+package struct Markup: ExpressibleByStringInterpolation {
+  package struct StringInterpolation: StringInterpolationProtocol {
     fileprivate var source: String = ""
 
-    init(literalCapacity: Int, interpolationCount: Int) {}
+    package init(literalCapacity: Int, interpolationCount: Int) {}
 
-    mutating func appendLiteral(_ literal: String) {
+    package mutating func appendLiteral(_ literal: String) {
       source += literal
     }
 
-    mutating func appendInterpolation(_ markup: Markup) {
+    package mutating func appendInterpolation(_ markup: Markup) {
       source += markup.source
     }
 
-    mutating func appendInterpolation(_ list: [Markup]) {
+    package mutating func appendInterpolation(_ list: [Markup]) {
       for markup in list { source += markup.source }
     }
 
-    mutating func appendInterpolation(_ number: Int) {
+    package mutating func appendInterpolation(_ number: Int) {
       source += String(number)
     }
 
-    mutating func appendInterpolation(_ text: String) {
+    package mutating func appendInterpolation(_ text: String) {
       for scalar in text.unicodeScalars {
         switch scalar {
         case "&", "<", ">", "\"", "'": source += "&#\(scalar.value);"
@@ -31,13 +31,13 @@ struct Markup: ExpressibleByStringInterpolation {
     }
   }
 
-  let source: String
+  package let source: String
 
-  init(stringLiteral: String) {
+  package init(stringLiteral: String) {
     source = stringLiteral
   }
 
-  init(stringInterpolation: StringInterpolation) {
+  package init(stringInterpolation: StringInterpolation) {
     source = stringInterpolation.source
   }
 }

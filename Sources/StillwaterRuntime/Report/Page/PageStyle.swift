@@ -1,4 +1,4 @@
-var pageStyle: Markup {
+package var pageStyle: Markup {
   """
   :root { color-scheme: light dark; --page: #fff; --ink: #1c2128; --dim: #59636e; --line: #d1d9e0;
     --card: #f6f8fa; --arrow: #0b62c4; --forced: #9a5b00; --forcedCard: #fff4d6; --bad: #c4242f;

@@ -11,6 +11,10 @@
     package var environment: [String: String]
     /// The program's descriptors that lead nowhere.
     package var silenced: [Int32] = []
+    /// A file that gets its standard output and standard error.
+    package var log: String?
+    /// Whether it leads a group of processes, which ends with it. See `ProcessGroups`.
+    package var hasOwnGroup: Bool = false
 
     package init(_ command: [String], environment: [String: String]) {
       (self.command, self.environment) = (command, environment)
@@ -31,13 +35,17 @@
       for number in silenced {
         posix_spawn_file_actions_addopen(&actions, number, "/dev/null", O_RDWR, 0)
       }
+      if let log {
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0o666)
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO)
+      }
 
       // Dispatch's threads block most signals, and a child would inherit that.
       var (attributes, noSignals) = (posix_spawnattr_t(), sigset_t())
       posix_spawnattr_init(&attributes)
       defer { posix_spawnattr_destroy(&attributes) }
       posix_spawnattr_setsigmask(&attributes, &noSignals)
-      posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGMASK))
+      posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGMASK | (hasOwnGroup ? POSIX_SPAWN_SETPGROUP : 0)))
 
       let arguments = command.map { strdup($0) } + [nil]
       let variables = environment.map { strdup("\($0)=\($1)") } + [nil]
@@ -48,11 +56,16 @@
         close(ends[0])
         throw POSIXError(POSIXErrorCode(rawValue: code) ?? .ENOENT)
       }
+      if hasOwnGroup { ProcessGroups.add(child) }
       return (child, ends[0])
     }
 
     /// Waits for a process to end. Returns its exit code, or 128 plus the signal that ended it.
     package static func awaitStatus(of process: pid_t) -> Int32 {
+      // Until it has been reaped, no other process can get its number.
+      var details = siginfo_t()
+      while waitid(P_PID, id_t(process), &details, WEXITED | WNOWAIT) < 0 && errno == EINTR {}
+      ProcessGroups.end(process)
       var result: Int32 = 0
       while waitpid(process, &result, 0) < 0 && errno == EINTR {}
       let signal = result & 0x7f

@@ -1,14 +1,14 @@
-#if canImport(FoundationNetworking)
+#if os(Linux)
   @_spi(Reflection) import Swift
 
   /// A stored property that another module does not expose, found by name and checked by type.
   @available(Stillwater 1, *)
-  struct StoredProperty: Sendable {
-    let type: Any.Type
+  package struct StoredProperty: Sendable {
+    package let type: Any.Type
     private let offset: Int
 
     /// Returns `nil` if `owner` has no such property, or has one of a type other than `expected`.
-    init?(_ name: String, of owner: Any.Type, as expected: Any.Type? = nil) {
+    package init?(_ name: String, of owner: Any.Type, as expected: Any.Type? = nil) {
       var found: (offset: Int, type: Any.Type)?
       // This is `.classType`, which is declared in a way that Swift 6 refuses.
       let classType: _EachFieldOptions = _EachFieldOptions(rawValue: 1)
@@ -21,22 +21,22 @@
       (offset, type) = found
     }
 
-    func address(in object: AnyObject) -> UnsafeMutableRawPointer {
+    package func address(in object: AnyObject) -> UnsafeMutableRawPointer {
       Unmanaged.passUnretained(object).toOpaque() + offset
     }
 
-    func value(in object: AnyObject) -> Any {
+    package func value(in object: AnyObject) -> Any {
       value(at: address(in: object))
     }
 
-    func value(inStruct owner: some Any) -> Any {
+    package func value(inStruct owner: some Any) -> Any {
       withUnsafePointer(to: owner) { (start: UnsafePointer) in
         value(at: UnsafeRawPointer(start) + offset)
       }
     }
 
     /// Does nothing if the property is of another type.
-    func set<Value>(_ value: Value, in object: AnyObject) {
+    package func set<Value>(_ value: Value, in object: AnyObject) {
       guard Value.self == type else { return }
       address(in: object).assumingMemoryBound(to: Value.self).pointee = value
     }

@@ -1,0 +1,13 @@
+// swift-tools-version: 6.2
+import PackageDescription
+
+// `.ci/check-command` runs the command on this package, many of whose tests are meant to fail.
+let package: Package = Package(
+  name: "CommandFixture",
+  targets: [
+    .target(name: "CLockFree"),
+    .testTarget(name: "Corpus", dependencies: ["CLockFree"]),
+    .target(name: "App"),
+    .testTarget(name: "Behaviour", dependencies: ["App"]),
+  ]
+)
