@@ -150,8 +150,19 @@ let package: Package = Package(
       swiftSettings: settings),
     .target(
       name: "StillwaterCommand",
-      dependencies: ["StillwaterCore", "StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch", "StillwaterWorkers"],
+      dependencies: ["CInterpose", "StillwaterCore", "StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch", "StillwaterWorkers"],
       plugins: ["PackEngine"]),
     .plugin(name: "PackEngine", capability: .buildTool()),
   ]
 #endif
+
+// `.ci/run` sets this. A flag would make its `swift test` another command than the one that users run.
+if Context.environment["STILLWATER_STRICT"] == "1" {
+  for target in package.targets where ![.system, .plugin].contains(target.type) {
+    if target.name == "CInterpose" {
+      target.cSettings = engineInC + [.treatAllWarnings(as: .error)]
+    } else {
+      target.swiftSettings = (target.swiftSettings ?? []) + [.treatAllWarnings(as: .error)]
+    }
+  }
+}

@@ -17,19 +17,17 @@ uintptr_t stillwater_target_of_call(uintptr_t code) {
   return stillwater_is_in(IMAGE_OWN, target) ? target : 0;
 }
 
-// `pointer.pointee.count += 1` tells of the whole value and then at once of `count`. Other parts of that value
-// may have locks of their own.
-bool stillwater_is_way_to_part(uintptr_t code) {
-  enum { REACH = 40 };
-  for (uintptr_t next = code; next < code + REACH; next += INSTRUCTION_ALIGNMENT) {
-    uintptr_t target = stillwater_target_of_call(next);
-    if (target) return target == stillwater_target_of_call(code - CALL_LENGTH);
-  }
-  return false;
+const char *stillwater_next_call(uintptr_t *code, uintptr_t end, uintptr_t *target) {
+  for (*target = 0; *code < end && !(*target = stillwater_target_of_call(*code));) *code += INSTRUCTION_ALIGNMENT;
+  *code += CALL_LENGTH;
+  return *target ? stillwater_function_behind_stub(*target) : NULL;
 }
 
 #else
 
-bool stillwater_is_way_to_part(uintptr_t code) { return false; }
+const char *stillwater_next_call(uintptr_t *code, uintptr_t end, uintptr_t *target) {
+  *target = 0;
+  return NULL;
+}
 
 #endif

@@ -1,4 +1,4 @@
-// What a worker process needs of the system, and Swift cannot ask for.
+// What a worker process and the command need of the system, and Swift cannot ask for.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
@@ -13,5 +13,11 @@ void stillwater_become_worker(void) {
   // What a test has printed must not be lost if it crashes.
   setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
 }
+
+void stillwater_adopt_orphans(void) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+#else
+
+void stillwater_adopt_orphans(void) {}
 
 #endif

@@ -1,5 +1,4 @@
 import Foundation
-import StillwaterRuntime
 
 /// Why the command cannot do its job, as a sentence that says what to do.
 struct Refusal: Error, Equatable {
@@ -19,6 +18,7 @@ package enum Command {
   }
 
   package static func perform(_ arguments: [String]) async -> Never {
+    Descendants.keepTrack()
     do {
       switch arguments.first {
       case _ where arguments.contains("--help") || arguments.contains("-h"), "help":
@@ -40,9 +40,7 @@ package enum Command {
 
   /// Ends this process, and every one that it has started.
   static func end(with status: Status) -> Never {
-    ProcessGroups.close()
-    let deadline = ContinuousClock.now + .seconds(2)
-    while !ProcessGroups.areAllGone && .now < deadline { usleep(1_000) }
+    Descendants.endAll()
     _exit(status.rawValue)
   }
 }

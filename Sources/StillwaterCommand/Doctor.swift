@@ -40,7 +40,7 @@ struct Doctor {
     let file = URL.temporaryDirectory.appending(path: "stillwater-\(UUID()).\(language)")
     defer { try? FileManager.default.removeItem(at: file) }
     let flags =
-      isSwift ? ["-emit-ir", "-module-name", "Probe"] + PackageBuild.swiftFlags : ["-S", "-emit-llvm"] + PackageBuild.cFlags
+      isSwift ? ["-emit-ir", "-module-name", "Probe"] + InstrumentingCompiler.flags.flatMap { ["-Xfrontend", $0] } : ["-S", "-emit-llvm"] + PackageBuild.cFlags
     do {
       try Data(source.utf8).write(to: file)
       let output = try Subprocess(

@@ -78,11 +78,7 @@ struct Options: Sendable {
     words += (buildSystem.map { ["--build-system", $0] } ?? []) + (isInstrumented ? [] : ["--uninstrumented"])
     let pattern = test.replacing(/[\\^$.|?*+()\[\]{}]/) { "\\\($0.output)" }
     words += ["--filter", "^\(pattern)$"] + more + (buildOptions.isEmpty ? [] : ["--"] + buildOptions)
-    return words.map(Self.quoted).joined(separator: " ")
-  }
-
-  private static func quoted(_ word: String) -> String {
-    word.wholeMatch(of: /[A-Za-z0-9_.\/:+=,@-]+/) == nil ? "'\(word.replacing("'", with: #"'\''"#))'" : word
+    return words.map(\.quotedForShell).joined(separator: " ")
   }
 
   private mutating func set(_ flag: String, to text: String?) throws(Refusal) {

@@ -21,8 +21,7 @@ struct TestCommand: Sendable {
   }
 
   func perform() async throws -> Command.Status {
-    let toolchain = try SwiftToolchain()
-    let build = try PackageBuild(of: package, with: options, engine: EngineCache(for: toolchain, isInstrumented: options.isInstrumented))
+    let build = try PackageBuild(of: package, with: options, toolchain: SwiftToolchain())
     let outputs = try Outputs(for: options, of: package, defaultFolder: build.folder.appending(path: "report"))
     setVariables()
     if let mistake = WorkerPool.shared.mistake ?? SearchPlan.mistakeInEnvironment { throw Refusal(mistake) }
@@ -31,7 +30,7 @@ struct TestCommand: Sendable {
     guard FileManager.default.changeCurrentDirectoryPath(package.path) else {
       throw Refusal("\(package.path) cannot be entered.")
     }
-    let ledger = Ledger(try await listTests(of: programs, in: build.scratch))
+    let ledger = Ledger(try await listTests(of: programs, in: build.scratch), caveats: build.caveats)
     Interruption.onSignal {
       let results = ledger.close()
       return conclude(results, to: outputs) == .foundFailure ? .foundFailure : .couldNotFinish
@@ -75,15 +74,5 @@ struct TestCommand: Sendable {
       return .couldNotFinish
     }
     return results.causes.isEmpty ? .foundNothing : .foundFailure
-  }
-}
-
-extension URL {
-  var exists: Bool { FileManager.default.fileExists(atPath: path) }
-
-  /// The last lines of a log, which may be of any size, without those that only count the steps of a build.
-  var tail: String {
-    let bytes = (try? Data(contentsOf: self, options: .alwaysMapped))?.suffix(32_000) ?? Data()
-    return String(decoding: bytes, as: UTF8.self).split(separator: "\n").filter { $0.firstMatch(of: /^\[\d+\/\d+\]/) == nil }.suffix(100).joined(separator: "\n")
   }
 }

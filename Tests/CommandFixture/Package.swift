@@ -7,7 +7,8 @@ let package: Package = Package(
   targets: [
     .target(name: "CLockFree"),
     .testTarget(name: "Corpus", dependencies: ["CLockFree"]),
-    .target(name: "App"),
+    .target(name: "Bitmap"),
+    .target(name: "App", dependencies: ["Bitmap"]),
     .testTarget(name: "Behaviour", dependencies: ["App"]),
   ]
 )

@@ -39,8 +39,9 @@ bool stillwater_is_instrumented(void);
 /// Counts this thread's writes to anything but its own stack.
 uint32_t stillwater_write_count(void);
 
-/// Whether the call that returns to `code` is for an `inout` use of a value, of which only a part will be changed.
-bool stillwater_is_way_to_part(uintptr_t code);
+/// Moves `code` past the next direct call before `end`, and sets `target` to where that leads, or to zero if there is
+/// none. Returns the function's name if the call goes through a stub of the linker's.
+const char *_Nullable stillwater_next_call(uintptr_t *code, uintptr_t end, uintptr_t *target);
 
 StillwaterSites *stillwater_sites_make(void);
 void stillwater_sites_free(StillwaterSites *sites);

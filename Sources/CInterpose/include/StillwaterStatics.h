@@ -16,5 +16,7 @@ intptr_t stillwater_heap_size(void);
 bool stillwater_is_debugged(void);
 /// Call it as a worker starts.
 void stillwater_become_worker(void);
+/// Makes this process the parent of each of its descendants whose own parent ends.
+void stillwater_adopt_orphans(void);
 
 #pragma clang assume_nonnull end

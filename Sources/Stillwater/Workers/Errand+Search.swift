@@ -6,9 +6,12 @@
     /// Call it when the search of a whole test has ended.
     func review(_ outcome: Explorer.Outcome, with settings: RunSettings) {
       summarize { SearchSummary(outcome, with: settings, under: $0) }
+      // Code that the command takes on may well be unsafe, and have damaged the heap as it failed.
+      if orders != nil && outcome.failure != nil { spoilProcess() }
       if settings.wantsRealRun {
         conclude(.wantsRealRun)
-      } else if tokenToConfirm != nil && outcome.failure != nil {
+      } else if tokenToConfirm != nil && outcome.failure?.report.finding.isFinal == false {
+        // What was to be confirmed is never final, so such a failure is another.
         conclude(.confirmed)
       }
     }

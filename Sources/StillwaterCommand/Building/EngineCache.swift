@@ -41,7 +41,7 @@ struct EngineCache: Sendable {
 
   func engine() throws -> URL {
     try make(Framework.engineLibrary, in: ".build/debug") { sources, _ in
-      Console.note("Building the engine for this toolchain. That takes a minute or two, once.")
+      Console.note("Building the engine for this toolchain. That takes a few minutes, once.")
       return [
         "swift", "build", "--package-path", sources.path, "--build-system", "native", "-debug-info-format", "none",
         "--disable-index-store", "-Xlinker", "-Bsymbolic",

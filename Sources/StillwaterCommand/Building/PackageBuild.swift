@@ -4,8 +4,6 @@ import StillwaterWorkers
 
 /// Builds a package's tests in the command's own folder, and gives each of their programs an engine.
 struct PackageBuild: Sendable {
-  /// Given to the frontend, this links no sanitizer.
-  static let swiftFlags: [String] = ["-Xfrontend", "-sanitize=thread", "-Xllvm", "-tsan-instrument-func-entry-exit=0"]
   static let cFlags: [String] = ["-fsanitize=thread", "-fno-sanitize-thread-func-entry-exit", "-fno-omit-frame-pointer"]
   static let noTests: String = "The package has no tests. Add a `.testTarget` with a Swift Testing or XCTest test."
 
@@ -16,11 +14,26 @@ struct PackageBuild: Sendable {
   private let package: URL
   private let options: Options
   private let engine: EngineCache
+  private let buildFolder: URL
+  private let compiler: InstrumentingCompiler
 
-  init(of package: URL, with options: Options, engine: EngineCache) throws {
-    (self.package, self.options, self.engine) = (package, options, engine)
+  /// What the searches cannot see, although the build was to be instrumented.
+  var caveats: [String] {
+    let modules = compiler.failedModules
+    let sentence = """
+      The compiler crashed as it instrumented some files of \(listed(modules)). Those were built without, so their \
+      atomics, pointers and any Mutex are no points.
+      """
+    return modules.isEmpty ? [] : [sentence]
+  }
+
+  init(of package: URL, with options: Options, toolchain: SwiftToolchain) throws {
+    (self.package, self.options) = (package, options)
+    engine = try EngineCache(for: toolchain, isInstrumented: options.isInstrumented)
     folder = package.appending(path: ".build/stillwater")
     scratch = folder.appending(path: "scratch")
+    buildFolder = folder.appending(path: (options.buildSystem ?? "build") + (options.isInstrumented ? "" : "-uninstrumented"))
+    compiler = InstrumentingCompiler(of: toolchain, in: buildFolder)
     try? FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
     guard FolderLock(folder) != nil else {
       throw Refusal("\(folder.path) cannot be written in. Run this in a copy of the package that you own.")
@@ -71,15 +84,14 @@ struct PackageBuild: Sendable {
   }
 
   private func buildCommand() throws -> [String] {
-    let name = [options.buildSystem ?? "build"] + (options.isInstrumented ? [] : ["uninstrumented"])
     var command = [
       "swift", "build", "--package-path", package.path, "--scratch-path",
-      folder.appending(path: name.joined(separator: "-")).path, "-c", options.configuration,
+      buildFolder.path, "-c", options.configuration,
     ]
     if let system = options.buildSystem { command += ["--build-system", system] }
     if options.configuration == "release" { command += ["-Xswiftc", "-enable-testing"] }
     if options.isInstrumented {
-      command += Self.swiftFlags.flatMap { ["-Xswiftc", $0] } + Self.cFlags.flatMap { ["-Xcc", $0] }
+      command += try compiler.install().flatMap { ["-Xswiftc", $0] } + Self.cFlags.flatMap { ["-Xcc", $0] }
       command += ["-Xlinker", try engine.callbacks().path]
     }
     return command + options.buildOptions

@@ -18,6 +18,7 @@ struct SwiftToolchain: Sendable, CustomStringConvertible {
   private let tools: URL
 
   var swiftc: String { tools.appending(path: "swiftc").path }
+  var frontend: String { tools.appending(path: "swift-frontend").path }
   var clang: String { tools.appending(path: "clang").path }
 
   init() throws(Refusal) {

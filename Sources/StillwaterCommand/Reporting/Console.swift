@@ -34,14 +34,3 @@ enum Console {
     try? file.write(contentsOf: Data(text.utf8))
   }
 }
-
-extension String {
-  /// Without the characters that would steer a terminal, or that XML does not allow.
-  var printable: String {
-    let scalars = unicodeScalars.map { scalar in
-      let isControl = scalar.properties.generalCategory == .control && scalar != "\n" && scalar != "\t"
-      return isControl || (0xFFFE...0xFFFF).contains(scalar.value) ? "\u{FFFD}" : scalar
-    }
-    return String(UnicodeScalarView(scalars))
-  }
-}

@@ -11,9 +11,11 @@ struct Results: Sendable {
 
   let tests: [TestResult]
   let time: Duration
+  /// Those that are true of the whole build.
+  private let caveats: [String]
 
-  init(_ tests: [TestResult], after time: Duration) {
-    (self.tests, self.time) = (tests, time)
+  init(_ tests: [TestResult], after time: Duration, caveats: [String] = []) {
+    (self.tests, self.time, self.caveats) = (tests, time, caveats)
   }
 
   var failed: [TestResult] { tests.filter { $0.failure != nil } }
@@ -54,7 +56,7 @@ struct Results: Sendable {
     all += passed.filter { !$0.fruitfulCases.isEmpty }.map { _ in
       "The search was still seeing new orderings. `--time` gives it longer."
     }
-    return Dictionary(grouping: all, by: \.self).sorted { $0.key < $1.key }
+    return caveats + Dictionary(grouping: all, by: \.self).sorted { $0.key < $1.key }
       .map { "In \(counted($1.count, "test")): \($0)" }
   }
 

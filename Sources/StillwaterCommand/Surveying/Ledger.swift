@@ -4,12 +4,15 @@ import Synchronization
 final class Ledger: Sendable {
   private let state: Mutex<(tests: [TestResult], isClosed: Bool)>
   private let start: ContinuousClock.Instant = .now
+  private let caveats: [String]
 
-  init(_ tests: [TestResult]) {
+  init(_ tests: [TestResult], caveats: [String]) {
     state = Mutex((tests, false))
+    self.caveats = caveats
   }
 
   var tests: [TestResult] { state.withLock { $0.tests } }
+  var isClosed: Bool { state.withLock { $0.isClosed } }
   var elapsed: Duration { .now - start }
 
   subscript(index: Int) -> TestResult { state.withLock { $0.tests[index] } }
@@ -34,7 +37,7 @@ final class Ledger: Sendable {
   func close() -> Results {
     state.withLock { state in
       state.isClosed = true
-      return Results(state.tests, after: elapsed)
+      return Results(state.tests, after: elapsed, caveats: caveats)
     }
   }
 }

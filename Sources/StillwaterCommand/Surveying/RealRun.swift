@@ -45,7 +45,7 @@ struct RealRun: Sendable {
     close(socket)
     let timeout = Task {
       try await Task.sleep(for: .seconds(seconds))
-      ProcessGroups.end(process)
+      kill(-process, SIGKILL)
     }
     defer { timeout.cancel() }
     return await withUnsafeContinuation { done in

@@ -72,7 +72,7 @@ struct Survey: Sendable {
   /// Returns false if the result does not count, since another test may have been using the same files.
   private func search(_ job: Job, for share: Duration?, isAlone: Bool) async -> Bool {
     let test = ledger[job.test]
-    guard test.isOpen, job.round == 0 || isAlone || timeLeft ?? .zero > .zero else { return true }
+    guard test.isOpen, !ledger.isClosed, job.round == 0 || isAlone || timeLeft ?? .zero > .zero else { return true }
     var orders = Orders()
     (orders.isSingleRun, orders.drift, orders.round) = (options.simulates, options.drift, job.round)
     orders.cap = share.map { max(.milliseconds(1), min($0, timeLeft ?? $0)) }
@@ -93,7 +93,7 @@ struct Survey: Sendable {
     let due = tests.indices.filter { tests[$0].needsRealRun }
     let lines = Dictionary(grouping: due) { tests[$0].way == .ownClosures ? $0 : -1 }
     _ = await inParallel(lines.values.sorted { $0[0] < $1[0] }) { line in
-      for index in line {
+      for index in line where !ledger.isClosed {
         let run = await RealRun(of: tests[index], log: scratch.appending(path: "test-\(index).log"))
         ledger.update(index, run.apply)
       }

@@ -42,8 +42,22 @@ enum RequestGuard {
         stillwater_guard_protocol(unsafeBitCast(type, to: UnsafeMutableRawPointer.self), hooks)
       else { return problem }
     }
+    registerOwnProtocols(beside: base)
     taker?.register()
     return nil
+  }
+
+  /// A process's first session does this. If that were in a run, fresh statics would undo it, and the shared session,
+  /// which outlives the run, would be left with no protocol.
+  private static func registerOwnProtocols(beside base: Any.Type) {
+    let parts = ["_Wz", "_WZ"].compactMap { ending in
+      SymbolTable.address(beside: base) {
+        strstr($0, "URLSessionC17registerProtocols") != nil && String(cString: $0).hasSuffix(ending)
+      }
+    }
+    guard parts.count == 2, let once = dlsym(dlopen(nil, RTLD_NOW), "swift_once") else { return }
+    typealias Once = @convention(c) (UnsafeMutableRawPointer, UnsafeMutableRawPointer, UnsafeRawPointer?) -> Void
+    unsafeBitCast(once, to: Once.self)(parts[0], parts[1], nil)
   }
 
   private static func mayLoad(_ address: UnsafeRawPointer) -> Bool {

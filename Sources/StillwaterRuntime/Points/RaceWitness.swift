@@ -32,7 +32,9 @@ struct RaceWitness {
         on: run.isReported ? name.map(VariableName.readable) : nil, sides)
       finding.subject = name?.split(separator: ".").last.map(String.init)
       run.stop(with: finding)
-      // Only one runs at a time, so both can go on once the verdict is in.
+      // Only one runs at a time, so two that race on a variable can go on once the verdict is in. Other memory may
+      // be freed by one and then written by the other.
+      if pending.way != .variable || access.way != .variable { run.ending.isIntact = false }
       run.parking.yieldToStoppedRun()
       return
     }

@@ -13,7 +13,7 @@
     package var silenced: [Int32] = []
     /// A file that gets its standard output and standard error.
     package var log: String?
-    /// Whether it leads a group of processes, which ends with it. See `ProcessGroups`.
+    /// Whether it leads a group of processes, which a terminal's signals do not reach.
     package var hasOwnGroup: Bool = false
 
     package init(_ command: [String], environment: [String: String]) {
@@ -56,16 +56,11 @@
         close(ends[0])
         throw POSIXError(POSIXErrorCode(rawValue: code) ?? .ENOENT)
       }
-      if hasOwnGroup { ProcessGroups.add(child) }
       return (child, ends[0])
     }
 
     /// Waits for a process to end. Returns its exit code, or 128 plus the signal that ended it.
     package static func awaitStatus(of process: pid_t) -> Int32 {
-      // Until it has been reaped, no other process can get its number.
-      var details = siginfo_t()
-      while waitid(P_PID, id_t(process), &details, WEXITED | WNOWAIT) < 0 && errno == EINTR {}
-      ProcessGroups.end(process)
       var result: Int32 = 0
       while waitpid(process, &result, 0) < 0 && errno == EINTR {}
       let signal = result & 0x7f

@@ -116,7 +116,7 @@ struct CallSite {
     case .atomic(let address):
       if Author.isCompilersCache(at: address, usedAt: code) { role = .bookkeeping }
       name = name.followed(by: StableID("atomic"))
-    case .inoutUse where stillwater_is_way_to_part(code): role = .bookkeeping
+    case .inoutUse where InoutPath.goesOn(after: code): role = .bookkeeping
     case .memory, .inoutUse:
       // A run hears of only some instructions, so each must count its own visits.
       let start = SymbolTable.extent(at: code - 1)?.lowerBound ?? code

@@ -38,10 +38,14 @@ package final class SymbolTable: @unchecked Sendable {
 
   /// The address of a symbol that is not exported, in the file that defines `type`.
   package static func address(of name: String, beside type: AnyClass) -> UnsafeMutableRawPointer? {
+    address(beside: type) { strcmp($0, name) == 0 }
+  }
+
+  static func address(beside type: Any.Type, where isWanted: (UnsafePointer<CChar>) -> Bool)
+    -> UnsafeMutableRawPointer?
+  {
     let image = Toolchain.image(holding: unsafeBitCast(type, to: UInt.self))
-    let entry = image.flatMap {
-      entries(of: $0).first { strcmp($0.name, name) == 0 }
-    }
+    let entry = image.flatMap { entries(of: $0).first { isWanted($0.name) } }
     return entry.flatMap { UnsafeMutableRawPointer(bitPattern: $0.start) }
   }
 

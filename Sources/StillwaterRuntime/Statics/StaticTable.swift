@@ -21,7 +21,7 @@ final class StaticTable: @unchecked Sendable {
   /// Foundation's shared centres, stores and caches. The rest of its statics no test can tell from fresh ones.
   private static let inFoundation: [String] = [
     "Essentials14_defaultCenter", "Foundation18registeredDefaults",
-    "URLSessionC17registerProtocols", "URLProtocolC26_registeredProtocolClasses",
+    "URLProtocolC26_registeredProtocolClasses",
     "HTTPCookieStorageC06sharedD0", "HTTPCookieStorageC20sharedCookieStorages",
     "URLCredentialStorageC7_shared", "URLCacheC7_shared",
   ]

@@ -1,5 +1,6 @@
 import App
 import Foundation
+import FoundationNetworking
 import Testing
 
 nonisolated(unsafe) private var launches = 0
@@ -32,6 +33,12 @@ nonisolated(unsafe) private var launches = 0
 
   @Test func exits() async {
     await #expect(processExitsWith: .failure) { exit(1) }
+  }
+
+  @Test func usesTheSharedSessionInEachRun() async throws {
+    async let reply = URLSession.shared.data(from: URL(string: "data:,abc")!)
+    await Task.yield()
+    #expect(try await reply.0 == Data("abc".utf8))
   }
 
   @Test func knowsItsIssue() {

@@ -3,6 +3,25 @@ import Foundation
 import Synchronization
 import Testing
 
+private struct Guarded<Value: ~Copyable>: ~Copyable, @unchecked Sendable {
+  private final class Storage {
+    let lock = NSLock()
+    var value: Value
+
+    init(_ value: consuming Value) { self.value = value }
+  }
+
+  private let storage: Storage
+
+  init(_ value: consuming Value) { storage = Storage(value) }
+
+  borrowing func withLock<Result>(_ body: (inout Value) -> Result) -> Result {
+    storage.lock.lock()
+    defer { storage.lock.unlock() }
+    return body(&storage.value)
+  }
+}
+
 /// Programs that look like races or hangs to an instrumented build, and are none.
 extension Twin {
   @Test func memoryThatIsFreedAndUsedAgain() {
@@ -27,6 +46,12 @@ extension Twin {
     }
     together({ parts.pointee.first += 1 }, addToSecond, addToSecond)
     #expect(parts.pointee.first == 1 && parts.pointee.second == 2)
+  }
+
+  @Test func aReferenceInAValueThatCannotBeCopied() {
+    let guarded = Guarded(0)
+    DispatchQueue.concurrentPerform(iterations: 3) { _ in guarded.withLock { $0 += 1 } }
+    #expect(guarded.withLock { $0 } == 3)
   }
 
   @Test func aSpinThatWaitsForATimer() {
