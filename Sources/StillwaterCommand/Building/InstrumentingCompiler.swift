@@ -9,13 +9,13 @@ struct InstrumentingCompiler {
   /// Given to the frontend, this links no sanitizer.
   static let flags: [String] = ["-sanitize=thread", "-Xllvm", "-tsan-instrument-func-entry-exit=0"]
 
-  private let frontend: String
+  private let toolchain: SwiftToolchain
   private let folder: URL
   private var record: URL { folder.appending(path: "uninstrumented-modules.txt") }
 
   /// `folder` is that of one build.
   init(of toolchain: SwiftToolchain, in folder: URL) {
-    (frontend, self.folder) = (toolchain.frontend, folder)
+    (self.toolchain, self.folder) = (toolchain, folder)
   }
 
   /// The modules of which some files have been compiled without instrumentation.
@@ -27,9 +27,9 @@ struct InstrumentingCompiler {
   func install() throws -> [String] {
     let script = """
       #!/bin/sh
-      frontend=\(frontend.quotedForShell)
+      frontend=\(toolchain.frontend.quotedForShell)
       case $1 in -frontend|@*) ;; *) exec "$frontend" "$@" ;; esac
-      { errors=$("$frontend" "$@" \(Self.flags.joined(separator: " ")) 2>&1 >&3); status=$?; } 3>&1
+      { errors=$("$frontend" "$@" \(Self.flags.joined(separator: " ")) 2>&1 >&3); status=$?; } 3>&1 2>/dev/null
       case $status in
         132|134|139) ;;
         *) [ -z "$errors" ] || printf '%s\\n' "$errors" >&2; exit $status ;;
@@ -40,12 +40,18 @@ struct InstrumentingCompiler {
 
       """
     // Another script has another name, so that SwiftPM builds again.
-    let file = folder.appending(path: "frontend-\(String(StableID(script).bits, radix: 16))")
-    if !file.exists {
-      try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
+    let root = folder.appending(path: "compiler-\(String(StableID(script).bits, radix: 16))")
+    let (files, file) = (FileManager.default, root.appending(path: "bin/swift-frontend"))
+    if !files.isExecutableFile(atPath: file.path) {
+      try? files.removeItem(at: root)
+      try files.createDirectory(at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
+      // The driver looks for macros beside the frontend.
+      for name in ["lib", "local"] {
+        try files.createSymbolicLink(at: root.appending(path: name), withDestinationURL: toolchain.root.appending(path: name))
+      }
       try Data(script.utf8).write(to: file)
-      try FileManager.default.setAttributes([.posixPermissions: 0o755], ofItemAtPath: file.path)
+      try files.setAttributes([.posixPermissions: 0o755], ofItemAtPath: file.path)
     }
-    return ["-driver-use-frontend-path", file.path]
+    return ["-driver-use-frontend-path", file.path, "-resource-dir", toolchain.resources.path]
   }
 }

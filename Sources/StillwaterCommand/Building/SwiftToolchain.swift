@@ -15,11 +15,13 @@ struct SwiftToolchain: Sendable, CustomStringConvertible {
   private static let oldestVersion: [Int] = [6, 2]
 
   let description: String
-  private let tools: URL
+  let resources: URL
+  /// The folder that has `bin` and `lib`.
+  let root: URL
 
-  var swiftc: String { tools.appending(path: "swiftc").path }
-  var frontend: String { tools.appending(path: "swift-frontend").path }
-  var clang: String { tools.appending(path: "clang").path }
+  var swiftc: String { root.appending(path: "bin/swiftc").path }
+  var frontend: String { root.appending(path: "bin/swift-frontend").path }
+  var clang: String { root.appending(path: "bin/clang").path }
 
   init() throws(Refusal) {
     let answer = try? Subprocess(
@@ -38,7 +40,8 @@ struct SwiftToolchain: Sendable, CustomStringConvertible {
     guard info.target.triple.wholeMatch(of: /(x86_64|aarch64)-\w+-linux(-gnu)?/) != nil else {
       throw Refusal("This toolchain builds for \(info.target.triple). Use Linux with glibc, on x86_64 or aarch64.")
     }
-    tools = URL(filePath: info.paths.runtimeResourcePath).appending(path: "../../bin").standardized
-    description = "\(info.compilerVersion) for \(info.target.triple), in \(tools.path)"
+    resources = URL(filePath: info.paths.runtimeResourcePath)
+    root = resources.deletingLastPathComponent().deletingLastPathComponent()
+    description = "\(info.compilerVersion) for \(info.target.triple), in \(root.path)"
   }
 }
