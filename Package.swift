@@ -41,7 +41,8 @@ let engine: [SwiftSetting] =
   optimized + unchecked + (isInstrumented ? [.unsafeFlags(withoutCalls(passedBy: "-Xllvm"))] : [])
 let engineInC: [CSetting] =
   [.define("STILLWATER_INTERPOSED", whenInterposed), .unsafeFlags(["-O2"])]
-  + (isInstrumented ? [.define("STILLWATER_INSTRUMENTED"), .unsafeFlags(withoutCalls(passedBy: "-mllvm"))] : [])
+  + (isInstrumented
+    ? [.define("STILLWATER_INSTRUMENTED"), .unsafeFlags(withoutCalls(passedBy: "-mllvm"))] : [])
 
 // The models and the workers are written for Linux alone, and only interposition leads to them.
 func ifInterposed(_ name: String) -> [Target.Dependency] {
@@ -99,7 +100,8 @@ let package: Package = Package(
       swiftSettings: settings),
 
     .executableTarget(
-      name: "StillwaterMain", dependencies: ifInterposed("StillwaterCommand"), swiftSettings: knowingCapture),
+      name: "StillwaterMain", dependencies: ifInterposed("StillwaterCommand"),
+      swiftSettings: knowingCapture),
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
     .executableTarget(
       name: "Benchmarks", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
@@ -150,9 +152,13 @@ let package: Package = Package(
       swiftSettings: settings),
     .target(
       name: "StillwaterCommand",
-      dependencies: ["CInterpose", "StillwaterCore", "StillwaterDispatch", "StillwaterRuntime", "StillwaterSearch", "StillwaterWorkers"],
+      dependencies: [
+        "CInterpose", "StillwaterCore", "StillwaterDispatch", "StillwaterRuntime",
+        "StillwaterSearch", "StillwaterWorkers",
+      ],
       plugins: ["PackEngine"]),
     .plugin(name: "PackEngine", capability: .buildTool()),
+    .testTarget(name: "CommandTests", dependencies: ["StillwaterCommand"]),
   ]
 #endif
 

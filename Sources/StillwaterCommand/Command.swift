@@ -24,10 +24,12 @@ package enum Command {
       case _ where arguments.contains("--help") || arguments.contains("-h"), "help":
         Console.print(Options.usage)
         end(with: .foundNothing)
-      case "test": end(with: try await TestCommand(Options(parsing: arguments.dropFirst())).perform())
+      case "test":
+        end(with: try await TestCommand(Options(parsing: arguments.dropFirst())).perform())
       case "doctor" where arguments.count == 1: end(with: await Doctor().perform())
       case "doctor": throw Refusal("`stillwater doctor` takes no options.")
-      case let word?: throw Refusal("`\(word)` is no command. Try `stillwater test`, or `stillwater --help`.")
+      case let word?:
+        throw Refusal("`\(word)` is no command. Try `stillwater test`, or `stillwater --help`.")
       case nil: throw Refusal("Say what to do.\n\n\(Options.usage)")
       }
     } catch {

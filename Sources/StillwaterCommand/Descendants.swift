@@ -17,9 +17,11 @@ enum Descendants {
   }
 
   private static var children: [pid_t] {
-    let processes = ((try? FileManager.default.contentsOfDirectory(atPath: "/proc")) ?? []).compactMap { pid_t($0) }
+    let processes = ((try? FileManager.default.contentsOfDirectory(atPath: "/proc")) ?? [])
+      .compactMap { pid_t($0) }
     return processes.filter { process in
-      let status = try? FileHandle(forReadingAtPath: "/proc/\(process)/status")?.read(upToCount: 1_024)
+      let status = try? FileHandle(forReadingAtPath: "/proc/\(process)/status")?.read(
+        upToCount: 1_024)
       return String(decoding: status ?? Data(), as: UTF8.self).contains("\nPPid:\t\(getpid())\n")
     }
   }

@@ -5,7 +5,9 @@ import StillwaterRuntime
 /// `stillwater doctor`: tries each way of capturing, and prints what came of it.
 struct Doctor {
   func perform() async -> Command.Status {
-    let problem = await withTaskExecutorPreference(RunQueue.shared) { await CaptureCheck.finding()?.message }
+    let problem = await withTaskExecutorPreference(RunQueue.shared) {
+      await CaptureCheck.finding()?.message
+    }
     var checks: [(subject: String, problem: String?)] = [
       ("Tasks, actors, sleeps, clocks and queues", problem),
       ("Locks and variables", problem ?? Visibility.loss),
@@ -14,7 +16,10 @@ struct Doctor {
     do {
       let toolchain = try SwiftToolchain()
       let engine = try EngineCache(for: toolchain, isInstrumented: true)
-      lines += [toolchain.description, "Engine: \(engine.folder.path) (\(engine.isBuilt ? "built" : "not built yet"))"]
+      lines += [
+        toolchain.description,
+        "Engine: \(engine.folder.path) (\(engine.isBuilt ? "built" : "not built yet"))",
+      ]
       checks += [
         ("Atomics and memory in Swift", instrumentationProblem(toolchain.swiftc, "swift")),
         ("Atomics and memory in C", instrumentationProblem(toolchain.clang, "c")),
@@ -22,8 +27,13 @@ struct Doctor {
     } catch {
       checks.append(("The toolchain", (error as? Refusal)?.message ?? error.localizedDescription))
     }
-    lines += [""] + checks.map { "\($0.problem == nil ? "✔" : "✘") \($0.subject): \($0.problem ?? "captured")" }
-    lines += CaptureSetup.warnings.map { "! \($0)" } + ["", "Files are real, and weak memory is not modelled."]
+    lines +=
+      [""]
+      + checks.map { "\($0.problem == nil ? "✔" : "✘") \($0.subject): \($0.problem ?? "captured")" }
+    lines +=
+      CaptureSetup.warnings.map { "! \($0)" } + [
+        "", "Files are real, and weak memory is not modelled.",
+      ]
     Console.print(lines.joined(separator: "\n"))
     return checks.allSatisfy { $0.problem == nil } ? .foundNothing : .couldNotFinish
   }
@@ -40,13 +50,18 @@ struct Doctor {
     let file = URL.temporaryDirectory.appending(path: "stillwater-\(UUID()).\(language)")
     defer { try? FileManager.default.removeItem(at: file) }
     let flags =
-      isSwift ? ["-emit-ir", "-module-name", "Probe"] + InstrumentingCompiler.flags.flatMap { ["-Xfrontend", $0] } : ["-S", "-emit-llvm"] + PackageBuild.cFlags
+      isSwift
+      ? ["-emit-ir", "-module-name", "Probe"]
+        + InstrumentingCompiler.flags.flatMap { ["-Xfrontend", $0] }
+      : ["-S", "-emit-llvm"] + PackageBuild.cFlags
     do {
       try Data(source.utf8).write(to: file)
       let output = try Subprocess(
-        running: [compiler, file.path, "-o", "-"] + flags, environment: ProcessInfo.processInfo.environment
+        running: [compiler, file.path, "-o", "-"] + flags,
+        environment: ProcessInfo.processInfo.environment
       ).output
-      let isInstrumented = output.contains("__tsan_atomic64_load") && output.contains("__tsan_write8")
+      let isInstrumented =
+        output.contains("__tsan_atomic64_load") && output.contains("__tsan_write8")
       return isInstrumented ? nil : "\(compiler) does not instrument them. Pass `--uninstrumented`."
     } catch {
       return "\(compiler) cannot be run: \(error.localizedDescription)"

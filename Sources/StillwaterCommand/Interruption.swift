@@ -21,7 +21,8 @@ enum Interruption {
       state.sources = [SIGINT, SIGTERM, SIGHUP].map { number in
         // A signal that was ignored would stay so in every program that the command starts.
         signal(number) { _ in }
-        let source = DispatchSource.makeSignalSource(signal: number, queue: DispatchQueue(label: "signal"))
+        let source = DispatchSource.makeSignalSource(
+          signal: number, queue: DispatchQueue(label: "signal"))
         source.setEventHandler {
           Self.state.withLock { if let respond = $0.response { Command.end(with: respond()) } }
         }

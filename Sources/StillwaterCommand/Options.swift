@@ -33,7 +33,9 @@ struct Options: Sendable {
   private(set) var filters: [String] = []
   private(set) var skips: [String] = []
   private(set) var configuration: String = "debug"
-  private(set) var jobs: Int = Variables.value(of: "STILLWATER_JOBS").flatMap(Int.init) ?? ProcessInfo.processInfo.activeProcessorCount
+  private(set) var jobs: Int =
+    Variables.value(of: "STILLWATER_JOBS").flatMap(Int.init)
+    ?? ProcessInfo.processInfo.activeProcessorCount
   private(set) var simulates: Bool = false
   private(set) var time: Duration?
   private(set) var seed: UInt64?
@@ -52,7 +54,8 @@ struct Options: Sendable {
         buildOptions = Array(rest)
         break
       }
-      let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(String.init)
+      let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false).map(
+        String.init)
       switch word {
       case "--simulate": simulates = true
       case "--uninstrumented": isInstrumented = false
@@ -60,14 +63,18 @@ struct Options: Sendable {
       }
     }
     if simulates && (time != nil || drift > .zero) {
-      throw Refusal("`--simulate` makes one run of each test, so it cannot have `--time` or `--drift`.")
+      throw Refusal(
+        "`--simulate` makes one run of each test, so it cannot have `--time` or `--drift`.")
     }
-    if token != nil && time != nil { throw Refusal("`--replay` runs one schedule, so it cannot have `--time`.") }
+    if token != nil && time != nil {
+      throw Refusal("`--replay` runs one schedule, so it cannot have `--time`.")
+    }
   }
 
   /// Whether the filters let a test run.
   func selects(_ name: String) -> Bool {
-    let matches = { (pattern: String) in name.range(of: pattern, options: .regularExpression) != nil }
+    let matches = { (pattern: String) in name.range(of: pattern, options: .regularExpression) != nil
+    }
     return (filters.isEmpty || filters.contains(where: matches)) && !skips.contains(where: matches)
   }
 
@@ -75,16 +82,23 @@ struct Options: Sendable {
   func command(for test: String, adding more: [String] = []) -> String {
     var words = ["stillwater", "test"] + (packagePath.map { ["--package-path", $0] } ?? [])
     words += configuration == "debug" ? [] : ["-c", configuration]
-    words += (buildSystem.map { ["--build-system", $0] } ?? []) + (isInstrumented ? [] : ["--uninstrumented"])
+    words +=
+      (buildSystem.map { ["--build-system", $0] } ?? [])
+      + (isInstrumented ? [] : ["--uninstrumented"])
     let pattern = test.replacing(/[\\^$.|?*+()\[\]{}]/) { "\\\($0.output)" }
-    words += ["--filter", "^\(pattern)$"] + more + (buildOptions.isEmpty ? [] : ["--"] + buildOptions)
+    words +=
+      ["--filter", "^\(pattern)$"] + more + (buildOptions.isEmpty ? [] : ["--"] + buildOptions)
     return words.map(\.quotedForShell).joined(separator: " ")
   }
 
   private mutating func set(_ flag: String, to text: String?) throws(Refusal) {
     func value<Value>(_ wanted: String, _ read: (String) -> Value?) throws(Refusal) -> Value {
-      guard let text, !text.isEmpty, !text.hasPrefix("--") else { throw Refusal("`\(flag)` needs \(wanted) after it.") }
-      guard let value = read(text) else { throw Refusal("`\(flag)` needs \(wanted), not `\(text)`.") }
+      guard let text, !text.isEmpty, !text.hasPrefix("--") else {
+        throw Refusal("`\(flag)` needs \(wanted) after it.")
+      }
+      guard let value = read(text) else {
+        throw Refusal("`\(flag)` needs \(wanted), not `\(text)`.")
+      }
       return value
     }
     let pattern = { (text: String) in (try? NSRegularExpression(pattern: text)).map { _ in text } }
@@ -93,23 +107,34 @@ struct Options: Sendable {
     case "--filter": filters.append(try value("a regular expression", pattern))
     case "--skip": skips.append(try value("a regular expression", pattern))
     case "-c", "--configuration":
-      configuration = try value("`debug` or `release`") { ["debug", "release"].contains($0) ? $0 : nil }
+      configuration = try value("`debug` or `release`") {
+        ["debug", "release"].contains($0) ? $0 : nil
+      }
     case "--jobs":
-      jobs = try value("a whole number from 1 to 1024") { Int($0).flatMap { (1...1_024).contains($0) ? $0 : nil } }
+      jobs = try value("a whole number from 1 to 1024") {
+        Int($0).flatMap { (1...1_024).contains($0) ? $0 : nil }
+      }
     case "--time":
       time = try value("a time above 0, such as `90s`, `10m` or `8h`") {
         Duration(written: $0).flatMap { $0 > .zero ? $0 : nil }
       }
-    case "--seed": seed = try value("a whole number or `random`") { $0 == "random" ? Variables.randomSeed : UInt64($0) }
+    case "--seed":
+      seed = try value("a whole number or `random`") {
+        $0 == "random" ? Variables.randomSeed : UInt64($0)
+      }
     case "--drift": drift = try value("a time, such as `50ms` or `1s`", Duration.init(written:))
     case "--replay":
       let text = try value("a token") { $0.trimmingCharacters(in: .whitespacesAndNewlines) }
-      do { _ = try SearchPlan.decode(text, from: "The token") } catch { throw Refusal(error.message) }
+      do { _ = try SearchPlan.decode(text, from: "The token") } catch {
+        throw Refusal(error.message)
+      }
       token = text
     case "--output": output = try value("a folder", \.self)
     case "--xunit-output": xunitOutput = try value("a file", \.self)
     case "--build-system":
-      buildSystem = try value("`native` or `swiftbuild`") { ["native", "swiftbuild"].contains($0) ? $0 : nil }
+      buildSystem = try value("`native` or `swiftbuild`") {
+        ["native", "swiftbuild"].contains($0) ? $0 : nil
+      }
     default: throw Refusal("`\(flag)` is no option of `stillwater test`. See `stillwater --help`.")
     }
   }

@@ -7,7 +7,8 @@ extension String {
   /// Without the characters that would steer a terminal, or that XML does not allow.
   var printable: String {
     let scalars = unicodeScalars.map { scalar in
-      let isControl = scalar.properties.generalCategory == .control && scalar != "\n" && scalar != "\t"
+      let isControl =
+        scalar.properties.generalCategory == .control && scalar != "\n" && scalar != "\t"
       return isControl || (0xFFFE...0xFFFF).contains(scalar.value) ? "\u{FFFD}" : scalar
     }
     return String(UnicodeScalarView(scalars))

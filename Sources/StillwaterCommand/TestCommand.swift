@@ -10,27 +10,34 @@ struct TestCommand: Sendable {
 
   init(_ options: Options) throws {
     self.options = options
-    let start = URL(filePath: options.packagePath ?? ".", directoryHint: .isDirectory).absoluteURL.standardized
+    let start = URL(filePath: options.packagePath ?? ".", directoryHint: .isDirectory).absoluteURL
+      .standardized
     // SwiftPM also works from a folder inside a package.
     let depth = options.packagePath == nil ? start.pathComponents.count : 1
     let folders = sequence(first: start) { $0.deletingLastPathComponent() }.prefix(depth)
     guard let found = folders.first(where: { $0.appending(path: "Package.swift").exists }) else {
-      throw Refusal("There is no Package.swift in \(start.path). Run this in a package, or pass `--package-path`.")
+      throw Refusal(
+        "There is no Package.swift in \(start.path). Run this in a package, or pass `--package-path`."
+      )
     }
     package = found
   }
 
   func perform() async throws -> Command.Status {
     let build = try PackageBuild(of: package, with: options, toolchain: SwiftToolchain())
-    let outputs = try Outputs(for: options, of: package, defaultFolder: build.folder.appending(path: "report"))
+    let outputs = try Outputs(
+      for: options, of: package, defaultFolder: build.folder.appending(path: "report"))
     setVariables()
-    if let mistake = WorkerPool.shared.mistake ?? SearchPlan.mistakeInEnvironment { throw Refusal(mistake) }
+    if let mistake = WorkerPool.shared.mistake ?? SearchPlan.mistakeInEnvironment {
+      throw Refusal(mistake)
+    }
     let programs = try build.perform()
     // `swift test` runs tests there too, and they may count on it.
     guard FileManager.default.changeCurrentDirectoryPath(package.path) else {
       throw Refusal("\(package.path) cannot be entered.")
     }
-    let ledger = Ledger(try await listTests(of: programs, in: build.scratch), caveats: build.caveats)
+    let ledger = Ledger(
+      try await listTests(of: programs, in: build.scratch), caveats: build.caveats)
     Interruption.onSignal {
       let results = ledger.close()
       return conclude(results, to: outputs) == .foundFailure ? .foundFailure : .couldNotFinish
@@ -61,7 +68,8 @@ struct TestCommand: Sendable {
     let selected = tests.filter { options.selects($0.entry.name) }
     guard !selected.isEmpty else {
       throw Refusal(
-        "No matching test among \(tests.count). A filter is a regular expression for a name such as `\(tests[0].entry.name)`.")
+        "No matching test among \(tests.count). A filter is a regular expression for a name such as `\(tests[0].entry.name)`."
+      )
     }
     return selected
   }

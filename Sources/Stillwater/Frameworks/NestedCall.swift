@@ -50,7 +50,9 @@ struct NestedCall {
   }
 
   private var mistake: String? {
-    guard case .test(let isExplored) = timeline.settings.scope, !session.isSilent, timeline.settings.adoption == nil else {
+    guard case .test(let isExplored) = timeline.settings.scope, !session.isSilent,
+      timeline.settings.adoption == nil
+    else {
       return "Simulations cannot nest. Use the outer `sim`, or move this call out of the body."
     }
     if session.isSearch && !isExplored {

@@ -21,12 +21,15 @@
       record.timeline = Timeline.Weak(timeline)
       property?.set(record as XCTestRun?, in: testCase)
       if testCase.testRun !== record {
-        timeline.fail(Finding(.escaped, "This XCTest does not keep a test's record where Stillwater expects it."))
+        timeline.fail(
+          Finding(
+            .escaped, "This XCTest does not keep a test's record where Stillwater expects it."))
       }
     }
 
     override func recordFailure(
-      withDescription description: String, inFile filePath: String?, atLine lineNumber: Int, expected: Bool
+      withDescription description: String, inFile filePath: String?, atLine lineNumber: Int,
+      expected: Bool
     ) {
       let location = SourceLine(fileID: filePath ?? "", filePath: filePath ?? "", line: lineNumber)
       timeline?.timeline?.failAssertion(description, at: location, isExpected: expected)

@@ -8,7 +8,9 @@ struct TestMode {
   private(set) var wantsOwnProcess: Bool = false
 
   /// `nil` for an ordinary test.
-  var timeline: (mode: Session.Mode, options: RunOptions)? { ownTimeline ?? Placement.adoptedTimeline }
+  var timeline: (mode: Session.Mode, options: RunOptions)? {
+    ownTimeline ?? Placement.adoptedTimeline
+  }
   var wantsWorker: Bool { ownTimeline != nil || wantsOwnProcess }
 
   /// The traits of a suite come before those of what is in it, so the nearest is the last.

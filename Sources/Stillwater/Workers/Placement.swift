@@ -55,8 +55,11 @@ import Testing
       guard let orders = WorkerService.shared?.errand?.orders else { return nil }
       // Such a test may take it for granted that it is run after it was written. This is the start of 2026.
       let start = Date(timeIntervalSince1970: 1_767_225_600)
-      var options = RunOptions(leftovers: .fail, limits: Simulation.Limits(), start: start, isAdopted: true)
-      (options.search.drift, options.search.cap, options.search.round) = (orders.drift, orders.cap, orders.round)
+      var options = RunOptions(
+        leftovers: .fail, limits: Simulation.Limits(), start: start, isAdopted: true)
+      (options.search.drift, options.search.cap, options.search.round) = (
+        orders.drift, orders.cap, orders.round
+      )
       return (orders.isSingleRun ? .simulate : .explore(Explorer()), options)
     }
 

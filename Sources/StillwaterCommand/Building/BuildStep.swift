@@ -20,13 +20,16 @@ struct BuildStep {
 
   /// Returns whether it has succeeded.
   func perform() throws -> Bool {
-    var launch = Launch(command, environment: ProcessInfo.processInfo.environment.merging(variables) { $1 })
+    var launch = Launch(
+      command, environment: ProcessInfo.processInfo.environment.merging(variables) { $1 })
     launch.log = log?.path
     let (process, socket) = try launch.start(connectedAt: log == nil ? [STDOUT_FILENO] : [])
     Self.running.withLock { $0 = process }
     defer { Self.running.withLock { $0 = nil } }
     let output = FileHandle(fileDescriptor: socket, closeOnDealloc: true)
-    while case let bytes = output.availableData, !bytes.isEmpty { try? FileHandle.standardError.write(contentsOf: bytes) }
+    while case let bytes = output.availableData, !bytes.isEmpty {
+      try? FileHandle.standardError.write(contentsOf: bytes)
+    }
     return Launch.awaitStatus(of: process) == 0
   }
 }

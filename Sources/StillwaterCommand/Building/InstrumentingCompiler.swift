@@ -20,7 +20,8 @@ struct InstrumentingCompiler {
 
   /// The modules of which some files have been compiled without instrumentation.
   var failedModules: [String] {
-    Set(((try? String(contentsOf: record, encoding: .utf8)) ?? "").split(separator: "\n")).sorted().map(String.init)
+    Set(((try? String(contentsOf: record, encoding: .utf8)) ?? "").split(separator: "\n")).sorted()
+      .map(String.init)
   }
 
   /// Returns the flags that make `swiftc` use it.
@@ -44,10 +45,12 @@ struct InstrumentingCompiler {
     let (files, file) = (FileManager.default, root.appending(path: "bin/swift-frontend"))
     if !files.isExecutableFile(atPath: file.path) {
       try? files.removeItem(at: root)
-      try files.createDirectory(at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
+      try files.createDirectory(
+        at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
       // The driver looks for macros beside the frontend.
       for name in ["lib", "local"] {
-        try files.createSymbolicLink(at: root.appending(path: name), withDestinationURL: toolchain.root.appending(path: name))
+        try files.createSymbolicLink(
+          at: root.appending(path: name), withDestinationURL: toolchain.root.appending(path: name))
       }
       try Data(script.utf8).write(to: file)
       try files.setAttributes([.posixPermissions: 0o755], ofItemAtPath: file.path)

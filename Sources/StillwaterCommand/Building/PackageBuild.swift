@@ -4,8 +4,11 @@ import StillwaterWorkers
 
 /// Builds a package's tests in the command's own folder, and gives each of their programs an engine.
 struct PackageBuild: Sendable {
-  static let cFlags: [String] = ["-fsanitize=thread", "-fno-sanitize-thread-func-entry-exit", "-fno-omit-frame-pointer"]
-  static let noTests: String = "The package has no tests. Add a `.testTarget` with a Swift Testing or XCTest test."
+  static let cFlags: [String] = [
+    "-fsanitize=thread", "-fno-sanitize-thread-func-entry-exit", "-fno-omit-frame-pointer",
+  ]
+  static let noTests: String =
+    "The package has no tests. Add a `.testTarget` with a Swift Testing or XCTest test."
 
   /// All that the command writes in the package is in here.
   let folder: URL
@@ -32,11 +35,13 @@ struct PackageBuild: Sendable {
     engine = try EngineCache(for: toolchain, isInstrumented: options.isInstrumented)
     folder = package.appending(path: ".build/stillwater")
     scratch = folder.appending(path: "scratch")
-    buildFolder = folder.appending(path: (options.buildSystem ?? "build") + (options.isInstrumented ? "" : "-uninstrumented"))
+    buildFolder = folder.appending(
+      path: (options.buildSystem ?? "build") + (options.isInstrumented ? "" : "-uninstrumented"))
     compiler = InstrumentingCompiler(of: toolchain, in: buildFolder)
     try? FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
     guard FolderLock(folder) != nil else {
-      throw Refusal("\(folder.path) cannot be written in. Run this in a copy of the package that you own.")
+      throw Refusal(
+        "\(folder.path) cannot be written in. Run this in a copy of the package that you own.")
     }
     try? FileManager.default.removeItem(at: scratch)
     try FileManager.default.createDirectory(at: scratch, withIntermediateDirectories: true)
@@ -46,14 +51,18 @@ struct PackageBuild: Sendable {
     let products = try build()
     let names = try FileManager.default.contentsOfDirectory(atPath: products.path).sorted()
     // Swift Build makes a library of each test target, and a program that only runs it.
-    let programs = try names.filter { $0.hasSuffix(".xctest") || $0.hasSuffix("-test-runner") }.flatMap { name in
-      let path = products.appending(path: name).path
-      let variables = try variables(forTestsIn: products.appending(path: name.replacing(/-test-runner$/, with: ".so")))
-      return [
-        TestProgram([path], for: .xctest, environment: variables, folder: scratch),
-        TestProgram([path, "--testing-library", "swift-testing"], for: .swiftTesting, environment: variables, folder: scratch),
-      ]
-    }
+    let programs = try names.filter { $0.hasSuffix(".xctest") || $0.hasSuffix("-test-runner") }
+      .flatMap { name in
+        let path = products.appending(path: name).path
+        let variables = try variables(
+          forTestsIn: products.appending(path: name.replacing(/-test-runner$/, with: ".so")))
+        return [
+          TestProgram([path], for: .xctest, environment: variables, folder: scratch),
+          TestProgram(
+            [path, "--testing-library", "swift-testing"], for: .swiftTesting,
+            environment: variables, folder: scratch),
+        ]
+      }
     guard !programs.isEmpty else { throw Refusal(Self.noTests) }
     return programs
   }
@@ -65,7 +74,11 @@ struct PackageBuild: Sendable {
     let original = try? Data(contentsOf: pins)
     let restorePins: @Sendable () -> Void = {
       guard (try? Data(contentsOf: pins)) != original else { return }
-      if let original { try? original.write(to: pins) } else { try? FileManager.default.removeItem(at: pins) }
+      if let original {
+        try? original.write(to: pins)
+      } else {
+        try? FileManager.default.removeItem(at: pins)
+      }
     }
     defer { restorePins() }
     Interruption.onSignal {
@@ -74,12 +87,16 @@ struct PackageBuild: Sendable {
       return .couldNotFinish
     }
     let command = try buildCommand()
-    guard try BuildStep(command: command + ["--build-tests"], variables: engine.variables).perform() else {
+    guard try BuildStep(command: command + ["--build-tests"], variables: engine.variables).perform()
+    else {
       restorePins()
-      throw Refusal("The package's tests do not build. Fix the errors above, so that `swift build --build-tests` works.")
+      throw Refusal(
+        "The package's tests do not build. Fix the errors above, so that `swift build --build-tests` works."
+      )
     }
     let environment = ProcessInfo.processInfo.environment.merging(engine.variables) { $1 }
-    let answer = try Subprocess(running: command + ["--show-bin-path"], environment: environment).output
+    let answer = try Subprocess(running: command + ["--show-bin-path"], environment: environment)
+      .output
     return URL(filePath: answer.trimmingCharacters(in: .newlines))
   }
 
@@ -91,7 +108,8 @@ struct PackageBuild: Sendable {
     if let system = options.buildSystem { command += ["--build-system", system] }
     if options.configuration == "release" { command += ["-Xswiftc", "-enable-testing"] }
     if options.isInstrumented {
-      command += try compiler.install().flatMap { ["-Xswiftc", $0] } + Self.cFlags.flatMap { ["-Xcc", $0] }
+      command +=
+        try compiler.install().flatMap { ["-Xswiftc", $0] } + Self.cFlags.flatMap { ["-Xcc", $0] }
       command += ["-Xlinker", try engine.callbacks().path]
     }
     return command + options.buildOptions
@@ -110,9 +128,13 @@ struct PackageBuild: Sendable {
         `swift package update`, and leave its traits as they are.
         """)
     }
-    let paths = ["LD_PRELOAD": Framework.engineLibrary, "LD_LIBRARY_PATH": try engine.engine().deletingLastPathComponent().path]
+    let paths = [
+      "LD_PRELOAD": Framework.engineLibrary,
+      "LD_LIBRARY_PATH": try engine.engine().deletingLastPathComponent().path,
+    ]
     return paths.reduce(into: variables) { variables, path in
-      variables[path.key] = [path.value, Variables.value(of: path.key)].compactMap(\.self).joined(separator: ":")
+      variables[path.key] = [path.value, Variables.value(of: path.key)].compactMap(\.self).joined(
+        separator: ":")
     }
   }
 }

@@ -11,9 +11,15 @@ struct Annotations {
     results.causes.map { cause in
       let (failure, first) = (cause.failure, cause.tests[0])
       let file = failure.location.filePath.trimmingPrefix(workspace + "/")
-      let place = failure.location.line > 0 ? "file=\(Self.property(file)),line=\(failure.location.line)," : ""
-      let message = [failure.verdict] + cause.tests.prefix(10).map { $0.entry.name + $0.mark } + [first.replayCommand(with: options)]
-      return "::error \(place)title=\(Self.property("Stillwater: \(failure.kind)"))::\(Self.data(message.joined(separator: "\n")))"
+      let place =
+        failure.location.line > 0
+        ? "file=\(Self.property(file)),line=\(failure.location.line)," : ""
+      let message =
+        [failure.verdict] + cause.tests.prefix(10).map { $0.entry.name + $0.mark } + [
+          first.replayCommand(with: options)
+        ]
+      return
+        "::error \(place)title=\(Self.property("Stillwater: \(failure.kind)"))::\(Self.data(message.joined(separator: "\n")))"
     }
   }
 
@@ -24,9 +30,13 @@ struct Annotations {
   }
 
   private static func data(_ text: some StringProtocol) -> String { escaping("%\r\n", in: text) }
-  private static func property(_ text: some StringProtocol) -> String { escaping("%\r\n:,", in: text) }
+  private static func property(_ text: some StringProtocol) -> String {
+    escaping("%\r\n:,", in: text)
+  }
 
   private static func escaping(_ special: String, in text: some StringProtocol) -> String {
-    text.unicodeScalars.map { special.unicodeScalars.contains($0) ? String(format: "%%%02X", $0.value) : String($0) }.joined()
+    text.unicodeScalars.map {
+      special.unicodeScalars.contains($0) ? String(format: "%%%02X", $0.value) : String($0)
+    }.joined()
   }
 }

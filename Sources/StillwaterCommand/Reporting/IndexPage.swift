@@ -13,7 +13,9 @@ struct IndexPage {
     let failures = results.causes.map { cause -> Markup in
       let tests = cause.tests.map { test -> Markup in
         let page = Self.pageName(for: names.firstIndex(of: test.identity) ?? 0)
-        let name: Markup = test.failure?.html == nil ? "\(test.entry.name)" : "<a href=\(page)>\(test.entry.name)</a>"
+        let name: Markup =
+          test.failure?.html == nil
+          ? "\(test.entry.name)" : "<a href=\(page)>\(test.entry.name)</a>"
         return "<li>\(name)\(test.mark)<br><code>\(test.replayCommand(with: options))</code>"
       }
       let place = cause.failure.location == .unknown ? "" : cause.failure.location.description
@@ -46,7 +48,8 @@ struct IndexPage {
   private func status(of test: TestResult) -> String {
     if test.failure != nil { return "failed" }
     if test.isUnfinished { return "not run" }
-    return test.way == .skipped ? "skipped" : test.reasonToBeReal == nil ? "passed" : "passed for real"
+    return test.way == .skipped
+      ? "skipped" : test.reasonToBeReal == nil ? "passed" : "passed for real"
   }
 }
 

@@ -14,16 +14,22 @@ struct Outputs: Sendable {
     self.options = options
     folder = options.output.map { URL(filePath: $0).absoluteURL.standardized } ?? defaultFolder
     xunitFile = options.xunitOutput.map { URL(filePath: $0).absoluteURL.standardized }
-    workspace = Variables.value(of: "GITHUB_ACTIONS") == "true" ? Variables.value(of: "GITHUB_WORKSPACE") ?? package.path : nil
+    workspace =
+      Variables.value(of: "GITHUB_ACTIONS") == "true"
+      ? Variables.value(of: "GITHUB_WORKSPACE") ?? package.path : nil
     let files = FileManager.default
     if options.output == nil { try? files.removeItem(at: folder) }
-    for (flag, file) in [("--output", folder.appending(path: "index.html")), ("--xunit-output", xunitFile)] {
+    for (flag, file) in [
+      ("--output", folder.appending(path: "index.html")), ("--xunit-output", xunitFile),
+    ] {
       guard let file else { continue }
       let parent = file.deletingLastPathComponent()
       try? files.createDirectory(at: parent, withIntermediateDirectories: true)
       var isFolder: ObjCBool = false
       let exists = files.fileExists(atPath: file.path, isDirectory: &isFolder)
-      guard files.isWritableFile(atPath: exists ? file.path : parent.path + "/."), !isFolder.boolValue else {
+      guard files.isWritableFile(atPath: exists ? file.path : parent.path + "/."),
+        !isFolder.boolValue
+      else {
         throw Refusal("\(file.path) cannot be written. Give `\(flag)` another path.")
       }
     }
@@ -43,6 +49,8 @@ struct Outputs: Sendable {
       try Data(html.utf8).write(to: folder.appending(path: IndexPage.pageName(for: number)))
     }
     try Data(IndexPage(results: results, options: options).html.utf8).write(to: index)
-    if let xunitFile { try Data(XUnit(results: results, options: options).xml.utf8).write(to: xunitFile) }
+    if let xunitFile {
+      try Data(XUnit(results: results, options: options).xml.utf8).write(to: xunitFile)
+    }
   }
 }

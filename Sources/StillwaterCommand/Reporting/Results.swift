@@ -32,7 +32,8 @@ struct Results: Sendable {
 
   var progress: String {
     let count = tests.count { !$0.isUnfinished }
-    return "\(count) of \(counted(tests.count, "test")), \(counted(runs, "run")), \(failed.count) failed, \(seconds)"
+    return
+      "\(count) of \(counted(tests.count, "test")), \(counted(runs, "run")), \(failed.count) failed, \(seconds)"
   }
 
   /// The last line of the summary.
@@ -45,7 +46,9 @@ struct Results: Sendable {
       (finished.count { $0.way == .skipped }, "skipped"), (tests.count - finished.count, "not run"),
     ]
     let ways = parts.filter { $0.0 > 0 }.map { "\($0) \($1)" }.joined(separator: ", ")
-    let verdict = failed.isEmpty ? "No failure was found" : "\(failed.count) failed, by \(counted(causes.count, "cause"))"
+    let verdict =
+      failed.isEmpty
+      ? "No failure was found" : "\(failed.count) failed, by \(counted(causes.count, "cause"))"
     return "\(counted(tests.count, "test")) in \(seconds): \(ways). \(verdict)."
   }
 
@@ -56,7 +59,8 @@ struct Results: Sendable {
     all += passed.filter { !$0.fruitfulCases.isEmpty }.map { _ in
       "The search was still seeing new orderings. `--time` gives it longer."
     }
-    return caveats + Dictionary(grouping: all, by: \.self).sorted { $0.key < $1.key }
+    return caveats
+      + Dictionary(grouping: all, by: \.self).sorted { $0.key < $1.key }
       .map { "In \(counted($1.count, "test")): \($0)" }
   }
 

@@ -20,12 +20,15 @@ struct XUnit {
     return document.source.printable
   }
 
-  private static func seconds(_ time: Duration) -> String { String(format: "%.3f", time / .seconds(1)) }
+  private static func seconds(_ time: Duration) -> String {
+    String(format: "%.3f", time / .seconds(1))
+  }
 
   private func element(for test: TestResult) -> Markup {
     let name = test.entry.name
     let split = name.lastIndex(of: "/") ?? name.firstIndex(of: ".") ?? name.startIndex
-    var content: Markup = test.reasonToBeReal.map { "<system-out>Run for real. \($0)</system-out>" } ?? ""
+    var content: Markup =
+      test.reasonToBeReal.map { "<system-out>Run for real. \($0)</system-out>" } ?? ""
     if let failure = test.failure {
       content = """
         <failure type="\(failure.kind)" message="\(failure.verdict)\(test.mark)">\(failure.text)

@@ -23,13 +23,17 @@ final class Ledger: Sendable {
       guard !state.isClosed else { return }
       let hadFailed = state.tests[index].failure != nil
       change(&state.tests[index])
-      if !hadFailed && state.tests[index].failure != nil { Console.note("✘ \(state.tests[index].entry.name)") }
+      if !hadFailed && state.tests[index].failure != nil {
+        Console.note("✘ \(state.tests[index].entry.name)")
+      }
     }
   }
 
   func showProgress() {
     state.withLock { state in
-      if !state.isClosed { Console.showProgress(Results(state.tests, after: elapsed).progress, after: elapsed) }
+      if !state.isClosed {
+        Console.showProgress(Results(state.tests, after: elapsed).progress, after: elapsed)
+      }
     }
   }
 

@@ -13,7 +13,8 @@ struct RealRun: Sendable {
   private let time: Duration
 
   init(of test: TestResult, log: URL) async {
-    var launch = Launch(test.program.command + test.entry.selection, environment: ProcessInfo.processInfo.environment)
+    var launch = Launch(
+      test.program.command + test.entry.selection, environment: ProcessInfo.processInfo.environment)
     (launch.log, launch.silenced, launch.hasOwnGroup) = (log.path, [STDIN_FILENO], true)
     // The command copies the page of a closure that fails.
     launch.environment["STILLWATER_PAGES"] = log.appendingPathExtension("pages").path
@@ -28,10 +29,14 @@ struct RealRun: Sendable {
   func apply(to test: inout TestResult) {
     (test.realRun, test.time) = (ending, test.time + time)
     guard test.isJudgedForReal, ending != .passed else { return }
-    let verdict = ending == .failed ? "The test failed." : "The test had not ended after \(Self.limits.verdict) s."
-    var failure = TestResult.Failure(verdict: verdict, text: "\(verdict)\n\(output)", at: test.entry.location)
+    let verdict =
+      ending == .failed
+      ? "The test failed." : "The test had not ended after \(Self.limits.verdict) s."
+    var failure = TestResult.Failure(
+      verdict: verdict, text: "\(verdict)\n\(output)", at: test.entry.location)
     if let (_, path, line) = output.firstMatch(of: /(?m)^(\/.+\.swift):(\d+): error/)?.output {
-      failure.location = SourceLine(fileID: String(path), filePath: String(path), line: Int(line) ?? 0)
+      failure.location = SourceLine(
+        fileID: String(path), filePath: String(path), line: Int(line) ?? 0)
     }
     failure.token = output.firstMatch(of: /STILLWATER_REPLAY=(\S+)/).map { String($0.1) }
     failure.html = output.firstMatch(of: /Page: (.+\.log\.pages\/[\w-]+\.html)/).flatMap {

@@ -57,10 +57,13 @@ struct Survey: Sendable {
   private func perform(_ jobs: [Job], taking time: Duration?) async {
     let share = time.map { $0 * min(1, Double(options.jobs) / Double(max(1, jobs.count))) }
     let tests = ledger.tests
-    let lines = Dictionary(grouping: jobs.indices) { tests[jobs[$0].test].entry.serialGroup ?? "\($0)" }
+    let lines = Dictionary(grouping: jobs.indices) {
+      tests[jobs[$0].test].entry.serialGroup ?? "\($0)"
+    }
     let doubted = await inParallel(lines.values.sorted { $0[0] < $1[0] }) { line in
       var doubted: [Job] = []
-      for job in line.map({ jobs[$0] }) where await !search(job, for: share, isAlone: options.jobs == 1) {
+      for job in line.map({ jobs[$0] })
+      where await !search(job, for: share, isAlone: options.jobs == 1) {
         doubted.append(job)
       }
       return doubted
@@ -72,14 +75,17 @@ struct Survey: Sendable {
   /// Returns false if the result does not count, since another test may have been using the same files.
   private func search(_ job: Job, for share: Duration?, isAlone: Bool) async -> Bool {
     let test = ledger[job.test]
-    guard test.isOpen, !ledger.isClosed, job.round == 0 || isAlone || timeLeft ?? .zero > .zero else { return true }
+    guard test.isOpen, !ledger.isClosed, job.round == 0 || isAlone || timeLeft ?? .zero > .zero
+    else { return true }
     var orders = Orders()
     (orders.isSingleRun, orders.drift, orders.round) = (options.simulates, options.drift, job.round)
     orders.cap = share.map { max(.milliseconds(1), min($0, timeLeft ?? $0)) }
-    orders.replayCommand = options.command(for: test.entry.name, adding: ["--replay", Orders.tokenMark])
+    orders.replayCommand = options.command(
+      for: test.entry.name, adding: ["--replay", Orders.tokenMark])
     let start = ContinuousClock.now
     let result = await RemoteTest(job.key, of: test.program, orders: orders).perform()
-    let isDoubted = !isAlone && result.summary?.failure != nil && result.summary?.hasRealEffects == true
+    let isDoubted =
+      !isAlone && result.summary?.failure != nil && result.summary?.hasRealEffects == true
     ledger.update(job.test) { test in
       test.time += .now - start
       if !isDoubted { test.add(result, of: job.key) }

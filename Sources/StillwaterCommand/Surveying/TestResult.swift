@@ -50,7 +50,9 @@ struct TestResult: Sendable {
   /// Whether it has only a real run to be judged by.
   var isJudgedForReal: Bool { ![.notRun, .skipped, .simulated].contains(way) }
 
-  var needsRealRun: Bool { realRun == nil && (isJudgedForReal || (failure != nil && entry.mode == .none)) }
+  var needsRealRun: Bool {
+    realRun == nil && (isJudgedForReal || (failure != nil && entry.mode == .none))
+  }
 
   /// Takes in the search of one case.
   mutating func add(_ result: RemoteTest.Result, of key: CaseKey) {
@@ -60,7 +62,11 @@ struct TestResult: Sendable {
     notes.formUnion(summary.notes)
     if leftovers.isEmpty { leftovers = summary.leftovers }
     if summary.hasRealEffects { hasRealEffects = true }
-    if summary.hasMore && entry.mode == .none { fruitfulCases.insert(key) } else { fruitfulCases.remove(key) }
+    if summary.hasMore && entry.mode == .none {
+      fruitfulCases.insert(key)
+    } else {
+      fruitfulCases.remove(key)
+    }
     let failure = failure(in: result)
     if summary.hasOwnSimulation {
       way = .ownClosures
@@ -68,7 +74,9 @@ struct TestResult: Sendable {
       way = .real(reason: reason)
     } else {
       self.failure = failure
-      way = failure == nil && way != .simulated && result.records.contains(where: \.isSkip) ? .skipped : .simulated
+      way =
+        failure == nil && way != .simulated && result.records.contains(where: \.isSkip)
+        ? .skipped : .simulated
     }
   }
 
@@ -85,7 +93,8 @@ struct TestResult: Sendable {
     case .cannotRun(let reason): return "No worker can run it, since \(reason)."
     case .wantsRealRun: return "It is an exit test, or measures its speed."
     case .done, .confirmed:
-      guard entry.mode == .none, let failure, failure.isObstacle || result.summary?.failure == nil else { return nil }
+      guard entry.mode == .none, let failure, failure.isObstacle || result.summary?.failure == nil
+      else { return nil }
       return failure.verdict.split(separator: "\n").joined(separator: " ")
     }
   }

@@ -87,8 +87,12 @@ package struct SearchPlan {
   package static var mistakeInEnvironment: String? {
     var options = SearchOptions()
     options.readsEnvironment = true
-    let settings = RunSettings(location: .unknown, leftovers: .fail, stepLimit: 1, watchdogLimit: .seconds(1)) { _ in }
-    do { _ = try SearchPlan(Explorer(), settings: settings, options: options) } catch { return error.message }
+    let settings = RunSettings(
+      location: .unknown, leftovers: .fail, stepLimit: 1, watchdogLimit: .seconds(1)
+    ) { _ in }
+    do { _ = try SearchPlan(Explorer(), settings: settings, options: options) } catch {
+      return error.message
+    }
     return nil
   }
 

@@ -37,7 +37,10 @@ package struct Tally: Codable, Sendable {
   /// What the search could not see, as sentences. The command counts the tests that have each, so it has no use for times.
   func notes(withTimes: Bool) -> [String] {
     let names: [(BlindSpots, String)] = [
-      (.atomics, Visibility.isInstrumented ? "a loop that reads one atomic again and again" : "atomics"),
+      (
+        .atomics,
+        Visibility.isInstrumented ? "a loop that reads one atomic again and again" : "atomics"
+      ),
       (.pointers, "unsafe pointers\(Visibility.isInstrumented ? ", perhaps in generic code" : "")"),
       (.keyPaths, "writes through key paths"),
       (.codeInC, "code in C"), (.realWorld, "real files or threads"),
@@ -49,7 +52,8 @@ package struct Tally: Codable, Sendable {
         ? """
         Two timers nearly met, at \(formatTime($0[0])) and \(formatTime($0[1])), and always fired in that order. \
         A `drift:` lets the later one overtake.
-        """ : "Two timers nearly met, and always fired in the same order. `--drift` lets the later one overtake."
+        """
+        : "Two timers nearly met, and always fired in the same order. `--drift` lets the later one overtake."
     }
     return [unseen.isEmpty ? nil : blindness, timers].compactMap(\.self)
   }

@@ -56,7 +56,8 @@ enum RequestGuard {
       }
     }
     guard parts.count == 2, let once = dlsym(dlopen(nil, RTLD_NOW), "swift_once") else { return }
-    typealias Once = @convention(c) (UnsafeMutableRawPointer, UnsafeMutableRawPointer, UnsafeRawPointer?) -> Void
+    typealias Once =
+      @convention(c) (UnsafeMutableRawPointer, UnsafeMutableRawPointer, UnsafeRawPointer?) -> Void
     unsafeBitCast(once, to: Once.self)(parts[0], parts[1], nil)
   }
 

@@ -21,7 +21,8 @@ struct AtomicPoints {
       return false
     }
     let visit = points.pointee.visit(slot, as: .atomic, address: access.address)
-    let isSpinning = points.pointee.rereads.begin(at: access.address, from: slot) >= SpinWaits.patience
+    let isSpinning =
+      points.pointee.rereads.begin(at: access.address, from: slot) >= SpinWaits.patience
     let interest = points.pointee.interest
     let isRoutine = visit.isIgnored && !interest.hasTrail && !interest.watchesVariables
     if visit.mayBeSpinning || !(isRoutine || isSpinning) { arrive(at: visit, for: access) }

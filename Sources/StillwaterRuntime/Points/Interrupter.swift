@@ -40,7 +40,7 @@ final class Interrupter: RunPart {
       shadow?.watch(interruptions.lazy.compactMap(\.access))
     }
   }
-  /// Set when an interruption has stalled the run. See `StallBreaker`.
+  /// Set when no more steps are to be interrupted, as after one has stalled the run. See `StallBreaker`.
   var isCalm: Bool = false
   var addresses: AddressBook = AddressBook()
 
@@ -118,7 +118,9 @@ final class Interrupter: RunPart {
     of address: UInt, _ access: Access, at visit: ThreadPoints.Visit, _ footprint: Footprint?
   ) {
     if interest.hasTrail && (visit.kind == .lock || footprint != nil) { run.signs.lookForDeinit() }
-    if interest.hasTrail && visit.site.pointee.isInC && !MemoryShadow.isAvailable { run.signs.note(.codeInC) }
+    if interest.hasTrail && visit.site.pointee.isInC && !MemoryShadow.isAvailable {
+      run.signs.note(.codeInC)
+    }
     run.announce(.use(address: address, access, visit.point, footprint))
   }
 

@@ -51,7 +51,9 @@ struct LockCalls {
   }
 
   /// The same in an instrumented build, which shows the word. Returns whether that is a `Mutex`.
-  func exchange(_ word: UnsafeMutableRawPointer, isLock: Bool, from callers: StillwaterCallers) -> Bool {
+  func exchange(_ word: UnsafeMutableRawPointer, isLock: Bool, from callers: StillwaterCallers)
+    -> Bool
+  {
     let slot = points.pointee.slot(for: callers, as: .mutexExchange)
     guard points.pointee[slot].pointee.mutexCall != .unknown else { return false }
     if isLock && points.pointee.role(of: slot) == .point {

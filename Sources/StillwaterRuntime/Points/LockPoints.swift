@@ -28,7 +28,8 @@ struct LockPoints {
     let (lock, points) = (RealLock(address: address, kind: .mutex), ThreadPoints.current)
     // A `Mutex` of a library's, or in optimized code, has made no hold.
     let isSeen = points?.pointee.holds.last.map {
-      $0.lock.map { $0.address == address } ?? (caller &- $0.callers.first < stillwater_mutex_code_length)
+      $0.lock.map { $0.address == address }
+        ?? (caller &- $0.callers.first < stillwater_mutex_code_length)
     }
     var hold = isSeen == true ? points?.pointee.holds.removeLast() : nil
     hold?.lock = lock

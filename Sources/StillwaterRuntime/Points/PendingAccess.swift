@@ -18,7 +18,8 @@ struct PendingAccess {
 
   /// Whether it is a data race if both can go ahead at once.
   func races(with other: PendingAccess) -> Bool {
-    guard isWrite || other.isWrite, address < other.address + other.size, other.address < address + size
+    guard isWrite || other.isWrite, address < other.address + other.size,
+      other.address < address + size
     else { return false }
     // A variable is passed `inout` to get the address that an atomic operation in C needs.
     return switch (way, other.way) {

@@ -42,7 +42,8 @@ final class SignReader: Model {
 
   var blindSpots: BlindSpots {
     let spins = run.handle.modelIfUsed(SpinWaits.self)?.unexplainedCount ?? 0
-    return certain.union(words.isEmpty && spins == 0 ? [] : .atomics).union(pointers.isEmpty ? [] : .pointers)
+    return certain.union(words.isEmpty && spins == 0 ? [] : .atomics).union(
+      pointers.isEmpty ? [] : .pointers)
   }
 
   func read(

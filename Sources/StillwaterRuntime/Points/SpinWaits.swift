@@ -79,7 +79,8 @@ final class SpinWaits: Model {
     let rereads = points.pointee.rereads
     spinners.append(
       Spinner(
-        agent: agent, addresses: rereads.addresses, step: deadline == nil ? run.scheduler.stepCount : nil))
+        agent: agent, addresses: rereads.addresses,
+        step: deadline == nil ? run.scheduler.stepCount : nil))
     run.points.interest.hasSpinners = true
     _ = run.parking.wait(in: list, until: deadline ?? VirtualClock.never)
     spinners.removeAll { $0.agent === agent }

@@ -117,7 +117,9 @@ struct ThreadPoints {
   func role(of slot: Int) -> CallSite.Role { slots[slot].role }
 
   @inline(__always)
-  mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0, maySpin: Bool = true) -> Visit {
+  mutating func visit(_ slot: Int, as kind: Point.Kind, address: UInt = 0, maySpin: Bool = true)
+    -> Visit
+  {
     let site = slots[slot].site
     let index = Int(slots[slot].tally)
     var tally = tallies[index]

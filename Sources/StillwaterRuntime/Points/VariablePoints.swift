@@ -38,7 +38,9 @@ struct VariablePoints {
   }
 
   @inline(never)
-  private static func use(_ access: PendingAccess, at visit: ThreadPoints.Visit, in address: Run.Address) {
+  private static func use(
+    _ access: PendingAccess, at visit: ThreadPoints.Visit, in address: Run.Address
+  ) {
     let run = Run.at(address)
     let subject = MemoryShadow.subject(at: access.address)
     keepingErrno {

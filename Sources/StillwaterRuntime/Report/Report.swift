@@ -86,7 +86,9 @@ package struct Report: Sendable {
   /// A sentence for each party, with its place.
   package var parties: [String] {
     telling { story in
-      story.roles.map { [$0.sentence, $0.symbol.line].filter { !$0.isEmpty }.joined(separator: " at ") }
+      story.roles.map {
+        [$0.sentence, $0.symbol.line].filter { !$0.isEmpty }.joined(separator: " at ")
+      }
     }
   }
 
@@ -102,8 +104,11 @@ package struct Report: Sendable {
     // Each test comes to the same fault from a line of its own.
     let shared = lines.filter { !$0.filePath.contains("/Tests/") }
     lines = shared.isEmpty ? lines : shared
-    let places = Set((lines.isEmpty ? [location] : lines).map { "\($0.filePath):\($0.line)" }).sorted()
-    let key = finding.subject == nil ? places + [finding.signature ?? ""] : [finding.message]
+    let places = Set((lines.isEmpty ? [location] : lines).map { "\($0.filePath):\($0.line)" })
+      .sorted()
+    let key =
+      finding.subject == nil
+      ? places + [finding.signature ?? ""] : [finding.message.replacing(/<.*>/, with: "")]
     let isPlaced = finding.subject != nil || places != ["\(SourceLine.unknown.filePath):0"]
     return (lines.first ?? location, isPlaced ? "\(finding.kind) \(key)" : "")
   }
@@ -111,7 +116,8 @@ package struct Report: Sendable {
   private var remarks: [String] { finding.advice + [history].compactMap(\.self) }
   private var replay: String? {
     token.map { token in
-      replayCommand.map { "Replay with \($0)" } ?? replayLine(for: token, isOfWholeTest: isOfWholeTest)
+      replayCommand.map { "Replay with \($0)" }
+        ?? replayLine(for: token, isOfWholeTest: isOfWholeTest)
     }
   }
 

@@ -158,7 +158,9 @@ struct Symbolizer {
   /// `File.swift:12` for `File.swift:12:5`, and nothing for code that has no line.
   private static func line(from location: String) -> String {
     let parts = location.split(separator: ":")
-    guard parts.count == 3, parts[0].contains(/\.(swift|c|cc|cpp|h|hpp)$/), parts[1] != "0" else { return "" }
+    guard parts.count == 3, parts[0].contains(/\.(swift|c|cc|cpp|h|hpp)$/), parts[1] != "0" else {
+      return ""
+    }
     guard parts[0].hasPrefix("@__swiftmacro_") else { return "\(parts[0]):\(parts[1])" }
     // Code inside a macro is in a file named `…00<length><File>swift_…fMX<line - 1>_…`.
     let halves = parts[0].components(separatedBy: "fMX")

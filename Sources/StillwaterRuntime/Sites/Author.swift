@@ -20,7 +20,8 @@ enum Author: Equatable {
   case unknown
 
   private static let ownModules: [String] = [
-    "Stillwater", "StillwaterCommand", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP", "StillwaterKernel",
+    "Stillwater", "StillwaterCommand", "StillwaterCore", "StillwaterDispatch", "StillwaterHTTP",
+    "StillwaterKernel",
     "StillwaterModels", "StillwaterRuntime", "StillwaterSearch", "StillwaterWorkers",
   ]
   /// The start-up check's stand-in for the user's code.
@@ -65,7 +66,9 @@ enum Author: Equatable {
     let begins: (String) -> Bool = { name.hasPrefix("$s\($0.utf8.count)\($0)") }
     if name.hasPrefix(Self.pointProbe) {
       self = .user(function: name)
-    } else if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_") || name.hasPrefix("__tsan_") {
+    } else if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_")
+      || name.hasPrefix("__tsan_")
+    {
       self = .stillwater
     } else if name.hasPrefix("$s") {
       let isInModule = name.dropFirst(2).first?.isNumber == true

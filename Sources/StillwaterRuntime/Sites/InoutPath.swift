@@ -23,7 +23,8 @@ enum InoutPath {
 
   /// The user's own accessors are instrumented. What one of the standard library's changes is not seen again.
   private static func isStep(_ function: String) -> Bool {
-    ["__tsan_read", "swift_beginAccess", "swift_retain", "swift_release"].contains(where: function.hasPrefix)
+    ["__tsan_read", "swift_beginAccess", "swift_retain", "swift_release"].contains(
+      where: function.hasPrefix)
       || (function.hasSuffix("vM") && Author(ofSymbol: function).usersFunction != nil)
   }
 }

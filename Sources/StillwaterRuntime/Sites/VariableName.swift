@@ -12,9 +12,8 @@ enum VariableName {
   }
 
   static func readable(_ name: String) -> String {
-    let text =
-      name.hasPrefix("$")
-      ? Toolchain.run("swift-demangle", ["--simplified", "--compact"], lines: [name]) : name
+    guard name.hasPrefix("$") else { return name }
+    let text = Toolchain.run("swift-demangle", ["--simplified", "--compact"], lines: [name])
     return text.split(whereSeparator: \.isWhitespace).last.map(String.init) ?? "a variable"
   }
 

@@ -87,7 +87,9 @@ package enum Visibility {
 
   static func noteOptimizedCode(at code: UInt) {
     // Foundation comes here at the end of each thread, and looking an author up is slow.
-    guard !MemoryShadow.isAvailable, !Toolchain.isInFoundation(code), case .user = Author(returningTo: code) else { return }
+    guard !MemoryShadow.isAvailable, !Toolchain.isInFoundation(code),
+      case .user = Author(returningTo: code)
+    else { return }
     hasSeenOptimizedCode.store(true, ordering: .relaxed)
   }
 }

@@ -279,7 +279,9 @@ struct TrailAnalysis {
   }
 
   private func followsOwnSection(_ use: Use) -> Bool {
-    guard let previous = use.previous.map({ uses[$0] }), previous.agent == use.agent else { return false }
+    guard let previous = use.previous.map({ uses[$0] }), previous.agent == use.agent else {
+      return false
+    }
     return use.point?.kind == .atomic ? previous.job == use.job : previous.span == use.span
   }
 

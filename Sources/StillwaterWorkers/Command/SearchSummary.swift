@@ -23,7 +23,9 @@ package struct SearchSummary: Codable, Sendable {
     package init(_ report: Report, token: String, under orders: Orders) {
       var report = report
       report.token = nil
-      (kind, verdict, text) = (report.finding.kind.rawValue, report.verdict, report.textWithoutLocation)
+      (kind, verdict, text) = (
+        report.finding.kind.rawValue, report.verdict, report.textWithoutLocation
+      )
       (location, cause) = report.cause
       self.token = token.isEmpty ? nil : token
       report.token = self.token
@@ -49,7 +51,9 @@ package struct SearchSummary: Codable, Sendable {
   package init() {}
 
   package init(_ outcome: Explorer.Outcome, with settings: RunSettings, under orders: Orders) {
-    (runs, hasMore, hasRealEffects) = (outcome.runs, outcome.coverage.hasMore, settings.hasRealEffects)
+    (runs, hasMore, hasRealEffects) = (
+      outcome.runs, outcome.coverage.hasMore, settings.hasRealEffects
+    )
     hasOwnSimulation = settings.adoption?.hasOwnSimulation == true
     leftovers = settings.adoption?.leftovers.map { Report($0, of: settings).parties } ?? []
     notes = outcome.coverage.fallsShort ? [outcome.description] : outcome.coverage.notes

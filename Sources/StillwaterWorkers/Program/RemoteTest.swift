@@ -45,7 +45,9 @@ package final class RemoteTest: @unchecked Sendable {
   private var isWaitingForHelper: Bool = false
 
   /// A test that `canWait` lets others have a worker first.
-  package init(_ key: CaseKey, of program: TestProgram, orders: Orders? = nil, canWait: Bool = false) {
+  package init(
+    _ key: CaseKey, of program: TestProgram, orders: Orders? = nil, canWait: Bool = false
+  ) {
     (self.key, self.program, self.orders) = (key, program, orders)
     rank = canWait ? .patientTest : .test
   }
@@ -124,7 +126,8 @@ package final class RemoteTest: @unchecked Sendable {
       if !part.isDropped { add(record) }
     case .reply(.listed): break
     case .reply(.summary(let new)):
-      let isWeightier = new.failure != nil || (summary?.failure == nil && new.runs >= summary?.runs ?? 0)
+      let isWeightier =
+        new.failure != nil || (summary?.failure == nil && new.runs >= summary?.runs ?? 0)
       if isWeightier && !part.isDropped { summary = new }
     case .reply(.wantsLeg(let request, let isWornOut)):
       legs = legs ?? LegDealer(for: request)

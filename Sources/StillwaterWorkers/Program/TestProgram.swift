@@ -11,14 +11,19 @@ package struct TestProgram: Hashable, Sendable {
   let purpose: Briefing.Purpose
 
   /// One that the command has built.
-  package init(_ command: [String], for framework: Framework, environment: [String: String], folder: URL) {
-    (self.command, self.framework, self.environment, self.folder) = (command, framework, environment, folder)
+  package init(
+    _ command: [String], for framework: Framework, environment: [String: String], folder: URL
+  ) {
+    (self.command, self.framework, self.environment, self.folder) = (
+      command, framework, environment, folder
+    )
     purpose = .adoption
   }
 
   /// This very program, as it was started.
   package init(currentFor framework: Framework) {
-    command = [Bundle.main.executablePath ?? CommandLine.arguments[0]] + CommandLine.arguments.dropFirst()
+    command =
+      [Bundle.main.executablePath ?? CommandLine.arguments[0]] + CommandLine.arguments.dropFirst()
     (self.framework, environment, folder, purpose) = (framework, [:], .temporaryDirectory, .tests)
   }
 }

@@ -53,12 +53,16 @@ package final class WorkerPool: @unchecked Sendable {
   package func listTests(of program: TestProgram, log: String) async -> [TestEntry]? {
     await withUnsafeContinuation { done in
       queue.async { [queue] in
-        guard let worker = try? WorkerProcess(of: program, for: .rollCall, tests: [], log: log, on: queue)
+        guard
+          let worker = try? WorkerProcess(
+            of: program, for: .rollCall, tests: [], log: log, on: queue)
         else { return done.resume(returning: nil) }
         // A test is listed when it is found, and again if no condition has turned it off.
         var entries: [[String]: TestEntry] = [:]
         worker.listener = { event in
-          if case .reply(.listed(let entry)) = event { entries[[entry.name] + entry.selection] = entry }
+          if case .reply(.listed(let entry)) = event {
+            entries[[entry.name] + entry.selection] = entry
+          }
           guard case .died(let status) = event else { return }
           let sorted = entries.sorted { $0.key.lexicographicallyPrecedes($1.key) }.map(\.value)
           done.resume(returning: status == 0 ? sorted : nil)
@@ -83,12 +87,14 @@ package final class WorkerPool: @unchecked Sendable {
       $0.program == program && (program.framework == .xctest || $0.tests.contains(test))
     }
     if let index { return idle.remove(at: index) }
-    return try startWorker(of: program, tests: expectedTests.union([test]), isSilent: program.purpose != .tests)
+    return try startWorker(
+      of: program, tests: expectedTests.union([test]), isSilent: program.purpose != .tests)
   }
 
   /// Replays a token in a new process, whose output is not shown.
   func confirm(
-    _ token: String, of key: CaseKey, in program: TestProgram, orders: Orders?, then rule: @escaping (Ruling) -> Void
+    _ token: String, of key: CaseKey, in program: TestProgram, orders: Orders?,
+    then rule: @escaping (Ruling) -> Void
   ) {
     guard let worker = try? startWorker(of: program, tests: [key.test], isSilent: true) else {
       return rule(.report)
@@ -109,7 +115,8 @@ package final class WorkerPool: @unchecked Sendable {
     -> WorkerProcess
   {
     if !exchange(&endsWithProgram, with: true) { atexit { WorkerPool.shared.finishAll() } }
-    return try WorkerProcess(of: program, for: program.purpose, tests: tests, log: isSilent ? "/dev/null" : nil, on: queue)
+    return try WorkerProcess(
+      of: program, for: program.purpose, tests: tests, log: isSilent ? "/dev/null" : nil, on: queue)
   }
 
   func giveBack(_ worker: WorkerProcess, isWornOut: Bool) {

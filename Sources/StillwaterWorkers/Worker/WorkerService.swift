@@ -37,11 +37,15 @@ package final class WorkerService: Sendable {
     }
     self.briefing = briefing
     guard briefing.version == Briefing.currentVersion else {
-      writeToStandardError("error: This package's Stillwater and the command are of different releases. Update the older.\n")
+      writeToStandardError(
+        "error: This package's Stillwater and the command are of different releases. Update the older.\n"
+      )
       _exit(EXIT_FAILURE)
     }
     // The programs that a test starts are to have no engine.
-    if let libraries = Variables.value(of: "LD_PRELOAD"), libraries.hasPrefix(Framework.engineLibrary) {
+    if let libraries = Variables.value(of: "LD_PRELOAD"),
+      libraries.hasPrefix(Framework.engineLibrary)
+    {
       setenv("LD_PRELOAD", String(libraries.dropFirst(Framework.engineLibrary.count + 1)), 1)
     }
   }

@@ -167,7 +167,9 @@
         }
       }
       let skipping = await everyLog(of: body).outcome
-      let whole = await everyLog(Explorer(.exhaustive(bound: 99), runs: 2 * skipping.runs), of: body).outcome
+      let whole = await everyLog(
+        Explorer(.exhaustive(bound: 99), runs: 2 * skipping.runs), of: body
+      ).outcome
       #expect(skipping.isExhaustive && !whole.isExhaustive)
     }
 

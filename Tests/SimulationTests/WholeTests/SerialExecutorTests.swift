@@ -7,13 +7,20 @@
   private typealias Original = @convention(thin) (UnownedJob) -> Void
   private typealias Hook = @convention(thin) (UnownedJob, Original) -> Void
 
+  private var enqueueHook: UnsafeMutablePointer<Hook?> {
+    dlsym(dlopen(nil, RTLD_NOW), "swift_task_enqueueGlobal_hook").assumingMemoryBound(
+      to: Hook?.self)
+  }
+
+  nonisolated(unsafe) private var keptJobs: [UnownedJob] = []
+
+  private func wait(for semaphore: DispatchSemaphore) { semaphore.wait() }
+
   /// What `withMainSerialExecutor` does.
   @MainActor private func serially(_ body: @MainActor () async -> Void) async {
-    let hook = dlsym(dlopen(nil, RTLD_NOW), "swift_task_enqueueGlobal_hook")
-      .assumingMemoryBound(to: Hook?.self)
-    hook.pointee = { job, _ in MainActor.shared.enqueue(job) }
+    enqueueHook.pointee = { job, _ in MainActor.shared.enqueue(job) }
     await body()
-    hook.pointee = nil
+    enqueueHook.pointee = nil
   }
 
   private actor Visited {
@@ -51,6 +58,24 @@
       }
       let unordered = await Explorer().run { _ in #expect(await interleave() == real) }
       #expect(unordered.failure?.kind == .assertion)
+    }
+
+    /// The validation diagrams of swift-async-algorithms work like this.
+    @Test func aThreadMayRunTheJobsFromAQueueOfItsOwn() async {
+      await explore(runs: 50) { _ in
+        let (log, hasEnded) = (Log<String>(), DispatchSemaphore(value: 0))
+        Thread.detachNewThread {
+          enqueueHook.pointee = { job, _ in keptJobs.append(job) }
+          for mark in ["a", "b"] { Task.detached { log.add(mark) } }
+          while let job = keptJobs.popLast() {
+            job.runSynchronously(on: globalConcurrentExecutor.asUnownedTaskExecutor())
+          }
+          enqueueHook.pointee = nil
+          hasEnded.signal()
+        }
+        wait(for: hasEnded)
+        #expect(log.text == "ba")
+      }
     }
   }
 #endif

@@ -24,7 +24,8 @@
       if let mistake = WorkerPool.shared.mistake { return TestReporter.fail(mistake, at: location) }
       guard Placement.sendsSwiftTestingToWorkers else { return try await function() }
       let result = await RemoteTest(
-        CaseKey(test: test.key, arguments: testCase.key), of: TestProgram(currentFor: .swiftTesting),
+        CaseKey(test: test.key, arguments: testCase.key),
+        of: TestProgram(currentFor: .swiftTesting),
         canWait: test.isParameterized && test.timeLimit == nil
       ).perform()
       // Cancelling a test throws, so that comes last.

@@ -50,7 +50,9 @@
       marked.traits = marks.compactMap(\.simulation)
       let mode = TestMode(of: marked)
       var entry = entry(for: test)
-      entry.mode = mode.ownTimeline != nil ? .timeline : mode.isReal ? .real : mode.wantsOwnProcess ? .ownProcess : .none
+      entry.mode =
+        mode.ownTimeline != nil
+        ? .timeline : mode.isReal ? .real : mode.wantsOwnProcess ? .ownProcess : .none
       // A key that no case has sends the test to be run for real.
       let cases = test.isParameterized ? test.caseKeys?.sorted() ?? ["unknown"] : [""]
       entry.cases = cases.map { CaseKey(test: test.key, arguments: $0) }
@@ -63,7 +65,8 @@
       let (start, end) = ("\(module).", "/\(source.fileName):\(source.line):\(source.column)")
       let pattern = [start, end].map(NSRegularExpression.escapedPattern).joined(separator: ".*")
       return TestEntry(
-        name: start + test.stableNames.joined(separator: "/"), selection: ["--filter", "^\(pattern)$"],
+        name: start + test.stableNames.joined(separator: "/"),
+        selection: ["--filter", "^\(pattern)$"],
         location: SourceLine(source))
     }
   }

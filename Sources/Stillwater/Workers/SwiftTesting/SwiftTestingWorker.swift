@@ -25,7 +25,9 @@
       }
       var arguments = __CommandLineArguments_v0()
       (arguments.parallel, arguments.verbosity) = (true, .min)
-      if service.briefing.purpose != .rollCall { arguments.attachmentsPath = service.briefing.folder }
+      if service.briefing.purpose != .rollCall {
+        arguments.attachmentsPath = service.briefing.folder
+      }
       await runTests(arguments)
       switchboard.giveUp()
       exit(EXIT_SUCCESS)

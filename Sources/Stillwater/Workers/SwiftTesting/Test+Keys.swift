@@ -3,7 +3,9 @@
 
   extension Test {
     /// The same in every process.
-    var key: String { "\(([id.moduleName] + stableNames).joined(separator: "/")) \(sourceLocation)" }
+    var key: String {
+      "\(([id.moduleName] + stableNames).joined(separator: "/")) \(sourceLocation)"
+    }
 
     /// The name of a private type has a part with an address in it, after a `$`.
     var stableNames: [String] { id.nameComponents.filter { !$0.utf8.contains(UInt8(ascii: "$")) } }

@@ -38,8 +38,10 @@
       }
       guard let index, !Placement.prefersInPlace else { return performInPlace(test, as: testCase) }
       warnOfUnknownNames(in: type(of: testCase))
-      let result = RemoteTest(CaseKey(test: "\(index)", arguments: test.name), of: TestProgram(currentFor: .xctest))
-        .performBlocking()
+      let result = RemoteTest(
+        CaseKey(test: "\(index)", arguments: test.name), of: TestProgram(currentFor: .xctest)
+      )
+      .performBlocking()
       for record in result.records { record.repeat(in: testCase) }
       guard case .cannotRun(let reason) = result.ending else {
         return result.ending != .wantsRealRun

@@ -46,6 +46,8 @@
           absence.closedLane?.setSuspended(true)
         }
       }
+      // A test that keeps jobs in a queue of its own has chosen their order, and runs them within one step.
+      if isWithReplacedHook(task) { run.points.isCalm = true }
       absences.append(absence)
     }
 
@@ -96,6 +98,7 @@
         let isAway = task.isAway && !run.heartbeat.isSeized
         let arrivals = run.inbox.take { $0.task === task }
         guard isAway && arrivals.isEmpty else { return arrivals }
+        if isWithReplacedHook(task) { return nil }
         if !lanes.isEmpty, let actor = task.mailbox,
           lanes.contains(where: { $0.counterpart == actor })
         {
@@ -106,6 +109,11 @@
         if isHandlerInterrupted { return nil }
         run.inbox.wait(atMost: .milliseconds(1))
       }
+    }
+
+    /// Only a step can bring such a task back.
+    private func isWithReplacedHook(_ task: SimulatedTask) -> Bool {
+      EnqueueHook.isReplaced && task.awaitedExecutor.map { $0.identity == nil } == true
     }
 
     private func mayBeLockedOut(_ away: SimulatedTask) -> Bool {

@@ -8,7 +8,8 @@
           var callers = StillwaterCallers()
           (callers.first, callers.second) = (code, caller)
           let access = PendingAccess(
-            address: address, size: size, isWrite: use != .read, way: use == .inout ? .variable : .memory)
+            address: address, size: size, isWrite: use != .read,
+            way: use == .inout ? .variable : .memory)
           MemoryPoints(in: run, points: points).reach(access, from: callers, isPoint: isPoint)
         },
         willUseAtomic: { run, points, address, size, mayWrite, callers in

@@ -23,13 +23,16 @@ private final class Stack: Sendable {
     while true {
       let old = head.load(ordering: .acquiring)
       guard old.first != 0 else { return nil }
-      if replace(old, by: links[Int(old.first)].next.load(ordering: .relaxed)) { return Int(old.first) }
+      if replace(old, by: links[Int(old.first)].next.load(ordering: .relaxed)) {
+        return Int(old.first)
+      }
     }
   }
 
   private func replace(_ old: WordPair, by node: Int) -> Bool {
     let new = WordPair(first: UInt(node), second: old.second + step)
-    return head.compareExchange(expected: old, desired: new, ordering: .acquiringAndReleasing).exchanged
+    return head.compareExchange(expected: old, desired: new, ordering: .acquiringAndReleasing)
+      .exchanged
   }
 }
 
@@ -104,7 +107,8 @@ func runGate(isBroken: Bool) {
   let isTaken = Atomic(false)
   let winners = Atomic(0)
   let enter: @Sendable () -> Void = {
-    let wasTaken = isBroken ? isTaken.load(ordering: .acquiring) : isTaken.exchange(true, ordering: .acquiring)
+    let wasTaken =
+      isBroken ? isTaken.load(ordering: .acquiring) : isTaken.exchange(true, ordering: .acquiring)
     isTaken.store(true, ordering: .releasing)
     if !wasTaken { winners.add(1, ordering: .relaxed) }
   }
@@ -118,7 +122,9 @@ func runReferenceCount(isBroken: Bool) {
   let frees = Atomic(0)
   let release: @Sendable () -> Void = {
     let left = count.subtract(1, ordering: .acquiringAndReleasing).newValue
-    if (isBroken ? count.load(ordering: .acquiring) : left) == 0 { frees.add(1, ordering: .relaxed) }
+    if (isBroken ? count.load(ordering: .acquiring) : left) == 0 {
+      frees.add(1, ordering: .relaxed)
+    }
   }
   together(release, release)
   #expect(frees.load(ordering: .relaxed) == 1)

@@ -84,7 +84,9 @@ extension Twin {
 
   @Test func aTryOfAMutexThatIsHeld() {
     let count = Mutex(0)
-    together({ count.withLock { $0 += 1 } }, { while count.withLockIfAvailable({ $0 += 1 }) == nil { sched_yield() } })
+    together(
+      { count.withLock { $0 += 1 } },
+      { while count.withLockIfAvailable({ $0 += 1 }) == nil { sched_yield() } })
     #expect(count.withLock { $0 } == 2)
   }
 }
