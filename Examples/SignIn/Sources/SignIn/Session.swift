@@ -1,11 +1,9 @@
-public actor Session {
-  public private(set) var token: String? = "old"
+actor Session {
+  private(set) var token: String? = "old"
 
-  public init() {}
+  func signOut() { token = nil }
 
-  public func signOut() { token = nil }
-
-  public func refresh() async {
+  func refresh() async {
     guard token != nil else { return }
     await Task.yield()  // Asks the server.
     token = "new"

@@ -1,5 +1,6 @@
-import SignIn
 import Testing
+
+@testable import SignIn
 
 @Suite struct SessionTests {
   let session = Session()

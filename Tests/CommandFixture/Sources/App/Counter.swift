@@ -1,11 +1,11 @@
 import Dispatch
 
-public final class Counter: @unchecked Sendable {
-  public private(set) var value: Int = 0
+package final class Counter: @unchecked Sendable {
+  package private(set) var value: Int = 0
 
-  public init() {}
+  package init() {}
 
-  public func add(inParallel count: Int) {
+  package func add(inParallel count: Int) {
     DispatchQueue.concurrentPerform(iterations: count) { _ in value += 1 }
   }
 }

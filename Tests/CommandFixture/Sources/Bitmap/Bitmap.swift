@@ -1,8 +1,8 @@
 /// Swift 6.3 crashes as it instruments this.
-public struct Bitmap: ~Copyable {
+package struct Bitmap: ~Copyable {
   let words: UnsafeMutableBufferPointer<UInt>
 
-  public func invert(_ index: Int) { words[index].negateBits() }
+  package func invert(_ index: Int) { words[index].negateBits() }
 }
 
 extension UInt {
