@@ -18,6 +18,7 @@ void stillwater_adopt_orphans(void) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 #else
 
+void stillwater_become_worker(void) {}
 void stillwater_adopt_orphans(void) {}
 
 #endif

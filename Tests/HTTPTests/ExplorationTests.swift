@@ -6,7 +6,7 @@ import Testing
   @Test(arguments: [Duration.zero, .seconds(1)])
   func repliesDueTogetherArriveInAnyOrder(_ delay: Duration) async {
     let orders = Log<String>()
-    await explore(.random, runs: 200) { sim in
+    await explore(runs: 600) { sim in
       let http = HTTPStubs()
       http.stub(.any, with: .status(200).delayed(by: delay))
       let log = Log<String>()

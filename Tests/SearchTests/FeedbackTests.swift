@@ -58,7 +58,7 @@ import Testing
   @Test func theBudgetFollowsTheOrderingsAndTheWork() {
     #expect(end(work: 20_000, newOrderingsUntil: 6) == (.driedUp, 200))
     #expect(end(work: 20_000, newOrderingsUntil: 400) == (.driedUp, 1_600))
-    #expect(end(work: 20_000, newOrderingsUntil: .max) == (.driedUp, 7_072))
+    #expect(end(work: 20_000, newOrderingsUntil: .max) == (.ample, 7_072))
     #expect(end(work: 3_000_000_000, newOrderingsUntil: .max) == (.spent, 6))
     #expect(end(work: 1_000_000, newOrderingsUntil: 6, hasLead: true) == (.spent, 6_000))
   }
