@@ -33,7 +33,8 @@ import Testing
 
   @Test func aSmallTestStopsWhenItsOrderingsHaveDriedUp() async {
     let outcome = await Explorer().run { _ in await race(tasks: 2, calls: 1) }
-    #expect((2..<1_000).contains(outcome.runs))
+    // Where sharing cannot be seen, every order of steps counts as another.
+    #expect((2..<(seesAllSharing ? 1_000 : 10_000)).contains(outcome.runs))
     #expect(outcome.description.contains("until they showed nothing new") && !outcome.isExhaustive)
   }
 
