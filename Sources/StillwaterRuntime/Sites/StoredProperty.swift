@@ -1,4 +1,4 @@
-#if os(Linux)
+#if canImport(FoundationNetworking)
   @_spi(Reflection) import Swift
 
   /// A stored property that another module does not expose, found by name and checked by type.
