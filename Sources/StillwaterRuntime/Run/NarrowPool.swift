@@ -33,7 +33,9 @@ final class NarrowPool {
 
   /// A task that was blocked goes on, and so will give its thread back.
   func noteResumed(_ agent: Agent) {
-    if holder != nil && Self.isInPool(agent) { _ = widen() }
+    // One that has just been let onto the main queue by a `sync` looks like the main actor's.
+    let hasEnteredQueue = agent.isTask && agent.pending.kind == .enter
+    if holder != nil && (hasEnteredQueue || Self.isInPool(agent)) { _ = widen() }
   }
 
   func holdsBack(_ agent: Agent) -> Bool {

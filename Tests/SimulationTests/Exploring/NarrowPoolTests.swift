@@ -20,6 +20,19 @@
       #expect(await Explorer(.fifo).run(body).failure == nil)
     }
 
+    @Test func aTaskThatHasWaitedForTheMainQueueGivesItsThreadBack() async {
+      let outcome = await Explorer().run { _ in
+        let lock = NSLock()
+        let onMain = Task { @MainActor in for _ in 0..<2 { lock.withLock {} } }
+        await Task.detached {
+          lock.withLock {}
+          DispatchQueue.main.sync {}
+        }.value
+        await onMain.value
+      }
+      #expect(outcome.failure == nil)
+    }
+
     @Test func theBodyAndTheMainActorHaveThreadsOfTheirOwn() async {
       let outcome = await Explorer(.exhaustive()).run { _ in
         blockForATask()
