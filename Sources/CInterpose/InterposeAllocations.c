@@ -14,7 +14,10 @@ INLINED void *renewing(void *bytes, size_t size) {
 
 // Looking the real ones up would allocate.
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
-void *__libc_memalign(size_t, size_t);
+void *__libc_memalign(size_t, size_t), __libc_free(void *);
+
+// Either end of a life would do, but the engine makes some allocations for the test with capture paused.
+void free(void *bytes) { __libc_free(renewing(bytes, 0)); }
 
 void *malloc(size_t size) { return renewing(__libc_malloc(size), 0); }
 void *calloc(size_t count, size_t size) { return renewing(__libc_calloc(count, size), 0); }

@@ -89,6 +89,7 @@ static Page *stillwater_shadow_add_page(StillwaterShadow *shadow, uintptr_t numb
 }
 
 INLINED Cell *cell_at(StillwaterShadow *shadow, uintptr_t address) {
+  if (address < stillwater_thread.lowest_use && is_on_own_stack(address)) stillwater_thread.lowest_use = address;
   uintptr_t number = address / PAGE_BYTES;
   if (!shadow->last_page || shadow->last_page->number != number) {
     shadow->last_page = *place_of(shadow, number) ?: stillwater_shadow_add_page(shadow, number);
@@ -127,7 +128,6 @@ INLINED void compare(StillwaterSites *sites, Use earlier, Use use) {
 void stillwater_shadow_learn(StillwaterShadow *shadow, uintptr_t address, uintptr_t size, bool isWrite,
                              uintptr_t code) {
   Use use = {stillwater_thread.agent, site_of(code), code != 0, is_on_own_stack(address)};
-  if (use.was_on_own_stack && address < stillwater_thread.lowest_use) stillwater_thread.lowest_use = address;
   uintptr_t end = address + (size < STILLWATER_COPY_LIMIT ? size : STILLWATER_COPY_LIMIT);
   for (address -= address % STILLWATER_CELL_SIZE; address < end; address += STILLWATER_CELL_SIZE) {
     Cell *cell = cell_at(shadow, address);
@@ -178,10 +178,12 @@ void stillwater_shadow_stop_watching(StillwaterShadow *shadow) { shadow->watched
 void stillwater_set_shadow(StillwaterShadow *shadow, uint32_t agent) {
   ThreadState *thread = &stillwater_thread;
   uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-  // What an earlier step had in frames that have since returned must not be taken for this one's.
-  if (shadow && shadow == thread->shadow && thread->lowest_use < frame) {
-    stillwater_shadow_forget(shadow, thread->lowest_use, frame - thread->lowest_use);
-  }
+  // What an earlier step had in frames that have since returned must not be taken for this one's. A thread that is
+  // new to the run may have the stack of one that has ended.
+  enum { LIKELY_DEPTH = 64 << 10 };
+  uintptr_t lowest = shadow == thread->shadow ? thread->lowest_use : frame - LIKELY_DEPTH;
+  uintptr_t end = shadow == thread->shadow || !thread->stack_top ? frame : thread->stack_top;
+  if (shadow && lowest < end) stillwater_shadow_forget(shadow, lowest, end - lowest);
   thread->lowest_use = frame;
   thread->shadow = shadow;
   thread->agent = agent | 1;

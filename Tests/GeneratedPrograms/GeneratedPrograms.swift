@@ -32,7 +32,7 @@ import StillwaterRuntime
         print("\nSeed \(seed): \(problem.kind.rawValue)")
         print((program.outline + [problem.details]).joined(separator: "\n"))
       }
-      if seed % 5_000 == 0 { print("Seed \(seed) is done.") }
+      if seed % 500 == 0 { print("Seed \(seed) is done.") }
       fflush(nil)
     }
     print(
