@@ -125,8 +125,26 @@ INLINED void compare(StillwaterSites *sites, Use earlier, Use use) {
   add_site(sites, use);
 }
 
+/// A package that depends on the engine instruments some of that too. Its objects come and go with capture paused,
+/// so what they seemed to share would depend on where they were allocated.
+INLINED bool is_ours(uintptr_t code) {
+#if STILLWATER_INSTRUMENTED
+  // Each is the code that was asked about last, and the answer in the lowest bit.
+  static uintptr_t answers[1 << 16];
+  uintptr_t *answer = &answers[site_of(code) % (sizeof answers / sizeof *answers)];
+  if (*answer >> 1 != code) {
+    PAUSE_CAPTURE;
+    *answer = code << 1 | stillwater_instrumentation_hooks.isOurs(code);
+  }
+  return *answer & 1;
+#else
+  return false;
+#endif
+}
+
 void stillwater_shadow_learn(StillwaterShadow *shadow, uintptr_t address, uintptr_t size, bool isWrite,
                              uintptr_t code) {
+  if (code && is_ours(code)) return;
   Use use = {stillwater_thread.agent, site_of(code), code != 0, is_on_own_stack(address)};
   uintptr_t end = address + (size < STILLWATER_COPY_LIMIT ? size : STILLWATER_COPY_LIMIT);
   for (address -= address % STILLWATER_CELL_SIZE; address < end; address += STILLWATER_CELL_SIZE) {

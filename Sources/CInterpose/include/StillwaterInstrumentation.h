@@ -21,6 +21,8 @@ typedef struct {
   /// Unless it `isPoint`, the use is only one of bytes that an interrupted agent is about to use.
   void (*memory)(void *run, void *points, uintptr_t address, uintptr_t size, StillwaterUse use, bool isPoint,
                  uintptr_t code, uintptr_t caller);
+  /// Whether the call that returns to `code` is in one of our own modules.
+  bool (*isOurs)(uintptr_t code);
   /// Called before an atomic operation. Returns whether `didUseAtomic` is to follow.
   bool (*willUseAtomic)(void *run, void *points, uintptr_t address, uintptr_t size, bool mayWrite,
                         const StillwaterCallers *callers);

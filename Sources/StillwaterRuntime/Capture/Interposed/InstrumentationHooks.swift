@@ -1,6 +1,8 @@
 #if INTERPOSED
   import CInterpose
 
+  private let ownCode: AddressTest = AddressTest { Author(returningTo: $0) == .stillwater }
+
   extension StillwaterInstrumentationHooks {
     static var all: StillwaterInstrumentationHooks {
       StillwaterInstrumentationHooks(
@@ -12,6 +14,7 @@
             way: use == .inout ? .variable : .memory)
           MemoryPoints(in: run, points: points).reach(access, from: callers, isPoint: isPoint)
         },
+        isOurs: { code in keepingErrno { ownCode.holds(for: code) } },
         willUseAtomic: { run, points, address, size, mayWrite, callers in
           let access = PendingAccess(address: address, size: size, isWrite: mayWrite, way: .atomic)
           return AtomicPoints(in: run, points: points).willUse(access, from: callers.pointee)
