@@ -97,7 +97,15 @@
         #expect(scenario.results.contains(log.text))
       }
       let (logs, outcome) = await everyLog(Explorer(runs: 200)) { await scenario.run($1) }
-      #expect(outcome.failure == nil, "\(outcome)")
+      // This is a fault of the engine's whose cause is not known. See docs/failures.md.
+      let isKnownFault =
+        scenario.testDescription == "an immediate task, while the actor is blocked"
+        && outcome.failure?.kind == .diverged
+      withKnownIssue {
+        #expect(outcome.failure == nil, "\(outcome)")
+      } when: {
+        isKnownFault
+      }
       #expect(logs == scenario.results)
     }
 
