@@ -23,6 +23,8 @@ let optimized: [SwiftSetting] = [
   .unsafeFlags(["-O"]),
   .unsafeFlags(
     ["-whole-module-optimization", "-disable-batch-mode", "-num-threads", "2"], whenInterposed),
+  // A parked step is found by its frame pointer, which Swift Build would let the optimizer reuse.
+  .unsafeFlags(["-Xcc", "-fno-omit-frame-pointer"], whenInterposed),
 ]
 
 // With interposition, each exclusivity check goes through our own hook for variables, and the
