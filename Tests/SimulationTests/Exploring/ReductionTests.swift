@@ -33,7 +33,7 @@ import Testing
 
   @Test(arguments: ["before", "after", "beside"], [300, 10_000])
   func unrelatedWorkLeavesTheTokenShort(noise: String, steps: Int) async throws {
-    let outcome = await Explorer().run { _ in
+    let outcome = await Explorer(runs: 1_000).run { _ in
       if noise == "before" { await chatter(steps) }
       let beside = Task { if noise == "beside" { await chatter(steps) } }
       let isLost = await losesAnUpdate()
@@ -47,7 +47,8 @@ import Testing
   }
 
   @Test func soDoesARunOfAHundredThousandSteps() async throws {
-    let outcome = await Explorer().run(limits: .init(watchdog: generous)) { _ in
+    // The default budget also ends after ten real seconds, which on a busy machine are only four such runs.
+    let outcome = await Explorer(runs: 100).run(limits: .init(watchdog: generous)) { _ in
       await chatter(100_000)
       if await losesAnUpdate() { throw Bug() }
     }
