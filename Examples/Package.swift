@@ -28,6 +28,12 @@ let package: Package = Package(
     .target(name: "Ledger"),
     .testTarget(name: "LedgerTests", dependencies: ["Ledger", stillwater]),
 
+    .target(name: "Notes"),
+    .testTarget(name: "NotesTests", dependencies: ["Notes", stillwater]),
+
+    .target(name: "ReplicatedLog"),
+    .testTarget(name: "ReplicatedLogTests", dependencies: ["ReplicatedLog", stillwater]),
+
     .target(name: "Catalogue", dependencies: [seam]),
     .testTarget(
       name: "CatalogueTests", dependencies: ["Catalogue", stillwater, stubs],

@@ -20,6 +20,9 @@ void *stillwater_find_real(const char *name) {
   if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
   if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.3");
   if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.15");
+  // The same goes for `realpath` and `glob`.
+  if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.27");
+  if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.3");
   return real ? real : dlsym(RTLD_NEXT, name);
 }
 

@@ -64,6 +64,7 @@ typedef struct {
   const char *dispatch_call;
   bool belongs_to_process;
   bool is_in_own_executor;
+  bool is_in_stream;
   bool sees_points;
   bool sees_allocations;
   /// Whether the search learns from this run, and so wants to hear even of what is no point.
@@ -194,6 +195,7 @@ void *stillwater_offer_thread(int poll);
 
 extern StillwaterBoundaryHooks stillwater_boundary_hooks;
 extern StillwaterDescriptorHooks stillwater_descriptor_hooks;
+extern StillwaterDiskHooks stillwater_disk_hooks;
 extern StillwaterDispatchHooks stillwater_dispatch_hooks;
 extern StillwaterWaitHooks stillwater_wait_hooks;
 extern StillwaterInstrumentationHooks stillwater_instrumentation_hooks;
@@ -305,12 +307,56 @@ static inline void stillwater_restore_run(void **run) { stillwater_thread.run = 
   PAUSE_CAPTURE
 
 /// In a run, returns the result of a hook for descriptors, unless that leaves the call to the system.
-#define TRY_HOOK(hook, ...)                                                           \
-  if (stillwater_thread.run) {                                                        \
-    PAUSE_CAPTURE;                                                                    \
-    StillwaterCallResult result = stillwater_descriptor_hooks.hook(run, __VA_ARGS__); \
-    if (result != STILLWATER_FORWARD) return stillwater_return(result);               \
+#define TRY_HOOK(hook, ...) RETURN_UNLESS_FORWARDED(ASK(descriptor, hook, __VA_ARGS__))
+/// The same for the disk's hooks.
+#define TRY_DISK(hook, ...) RETURN_UNLESS_FORWARDED(ASK(disk, hook, ##__VA_ARGS__))
+
+/// What a hook answers, or outside a run, `STILLWATER_FORWARD`.
+#define ASK(model, hook, ...)                                                 \
+  ({                                                                          \
+    StillwaterCallResult answer = STILLWATER_FORWARD;                         \
+    if (stillwater_thread.run) {                                              \
+      PAUSE_CAPTURE;                                                          \
+      answer = stillwater_##model##_hooks.hook(run, ##__VA_ARGS__);           \
+    }                                                                         \
+    answer;                                                                   \
+  })
+
+#define RETURN_UNLESS_FORWARDED(call)                                         \
+  do {                                                                        \
+    StillwaterCallResult result = call;                                       \
+    if (result != STILLWATER_FORWARD) return stillwater_return(result);       \
+  } while (0)
+
+/// The ways in which a call names a file.
+#define AT(folder, path, flags) ((StillwaterPath){folder, path, flags})
+#define NAMED(path) AT(AT_FDCWD, path, 0)
+#define LINK_NAMED(path) AT(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW)
+#define OPENED(descriptor) AT(descriptor, NULL, 0)
+
+/// Defines a call that the disk's `hook` answers in a run. It goes by its symbol alone, so that it need not
+/// agree with the declaration in any one version of the C library's headers.
+#define DISK_CALL(Result, name, parameters, arguments, hook, ...) \
+  Result any_##name parameters __asm__(#name);                    \
+  Result any_##name parameters {                                  \
+    TRY_DISK(hook, ##__VA_ARGS__);                                \
+    return REAL_SYMBOL(any_##name, #name) arguments;              \
   }
+/// The same for a call that has a twin for large files, which on these platforms does the same.
+#define DISK_CALL_AND_64(Result, name, ...) \
+  DISK_CALL(Result, name, __VA_ARGS__) DISK_CALL(Result, name##64, __VA_ARGS__)
+#define ALIAS(other, name) void alias_##other(void) __asm__(#other) __attribute__((alias(#name)));
+
+/// Whether the descriptor is a file or a folder on the disk of the run, if there is one.
+bool stillwater_is_on_disk(int descriptor);
+/// The point before a real call that uses such a file.
+void stillwater_will_use_file(int descriptor, bool isWrite);
+/// Makes a `FILE` for a descriptor, which reads and writes through our own calls.
+void *stillwater_open_stream(int descriptor, const char *mode);
+/// Call it when the last reference to one of Dispatch's objects is going, in case that is a channel of ours.
+void stillwater_release_channel(void *object);
+/// Gives up the libraries' locks that this thread's step holds, before its frames are dropped.
+void stillwater_release_library_locks(void);
 
 _Noreturn void __chk_fail(void);
 /// Sets `errno` and returns -1, if that is what `result` stands for.

@@ -89,8 +89,9 @@ void dispatch_set_target_queue(void *object, void *queue) {
 }
 
 void dispatch_release(void *object) {
-  CAPTURE_OR_FORWARD(dispatch_release, object);
   int others = __atomic_load_n(&FIELD(int, object, OBJECT_EXTRA_REFERENCES), __ATOMIC_RELAXED);
+  if (others == 0) stillwater_release_channel(object);
+  CAPTURE_OR_FORWARD(dispatch_release, object);
   if (others == 0 && stillwater_dispatch_hooks.objectReleased(run, object)) return;
   CALL_CHECKED(dispatch_release, object);
 }
@@ -202,36 +203,4 @@ void dispatch_source_merge_data(void *source, uintptr_t value) {
 GETTER(dispatch_source_get_data, readData)
 GETTER(dispatch_source_get_handle, readHandle)
 
-// MARK: - Input and output, which stay outside
-
-#define REPORT_CHANNEL(name, parameters, ...)   \
-  void *name parameters {                       \
-    CAPTURE_OR_FORWARD(name, __VA_ARGS__);      \
-    stillwater_dispatch_hooks.inputOutput(run); \
-    return REAL(name)(__VA_ARGS__);             \
-  }
-
-REPORT_CHANNEL(dispatch_io_create, (uintptr_t type, int file, void *queue, void *handler),
-               type, file, queue, handler)
-REPORT_CHANNEL(dispatch_io_create_with_io, (uintptr_t type, void *other, void *queue, void *handler),
-               type, other, queue, handler)
-REPORT_CHANNEL(dispatch_io_create_with_path,
-               (uintptr_t type, char *path, int flags, unsigned mode, void *queue, void *handler),
-               type, path, flags, mode, queue, handler)
-
-// The run has stopped, and Dispatch's own threads must not do any of this for it. Each of these takes
-// at most seven words, and its form for C has `_f` in its name.
-#define REFUSE_CALL(name)                                                           \
-  void name(long a, long b, long c, long d, long e, long f, long g) {               \
-    CAPTURE_OR_FORWARD(name, a, b, c, d, e, f, g);                                  \
-    stillwater_dispatch_hooks.inputOutput(run);                                     \
-  }
-#define REFUSE_TRANSFER(name) REFUSE_CALL(name) REFUSE_CALL(name##_f)
-
-REFUSE_TRANSFER(dispatch_read)
-REFUSE_TRANSFER(dispatch_write)
-REFUSE_TRANSFER(dispatch_io_read)
-REFUSE_TRANSFER(dispatch_io_write)
-REFUSE_TRANSFER(dispatch_io_barrier)
-REFUSE_CALL(dispatch_io_close)
 #endif

@@ -74,8 +74,7 @@ int any_fcntl64(int, int, long) __asm__("fcntl64") __attribute__((alias("fcntl")
 int any_ioctl(int, unsigned long, void *) __asm__("ioctl");
 
 int any_fcntl(int descriptor, int command, long argument) {
-  // The other kind of record lock belongs to the process, so it never waits for one of our steps.
-  if (command == F_OFD_SETLK || command == F_OFD_SETLKW) {
+  if (command == F_OFD_SETLK || command == F_OFD_SETLKW || command == F_SETLK || command == F_SETLKW) {
     StillwaterCallResult result = stillwater_lock_file(descriptor, command, (void *)argument);
     if (result != STILLWATER_FORWARD) return (int)stillwater_return(result);
   }
@@ -190,13 +189,22 @@ static bool refuses(int descriptor, const char *call) {
 }
 
 FILE *fdopen(int descriptor, const char *mode) {
+  if (stillwater_is_on_disk(descriptor)) return stillwater_open_stream(descriptor, mode);
   FILE *stream = refuses(descriptor, "fdopen") ? NULL : REAL(fdopen)(descriptor, mode);
   if (stream) stillwater_note_plain_file(descriptor, stream);
   return stream;
 }
 
 int vdprintf(int descriptor, const char *restrict format, va_list list) {
-  return refuses(descriptor, "dprintf") ? -1 : REAL(vdprintf)(descriptor, format, list);
+  if (!stillwater_is_on_disk(descriptor)) {
+    return refuses(descriptor, "dprintf") ? -1 : REAL(vdprintf)(descriptor, format, list);
+  }
+  char *text;
+  int length = vasprintf(&text, format, list);
+  if (length < 0) return -1;
+  length = (int)write(descriptor, text, length);
+  free(text);
+  return length;
 }
 
 int dprintf(int descriptor, const char *restrict format, ...) {
@@ -208,6 +216,7 @@ int dprintf(int descriptor, const char *restrict format, ...) {
 }
 
 ssize_t pwritev2(int descriptor, const struct iovec *parts, int count, off_t offset, int flags) {
+  TRY_DISK(transfer, descriptor, parts, count, offset, true);
   if (refuses(descriptor, "pwritev2")) return -1;
   return REAL(pwritev2)(descriptor, parts, count, offset, flags);
 }
@@ -217,13 +226,29 @@ ssize_t splice(int source, off64_t *from, int target, off64_t *to, size_t count,
   return REAL(splice)(source, from, target, to, count, flags);
 }
 
+// MARK: - Several messages at once
+
 int sendmmsg(int socket, struct mmsghdr *messages, unsigned count, int flags) {
-  return refuses(socket, "sendmmsg") ? -1 : REAL(sendmmsg)(socket, messages, count, flags);
+  if (!is_watched(socket)) return REAL(sendmmsg)(socket, messages, count, flags);
+  for (unsigned index = 0; index < count; index++) {
+    ssize_t length = sendmsg(socket, &messages[index].msg_hdr, flags);
+    if (length < 0) return index ? (int)index : -1;
+    messages[index].msg_len = (unsigned)length;
+  }
+  return (int)count;
 }
 
+// Linux looks at the timeout only after each message, so it never ends a wait.
 int recvmmsg(int socket, struct mmsghdr *messages, unsigned count, int flags,
              struct timespec *timeout) {
-  return refuses(socket, "recvmmsg") ? -1 : REAL(recvmmsg)(socket, messages, count, flags, timeout);
+  if (!is_watched(socket)) return REAL(recvmmsg)(socket, messages, count, flags, timeout);
+  for (unsigned index = 0; index < count; index++) {
+    int waiting = index > 0 && flags & MSG_WAITFORONE ? MSG_DONTWAIT : 0;
+    ssize_t length = recvmsg(socket, &messages[index].msg_hdr, (flags & ~MSG_WAITFORONE) | waiting);
+    if (length < 0) return index ? (int)index : -1;
+    messages[index].msg_len = (unsigned)length;
+  }
+  return (int)count;
 }
 
 #endif

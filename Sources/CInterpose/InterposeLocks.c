@@ -26,7 +26,10 @@ static StillwaterLockResult ask(StillwaterLockCall call) {
     case StillwaterLockResultForward: break;                                                   \
   }
 
+static void forget_library_hold(void *lock);
+
 static int report_unlock(int result, void *lock, bool mayInterrupt) {
+  forget_library_hold(lock);
   if (result != 0 || !stillwater_thread.sees_points) return result;
   PAUSE_CAPTURE;
   stillwater_lock_hooks.unlocked(run, stillwater_thread.points, lock, false, mayInterrupt);
@@ -67,13 +70,41 @@ typedef const struct timespec *restrict Time;
 
 // MARK: - Mutexes
 
+/// The libraries' locks that this thread has taken in a run. A crash may drop a step in the middle of
+/// SQLite, whose locks the host's next life needs.
+enum { MOST_LIBRARY_LOCKS = 16 };
+static _Thread_local struct {
+  pthread_mutex_t *locks[MOST_LIBRARY_LOCKS];
+  int count;
+} library_holds;
+
+static int note_library_hold(int result, pthread_mutex_t *lock) {
+  // The list fills up only with locks that were given up unseen.
+  if (library_holds.count == MOST_LIBRARY_LOCKS) library_holds.count = 0;
+  if (result == 0) library_holds.locks[library_holds.count++] = lock;
+  return result;
+}
+
+static void forget_library_hold(void *lock) {
+  int index = library_holds.count - 1;
+  while (index >= 0 && library_holds.locks[index] != lock) index--;
+  if (index >= 0) library_holds.locks[index] = library_holds.locks[--library_holds.count];
+}
+
+void stillwater_release_library_locks(void) {
+  while (library_holds.count > 0) {
+    pthread_mutex_t *lock = library_holds.locks[--library_holds.count];
+    if (lock->__data.__owner == stillwater_thread_id()) REAL(pthread_mutex_unlock)(lock);
+  }
+}
+
 /// A lock that is not the user's is no point, but a parked step may be holding it.
 static int lock_unmodelled(pthread_mutex_t *lock, int64_t deadline) {
   if (__atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED)) {
     PAUSE_CAPTURE;
     if (!stillwater_lock_hooks.waitForLock(run, &lock->__data.__owner, deadline)) return ETIMEDOUT;
   }
-  return REAL(pthread_mutex_lock)(lock);
+  return note_library_hold(REAL(pthread_mutex_lock)(lock), lock);
 }
 
 static int lock_unmodelled_by(pthread_mutex_t *lock, int64_t deadline) {

@@ -1,4 +1,4 @@
-// Looking up the names of hosts. A run knows numeric addresses and `localhost`, and refuses any other
+// Looking up the names of hosts. A run knows numeric addresses, `localhost` and its own hosts. It refuses any other
 // name, for which the C library could ask a server.
 #include "Internal.h"
 
@@ -8,6 +8,7 @@
 #include <netdb.h>
 #include <stdio.h>
 #include <strings.h>
+#include <unistd.h>
 
 static const char LOCALHOST[] = "localhost", LOOPBACK[] = "127.0.0.1", LOOPBACK_6[] = "::1";
 
@@ -18,6 +19,12 @@ static bool is_localhost(const char *name) {
 static bool refuses(const char *name) { return stillwater_refuses(StillwaterWayOutLookup, name); }
 
 // MARK: - From names to addresses
+
+/// The address of the run's host with this name, which is valid until the thread's next lookup. Any other name stays as it is.
+static const char *address_if_host(const char *name) {
+  static _Thread_local char address[INET_ADDRSTRLEN];
+  return ASK(boundary, findHost, name, address, sizeof address) == true ? address : name;
+}
 
 /// Given two addresses, the C library would connect a socket to each in order to sort them. So each
 /// family is asked for by itself, and IPv4 comes first on every machine.
@@ -47,7 +54,7 @@ int getaddrinfo(const char *restrict host, const char *restrict service,
   if (mayBeName && is_localhost(host)) {
     return look_up_both((const char *[]){LOOPBACK, LOOPBACK_6}, service, hints, list);
   }
-  int result = REAL(getaddrinfo)(host, service, &hints, list);
+  int result = REAL(getaddrinfo)(mayBeName ? address_if_host(host) : host, service, &hints, list);
   if (result == EAI_NONAME && mayBeName && *host) refuses(host);
   return result;
 }
@@ -60,6 +67,7 @@ int getaddrinfo_a(int mode, struct gaicb *list[restrict], int count, struct sige
 /// What to give the real call in place of `name`, or null if it is refused.
 static const char *numeric_form(const char *name, int family) {
   struct in6_addr address;
+  name = address_if_host(name);
   if (!stillwater_thread.run || inet_pton(family, name, &address) == 1) return name;
   if (is_localhost(name)) return family == AF_INET6 ? LOOPBACK_6 : LOOPBACK;
   refuses(name);
@@ -105,11 +113,16 @@ int getnameinfo(const struct sockaddr *restrict address, socklen_t size, char *r
   if (wantsName) flags = (flags | NI_NUMERICHOST) & ~NI_NAMEREQD;
   int result = REAL(getnameinfo)(address, size, host, hostSize, service, serviceSize, flags);
   if (!wantsName || result != 0) return result;
+  if (ASK(boundary, nameHost, host, host, hostSize) == true) return 0;
   if (strcasecmp(host, LOOPBACK) != 0 && strcasecmp(host, LOOPBACK_6) != 0) {
     refuses(host);
     return EAI_NONAME;
   }
   return snprintf(host, hostSize, LOCALHOST) < (int)hostSize ? 0 : EAI_OVERFLOW;
+}
+
+int gethostname(char *name, size_t size) {
+  return ASK(boundary, nameHost, NULL, name, size) == true ? 0 : REAL(gethostname)(name, size);
 }
 
 static bool refuses_address(const void *address, int family) {

@@ -3,6 +3,7 @@
 
 #if STILLWATER_INTERPOSED
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -91,8 +92,9 @@ int access(const char *path, int mode) {
     PAUSE_CAPTURE;
     isLaunching = stillwater_boundary_hooks.isLaunchingProcess(run);
   }
-  return isLaunching && stillwater_refuses(StillwaterWayOutProgram, path) ? -1
-                                                                          : REAL(access)(path, mode);
+  if (isLaunching && stillwater_refuses(StillwaterWayOutProgram, path)) return -1;
+  TRY_DISK(access, NAMED(path), mode);
+  return REAL(access)(path, mode);
 }
 
 // MARK: - Copies of this process

@@ -135,6 +135,7 @@ void funlockfile(FILE *file) {
 }
 
 void stillwater_leave_sections(void) {
+  stillwater_release_library_locks();
   while (print_depth > 0) funlockfile(stdout);
   // The flag stays clear, so whoever wants the static next runs its initializer from the start.
   for (; innermost_initializer; innermost_initializer = innermost_initializer->outer) {

@@ -3,6 +3,7 @@
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
+#include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
 #include <signal.h>
@@ -18,7 +19,7 @@
 long any_syscall(long, long, long, long, long, long, long) __asm__("syscall");
 
 // These have the same numbers on every processor, and older headers lack them.
-enum { PIDFD_SEND_SIGNAL = 424, IO_URING_SETUP = 425, CLONE3 = 435 };
+enum { PIDFD_SEND_SIGNAL = 424, IO_URING_SETUP = 425, CLONE3 = 435, OPENAT2 = 437 };
 
 static bool refuses(long number, const long words[6]) {
   switch (number) {
@@ -33,8 +34,9 @@ static bool refuses(long number, const long words[6]) {
   case SYS_rt_sigqueueinfo: return stillwater_refuses_signal((int)words[0], (int)words[1]);
   case SYS_rt_tgsigqueueinfo: return stillwater_refuses_signal((int)words[0], (int)words[2]);
   case PIDFD_SEND_SIGNAL: return stillwater_refuses(StillwaterWayOutSignal, "a signal through a pidfd");
+  case OPENAT2:
   case IO_URING_SETUP:
-    // A ring would do its work unseen. Programs take this answer for an older kernel, and use `epoll`.
+    // These would do their work unseen. Programs take this answer for an older kernel, and use `openat` or `epoll`.
     errno = ENOSYS;
     return true;
   default: return false;
@@ -70,6 +72,42 @@ static bool redirect(long number, const long words[6], long *result) {
   return true;
 }
 
+/// The function of ours that takes the same arguments as a system call on files, or null.
+static const char *file_function(long number) {
+#define SAME(name) case SYS_##name: return #name;
+  switch (number) {
+#if defined(SYS_open)
+  SAME(open) SAME(creat) SAME(stat) SAME(lstat) SAME(access) SAME(mkdir) SAME(rmdir) SAME(link) SAME(symlink)
+  SAME(unlink) SAME(rename) SAME(readlink) SAME(chmod) SAME(chown) SAME(lchown) SAME(utime) SAME(utimes) SAME(mknod)
+#endif
+  SAME(openat) SAME(close) SAME(read) SAME(pread64) SAME(pwrite64) SAME(fstat) SAME(statx) SAME(mkdirat) SAME(mknodat)
+  SAME(linkat) SAME(symlinkat) SAME(unlinkat) SAME(renameat) SAME(renameat2) SAME(readlinkat) SAME(chdir) SAME(fchdir)
+  SAME(fchmod) SAME(fchown) SAME(fchownat) SAME(utimensat) SAME(truncate) SAME(ftruncate) SAME(fsync) SAME(fdatasync)
+  SAME(setxattr) SAME(lsetxattr) SAME(fsetxattr) SAME(removexattr) SAME(lremovexattr) SAME(fremovexattr) SAME(chroot)
+  SAME(mount) SAME(umount2) SAME(inotify_add_watch) SAME(fchmodat) SAME(faccessat)
+  case SYS_newfstatat: return "fstatat";
+  default: return NULL;
+  }
+}
+
+static bool redirect_to_disk(long number, const long words[6], long *result) {
+  if (number == SYS_getdents64 && stillwater_is_on_disk((int)words[0])) {
+    *result = stillwater_return(ASK(disk, refuse, "getdents64"));
+    return true;
+  }
+  const char *name = file_function(number);
+  if (!name) return false;
+  int (*function)(long, long, long, long, long);
+  {
+    PAUSE_CAPTURE;
+    function = dlsym(RTLD_DEFAULT, name);
+  }
+  // Only the functions of these two have flags.
+  bool hasNoFlags = number == SYS_fchmodat || number == SYS_faccessat;
+  *result = function(words[0], words[1], words[2], hasNoFlags ? 0 : words[3], words[4]);
+  return true;
+}
+
 /// Returns whether the run has taken the call.
 static bool capture(long number, const long words[6], uintptr_t caller, long *result) {
   if (number == SYS_futex) {
@@ -79,7 +117,7 @@ static bool capture(long number, const long words[6], uintptr_t caller, long *re
   }
   *result = number == SYS_getrandom ? words[1] : -1;
   if (number == SYS_getrandom) return stillwater_answer_random((void *)words[0], words[1]);
-  return refuses(number, words) || redirect(number, words, result);
+  return refuses(number, words) || redirect(number, words, result) || redirect_to_disk(number, words, result);
 }
 
 // Threads call these as they end, when a sanitizer has let go of them already.

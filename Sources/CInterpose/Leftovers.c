@@ -37,8 +37,8 @@ void stillwater_excuse_leak(const void *object) {}
 #endif
 
 #if defined(__linux__)
-void stillwater_disconnect_stream(void *stream) {
-  fflush(stream);
+void stillwater_disconnect_stream(void *stream, bool flushes) {
+  if (flushes) fflush(stream);
   ((FILE *)stream)->_fileno = -1;
 }
 #endif

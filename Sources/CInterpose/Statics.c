@@ -15,6 +15,14 @@ UNSEEN void stillwater_copy_bytes(void *to, const void *from, uintptr_t size) {
   for (uintptr_t index = 0; index < size; index++) FIELD(char, to, index) = FIELD(char, from, index);
 }
 
+UNSEEN void stillwater_swap_bytes(void *left, void *right, uintptr_t size) {
+  for (uintptr_t index = 0; index < size; index++) {
+    char byte = FIELD(char, left, index);
+    FIELD(char, left, index) = FIELD(char, right, index);
+    FIELD(char, right, index) = byte;
+  }
+}
+
 #if STILLWATER_INTERPOSED
 
 #include <limits.h>

@@ -17,7 +17,7 @@ extension Leftover {
     // A test may have redirected its output, which the whole process goes on using.
     isStillThere = { descriptor.number > STDERR_FILENO && descriptor.isStillOpen }
     giveBack = {
-      stream.map(stillwater_disconnect_stream)
+      if let stream { stillwater_disconnect_stream(stream, true) }
       close(descriptor.number)
     }
   }

@@ -11,6 +11,7 @@ package enum Models {
     guard Callouts.areFound else { return "a run loop's timers are not laid out as expected." }
     stillwater_install_boundary_hooks(.all)
     stillwater_install_descriptor_hooks(.all)
+    stillwater_install_disk_hooks(.all)
     stillwater_install_dispatch_hooks(.all)
     stillwater_install_random_hooks(.all)
     stillwater_install_run_loop_hooks(.all)

@@ -46,6 +46,8 @@ package struct Decision {
     case liberty
     /// Whether the agent is held up from now on, for as long as the drift allows (pick one).
     case pause
+    /// Whether a fault that the test has allowed strikes now (pick one). The option's `code` names the fault.
+    case fault
   }
 
   package let kind: Kind
@@ -56,7 +58,7 @@ package struct Decision {
   package let moment: Moment
   /// Set if the decision comes in the middle of synchronous code.
   package var point: Point?
-  /// For a value or a liberty, how many of that kind the agent has had, this one included.
+  /// For a value, a liberty or a fault, how many of that kind the agent has had, this one included.
   package var ordinal: Int32 = 0
 
   package init(_ kind: Kind, count: Int, options: Options, at moment: Moment) {
@@ -76,5 +78,5 @@ package struct Decision {
 }
 
 extension Decision.Kind {
-  var hasOrdinal: Bool { self == .value || self == .liberty }
+  var hasOrdinal: Bool { self == .value || self == .liberty || self == .fault }
 }

@@ -199,6 +199,7 @@ void stillwater_set_lead(int64_t nanoseconds);
 // returns a `bool` says whether it took the call, unless it is a wait.
 #include "StillwaterBoundaryHooks.h"
 #include "StillwaterDescriptorHooks.h"
+#include "StillwaterDiskHooks.h"
 #include "StillwaterDispatchHooks.h"
 #include "StillwaterLockHooks.h"
 #include "StillwaterPointHooks.h"

@@ -22,6 +22,10 @@ typedef struct {
   void (*refuse)(void *run, StillwaterWayOut way, const char *subject);
   /// Foundation asks if a file can be executed. Returns whether it does so to start a `Process`.
   bool (*isLaunchingProcess)(void *run);
+  /// Writes the numeric address of the run's host with this name, and returns whether there is one.
+  bool (*findHost)(void *run, const char *name, char *address, intptr_t size);
+  /// The same for the name of the host at an address, or with none, of the caller's.
+  bool (*nameHost)(void *run, const char *_Nullable address, char *name, intptr_t size);
 } StillwaterBoundaryHooks;
 
 void stillwater_install_boundary_hooks(StillwaterBoundaryHooks hooks);

@@ -4,9 +4,10 @@
 
 /// Is given an address in the executable, and one in each shared library.
 void stillwater_visit_images(__attribute__((noescape)) void (^visit)(uintptr_t address));
-/// These two are hidden from a sanitizer, which counts its own padding into the size of a variable.
+/// These three are hidden from a sanitizer, which counts its own padding into the size of a variable.
 bool stillwater_has_same_bytes(const void *left, const void *right, uintptr_t size);
 void stillwater_copy_bytes(void *to, const void *from, uintptr_t size);
+void stillwater_swap_bytes(void *left, void *right, uintptr_t size);
 /// Reads memory that may not be mapped. Returns false if it is not.
 bool stillwater_read(void *copy, uintptr_t address, uintptr_t size);
 /// Deletes the keys for thread-specific data that the initializers of fresh statics have made.

@@ -32,7 +32,8 @@ final class Hunt {
     progress = Progress(of: body.settings, following: plan)
   }
 
-  func perform() async -> Explorer.Outcome {
+  /// Returns `nil` if another process is to finish the search.
+  func perform() async -> Explorer.Outcome? {
     defer { progress.finish() }
     let deadline = plan.time.map {
       DispatchTime.now().uptimeNanoseconds + UInt64($0.saturatedNanoseconds)
@@ -46,7 +47,7 @@ final class Hunt {
     var outcome = Explorer.Outcome()
     while true {
       switch await supervisor.nextLeg(request) {
-      case .leave: return outcome
+      case .leave: return nil
       case .conclude(let tally): return concluding(outcome, with: tally)
       case .leg(let runs, let deadline, let showsProgress):
         let leg = await perform(runs, until: deadline, showingProgress: showsProgress)
@@ -104,6 +105,7 @@ final class Hunt {
   private func concluding(_ last: Explorer.Outcome, with tally: Tally) -> Explorer.Outcome {
     var outcome = last
     outcome.runs = tally.runs
+    if tally.hasChangedFiles { body.settings.realDisk.hasChangingRuns = true }
     (outcome.coverage.notes, outcome.coverage.warnings) = (
       last.coverage.notes + tally.notes(withTimes: body.settings.adoption == nil), tally.warnings
     )

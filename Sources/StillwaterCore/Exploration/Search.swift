@@ -59,12 +59,34 @@ package final class Search: @unchecked Sendable {
     if settings.hasFreshStatics { settings.statics = FreshStatics() }
     defer { settings.statics = nil }
     if let token = plan.token {
+      settings.realDisk.isForReplay = true
       var outcome = await Ladder(for: token, of: body, plan: plan).climb()
       outcome.orderings = 1
+      if options.supervisor?.tokenToConfirm == nil { await updateRealDisk() }
       return outcome
     }
-    let outcome = await Hunt(in: body, following: plan, under: options.supervisor).perform()
-    guard let supervisor = options.supervisor, !settings.wantsRealRun else { return outcome }
-    return await Confirmation(by: supervisor, settings: settings, plan: plan).review(outcome)
+    guard var outcome = await Hunt(in: body, following: plan, under: options.supervisor).perform()
+    else {
+      return Explorer.Outcome()
+    }
+    // The test is about to be run for real.
+    guard !settings.wantsRealRun || settings.scope == .closure else { return outcome }
+    if let supervisor = options.supervisor {
+      outcome = await Confirmation(by: supervisor, settings: settings, plan: plan).review(outcome)
+    }
+    // Another process has the failure to report, and so the disk to update.
+    if outcome.runs > 0 { await updateRealDisk() }
+    return outcome
+  }
+
+  /// Leaves the real disk as one run in the plain order would have.
+  private func updateRealDisk() async {
+    let disk = body.settings.realDisk
+    if disk.hasChangingRuns && !disk.hasHadPlainRun && !Task.isCancelled {
+      _ = await body.run(under: Replay(), RunConditions(), for: .reduction)
+    }
+    guard let commit = disk.commit.take() else { return }
+    body.settings.hasRealEffects = true
+    commit()
   }
 }

@@ -7,6 +7,7 @@ package struct Tally: Codable, Sendable {
   private(set) var runs: Int = 0
   private(set) var goals: Goals = Goals()
   private(set) var blindSpots: BlindSpots = []
+  private(set) var hasChangedFiles: Bool = false
   private var knownRaces: Set<String> = []
   /// Two deadlines, the earlier first.
   private var nearMiss: [Int64]?
@@ -15,6 +16,7 @@ package struct Tally: Codable, Sendable {
 
   init(of series: RunSeries, with settings: RunSettings) {
     (runs, goals, knownRaces) = (series.count, settings.goals, settings.knownRaces.seen)
+    hasChangedFiles = settings.realDisk.hasChangingRuns
     // What one agent does alone hides no race.
     blindSpots = series.hadAlternatives ? series.sharing?.blindSpots ?? [] : []
     nearMiss = series.nearMiss.map { [$0.earlier, $0.later] }
@@ -22,6 +24,7 @@ package struct Tally: Codable, Sendable {
 
   mutating func merge(_ other: Tally) {
     runs += other.runs
+    hasChangedFiles = hasChangedFiles || other.hasChangedFiles
     goals.merge(other.goals)
     blindSpots.formUnion(other.blindSpots)
     knownRaces.formUnion(other.knownRaces)

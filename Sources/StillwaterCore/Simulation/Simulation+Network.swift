@@ -3,7 +3,7 @@ import StillwaterRuntime
 
 @available(Stillwater 1, *)
 extension Simulation {
-  /// The network between the TCP sockets that a run opens. It needs interposition.
+  /// The network between the sockets that a run opens. It needs interposition.
   public struct Network: Sendable {
     fileprivate let timeline: Timeline
 
@@ -21,8 +21,56 @@ extension Simulation {
           return misuse(
             "A latency is zero or more, not \(newValue).", at: timeline.settings.location)
         }
-        timeline.network.latency = newValue.saturatedNanoseconds
+        timeline.network.latency = min(newValue.saturatedNanoseconds, Timeline.endOfTime)
       }
+    }
+
+    /// The most that a search adds to the latency of each delivery. It is zero at first, and `simulate` adds nothing.
+    public var jitter: Duration {
+      get {
+        isAvailable("jitter", at: timeline.settings.location)
+          ? .nanoseconds(timeline.network.jitter) : .zero
+      }
+      nonmutating set {
+        guard isAvailable("jitter", at: timeline.settings.location) else { return }
+        guard newValue >= .zero else {
+          return misuse("Jitter is zero or more, not \(newValue).", at: timeline.settings.location)
+        }
+        timeline.network.jitter = min(newValue.saturatedNanoseconds, Timeline.endOfTime)
+      }
+    }
+
+    /// Lets nothing pass between two sets of hosts, until `heal()`. TCP holds its bytes, and datagrams are lost.
+    ///
+    /// With `oneWay`, only what `hosts` send is stopped.
+    public func partition(
+      _ hosts: [Host], from others: [Host], oneWay: Bool = false,
+      fileID: String = #fileID, filePath: String = #filePath, line: Int = #line
+    ) {
+      let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
+      guard isAvailable("partition(_:from:)", at: location) else { return }
+      guard !hosts.isEmpty, !others.isEmpty, !hosts.contains(where: others.contains) else {
+        return misuse(
+          "A partition needs at least one host on each side, and none on both.", at: location)
+      }
+      guard (hosts + others).allSatisfy({ $0.timeline.allows("A host", at: location) }) else {
+        return
+      }
+      let names = [hosts, others].map { listed($0.map(\.name)) }
+      timeline.note(
+        oneWay
+          ? "stops what goes from \(names[0]) to \(names[1])"
+          : "partitions \(names[0]) from \(names[1])", at: location)
+      timeline.network.partition(
+        hosts.compactMap(\.machine), from: others.compactMap(\.machine), bothWays: !oneWay)
+    }
+
+    /// Ends every partition. What TCP has held is delivered, in order.
+    public func heal(fileID: String = #fileID, filePath: String = #filePath, line: Int = #line) {
+      let location = SourceLine(fileID: fileID, filePath: filePath, line: line)
+      guard isAvailable("heal()", at: location) else { return }
+      timeline.note("heals the network", at: location)
+      timeline.network.heal()
     }
 
     /// Holds all traffic to and from the listener at `port`, until `heal(port:)`.
@@ -79,6 +127,6 @@ extension Simulation {
     }
   }
 
-  /// Latency, partitions and resets for the run's TCP connections.
+  /// Latency, partitions and resets for the run's sockets.
   public var network: Network { Network(timeline: timeline) }
 }

@@ -177,6 +177,18 @@ public final class Simulation: Sendable {
     return try await RealWork(on: timeline, work).value()
   }
 
+  /// The same for synchronous work. Without this form, Swift takes a closure with a capture list for the blocking one.
+  @_disfavoredOverload
+  public func outside<Value: Sendable>(
+    isolation: isolated (any Actor)? = #isolation,
+    fileID: String = #fileID, filePath: String = #filePath, line: Int = #line,
+    _ work: @escaping @Sendable () throws -> Value
+  ) async throws -> Value {
+    try await outside(fileID: fileID, filePath: filePath, line: line) { () async throws in
+      try work()
+    }
+  }
+
   /// Blocks while real work runs on a real thread. Virtual time stands still, and the main actor is
   /// free meanwhile.
   @available(*, noasync)

@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 
 /// Where a task's body comes from.
 @available(Stillwater 1, *)
@@ -43,6 +44,7 @@ extension Exchange {
     row = RequestRow(for: label, in: timeline)
     // A step of its own, so that requests that are under way together arrive in any order.
     schedule(name: label) { [self, row] in
+      guard !losesConnection("before the request arrives") else { return }
       row?.arrive()
       take(server.answer(requestAt: index, in: timeline), for: row)
     }
@@ -117,11 +119,26 @@ extension Exchange {
   private func take(_ answer: StubServer.Answer, for row: RequestRow?) {
     switch answer {
     case .response(let response):
+      guard !losesConnection("before the reply arrives") else { return }
       let reply: Reply = response.reply(in: timeline, for: row)
       proceed { [self] in receive(reply) }
     case .closure(let respond, let request, let location):
       proceed { [self] in call(respond, with: request, at: location) }
     }
+  }
+
+  /// Lets the search fail the request, if the test has allowed that.
+  private func losesConnection(_ moment: String) -> Bool {
+    guard let timeline, timeline.isCurrent else { return false }
+    var isLost = false
+    withoutCapture {
+      isLost = timeline.handle.meetsFault(
+        .requestFailure, named: moment, deed: "loses its connection \(moment)")
+    }
+    if isLost {
+      proceed { [self] in fail(.networkConnectionLost, "The network connection was lost.") }
+    }
+    return isLost
   }
 
   private func call(

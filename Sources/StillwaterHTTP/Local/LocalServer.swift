@@ -8,14 +8,18 @@ struct LocalServer: Sendable {
   private let host: String
   private let port: UInt16
 
-  /// `nil` unless `url` names a port of the run's, on this machine. Call it on the timeline.
+  /// `nil` unless `url` names a host of the run's, or a port of the run's on this machine. Call it on the timeline.
   init?(at url: URL?, in timeline: Timeline) {
     guard let url, url.scheme?.lowercased() == "http", let host: String = url.host?.lowercased(),
-      ["localhost", "::1", "0.0.0.0"].contains(host) || host.wholeMatch(of: /127[.\d]+/) != nil,
-      let port: UInt16 = UInt16(exactly: url.port ?? 80),
-      timeline.network.owns(port: port)
+      let port: UInt16 = UInt16(exactly: url.port ?? 80)
     else { return nil }
-    (self.host, self.port) = (host, port)
+    let named = timeline.handle.hosts?.all.first {
+      $0.name.lowercased() == host || $0.address == host
+    }
+    let isLocal =
+      ["localhost", "::1", "0.0.0.0"].contains(host) || host.wholeMatch(of: /127[.\d]+/) != nil
+    guard named != nil || (isLocal && timeline.network.owns(port: port)) else { return nil }
+    (self.host, self.port) = (named?.address ?? host, port)
   }
 
   @Sendable func respond(to request: StubRequest) async throws -> StubResponse {

@@ -45,7 +45,7 @@ package final class Agent {
   /// How far the agent has got.
   var moment: Moment
   /// A hash of `id` and the number of jobs begun, from which the agent's deputies get their names.
-  var jobID: StableID
+  package internal(set) var jobID: StableID
   /// The code of its job, and that of the point at which it was last interrupted.
   var code: (job: StableID, point: StableID) = (.root, .root)
   var childCount: Int = 0
@@ -63,12 +63,18 @@ package final class Agent {
   package private(set) var lane: Lane?
   private var outerLanes: [Lane] = []
 
+  /// The life of the host that the agent runs on. It is `nil` for the test's own work.
+  package internal(set) var boot: Boot?
+  /// The same for the agents and timers that it makes. See `Scheduler.acting(for:_:)`.
+  var bootOfNewWork: Boot?
+
   /// Set while the agent is blocked with a deadline.
   var timeout: Alarm?
 
   // A run may have a million agents, so the small fields are together, where they need no padding.
   var valueCount: Int32 = 0
   var libertyCount: Int32 = 0
+  var faultCount: Int32 = 0
   var signalCount: Int32 = 0
   package internal(set) var state: State = .suspended
   /// Whether the agent only evaluates a polled condition, and so gives no reason to poll again.

@@ -50,6 +50,7 @@ struct Genealogy {
       parent: owner.parent,
       isObserving: owner.isObserving)
     deputy.isGuest = owner.isGuest
+    if let boot = owner.boot { (deputy.boot, deputy.bootOfNewWork) = (boot, boot) }
     deputy.staticScopeDepth = min(1, owner.staticScopeDepth)
     return deputy
   }

@@ -33,4 +33,11 @@ package protocol CancellableWork: Work {
 
   /// The work of the step that cancels this, which runs its cancellation handlers.
   func makeCancellation() -> any Work
+
+  /// Whether the cancellation is aimed at the code that `agent` runs.
+  func isAimed(at agent: Agent) -> Bool
+}
+
+extension CancellableWork {
+  package func isAimed(at agent: Agent) -> Bool { self.agent === agent }
 }

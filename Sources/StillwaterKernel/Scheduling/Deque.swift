@@ -7,7 +7,7 @@ package struct Deque<Element> {
   package init() {}
 
   var count: Int { storage.count - head }
-  var isEmpty: Bool { count == 0 }
+  package var isEmpty: Bool { count == 0 }
   package var first: Element? { isEmpty ? nil : storage[head] }
   var elements: ArraySlice<Element> { storage[head...] }
 

@@ -43,7 +43,7 @@ package final class Picker {
     cancellable.append(work)
   }
 
-  package func mayCancel(_ agent: Agent) -> Bool { cancellable.contains { $0.agent === agent } }
+  package func mayCancel(_ agent: Agent) -> Bool { cancellable.contains { $0.isAimed(at: agent) } }
 
   /// Has a ready agent go next, unless a point has picked another.
   package func favour(_ agent: Agent) {
@@ -70,6 +70,18 @@ package final class Picker {
     let wasForced = wasForced
     defer { self.wasForced = wasForced }
     return ask(.liberty, count, at: agent.moment, ordinal: agent.libertyCount)
+  }
+
+  /// Whether the fault called `name` strikes the agent now. It shifts no other decision's name either.
+  package func pickFault(_ name: StableID, for agent: Agent) -> Bool {
+    agent.faultCount &+= 1
+    let wasForced = wasForced
+    defer { self.wasForced = wasForced }
+    var option = Option(agent)
+    option.code = name
+    return withUnsafePointer(to: option) {
+      ask(.fault, 2, Options(start: $0, count: 1), at: agent.moment, ordinal: agent.faultCount) == 1
+    }
   }
 
   /// Whether an agent is held up, at a point or as it is picked.

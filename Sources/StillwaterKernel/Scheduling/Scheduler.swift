@@ -15,6 +15,7 @@ package final class Scheduler {
   /// Is asked about each agent that is picked. One that it holds back is not ready until `releaseHeldBack()`.
   package var holdsBack: ((Agent) -> Bool)?
   package private(set) var heldBack: [Agent] = []
+  package private(set) lazy var gate: BootGate = BootGate(in: self)
 
   /// The agent whose code is executing. It is `nil` between steps, and while that agent is parked.
   package private(set) var current: Agent?
@@ -28,6 +29,7 @@ package final class Scheduler {
   /// Grows with each interruption, which only cuts one step in two.
   private var stepLimit: Int
   private var newestResource: ResourceID = 0
+  private var bootBetweenSteps: Boot?
   private var genealogy: Genealogy = Genealogy()
   private var yields: Streak = Streak(limit: Scheduler.yieldStreak)
 
@@ -63,6 +65,18 @@ package final class Scheduler {
 
   // MARK: - New agents and resources
 
+  /// The boot that an agent or a timer belongs to if it is made now.
+  package var bootOfNewWork: Boot? { current.map(\.bootOfNewWork) ?? bootBetweenSteps }
+
+  /// Gives the agents and timers that `body` makes to `boot`, or with `nil`, to the test.
+  package func acting<Result>(for boot: Boot?, _ body: () -> Result) -> Result {
+    let (agent, outer) = (current, bootOfNewWork)
+    let set = { if let agent { agent.bootOfNewWork = $0 } else { self.bootBetweenSteps = $0 } }
+    set(boot)
+    defer { set(outer) }
+    return body()
+  }
+
   /// Makes a suspended agent, as a child of the current one.
   package func spawn(_ work: any Work, asGuest: Bool = false) -> Agent {
     let agent = asGuest ? spawnGuest() : spawnUnassigned()
@@ -72,7 +86,9 @@ package final class Scheduler {
 
   /// Makes an agent for work that cannot exist before its agent does. `assign` must follow.
   package func spawnUnassigned() -> Agent {
-    introduce(genealogy.child(of: current))
+    let agent = genealogy.child(of: current)
+    if let boot = bootOfNewWork, !agent.isGuest { (agent.boot, agent.bootOfNewWork) = (boot, boot) }
+    return introduce(agent)
   }
 
   /// The same, for work that is not the run's own.
@@ -310,7 +326,11 @@ package final class Scheduler {
   /// Drops the blocks that wait on a lane. None of them has begun.
   package func discardWaiting(on lane: Lane, where isDropped: (Agent) -> Bool) {
     for agent in lane.takeWaiting(where: isDropped) {
-      agent.work?.discard()
+      if let work = agent.work, let boot = agent.boot, boot.hasCrashed {
+        boot.remains.append(work)
+      } else {
+        agent.work?.discard()
+      }
       finish(agent)
     }
   }
@@ -340,6 +360,7 @@ package final class Scheduler {
       _ = picker.ready.remove(at: index)
       return
     }
+    if agent.boot != nil && gate.withdraw(agent) { return }
     check(
       heldBack.contains { $0 === agent }, "a \(agent.state) agent was missing from the ready list")
     heldBack.removeAll { $0 === agent }
@@ -362,6 +383,7 @@ package final class Scheduler {
     // A pick may turn out to have to wait, and then there is another.
     while !isStopped, let agent = picker.takeAgent() {
       events.detail(.take(agent.id))
+      if let boot = agent.boot, gate.stops(agent, of: boot) { continue }
       if holdsBack?(agent) == true {
         heldBack.append(agent)
         continue

@@ -17,7 +17,10 @@ package final class DelayedPost: VirtualTimer {
       guard scheduler.readyCount > 0 || scheduler.clock.hasDueTimer else { return post() }
       let due = DueTimers(on: lane)
       lane.dueTimers = due
-      scheduler.post(scheduler.spawn(due, actingFor: agent))
+      let carrier = scheduler.spawn(due, actingFor: agent)
+      // Blocks of other hosts may join these, so no crash or pause may stop it.
+      (carrier.boot, carrier.bootOfNewWork) = (nil, nil)
+      scheduler.post(carrier)
     }
     lane.dueTimers?.posts.append(self)
   }

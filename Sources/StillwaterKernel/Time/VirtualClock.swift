@@ -8,6 +8,8 @@ package final class VirtualClock {
   package private(set) var now: Int64 = 0
   /// The first two deadlines that were so close that, for real, either timer might have come first.
   package private(set) var nearMiss: (earlier: Int64, later: Int64)?
+  /// Is given each timer that is set, and returns the one to keep in its place.
+  package var wrap: ((any VirtualTimer) -> any VirtualTimer)?
   private var lastAdvance: Int64 = 0
   private var timers: TimerHeap<any VirtualTimer> = TimerHeap()
 
@@ -36,7 +38,7 @@ package final class VirtualClock {
   /// Fires `timer` at `deadline`, or at once if that has passed.
   package func add(_ timer: any VirtualTimer, at deadline: Int64) {
     if deadline > now {
-      timers.insert(timer, deadline: deadline)
+      timers.insert(wrap?(timer) ?? timer, deadline: deadline)
     } else {
       timer.fire(inPlace: false)
     }

@@ -119,6 +119,19 @@ final class DescriptorModel: Model {
 
   func noticeUnseenChanges() -> Bool { waits.review() }
 
+  func hostsDidChange(_ event: HostEvent) {
+    guard case .crashed(_, let boot?, let crash) = event else { return }
+    waits.forget(boot)
+    for file in table.files where file.boot === boot {
+      if crash != .kill { file.vanish() }
+      for descriptor in file.descriptors where self[descriptor] === file {
+        if let stream = file.standardStream.take() { stillwater_disconnect_stream(stream, false) }
+        _ = try? closeNow(descriptor)
+      }
+    }
+    waits.review()
+  }
+
   func runDidEnd() {
     let orphans = waits.filesOfDroppedSteps
     let lent = run.modelIfUsed(ThreadLoans.self)?.files ?? []

@@ -7,6 +7,7 @@ import StillwaterRuntime
 final class DescriptorWaits: ModelBase {
   private struct Waiter {
     let list: WaitList
+    let boot: Boot?
     let files: [OpenFile]
     let isReady: () -> Bool
   }
@@ -21,7 +22,7 @@ final class DescriptorWaits: ModelBase {
   }
 
   var advice: String? {
-    guard !waiters.isEmpty else { return nil }
+    guard waiters.contains(where: { $0.boot == nil }) else { return nil }
     if waiters.contains(where: { $0.files.contains(where: \.isClosing) }) {
       return """
         Closing a descriptor does not end a call that waits on it, here or on Linux. Call \
@@ -44,7 +45,7 @@ final class DescriptorWaits: ModelBase {
     review()
     let list: WaitList = run.makeWaitList(named: .computed(what))
     let worker = run.callingThread
-    waiters.append(Waiter(list: list, files: files, isReady: isReady))
+    waiters.append(Waiter(list: list, boot: run.boot, files: files, isReady: isReady))
     let wasWoken = run.wait(in: list, until: deadline)
     waiters.removeAll { $0.list === list }
     guard worker?.isAbandoned != true else {
@@ -78,6 +79,11 @@ final class DescriptorWaits: ModelBase {
     }
     observers = observers.filter { look in look() }
     return run.wakeCount != ticket
+  }
+
+  /// The steps of a host that has crashed never return from their waits.
+  func forget(_ boot: Boot) {
+    waiters.removeAll { $0.boot === boot }
   }
 
   func removeAll() {

@@ -2,7 +2,7 @@ import CInterpose
 import Glibc
 import StillwaterRuntime
 
-/// A descriptor that a run uses, and has no model of. Most are files, and their calls are real. This
+/// A descriptor that a run uses, and has no model of. Its calls are real. This
 /// picks out those that would leave the run, end the process or not repeat.
 struct ForeignDescriptor {
   /// `/dev/random` and `/dev/urandom`.
@@ -22,7 +22,6 @@ struct ForeignDescriptor {
   var leadsOutside: Bool {
     guard file.type == S_IFSOCK else { return false }
     // A service manager or a test runner may have made the process's own output a socket.
-    let isStandard = (0...STDERR_FILENO).contains { FileIdentity(of: $0) == file }
     return !isStandard && !isPairWithinProcess
       && run.modelIfUsed(Network.self)?.isRealCaller(file) != true
   }
@@ -34,6 +33,7 @@ struct ForeignDescriptor {
     }
     if leadsOutside { throw refusingUse(toWrite: message.isWrite) }
     guard message.isWrite else { return readRandom(into: message) }
+    noteWrite()
     guard file.type == S_IFIFO, Readiness.real(descriptor, asking: []).contains(.error) else {
       return nil
     }
@@ -55,6 +55,13 @@ struct ForeignDescriptor {
     let own = address(by: getsockname) ?? "no address"
     return refusing(.outsideSocket(peer.map { "it leads to \($0)" } ?? "it is at \(own)"))
   }
+
+  /// A file that was opened before the run is real, so the search has to say that it has not seen all.
+  func noteWrite() {
+    if file.type == S_IFREG && descriptor > STDERR_FILENO && !isStandard { run.noteRealEffect() }
+  }
+
+  private var isStandard: Bool { (0...STDERR_FILENO).contains { FileIdentity(of: $0) == file } }
 
   private var isForDatagrams: Bool {
     SocketOptions.read(SO_TYPE, of: descriptor) == Int32(SOCK_DGRAM.rawValue)

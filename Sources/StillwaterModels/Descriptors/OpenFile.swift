@@ -25,11 +25,13 @@ class OpenFile {
   var standardStream: UnsafeMutableRawPointer?
   /// Names the calls that opened it.
   let origin: StableID = Place.here.site
+  /// The life of the host that has opened it, or `nil` for the test itself.
+  let boot: Boot?
   private let kindName: String
 
   init(named name: String, in run: RunHandle) {
     kindName = name
-    self.run = run
+    (self.run, boot) = (run, run.boot)
   }
 
   final var descriptor: Int32 { descriptors.first ?? -1 }
@@ -85,6 +87,9 @@ class OpenFile {
     defer { _ = fcntl(descriptor, F_SETFL, flags) }
     return try call()
   }
+
+  /// Its host has lost power, so the closing that follows must tell no other.
+  func vanish() {}
 
   /// Its last descriptor is about to be closed.
   func willClose() {}

@@ -78,7 +78,7 @@ final class GroupModel: ModelBase, Model {
     let dropped = exchange(&notifications, with: [:])
     for (agent, block) in dropped.values.joined().sorted(by: { $0.agent.number < $1.agent.number })
     {
-      block.discard()
+      if agent.boot == nil { block.discard() }
       run.withdraw(agent)
     }
     for group in dropped.keys { stillwater_object_release(group) }

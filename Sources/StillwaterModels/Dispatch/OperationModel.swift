@@ -6,7 +6,7 @@ import StillwaterRuntime
 /// An `OperationQueue` tells Dispatch nothing about an operation that is not ready. But it makes a
 /// work item for each as it is added, and that item's group empties once it has run.
 final class OperationModel: ModelBase, Model {
-  private var added: [(group: UnsafeMutableRawPointer, place: Place)] = []
+  private var added: [(group: UnsafeMutableRawPointer, place: Place, isOfHost: Bool)] = []
 
   private var isAwaited: Bool = false
 
@@ -15,7 +15,7 @@ final class OperationModel: ModelBase, Model {
   }
 
   var neverRan: [Party] {
-    added.filter { !stillwater_group_is_empty($0.group) }
+    added.filter { !$0.isOfHost && !stillwater_group_is_empty($0.group) }
       .map { Party(name: "an operation", state: "never ran", place: $0.place) }
   }
 
@@ -37,7 +37,7 @@ final class OperationModel: ModelBase, Model {
   }
 
   func dropPendingWork() {
-    for (group, _) in added { stillwater_object_release(group) }
+    for (group, _, _) in added { stillwater_object_release(group) }
     added = []
   }
 
@@ -46,6 +46,6 @@ final class OperationModel: ModelBase, Model {
     guard Toolchain.isInFoundation(code), let group = stillwater_work_item_group(item)
     else { return }
     stillwater_object_retain(group)
-    added.append((group, .queued(stillwater_calling_frames())))
+    added.append((group, .queued(stillwater_calling_frames()), run.boot != nil))
   }
 }

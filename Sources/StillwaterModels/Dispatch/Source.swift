@@ -6,6 +6,8 @@ import StillwaterRuntime
 /// handler, so it does nothing.
 final class Source {
   let belongsToProcess: Bool
+  /// The life of the host that has made it, whoever brings its events about.
+  let boot: Boot?
   let handle: UInt
   private(set) var hasBeenActivated: Bool = false
 
@@ -34,11 +36,11 @@ final class Source {
   ) {
     (self.handle, self.watch) = (handle, watch)
     (self.real, self.kind, self.run) = (real, kind, run)
-    belongsToProcess = run.process.ownsCallersWork
+    (belongsToProcess, boot) = (run.process.ownsCallersWork, run.boot)
     origin = .queued(stillwater_calling_frames())
     watch?.onChange { [weak self] in
       self?.queueEvent()
-      return self?.isCancelled == false
+      return self?.isCancelled == false && self?.boot?.hasCrashed != true
     }
   }
 
@@ -117,7 +119,7 @@ final class Source {
       ) { [self] in if timer.isLive { fire() } }
     }
     self.timer = timer
-    run.setTimer(timer, at: nextFiring)
+    run.acting(for: boot) { run.setTimer(timer, at: nextFiring) }
   }
 
   private func fire() {
@@ -182,9 +184,9 @@ final class Source {
   }
 
   private func post(_ work: @escaping () -> Void) {
-    guard let lane else { return }
+    guard let lane, boot?.hasCrashed != true else { return }
     let event = ClosureWork(name: "source on \(lane.name)", place: origin, work)
-    let agent = run.spawn(event, asGuest: belongsToProcess)
+    let agent = run.acting(for: boot) { run.spawn(event, asGuest: belongsToProcess) }
     run.postBlock(agent, to: .begin(on: lane))
   }
 

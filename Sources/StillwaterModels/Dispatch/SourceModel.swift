@@ -35,7 +35,9 @@ final class SourceModel: Model {
 
   /// Returns false if the signal is to be sent for real, since the process handles or ignores it.
   func raise(_ signal: Int32) -> Bool {
-    let active = listeners[signal, default: []].filter(\.hasBeenActivated)
+    let active = listeners[signal, default: []].filter {
+      $0.hasBeenActivated && $0.boot === run.boot
+    }
     if active.isEmpty && stillwater_is_fatal_signal(signal) {
       let name = "signal \(signal) (\(String(cString: strsignal(signal))))"
       run.stop(
@@ -51,7 +53,7 @@ final class SourceModel: Model {
   }
 
   func dropPendingWork() {
-    for source in sources.values { source.stop() }
+    for source in sources.values where source.boot == nil { source.stop() }
   }
 
   private func handBackProcessWork() {

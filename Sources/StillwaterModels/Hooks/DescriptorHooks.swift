@@ -14,28 +14,37 @@ extension StillwaterDescriptorHooks {
         guard !RunHandle(at: run).wasGivenUp else { return }
         DescriptorModel.ifUsed(in: RunHandle(at: run))?.noteCopy(copy, of: descriptor)
         RunHandle(at: run).modelIfUsed(FileLockModel.self)?.noteCopy(copy, of: descriptor)
-        notePlainFile(copy, stream: nil, in: run)
+        guard let opening = DiskModel.opening(descriptor, in: run) else {
+          return notePlainFile(copy, stream: nil, in: run)
+        }
+        RunHandle(at: run).model(DiskModel.self).openings.noteCopy(copy, of: opening)
       },
       close: { run, descriptor in
         call(in: run) { model throws(Errno) in try model.close(descriptor) }
       },
       plainFileOpened: { notePlainFile($1, stream: $2, in: $0) },
       lockFile: { run, descriptor, operation, range in
-        blockingHook(in: run) { run in
+        prepareToLock(descriptor, in: run)
+        // This kind of record lock belongs to the process, so it never waits for one of our steps.
+        if range != nil && [F_SETLK, F_SETLKW].contains(operation) { return STILLWATER_FORWARD }
+        return blockingHook(in: run) { run in
           result { () throws(Errno) in
             try run.model(FileLockModel.self).perform(operation, on: descriptor, range: range)
           }
         }
       },
-      watchesWrites: { file($1, in: $0) != nil || foreign($1, in: $0)?.leadsOutside == true },
+      watchesWrites: {
+        file($1, in: $0) != nil || DiskModel.opening($1, in: $0) != nil
+          || foreign($1, in: $0)?.leadsOutside == true
+      },
       refuses: { run, descriptor, name in
         if let foreign = foreign(descriptor, in: run), foreign.leadsOutside {
           _ = foreign.refusingUse(toWrite: true)
           return true
         }
-        // A Unix socket's bytes are the kernel's, but these calls could give it another address.
+        // A Unix socket's bytes are the kernel's.
         let (file, name) = (file(descriptor, in: run), String(cString: name))
-        guard file is Socket, !(file is UnixSocket) || name == "sendmmsg" else { return false }
+        guard file is Socket, !(file is UnixSocket) else { return false }
         RunHandle(at: run).refuse(.socketCall("`\(name)`"))
         return true
       },
@@ -81,12 +90,12 @@ extension StillwaterDescriptorHooks {
       },
       getAddress: { run, socket, buffer, ofPeer in
         result { () throws(Errno) in
-          try (file(socket, in: run) as? TCPSocket)?.getAddress(buffer, ofPeer: ofPeer)
+          try (file(socket, in: run) as? Socket)?.getAddress(buffer, ofPeer: ofPeer)
         }
       },
       getOption: { run, socket, level, name in
         guard level == SOL_SOCKET else { return STILLWATER_FORWARD }
-        return (file(socket, in: run) as? TCPSocket)?.option(name) ?? STILLWATER_FORWARD
+        return (file(socket, in: run) as? Socket)?.option(name) ?? STILLWATER_FORWARD
       },
       optionSet: { run, socket, level, name, value, size in
         let socket = file(socket, in: run) as? Socket
@@ -144,12 +153,13 @@ private func notePlainFile(
     if let file = file(descriptor, in: run) {
       file.standardStream = stream ?? file.standardStream
     } else {
-      RunHandle(at: run).model(PlainFiles.self).add(descriptor, stream: stream)
+      RunHandle(at: run).model(PlainFiles.self).add(
+        descriptor, stream: stream, isReal: DiskModel.opening(descriptor, in: run) == nil)
     }
   }
 }
 
-private func result(of call: () throws(Errno) -> Int?) -> StillwaterCallResult {
+func result(of call: () throws(Errno) -> Int?) -> StillwaterCallResult {
   do {
     return try keepingErrno { Result(catching: call) }.get() ?? STILLWATER_FORWARD
   } catch {
@@ -188,6 +198,12 @@ private func performPoll(
 private func performTransfer(_ transfer: StillwaterTransfer, in address: RunHandle.Address)
   -> StillwaterCallResult
 {
+  if !transfer.needsSocket && DiskModel.opening(transfer.descriptor, in: address) != nil {
+    return Message(transfer).parts.withUnsafeBufferPointer {
+      transferOnDisk(
+        $0, through: transfer.descriptor, at: nil, isWrite: transfer.isWrite, in: address)
+    }
+  }
   if transfer.isWrite, stillwater_has_threads_to_lend(),
     let written = wakeSharedLoop(with: transfer, in: RunHandle(at: address))
   {

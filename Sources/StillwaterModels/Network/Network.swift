@@ -1,75 +1,23 @@
 import Glibc
+import StillwaterKernel
 import StillwaterRuntime
 
 /// A run's own ports, and the connections between them.
 final class Network: Model, NetworkTraffic {
-  private static let clientPorts: ClosedRange<UInt16> = 40_001...60_999
-
+  var ports: Ports
   private let run: RunHandle
-  private var bound: [TCPSocket] = []
   private var unixSockets: [UnixSocket] = []
-  private var udpSockets: [UDPSocket] = []
   /// The clients' ends, oldest first. Each keeps its server's.
   private var connections: [TCPStream] = []
-  private var portsEverBound: Set<UInt16> = []
   private var refused: [String] = []
   private var realCallers: [OpenDescriptor] = []
-  private var givenCounts: (listeners: Int, clients: Int) = (0, 0)
 
   init(run: RunHandle) {
-    self.run = run
+    (self.run, ports) = (run, Ports(in: run))
     run.model(NetworkConditions.self).traffic = self
-    run.beforeRealWork { [unowned self] in
-      for socket in bound { socket.openToOutside() }
-    }
   }
 
-  // MARK: - Ports
-
-  /// Returns the address with its port filled in.
-  func bind(_ socket: TCPSocket, to address: SocketAddress) throws(Errno) -> SocketAddress {
-    guard address.isLocal else { throw Errno(EADDRNOTAVAIL) }
-    var address = address
-    if address.port == 0 {
-      address.port = try freePort(&givenCounts.listeners, among: ReservedPorts.port)
-    }
-    try checkForConflict(of: socket, at: address)
-    bound.append(socket)
-    portsEverBound.insert(address.port)
-    return address
-  }
-
-  func checkForConflict(of socket: TCPSocket, at address: SocketAddress) throws(Errno) {
-    for other in bound where other !== socket && other.overlaps(socket, at: address) {
-      let both: (Int32) -> Bool = { socket.options.isOn($0) && other.options.isOn($0) }
-      guard both(SO_REUSEPORT) || (both(SO_REUSEADDR) && other.listener == nil) else {
-        throw Errno(EADDRINUSE)
-      }
-    }
-  }
-
-  /// An accepted socket keeps its port in use.
-  func add(_ socket: TCPSocket) {
-    bound.append(socket)
-  }
-
-  func unbind(_ socket: TCPSocket) {
-    bound.removeAll { $0 === socket }
-  }
-
-  func clientPort() throws(Errno) -> UInt16 {
-    try freePort(&givenCounts.clients) {
-      Self.clientPorts.lowerBound + UInt16($0 % Self.clientPorts.count)
-    }
-  }
-
-  func owns(port: UInt16) -> Bool { portsEverBound.contains(port) }
-
-  /// A listener that is bound to this very address is preferred to one that takes any address.
-  func listener(at address: SocketAddress) -> TCPListener? {
-    let candidates = bound.filter { $0.listener != nil && $0.receives(at: address) }
-    return (candidates.first { $0.address?.isWildcard == false } ?? candidates.first)?.listener
-  }
+  func owns(port: UInt16) -> Bool { ports.everBound.contains(port) }
 
   func add(_ socket: UnixSocket) {
     unixSockets.append(socket)
@@ -77,14 +25,6 @@ final class Network: Model, NetworkTraffic {
 
   func socket(at address: UnixAddress) -> UnixSocket? {
     unixSockets.last { $0.isBound(to: address) }
-  }
-
-  func add(_ socket: UDPSocket) {
-    udpSockets.append(socket)
-  }
-
-  func udpSocket(at address: SocketAddress) -> UDPSocket? {
-    udpSockets.first { $0.receives(at: address) }
   }
 
   /// Notes a real connection that `sim.outside` has made to a listener of the run, and returns it.
@@ -96,22 +36,37 @@ final class Network: Model, NetworkTraffic {
 
   func isRealCaller(_ file: FileIdentity) -> Bool { realCallers.contains { $0.file == file } }
 
+  /// Calls `action` at `deadline`, and then wakes whom it has made ready. What is on its way outlives its sender's host.
+  @discardableResult
+  func schedule(at deadline: Int64, _ action: @escaping () -> Void) -> Alarm {
+    let alarm = Alarm { [run] in
+      action()
+      run.model(DescriptorModel.self).waits.review()
+    }
+    run.acting(for: nil) { run.setTimer(alarm, at: deadline) }
+    return alarm
+  }
+
   // MARK: - Connections
 
   /// Returns the client's end.
-  func connect(from source: SocketAddress, to destination: SocketAddress) -> TCPStream {
-    connections.removeAll { $0.isClosed && $0.peer?.isClosed != false }
-    let client = TCPStream.pair(from: source, to: destination, in: run)
+  func connect(from source: SocketAddress, to destination: SocketAddress, by route: Route)
+    -> TCPStream
+  {
+    connections.removeAll { $0.isClosed && $0.peer?.isClosed != false && !$0.hasTraffic }
+    let client = TCPStream.pair(from: source, to: destination, by: route, in: run)
     connections.append(client)
     return client
   }
 
-  func resume(port: UInt16) {
-    changeConnections(to: port) { $0.wire.pump() }
+  func conditionsDidChange() {
+    for stream in ends { stream.conditionsDidChange() }
+    run.model(DescriptorModel.self).announceChange()
   }
 
   func reset(port: UInt16) {
-    changeConnections(to: port) { $0.breakDown() }
+    for client in connections where client.remote.port == port { client.breakConnection() }
+    run.model(DescriptorModel.self).announceChange()
   }
 
   func noteRefusal(at address: some CustomStringConvertible) {
@@ -120,46 +75,53 @@ final class Network: Model, NetworkTraffic {
     if refused.count < 8 && !refused.contains("\(address)") { refused.append("\(address)") }
   }
 
-  private func describeRefusals() -> String {
-    """
-    A connection to \(listed(refused)) was refused, since nothing in the run listened there. To \
-    reach another program's server, wrap the work in `try await sim.outside { … }`.
-    """
-  }
+  // MARK: - The run
 
   var stallAdvice: String? {
-    let partitions: Set<UInt16> = run.model(NetworkConditions.self).partitions
+    let conditions = run.model(NetworkConditions.self)
     let open = connections.filter(\.isLive).map(\.summary)
     let lines =
       open.prefix(8).map { "Connection \($0)." }
       + (open.count > 8 ? ["There are \(open.count - 8) more connections."] : [])
-      + partitions.sorted().map { "Port \($0) is partitioned: call `sim.network.heal(port:)`." }
+      + conditions.partitions.sorted().map {
+        "Port \($0) is partitioned: call `sim.network.heal(port:)`."
+      }
+      + (conditions.hasPartitionedHosts
+        ? ["Some hosts are partitioned: call `sim.network.heal()`."] : [])
     return lines.isEmpty ? nil : lines.joined(separator: "\n")
+  }
+
+  func realWorkWillStart() {
+    for case let socket as TCPSocket in ports.bound where socket.host == nil {
+      socket.openToOutside()
+    }
+  }
+
+  func hostsDidChange(_ event: HostEvent) {
+    switch event {
+    case .crashed(let host, _, .powerLoss):
+      ports.forgetLingering(on: host)
+      // What a killed program had closed is still the kernel's, and is lost too.
+      for stream in ends where stream.wire.route.source === host { stream.vanish() }
+    case .restarted: break
+    case .added, .crashed: return
+    }
+    for stream in ends { stream.conditionsDidChange() }
+    run.model(DescriptorModel.self).waits.review()
   }
 
   /// The file of a Unix socket would keep the next run from binding it.
   func runDidEnd() {
     for socket in unixSockets { socket.file.take()?.remove() }
-    (bound, unixSockets, udpSockets) = ([], [], [])
+    (ports, unixSockets, connections) = (Ports(in: run), [], [])
   }
 
-  /// `candidates` gives the port to try at each count.
-  private func freePort(_ givenCount: inout Int, among candidates: (Int) -> UInt16) throws(Errno)
-    -> UInt16
-  {
-    for _ in 0...bound.count {
-      let port = candidates(givenCount)
-      givenCount += 1
-      if !bound.contains(where: { $0.address?.port == port }) { return port }
-    }
-    throw Errno(EADDRNOTAVAIL)
-  }
+  private var ends: [TCPStream] { connections.flatMap { [$0, $0.peer].compactMap(\.self) } }
 
-  private func changeConnections(to port: UInt16, _ change: (TCPStream) -> Void) {
-    for client in connections where client.remote.port == port {
-      change(client)
-      client.peer.map(change)
-    }
-    run.model(DescriptorModel.self).announceChange()
+  private func describeRefusals() -> String {
+    """
+    A connection to \(listed(refused)) was refused, since nothing in the run listened there. To \
+    reach another program's server, wrap the work in `try await sim.outside { … }`.
+    """
   }
 }

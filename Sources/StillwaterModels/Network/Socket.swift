@@ -26,5 +26,8 @@ class Socket: OpenFile {
   func accept(_ peer: StillwaterAddressBuffer, flags: Int32) throws(Errno) -> Int? { nil }
   func connect(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? { nil }
   func shutdown(_ how: Int32) throws(Errno) -> Int? { nil }
+  func getAddress(_ buffer: StillwaterAddressBuffer, ofPeer: Bool) throws(Errno) -> Int? { nil }
+  /// The value of an option of the level `SOL_SOCKET`, if the real socket does not know it.
+  func option(_ name: Int32) -> Int? { nil }
   func runDidEnd() {}
 }

@@ -20,6 +20,10 @@ struct SocketAddress: Equatable, CustomStringConvertible {
     port = 0
   }
 
+  init(version4 text: String) {
+    (host, port) = (Self.version4Prefix + text.split(separator: ".").compactMap { UInt8($0) }, 0)
+  }
+
   init(_ address: UnsafeRawBufferPointer, family: Int32) throws(Errno) {
     // The port is at the same place in both.
     let range = family == AF_INET ? 4..<8 : 8..<24
@@ -67,11 +71,12 @@ struct SocketAddress: Equatable, CustomStringConvertible {
     return address.withRaw(for: family) { bind(probe, $0, $1) } == 0
   }
 
-  var description: String {
+  var description: String { isVersion4 ? "\(hostText):\(port)" : "[\(hostText)]:\(port)" }
+
+  var hostText: String {
     var text = [CChar](repeating: 0, count: Int(INET6_ADDRSTRLEN))
     inet_ntop(family, Array(host.suffix(isVersion4 ? 4 : 16)), &text, socklen_t(text.count))
-    let name = String(decoding: text.prefix { $0 != 0 }.map(UInt8.init), as: UTF8.self)
-    return isVersion4 ? "\(name):\(port)" : "[\(name)]:\(port)"
+    return String(decoding: text.prefix { $0 != 0 }.map(UInt8.init), as: UTF8.self)
   }
 
   func hasSameHost(as other: SocketAddress) -> Bool { host == other.host }

@@ -24,6 +24,13 @@ struct SocketOptions {
     value(of: name, level: level).map { $0.contains { $0 != 0 } } ?? false
   }
 
+  /// The value of an option that is an `int`, if it has been set.
+  func number(_ name: Int32, level: Int32 = SOL_SOCKET) -> Int64? {
+    value(of: name, level: level).map {
+      $0.withUnsafeBytes { Int64($0.loadUnaligned(as: Int32.self)) }
+    }
+  }
+
   /// The size that the kernel has made of the one asked for, if one was.
   func bufferSize(_ name: Int32, of socket: Int32) -> Int? {
     value(of: name, level: SOL_SOCKET).flatMap { _ in Self.read(name, of: socket) as Int32? }

@@ -2,14 +2,11 @@ import CInterpose
 import Glibc
 import StillwaterRuntime
 
-/// A TCP socket. The kernel's TCP does not repeat under load, so the real socket is never connected:
-/// it only holds the descriptor, its flags and its options.
-final class TCPSocket: Socket {
-  private(set) var address: SocketAddress?
+/// A TCP socket. The kernel's TCP does not repeat under load, so the real socket is never connected.
+final class TCPSocket: InternetSocket {
   private(set) var listener: TCPListener?
   private(set) var stream: TCPStream?
 
-  private let family: Int32
   /// Whether a `connect` has yet to report how it went.
   private var owesOutcome: Bool = false
   /// Whether the program named its port, and did not ask for a free one.
@@ -17,11 +14,8 @@ final class TCPSocket: Socket {
   private var isBrokenDown: Bool = false
 
   init(family: Int32, in run: RunHandle) {
-    self.family = family
-    super.init(named: "a socket", in: run)
+    super.init(named: "a socket", family: family, in: run)
   }
-
-  private var network: Network { run.model(Network.self) }
 
   private var buffers: (send: Int, receive: Int) {
     (
@@ -31,17 +25,16 @@ final class TCPSocket: Socket {
   }
 
   override var name: String {
-    stream.map { "the connection to \($0.remote)" } ?? address.map { "the listener at \($0)" }
+    stream.map { "the connection to \($0.remoteName)" } ?? address.map { "the listener at \($0)" }
       ?? super.name
   }
 
-  override var needsTimeline: Bool { true }
   override var edgeCount: Int? { stream?.edgeCount ?? listener?.edgeCount ?? 0 }
 
   override func awaited(toWrite: Bool) -> String {
     guard let stream else { return "a connection to \(address?.description ?? name)" }
     let peer =
-      stream.peer?.socket?.user?.name.map { "\($0) at \(stream.remote)" } ?? "\(stream.remote)"
+      stream.peer?.socket?.user?.name.map { "\($0) at \(stream.remoteName)" } ?? stream.remoteName
     return stream.phase == .connecting
       ? "an answer from \(peer)" : toWrite ? "\(peer) to read" : "bytes from \(peer)"
   }
@@ -82,8 +75,14 @@ final class TCPSocket: Socket {
 
   override func willClose() {
     listener.take()?.close()
+    if address != nil && stream?.wouldCloseFirst == true { network.ports.linger(self) }
     stream?.close(abruptly: options.resetsOnClose)
-    network.unbind(self)
+    network.ports.unbind(self)
+  }
+
+  override func vanish() {
+    stream?.vanish()
+    while let pending = listener?.take() { pending.vanish() }
   }
 
   override func runDidEnd() {
@@ -95,23 +94,19 @@ final class TCPSocket: Socket {
 
   // MARK: - Addresses and options
 
-  func receives(at target: SocketAddress) -> Bool {
-    address.map { $0.port == target.port && covers(target, whenBoundTo: $0) } ?? false
+  override func sharesPort(with other: InternetSocket) -> Bool {
+    let both = { [self] (name: Int32) in options.isOn(name) && other.options.isOn(name) }
+    return both(SO_REUSEPORT) || (both(SO_REUSEADDR) && listener == nil)
   }
 
-  func overlaps(_ other: TCPSocket, at wanted: SocketAddress) -> Bool {
-    guard let address, address.port == wanted.port else { return false }
-    return covers(wanted, whenBoundTo: address) || other.covers(address, whenBoundTo: wanted)
-  }
-
-  func getAddress(_ buffer: StillwaterAddressBuffer, ofPeer: Bool) throws(Errno) -> Int? {
+  override func getAddress(_ buffer: StillwaterAddressBuffer, ofPeer: Bool) throws(Errno) -> Int? {
     if ofPeer && stream?.isConnected != true { throw Errno(ENOTCONN) }
     guard let found = ofPeer ? stream?.remote : stream?.local ?? address else { return nil }
     found.write(to: buffer, for: family)
     return 0
   }
 
-  func option(_ name: Int32) -> Int? {
+  override func option(_ name: Int32) -> Int? {
     switch name {
     case SO_ERROR: Int(stream?.error.take()?.code ?? (isBrokenDown ? ECONNABORTED : 0))
     case SO_ACCEPTCONN: listener == nil ? 0 : 1
@@ -120,14 +115,19 @@ final class TCPSocket: Socket {
   }
 
   func noteOptionsChanged() {
-    stream?.buffers = buffers
     listener?.buffers = buffers
+    guard let stream else { return }
+    (stream.buffers, stream.lowWater) = (
+      buffers, max(1, min(Int(options.number(SO_RCVLOWAT) ?? 1), buffers.receive))
+    )
+    stream.timeouts.settings = PeerTimeouts.Settings(options)
+    stream.reviewTimeouts()
   }
 
   override func bind(to raw: UnsafeRawBufferPointer) throws(Errno) -> Int? {
     let wanted = try SocketAddress(raw, family: family)
     guard address == nil, stream == nil else { throw Errno(EINVAL) }
-    address = try network.bind(self, to: wanted)
+    address = try network.ports.bind(self, to: wanted)
     hasChosenPort = wanted.port != 0
     return 0
   }
@@ -137,9 +137,9 @@ final class TCPSocket: Socket {
   override func listen(backlog: Int) throws(Errno) -> Int? {
     guard stream == nil else { throw Errno(EINVAL) }
     if let address {
-      try network.checkForConflict(of: self, at: address)
+      try network.ports.checkForConflict(of: self, at: address)
     } else {
-      address = try network.bind(self, to: SocketAddress(anyOf: family))
+      address = try network.ports.bind(self, to: SocketAddress(anyOf: family))
     }
     listener = listener ?? TCPListener(backlog: 0, buffers: buffers)
     listener?.backlog = (0...Int(SOMAXCONN)).contains(backlog) ? backlog : Int(SOMAXCONN)
@@ -163,7 +163,7 @@ final class TCPSocket: Socket {
       listener.take().map(accepted.attach)
       accepted.address = accepted.stream?.local
       accepted.stream?.remote.write(to: peer, for: family)
-      network.add(accepted)
+      network.ports.add(accepted)
       return Int(accepted.descriptor)
     }
   }
@@ -229,27 +229,25 @@ final class TCPSocket: Socket {
   }
 
   private func beginConnecting(to target: SocketAddress) throws(Errno) {
-    var source = target.isLoopback ? target.loopback : target
-    if let address, !address.isWildcard { source = address }
-    source.port = if let address { address.port } else { try network.clientPort() }
-    attach(network.connect(from: source, to: target))
+    let route = Route(from: host, to: target, in: run)
+    var source = route.senderAddress(boundTo: address, sendingTo: target)
+    source.port = if let address { address.port } else { try network.ports.clientPort() }
+    attach(network.connect(from: source, to: target, by: route))
     owesOutcome = true
-    run.note("connects from \(source) to \(target)")
+    run.note(
+      route.isLocal
+        ? "connects from \(source) to \(target)"
+        : "connects to \(stream?.remoteName ?? "") at \(target)")
     stream?.connect()
   }
 
   private func attach(_ stream: TCPStream) {
-    (self.stream, stream.socket, stream.buffers) = (stream, self, buffers)
+    (self.stream, stream.socket) = (stream, self)
+    noteOptionsChanged()
     DescriptorClaims.add(descriptor, as: .connection, for: run)
   }
 
   private var realInput: Readiness { Readiness.real(descriptor, asking: .input) }
-
-  private func covers(_ target: SocketAddress, whenBoundTo own: SocketAddress) -> Bool {
-    guard own.isWildcard else { return own.hasSameHost(as: target) }
-    if own.isVersion4 || !target.isVersion4 { return own.isVersion4 == target.isVersion4 }
-    return !options.isOn(IPV6_V6ONLY, level: Int32(IPPROTO_IPV6))
-  }
 
   private func refuseUrgentData(in message: Message) throws(Errno) {
     guard message.has(MSG_OOB) else { return }

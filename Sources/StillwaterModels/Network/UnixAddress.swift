@@ -21,9 +21,6 @@ struct UnixAddress: Equatable, CustomStringConvertible {
 
 /// The file that binding a Unix socket has made.
 struct SocketFile {
-  /// `O_PATH`, which Swift does not import.
-  private static let pathOnly: Int32 = 0o10_000_000
-
   let identity: FileIdentity?
   private let path: [CChar]
   /// Keeps the file's number from going to another file, should the program delete this one.
@@ -34,7 +31,7 @@ struct SocketFile {
     defer { free(resolved) }
     self.path =
       resolved.map { Array(UnsafeBufferPointer(start: $0, count: strlen($0) + 1)) } ?? path
-    pin = open(path, Self.pathOnly | O_CLOEXEC)
+    pin = open(path, OpenFlags.pathOnly | O_CLOEXEC)
     identity = FileIdentity(of: pin)
   }
 

@@ -26,6 +26,7 @@ final class UnixSocket: Socket {
   }
 
   override func bind(to address: UnsafeRawBufferPointer) throws(Errno) -> Int? {
+    try showFiles(for: UnixAddress(address))
     try call(Glibc.bind, with: address)
     self.address = UnixAddress(address)
     file = self.address?.path.map(SocketFile.init)
@@ -74,6 +75,7 @@ final class UnixSocket: Socket {
     throws(Errno) -> UnixSocket
   {
     let (target, network) = (UnixAddress(raw), run.model(Network.self))
+    try showFiles(for: target)
     if let socket = network.socket(at: target) { return socket }
     // Only a connection could tell whether another program has an abstract name.
     guard let path = target.path, FileIdentity(at: path) != nil else {
@@ -83,6 +85,13 @@ final class UnixSocket: Socket {
     }
     run.refuse(escape("\(target)"))
     throw Errno(EPERM)
+  }
+
+  /// The kernel looks a socket's path up on the real disk.
+  private func showFiles(for address: UnixAddress) throws(Errno) {
+    if address.path != nil {
+      try run.model(DiskModel.self).expose(for: "A Unix socket with a path")
+    }
   }
 
   private func call(

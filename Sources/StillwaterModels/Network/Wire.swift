@@ -12,6 +12,7 @@ final class Wire {
   }
 
   weak var destination: TCPStream?
+  let route: Route
   private let run: RunHandle
   /// The port that the connection was made to, by which a test partitions it.
   private let port: UInt16
@@ -19,13 +20,22 @@ final class Wire {
   /// Whether a timer or a step is going to deliver the first segment.
   private var isWaiting: Bool = false
 
-  init(port: UInt16, in run: RunHandle) {
-    (self.port, self.run) = (port, run)
+  init(_ route: Route, port: UInt16, in run: RunHandle) {
+    (self.route, self.port, self.run) = (route, port, run)
+  }
+
+  var isEmpty: Bool { segments.isEmpty }
+
+  /// Whether nothing gets through.
+  var isCut: Bool {
+    let conditions = run.model(NetworkConditions.self)
+    return conditions.partitions.contains(port)
+      || conditions.isCut(from: route.source, to: route.target)
   }
 
   func send(_ segment: Segment) {
-    let latency = run.model(NetworkConditions.self).latency
-    segments.append((segment, VirtualClock.instant(latency, after: run.now)))
+    let delay = run.model(NetworkConditions.self).chooseDelay(from: route.source, to: route.target)
+    segments.append((segment, VirtualClock.instant(delay, after: run.now)))
     pump()
   }
 
@@ -36,12 +46,11 @@ final class Wire {
   /// Delivers what it can now. A search may have a segment come late, behind other ready work.
   func pump(isOverdue: Bool = false) {
     var isOverdue = isOverdue
-    while !isWaiting, let (segment, due) = segments.first,
-      !run.model(NetworkConditions.self).partitions.contains(port)
-    {
+    while !isWaiting, let (segment, due) = segments.first, !isCut {
       if due > run.now {
         isWaiting = true
-        return run.setTimer(Alarm { [self] in resume(isOverdue: false) }, at: due)
+        run.model(Network.self).schedule(at: due) { [self] in resume(isOverdue: false) }
+        return
       }
       if !isOverdue, let what = describe(segment), comesLate(what) { return }
       isOverdue = false
@@ -59,11 +68,12 @@ final class Wire {
       withoutCapture {
         run.note("delivers \(text)", by: "the network")
         resume(isOverdue: true)
+        run.model(DescriptorModel.self).waits.review()
         run.announce(.effect)
       }
     }
     delivery.isPlumbing = true
-    run.post(run.spawn(delivery))
+    run.post(run.acting(for: nil) { run.spawn(delivery) })
     return true
   }
 
@@ -81,6 +91,5 @@ final class Wire {
   private func resume(isOverdue: Bool) {
     isWaiting = false
     pump(isOverdue: isOverdue)
-    run.model(DescriptorModel.self).waits.review()
   }
 }

@@ -7,7 +7,6 @@ import StillwaterRuntime
 /// Each stands behind a real loop, which is only its name: that never gets an item, and never runs.
 final class RunLoopModel: Model {
   private let run: RunHandle
-  private(set) lazy var main: SimulatedRunLoop = makeLoop(behind: CFRunLoopGetMain(), for: .main)
   /// Oldest first.
   private var loops: [SimulatedRunLoop] = []
   private var byOwner: [ThreadIdentity: SimulatedRunLoop] = [:]
@@ -19,7 +18,13 @@ final class RunLoopModel: Model {
     run.process.handBacks.append(handBackProcessWork)
   }
 
-  var neverRan: [Party] { loops.flatMap(\.neverRan) }
+  /// Each life of a host has its own.
+  var main: SimulatedRunLoop {
+    loops.first { $0.owner == .main && $0.boot === run.boot }
+      ?? makeLoop(behind: CFRunLoopGetMain(), for: .main)
+  }
+
+  var neverRan: [Party] { loops.filter { $0.boot == nil }.flatMap(\.neverRan) }
 
   var stallAdvice: String? {
     guard loops.contains(where: { $0.owner != .main && !$0.neverRan.isEmpty }) else { return nil }
@@ -63,7 +68,7 @@ final class RunLoopModel: Model {
   }
 
   func dropPendingWork() {
-    for loop in loops { loop.items.removeAll() }
+    for loop in loops where loop.boot == nil { loop.items.removeAll() }
   }
 
   private func handBackProcessWork() {

@@ -11,6 +11,7 @@ final class SimulatedRunLoop {
   /// The real loop that is its name.
   var real: UnsafeMutableRawPointer
   let owner: ThreadIdentity
+  let boot: Boot?
   let items: LoopItems = LoopItems()
   /// Innermost last.
   var runs: [LoopRun] = []
@@ -24,7 +25,7 @@ final class SimulatedRunLoop {
   private var isRoundPosted: Bool = false
 
   init(_ real: UnsafeMutableRawPointer, for owner: ThreadIdentity, in run: RunHandle) {
-    (self.real, self.owner, self.run) = (real, owner, run)
+    (self.real, self.owner, self.run, boot) = (real, owner, run, run.boot)
     sleeper = run.makeWaitList(named: .text("its run loop"))
   }
 
@@ -175,7 +176,7 @@ final class SimulatedRunLoop {
       isRoundPosted = false
       asOwnCode { withoutCapture(LoopRun(of: self, in: .default, for: nil, run: run).goRound) }
     }
-    let agent = run.spawn(round, asGuest: due?.belongsToProcess == true)
+    let agent = run.acting(for: boot) { run.spawn(round, asGuest: due?.belongsToProcess == true) }
     run.post(agent, to: .begin(on: run.mainLane))
   }
 

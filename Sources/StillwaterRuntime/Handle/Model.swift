@@ -23,6 +23,11 @@ package protocol Model: AnyObject {
   func noticeRealThreads() -> Bool
   /// The same for what the run's own code may have done with no captured call, as `fwrite` does.
   func noticeUnseenChanges() -> Bool
+  /// A `sim.outside` is about to start.
+  func realWorkWillStart()
+  /// The run has waited for such work, which may have changed anything real.
+  func realWorkDidProgress()
+  func hostsDidChange(_ event: HostEvent)
   /// In a step after the verdict: lets go of the user's work that has not begun, without running it.
   func dropPendingWork()
   /// After the last step, however the run has ended.
@@ -48,6 +53,9 @@ extension Model {
   package func reviewParkedSteps() {}
   package func noticeRealThreads() -> Bool { false }
   package func noticeUnseenChanges() -> Bool { false }
+  package func realWorkWillStart() {}
+  package func realWorkDidProgress() {}
+  package func hostsDidChange(_ event: HostEvent) {}
   package func dropPendingWork() {}
   package func runDidEnd() {}
 }

@@ -68,8 +68,35 @@ package struct RunHandle {
   /// The run changes something outside the process, such as a file, which another run of it could meet.
   package func noteRealEffect() { run.settings.hasRealEffects = true }
 
+  package var realDisk: RealDisk { run.settings.realDisk }
+  package var hasDoneRealWork: Bool { run.outsideIfUsed != nil }
+  /// Whether no other run of the test follows, or came before.
+  package var isOnlyRun: Bool { run.purpose == .simulation }
+  /// Whether the test's own code goes on in this process after the search.
+  package var isOfClosure: Bool { run.settings.scope == .closure }
+
+  /// Whether the run, which has ended, is the one whose changes the real disk is to get.
+  package var givesRealDiskItsState: Bool {
+    !realDisk.hasHadPlainRun && (realDisk.isForReplay || run.ending.summary.constraints.isEmpty)
+  }
+
+  /// The life of the host that the caller works for, or `nil` for the test itself.
+  package var boot: Boot? { scheduler.bootOfNewWork }
+  /// `nil` until the test has made a host.
+  package var hosts: HostTable? { run.hostsIfUsed }
+
+  /// Gives the agents and timers that `body` makes to `boot`, or with `nil`, to no host.
+  package func acting<Result>(for boot: Boot?, _ body: () -> Result) -> Result {
+    run.hostsIfUsed == nil ? body() : scheduler.acting(for: boot, body)
+  }
+
   /// The test does what has meaning only for real.
   package func askForRealRun() { run.settings.wantsRealRun = true }
+
+  /// Keeps the watchdog from ending the run while `body`, which must not wait, changes what that would read.
+  package func undisturbed<Result>(_ body: () -> Result) -> Result {
+    run.heartbeat.holdingOffWatchdog(body)
+  }
 
   /// Calls a function of the user's, with capture on.
   package func asUserCode(_ body: () -> Void) {
@@ -203,6 +230,24 @@ package struct RunHandle {
     }
   }
 
+  /// Lets the search pick one of several outcomes that a test has asked for. Reducing moves it towards zero.
+  package func chooseValue(count: Int) -> Int {
+    guard count > 1 else { return 0 }
+    return run.heartbeat.holdingOffWatchdog {
+      scheduler.picker.pick(.value, below: count, for: caller)
+    }
+  }
+
+  /// Lets the search decide whether a fault strikes the caller, if the test has allowed its `kind`. See `Faults`.
+  package func meetsFault(_ kind: Faults.Kinds, named name: String, deed: @autoclosure () -> String)
+    -> Bool
+  {
+    guard let faults = modelIfUsed(Faults.self), faults.kinds.contains(kind),
+      !stillwater_is_in_section()
+    else { return false }
+    return faults.strikes(name, deed: deed())
+  }
+
   /// The seed of the run's random numbers. Half a word keeps a token short.
   package func takeRandomSeed() -> UInt64 {
     let seed =
@@ -223,7 +268,7 @@ package struct RunHandle {
 
   /// Nanoseconds of virtual time.
   package var now: Int64 { scheduler.clock.now }
-  package var epoch: Epoch { run.settings.epoch }
+  package var epoch: Epoch { run.epoch }
 
   package func setTimer(_ timer: any VirtualTimer, at deadline: Int64) {
     scheduler.clock.add(timer, at: deadline)
@@ -238,11 +283,6 @@ package struct RunHandle {
   /// The instant that a `dispatch_time_t` names.
   package func instant(of time: UInt64) -> Int64 { scheduler.clock.instant(of: time) }
 
-  /// Calls `prepare` each time that a `sim.outside` is about to start.
-  package func beforeRealWork(_ prepare: @escaping () -> Void) {
-    run.outside.preparations.append(prepare)
-  }
-
   // MARK: - Report
 
   package var isTracing: Bool { run.isTracing }
@@ -251,6 +291,13 @@ package struct RunHandle {
   /// Adds a row to the trace, as the caller's unless it is `by` something else.
   package func note(_ text: @autoclosure () -> String, isForced: Bool = false, by: String? = nil) {
     run.tracer?.note(text(), isForced: isForced, by: by)
+  }
+
+  /// Adds a row that the report leads with, about what a crash has done to `host`.
+  package func noteDamage(_ text: @autoclosure () -> String, to host: Host) {
+    guard run.isReported else { return }
+    run.journal.add(
+      TraceRow(step: scheduler.stepCount, time: now, who: Name(host), event: .fault(text())))
   }
 
   /// Adds a sentence to the report, should the run fail.

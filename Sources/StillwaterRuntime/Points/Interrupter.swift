@@ -93,6 +93,18 @@ final class Interrupter: RunPart {
     return nil
   }
 
+  /// The same for one of the `NamedPoints`. Returns whether it is shared.
+  func arrive(at point: Point, using footprint: () -> Footprint?) -> Bool {
+    if scheduler.readyCount > 0 { hadRivals = true }
+    guard interest.asksStrategy else { return false }
+    guard isShared(point) else {
+      offerCancellation(at: point)
+      return false
+    }
+    offer(point, using: footprint(), access: nil)
+    return true
+  }
+
   /// The point after a lock is given up.
   func arrive(afterUnlockAt point: Point) {
     if interest.asksStrategy && isShared(point) { offer(point, using: nil, access: nil) }
@@ -129,6 +141,10 @@ final class Interrupter: RunPart {
     guard shadow?.claim(cell) == true else { return }
     addresses.forgetResource(at: cell)
     run.announce(.newMemory(address: cell))
+  }
+
+  func forgetInterruption(of agent: Agent) {
+    interruptions.removeAll { $0.agent === agent }
   }
 
   func noteRivals() {
@@ -197,7 +213,7 @@ final class Interrupter: RunPart {
     guard let agent = scheduler.current else { return }
     interruptions.append(Interruption(agent: agent, code: point.code, access: access))
     run.parking.park { scheduler.interrupt(at: point, using: footprint, staysFirst: staysFirst) }
-    interruptions.removeAll { $0.agent === agent }
+    forgetInterruption(of: agent)
     run.refreshThread()
   }
 }

@@ -57,7 +57,8 @@ final class LockTable: Model {
     }
     let caller = run.parking.caller
     if let caller, holdsIt(ThreadPoints.current) { return caller }
-    let parked = run.parking.steps.first { holdsIt($0.worker.points) }?.agent
+    let parked = run.parking.steps.first { holdsIt($0.worker.points) && sees(lock, as: $0.agent) }?
+      .agent
     if let agent = parked ?? keeper(of: lock) { return agent }
     // A `Mutex` that was free when it was taken, or a library's lock, shows only in its own word.
     guard let word = lock.ownerWord else { return nil }
@@ -65,7 +66,9 @@ final class LockTable: Model {
   }
 
   /// The agent that has kept `lock` past the end of a job.
-  func keeper(of lock: RealLock) -> Agent? { keptLocks.first { $0.hold.shutsOut(lock) }?.agent }
+  func keeper(of lock: RealLock) -> Agent? {
+    keptLocks.first { $0.hold.shutsOut(lock) && sees(lock, as: $0.agent) }?.agent
+  }
 
   /// The locks that an agent holds. The one that is about to park is on the calling thread.
   func holds(of agent: Agent) -> [LockHold] {
@@ -93,6 +96,21 @@ final class LockTable: Model {
   /// A task that is frozen would otherwise keep a static lock from every later run.
   func releaseKeptLocks() {
     for kept in keptLocks where kept.agent.state != .finished { kept.hold.lock?.release() }
+  }
+
+  /// Gives up the locks of a host that has crashed, since the test may share them.
+  func forget(_ boot: Boot) {
+    for kept in keptLocks where kept.agent.boot === boot { kept.hold.lock?.release() }
+    keptLocks.removeAll { $0.agent.boot === boot }
+    waits.removeAll { $0.agent.boot === boot }
+    // A waiter that is woken in vain only waits again.
+    for wait in waits where wait.agent.state == .blocked { run.scheduler.unblock(wait.agent) }
+  }
+
+  /// A lock in a static is another lock on another host.
+  private func sees(_ lock: RealLock, as holder: Agent) -> Bool {
+    run.hostsIfUsed?.areApart(holder, run.parking.caller, at: UInt(bitPattern: lock.address))
+      != true
   }
 
   /// The parked step whose thread a lock's word names. A free lock names none, and a thread that has yet
@@ -164,7 +182,11 @@ final class LockTable: Model {
   func reviewParkedSteps() {
     for index in waits.indices {
       let wait = waits[index]
-      if wait.isOver {
+      // The word of a lock in a static is right only while the waiter's host has its statics in place.
+      if wait.isOver
+        && run.hostsIfUsed?.statics?.isInPlace(UInt(bitPattern: wait.lock), for: wait.agent.boot)
+          != false
+      {
         run.scheduler.unblock(wait.agent)
       } else if wait.wasWokenInStep && wait.agent.state == .ready {
         run.scheduler.moveToBack(wait.agent)

@@ -16,7 +16,9 @@ struct RaceWitness {
     for other in run.points.interruptions {
       guard let pending = other.access, pending.races(with: access) else { continue }
       let address = max(pending.address, access.address)
-      guard !run.points.addresses.isLockStorage(address) else { continue }
+      guard !run.points.addresses.isLockStorage(address),
+        run.hostsIfUsed?.areApart(other.agent, agent, at: address) != true
+      else { continue }
       let name = VariableName.at(address)
       if let name, run.heartbeat.holdingOffWatchdog({ run.settings.knownRaces.waive(name) }) {
         return

@@ -39,6 +39,12 @@ package enum Escape {
   /// The named call was to set a timer of the kernel's.
   case alarm(String)
   case socketCall(String)
+  /// The named call was to act on files in a way that a run's disk has no model of.
+  case fileCall(String)
+  /// The named call needs the real disk, on a host that has none.
+  case realFileOnHost(String)
+  /// The run's files would take more memory than this many gigabytes.
+  case diskLimit(Int)
   /// A real thread used one of the run's TCP connections.
   case connection
   /// A real thread woke an event loop that the run has borrowed.
@@ -65,7 +71,7 @@ package enum Escape {
     case .unfollowedStatic(let name):
       "The body waits, and may be waiting for a real task or thread that `\(name)` started."
     case .inputOutput:
-      "Dispatch was asked for I/O that cannot be simulated, as on a channel or a real file."
+      "Dispatch was asked for I/O that cannot be simulated, as on a socket or a file that is older than the run."
     case .mixedWait(let name): "One call waits both for the timeline and for \(name)."
     case .host(let address):
       "A connection to \(address) was not made, since that is outside the run."
@@ -82,6 +88,10 @@ package enum Escape {
     case .systemLog: "A line was not sent to the system's log."
     case .alarm(let call): "`\(call)` was not set, since its signal would come in real time."
     case .socketCall(let call): "\(call) is not simulated for a socket."
+    case .fileCall(let call): "`\(call)` is not simulated on a run's disk, and was not made."
+    case .realFileOnHost(let call): "\(call) needs the real disk, and a host's is only in memory."
+    case .diskLimit(let limit):
+      "A run keeps what it writes in memory, and this one came to \(limit) GB."
     case .connection: "A real thread used a connection that exists only on the timeline."
     case .eventLoop: "A real thread gave work to a shared event loop while the run had it."
     case .lostEventLoop: "An earlier run left a shared event loop stuck, and this one needs it."
@@ -96,8 +106,9 @@ package enum Escape {
     return switch self {
     case .wake, .call, .signal:
       "\(outside), or replace it with a fake. If a fixture started it, make that inside the body."
-    case .thread, .datagram, .program, .fork, .signalToProcess, .systemLog:
+    case .thread, .datagram, .program, .fork, .signalToProcess, .systemLog, .fileCall, .diskLimit:
       "\(outside), or replace it with a fake."
+    case .realFileOnHost: "Use a TCP socket, a `socketpair` or a pipe there."
     case .exitTest: "Move it out of the body, or wrap it in `try await sim.outside { … }`."
     case .runLoop: "Start the thread inside the body."
     case .earlyTask: "Make it inside the body."
@@ -110,7 +121,7 @@ package enum Escape {
     case .outsideSocket: "\(outside), or make both ends of a TCP or Unix socket inside the body."
     case .keptConnection: "Connect in each run. A pool or a static must not keep the connection."
     case .portTaken: "Run the test again, or keep other programs off the ports from 61000 up."
-    case .lookup: "\(outside), or use `localhost` or a numeric address."
+    case .lookup: "\(outside), or use `localhost`, a numeric address or the name of a `sim.host`."
     case .alarm: "Use a Dispatch timer or a sleep, which are on the timeline."
     case .socketCall: "Use plain reads and writes, or make and use the socket inside `sim.outside`."
     case .connection: "Make and use a connection either inside `sim.outside` or outside it."

@@ -45,8 +45,10 @@ package struct Finding: Sendable {
     self.advice = advice
   }
 
-  package static func threw(_ error: any Error, at location: SourceLine? = nil) -> Finding {
-    var finding = Finding(.threw, "The body threw \(describe(error))", at: location)
+  package static func threw(
+    _ error: any Error, by thrower: String = "The body", at location: SourceLine? = nil
+  ) -> Finding {
+    var finding = Finding(.threw, "\(thrower) threw \(describe(error))", at: location)
     finding.signature = "\(type(of: error))"
     return finding
   }

@@ -11,12 +11,39 @@ package struct Name: Hashable, Sendable {
   var suffix: String = ""
   /// Tells this from others with the same text. `nil` if there is nothing to tell them by.
   var instance: Int?
+  /// The name of the host that it runs on, or that it is if it has no `text`.
+  var host: String?
 
   package init(text: String, suffix: String = "", instance: Int? = nil) {
     (self.text, self.suffix, self.instance) = (text, suffix, instance)
   }
 
-  var plain: String { prefix + text + suffix }
+  var plain: String { spelled(numbered: "") }
+
+  fileprivate func spelled(numbered number: String) -> String {
+    guard !text.isEmpty else { return host ?? "" }
+    return (host.map { "\($0): " } ?? "") + prefix + text + number + suffix
+  }
+
+  /// What the names that need a number have in common.
+  fileprivate var group: Name {
+    var group = self
+    (group.prefix, group.instance) = ("", nil)
+    return group
+  }
+}
+
+@available(Stillwater 1, *)
+extension Name {
+  init(_ host: Host) {
+    self.init(text: "")
+    self.host = host.name
+  }
+
+  init(text: String, instance: Int?, on boot: Boot?) {
+    self.init(text: text, instance: instance)
+    host = boot?.host.name
+  }
 }
 
 extension Name {
@@ -37,7 +64,7 @@ struct Cast {
   init(_ names: [Name]) {
     for name in names {
       guard let instance = name.instance else { continue }
-      let group = Name(text: name.text, suffix: name.suffix)
+      let group = name.group
       guard numbers[group]?[instance] == nil else { continue }
       let count = numbers[group]?.count ?? 0
       numbers[group, default: [:]][instance] = count + 1
@@ -45,9 +72,9 @@ struct Cast {
   }
 
   subscript(name: Name) -> String {
-    guard let group: [Int: Int] = numbers[Name(text: name.text, suffix: name.suffix)],
+    guard let group: [Int: Int] = numbers[name.group],
       group.count > 1, let number = name.instance.flatMap({ group[$0] })
     else { return name.plain }
-    return "\(name.prefix)\(name.text)#\(number)\(name.suffix)"
+    return name.spelled(numbered: "#\(number)")
   }
 }

@@ -30,7 +30,11 @@ extension Reportable {
 @available(Stillwater 1, *)
 extension Agent: Reportable {
   package var name: String? { subject?.name }
-  package var who: Name? { subject?.who(numbered: number) }
+  package var who: Name? {
+    var who = subject?.who(numbered: number)
+    who?.host = boot?.host.name
+    return who
+  }
   package var place: Place { subject?.place ?? .unknown }
   package var isTask: Bool { subject?.isTask == true }
   package var isPlumbing: Bool { subject?.isPlumbing == true }

@@ -144,7 +144,7 @@ struct StallReport {
       guard let subject, subject.name != nil, !subject.isTask else { return nil }
       return Party(subject, "is due at \(formatTime(deadline))")
     }
-    return blocks.map(party(parked:)) + timers + run.models.flatMap(\.neverRan) + locks.takings
+    return blocks.map(party(parked:)) + timers + run.workThatNeverRan + locks.takings
   }
 
   /// The task that an agent is, or whose timer it is.

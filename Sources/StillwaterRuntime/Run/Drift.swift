@@ -81,7 +81,8 @@ final class Drift {
       run.scheduler.picker.pickPause(of: agent, at: point)
     else { return false }
     pause = (agent, Alarm(isExact: true) {}, run.scheduler.stepCount)
-    if let pause { run.scheduler.clock.add(pause.end, at: end) }
+    // The pause must end even if the agent's host crashes.
+    if let pause { run.scheduler.acting(for: nil) { run.scheduler.clock.add(pause.end, at: end) } }
     run.usedConditions.drift = UInt64(allowance)
     let delay = formatTime(end - run.scheduler.clock.now)
     run.tracer?.note("holds \(agent.name ?? "a step") up for \(delay)", isForced: true, by: "drift")

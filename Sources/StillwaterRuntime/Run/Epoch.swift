@@ -8,7 +8,7 @@ package struct Epoch: Sendable {
   /// From 1970 to 2100. Dispatch can name no earlier time, and not much later.
   private static let range: ClosedRange<TimeInterval> = 0...4_102_444_800
 
-  let clocks: StillwaterEpoch
+  private(set) var clocks: StillwaterEpoch
 
   /// `nil` if the system's clocks cannot read `date`.
   package init?(_ date: Date) {
@@ -26,6 +26,15 @@ package struct Epoch: Sendable {
   }
 
   package var date: Date { Date(timeIntervalSinceReferenceDate: absoluteTime(of: 0)) }
+
+  func shiftingWallClock(by nanoseconds: Int64) -> Epoch {
+    var epoch = self
+    epoch.clocks.wall_time += nanoseconds
+    return epoch
+  }
+
+  /// An instant of the run, in nanoseconds since 1970.
+  package func wallTime(of instant: Int64) -> Int64 { clocks.wall_time + instant }
 
   /// An instant of the run, in seconds since 2001.
   package func absoluteTime(of instant: Int64) -> TimeInterval {

@@ -21,10 +21,11 @@ final class NarrowPool {
   }
 
   /// Whether an agent that has just begun to wait keeps a thread of the pool, and no other task is about to
-  /// free one. A test's body has a thread of its own to block.
+  /// free one. A test's body has a thread of its own to block, and each host a pool of its own.
   static func mayBeStarved(by agent: Agent, in run: Run) -> Bool {
     guard agent.state != .ready, !agent.hasDeadline, let task = agent.work as? SimulatedTask,
-      run.loop.pool?.holder == nil, run.ending.windDown == nil, isInPool(agent), !task.isBody
+      run.loop.pool?.holder == nil, run.ending.windDown == nil, isInPool(agent), !task.isBody,
+      run.hostsIfUsed == nil
     else { return false }
     return !run.parking.steps.contains {
       ($0.agent.state != .blocked || $0.agent.hasDeadline) && isInPool($0.agent)

@@ -39,7 +39,8 @@ final class Run: @unchecked Sendable {
   let ending: RunEnding
   private(set) lazy var mainLane: Lane = Lane(
     .main, counterpart: stillwater_main_queue(), in: scheduler, named: .text("main"))
-  /// Many runs need neither of these, so each is made at its first use.
+  /// Many runs need none of these, so each is made at its first use.
+  private(set) var hostsIfUsed: HostTable?
   private(set) var idleIfUsed: IdleWaiters?
   private(set) var outsideIfUsed: OutsideWork?
   /// The models that the run has used, in order of first use.
@@ -93,6 +94,21 @@ final class Run: @unchecked Sendable {
     return self.outside
   }
 
+  var hosts: HostTable {
+    if let hostsIfUsed { return hostsIfUsed }
+    hostsIfUsed = HostTable(in: self)
+    return self.hosts
+  }
+
+  /// What the clocks of the caller's host read when the run began.
+  var epoch: Epoch {
+    guard hostsIfUsed != nil, let boot = scheduler.current?.boot else { return settings.epoch }
+    return settings.epoch.shiftingWallClock(by: boot.host.clockOffset)
+  }
+
+  /// Work of the test's own that only a model knows of, and that has not begun.
+  var workThatNeverRan: [Party] { models.flatMap(\.neverRan).filter { $0.who.host == nil } }
+
   var locks: LockTable { handle.model(LockTable.self) }
   var signs: SignReader { handle.model(SignReader.self) }
   var locksIfUsed: LockTable? { handle.modelIfUsed(LockTable.self) }
@@ -132,7 +148,8 @@ final class Run: @unchecked Sendable {
   /// Tells C what to answer without asking, after the clock, the lane or the points' interest has changed.
   func refreshThread() {
     stillwater_set_context(scheduler.clock.now, scheduler.currentLane?.executor.identity)
-    stillwater_set_epoch(settings.epoch.clocks)
+    stillwater_set_epoch(epoch.clocks)
+    hostsIfUsed?.statics?.enter(scheduler.current?.boot)
     stillwater_limit_hops(ending.windDown == nil ? 0 : WindDown.hopsInOneStep)
     let interest = points.interest
     stillwater_set_watch(

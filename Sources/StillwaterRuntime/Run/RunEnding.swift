@@ -67,6 +67,10 @@ final class RunEnding: RunPart {
     let run: Run = run
     if let windDown { return windDown.proceed() }
     passVerdict()
+    if isIntact, let hosts = run.hostsIfUsed {
+      summaryAtVerdict = summary
+      hosts.endAll()
+    }
     guard UnfinishedWork(run: run).exists else { return false }
     run.process.handBack()
     let wasCutShort =
@@ -86,7 +90,7 @@ final class RunEnding: RunPart {
     run.process.handBack()
     endModels()
     performChecks()
-    let isFrozen = !isIntact || UnfinishedWork(run: run).exists
+    let isFrozen = !isIntact || run.hostsIfUsed != nil || UnfinishedWork(run: run).exists
     if isFrozen || windDown != nil { run.process.restoreEnqueueHook() }
     guard !isFrozen else {
       run.locksIfUsed?.releaseKeptLocks()
@@ -133,6 +137,7 @@ final class RunEnding: RunPart {
 
   private func endModels() {
     for model in run.models { model.runDidEnd() }
+    if run.handle.givesRealDiskItsState { run.settings.realDisk.hasHadPlainRun = true }
     run.process.runDidEnd()
   }
 
@@ -153,6 +158,7 @@ final class RunEnding: RunPart {
     if windDown != nil || run.journal.isMuted { run.settings.setMuted(false) }
     run.settings.addEngineTime(stopwatch?.nanoseconds ?? 0)
     run.journal.close()
+    run.hostsIfUsed?.statics?.enter(nil)
     run.settings.statics?.restore()
     if run.heartbeat.isSeized || run.process.isSpoiled || !isIntact {
       run.settings.onSpoiledProcess()

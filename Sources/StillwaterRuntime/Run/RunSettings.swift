@@ -36,7 +36,8 @@ package final class RunSettings: @unchecked Sendable {
   package var hasFreshStatics: Bool = false
   /// Set while such a search is under way.
   package var statics: FreshStatics?
-  /// Whether a run has written a file or done real work.
+  package let realDisk: RealDisk = RealDisk()
+  /// Whether a run has done real work, or changed anything else outside the process.
   package var hasRealEffects: Bool = false
   /// Whether a run has come to an exit test or a measurement, so that the test is to be run for real instead.
   package var wantsRealRun: Bool = false

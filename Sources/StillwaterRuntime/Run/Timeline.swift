@@ -159,6 +159,10 @@ package struct Timeline: Equatable, Sendable {
 
   package var network: NetworkConditions { handle.model(NetworkConditions.self) }
 
+  package var hosts: HostTable { run.hosts }
+
+  package var faults: Faults { handle.model(Faults.self) }
+
   package func noteGoal(_ name: String, isTrue: Bool, at location: SourceLine) {
     withoutCapture { run.settings.goals.note(name, isTrue: isTrue, at: location) }
   }

@@ -9,7 +9,7 @@ struct UnfinishedWork {
 
   var existsBesidesTasks: Bool {
     run.scheduler.readyCount > 0 || run.scheduler.clock.hasTimers
-      || !run.parking.steps.isEmpty || run.models.contains { !$0.neverRan.isEmpty }
+      || !run.parking.steps.isEmpty || (!run.models.isEmpty && !run.workThatNeverRan.isEmpty)
   }
 
   /// Whether the run has ended with frames or tasks that will never let go of what they hold.
@@ -19,6 +19,11 @@ struct UnfinishedWork {
 
   /// Ends the run, unless there are tasks to cancel first. Call it when nothing is ready.
   func windUp() {
+    if let hosts = run.hostsIfUsed, !hosts.areAllDown {
+      // The caller may be on the thread of a host's step, which cannot drop itself.
+      return run.scheduler.post(
+        run.scheduler.spawn(ClosureWork(name: nil) { withoutCapture(hosts.endAll) }))
+    }
     run.process.handBack()
     run.loop.invariants.take()?.drop()
     run.tasks.retireFinished()

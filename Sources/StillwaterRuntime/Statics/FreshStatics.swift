@@ -38,14 +38,22 @@ package final class FreshStatics {
   package var haveChanged: Bool { !changed.isEmpty || environment.hasChanged }
 
   var changed: [StaticTable.Variable] {
-    unused.filter(\.hasValue) + values.filter(\.hasChanged).map(\.variable)
+    initializedSince + values.filter(\.hasChanged).map(\.variable)
+  }
+
+  var initializedSince: [StaticTable.Variable] { unused.filter(\.hasValue) }
+  var restorableValues: [SavedValue] { values.filter(\.canBeRestored) }
+
+  /// Call it for each further copy that is made of those values.
+  func retainFirstValues() {
+    for value in values where value.canBeRestored { value.retainAgain() }
   }
 
   /// The statics that had a value before the search, and whose contents a run can change for good.
   package var carriedOver: [String] {
     let kept =
       values.filter { !$0.canBeRestored || $0.holdsInstance }.map(\.variable)
-      + unused.filter(\.hasValue)
+      + initializedSince
     return kept.prefix(8).map { VariableName.readable($0.name) }
   }
 

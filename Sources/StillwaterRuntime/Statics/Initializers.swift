@@ -24,6 +24,7 @@ package struct Initializers {
       return false
     }
     run.scheduler.current?.staticScopeDepth += change
+    run.hostsIfUsed?.statics?.noteFirstUse(ofStaticWith: once)
     // Which agent gets here first is part of the schedule, so no search may take this stretch for private.
     run.announce(.send(.address(UInt(bitPattern: once))))
     run.scheduler.events.detail(.unknownUse)

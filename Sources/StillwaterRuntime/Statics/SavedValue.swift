@@ -24,6 +24,8 @@ struct SavedValue {
     objects.contains { $0.type.flatMap(HeapObject.name)?.hasPrefix("$ss") == false }
   }
 
+  var bytes: UnsafeRawBufferPointer { .init(start: saved, count: variable.bytes.count) }
+
   var hasChanged: Bool {
     variable.bytes.baseAddress.map {
       !stillwater_has_same_bytes($0, saved, UInt(variable.bytes.count))
@@ -45,8 +47,12 @@ struct SavedValue {
   /// What the run has put in its place is never released, since a program never releases its statics.
   func restore() {
     guard canBeRestored, hasChanged, let bytes = variable.bytes.baseAddress else { return }
-    for object in objects { _ = object.reference?.retain() }
+    retainAgain()
     stillwater_copy_bytes(bytes, saved, UInt(variable.bytes.count))
+  }
+
+  func retainAgain() {
+    for object in objects { _ = object.reference?.retain() }
   }
 
   func releaseObjects() {

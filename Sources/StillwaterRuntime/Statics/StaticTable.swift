@@ -40,9 +40,13 @@ final class StaticTable: @unchecked Sendable {
 
   func holds(token: UnsafeMutableRawPointer) -> Bool { indexByToken[token] != nil }
 
+  func variable(guardedBy token: UnsafeMutableRawPointer) -> Variable? {
+    indexByToken[token].map { variables[$0] }
+  }
+
   /// Such as `Cache.shared`, or `nil` if `token` guards none of these.
   func name(guardedBy token: UnsafeMutableRawPointer) -> String? {
-    indexByToken[token].map { VariableName.readable(variables[$0].name) }
+    variable(guardedBy: token).map { VariableName.readable($0.name) }
   }
 
   private init() {

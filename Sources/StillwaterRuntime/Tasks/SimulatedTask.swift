@@ -33,6 +33,8 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     /// Handed over although it could have gone on, so it does, in the same step.
     case goingOn
     case retired
+    /// Its host has crashed. It stays marked, so that whatever resumes it does so in vain.
+    case killed
   }
 
   let address: UnsafeMutableRawPointer
@@ -101,7 +103,9 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
 
   var isRetired: Bool { phase == .retired }
   var isWithRuntime: Bool { phase == .withRuntime }
-  var isFinished: Bool { isRetired || (!isAsyncLet && stillwater_task_is_finished(address)) }
+  var isFinished: Bool {
+    isRetired || phase == .killed || (!isAsyncLet && stillwater_task_is_finished(address))
+  }
 
   var code: UInt { stillwater_task_code(address) }
   var announcesUses: Bool { true }
@@ -151,6 +155,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   /// Takes the job that lets the task go on, and says whether it is to be posted.
   private func accept(_ job: UnsafeMutableRawPointer) -> Bool {
     switch phase {
+    case .killed: return false
     case .handedOver, .goingOn, .retired:
       run.tasks.failAsResumedTwice(self)
       return false
@@ -252,6 +257,11 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     isLost = true
   }
 
+  func kill() {
+    phase = .killed
+    run.tasks.remove(self)
+  }
+
   /// Lets go of a finished task, and so of its result. That may run the user's code.
   func retire() {
     if run.isReported { traceError() }
@@ -301,7 +311,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     return givenName.map { "task \"\($0)\"" } ?? "task \(number)"
   }
 
-  var who: Name? { name.map { Name(text: $0, instance: number) } }
+  var who: Name? { name.map { Name(text: $0, instance: number, on: agent.boot) } }
 
   var isCancelled: Bool { isSafeToInspect && stillwater_task_is_cancelled(address) }
 

@@ -24,7 +24,8 @@ final class MainQueueLease: @unchecked Sendable {
   var isHeld: Bool { state.load(ordering: .acquiring) != .free }
 
   func beginStep() {
-    if change(from: .held, to: .inUse) { return }
+    // A step that was dropped half way has left it in use.
+    if change(from: .held, to: .inUse) || state.load(ordering: .acquiring) == .inUse { return }
     acquire { true }
     state.store(.inUse, ordering: .releasing)
   }

@@ -198,6 +198,20 @@ final class Parking: RunPart {
     }
   }
 
+  /// Drops the steps of a host that has crashed, which let go of nothing but their locks. Returns their agents.
+  func dropSteps(of boot: Boot) -> [Agent] {
+    let dropped = steps.filter { $0.agent.boot === boot }
+    for step in dropped {
+      hasDroppedStep = true
+      remove(step.agent)
+      halted.removeAll { $0 === step.worker }
+      if let work = step.agent.work { boot.remains.append(work) }
+      step.worker.abandon()
+      scheduler.abandon(step.agent)
+    }
+    return dropped.map(\.agent)
+  }
+
   private func step(of agent: Agent) -> ParkedStep? {
     steps.last { $0.agent === agent }
   }

@@ -9,8 +9,6 @@ final class OutsideWork {
   private static let patienceWithLaterCalls: DispatchTimeInterval = .milliseconds(200)
   private static let glanceLength: DispatchTimeInterval = .milliseconds(10)
 
-  /// What the models do before any call starts.
-  var preparations: [() -> Void] = []
   private unowned(unsafe) let run: Run
   private var calls: [OutsideCall] = []
 
@@ -77,12 +75,14 @@ final class OutsideWork {
     guard !awaited.isEmpty, let baton = run.baton else { return false }
     run.process.releaseEarlyTasks()
     if awaited.contains(where: { $0.start != nil }) {
-      for prepare in preparations { prepare() }
+      if run.purpose != .simulation { run.settings.realDisk.noteRealWork() }
+      for model in run.models { model.realWorkWillStart() }
     }
     for call in awaited {
       call.start.take()?()
     }
     waitForResults(of: awaited, until: limit, with: baton)
+    for model in run.models { model.realWorkDidProgress() }
     let finished = calls.filter { $0.result != nil }
     calls.removeAll { $0.result != nil }
     run.asUserCode {

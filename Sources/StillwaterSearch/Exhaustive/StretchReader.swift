@@ -40,7 +40,7 @@ struct StretchReader {
     case .cancellation, .drift:
       isNextOpaque = true
       if decision.point != nil { stretches[last].isOpaque = true }
-    case .value, .race, .priority, .liberty, .pause: stretches[last].hasChoice = true
+    case .value, .race, .priority, .liberty, .pause, .fault: stretches[last].hasChoice = true
     }
   }
 

@@ -2,7 +2,7 @@
 
 extension Constraint {
   private static let answerLetters: [Decision.Kind: Character] = [
-    .value: "v", .race: "r", .priority: "p", .drift: "d", .liberty: "l", .pause: "z",
+    .value: "v", .race: "r", .priority: "p", .drift: "d", .liberty: "l", .pause: "z", .fault: "f",
   ]
 
   var text: String {

@@ -7,7 +7,8 @@
   @Suite struct SocketOracleTests {
     @Test(
       arguments: SocketScenario.transfers + SocketScenario.endings + SocketScenario.connecting
-        + SocketScenario.pipes + SocketScenario.polls)
+        + SocketScenario.pipes + SocketScenario.polls + SocketScenario.options
+        + SocketScenario.datagrams)
     func agreesWithRealSockets(_ scenario: SocketScenario) async {
       let real = await scenario.result()
       #expect(real == scenario.expected)

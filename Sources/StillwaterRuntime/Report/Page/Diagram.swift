@@ -13,6 +13,8 @@ struct Diagram {
   private let sources: SourceFiles = SourceFiles()
   /// The agents that have a column of their own. The others share one more.
   private let agents: [String]
+  /// The host of each agent. That of the test's own has no name.
+  private let hosts: [String: String]
   private let hasOthers: Bool
   /// For each entry, those that it started or woke.
   private let effects: [Int: [Int]]
@@ -25,7 +27,10 @@ struct Diagram {
     let ranked = (all.filter(story.involved.contains) + shown).withoutRepeats
     // Among many, an agent that shows only in collapsed rows would leave its column empty.
     let chosen = Array((all.count <= Self.columnLimit ? all : ranked).prefix(Self.columnLimit))
-    agents = all.filter(chosen.contains)
+    hosts = Dictionary(entries.map { ($0.who, $0.row.who?.host ?? "") }) { first, _ in first }
+    agents = ([""] + entries.compactMap(\.row.who?.host)).withoutRepeats.flatMap { [hosts] host in
+      all.filter { chosen.contains($0) && hosts[$0, default: ""] == host }
+    }
     hasOthers = all.count > agents.count
     effects = Dictionary(grouping: entries.indices.filter { entries[$0].cause != nil }) {
       entries[$0].cause ?? 0
@@ -35,7 +40,7 @@ struct Diagram {
   var markup: Markup {
     guard !agents.isEmpty else { return "" }
     let names: [String] = agents + (hasOthers ? ["others"] : [])
-    let headings: [Markup] = names.map { "<b>\($0)</b>" }
+    let headings: [Markup] = names.enumerated().map { "<b style=grid-column:\($0 + 2)>\($1)</b>" }
     var routineLeft = Self.routineLimit
     let stretches: [Markup] = story.fold.stretches.map { entries, isShown in
       if isShown { return "\(entries.map(row))" }
@@ -46,9 +51,20 @@ struct Diagram {
     }
     return """
       <main style="--columns:\(names.count)">
-      <div class="row names"><i>step</i>\(headings)</div>
+      <div class="row names"><i>step</i>\(hostHeadings)\(headings)</div>
       \(stretches)\(remark(story.trace.droppedCount, "in the middle were not kept."))\(ending)</main>
       """
+  }
+
+  /// A row above the agents' names, with each host over its columns.
+  private var hostHeadings: [Markup] {
+    let owners = agents.map { hosts[$0, default: ""] } + (hasOthers ? ["…"] : [])
+    guard hosts.values.contains(where: { !$0.isEmpty }) else { return [] }
+    return owners.withoutRepeats.map { host in
+      let (start, count) = ((owners.firstIndex(of: host) ?? 0) + 2, owners.count { $0 == host })
+      return
+        "<u style=\"grid-column:\(start)/span \(count)\">\(host.isEmpty ? "the test" : host)</u>"
+    }
   }
 
   private var ending: Markup {
@@ -101,7 +117,9 @@ struct Diagram {
 
   private func card(_ entry: Trace.Entry) -> Markup {
     let style: Markup =
-      entry.isForced ? " forced" : entry.isInterruption ? " cut" : entry.isStep ? "" : " note"
+      entry.isFault
+      ? " party"
+      : entry.isForced ? " forced" : entry.isInterruption ? " cut" : entry.isStep ? "" : " note"
     let rivals = listed(entry.overtaken.map(\.who))
     let parts: [Markup?] = [
       entry.isForced ? "<mark>forced\(rivals.isEmpty ? "" : ", ahead of \(rivals)")</mark>" : nil,

@@ -27,6 +27,8 @@ package var pageStyle: Markup {
   .names { position: sticky; top: 0; z-index: 1; margin-bottom: .4rem; background: var(--page);
     border-bottom: 1px solid var(--line) }
   .names b { padding: .3rem; text-align: center; overflow-wrap: anywhere }
+  .names u { grid-row: 1; margin: .2rem .4rem 0; border-bottom: 3px solid var(--arrow); text-align: center;
+    color: var(--arrow); font-weight: 700; text-decoration: none }
   .end { margin-top: .5rem; border-top: 1px solid var(--line) }
   .end > div, .card { grid-row: 1 }
   .card { margin: 0 .4rem; padding: .25rem .5rem; border: 1px solid var(--line); border-radius: 6px;

@@ -1,6 +1,8 @@
-/// A sentence or two that say what raced: what the search forced, and who got in between.
+/// A sentence or two that say what happened: any crash or fault, what the search forced, and who got in between.
 @available(Stillwater 1, *)
 struct Headline {
+  private static let faultLimit: Int = 6
+
   private(set) var sentences: [String] = []
   /// The entries that those speak of.
   private(set) var mentioned: Set<Int> = []
@@ -8,6 +10,7 @@ struct Headline {
 
   init(of trace: Trace, parties: Set<String>, involving involved: Set<String>) {
     entries = trace.entries
+    tellOfFaults()
     let interruption = entries.indices.last { entries[$0].isInterruption && isCutIn(at: $0) }
     if let interruption {
       tell(ofInterruption: interruption, blaming: parties)
@@ -22,6 +25,22 @@ struct Headline {
   /// A loop that only gives way is interrupted too, with nothing forced.
   private func isCutIn(at index: Int) -> Bool {
     entries.indices.contains(index + 1) && entries[index + 1].isForced
+      && !entries[index + 1].isFault
+  }
+
+  private mutating func tellOfFaults() {
+    let faults = entries.indices.filter { entries[$0].isFault }
+    if faults.count > Self.faultLimit {
+      sentences.append(
+        "The run had \(faults.count - Self.faultLimit) earlier crashes, losses and faults.")
+    }
+    for index in faults.suffix(Self.faultLimit) {
+      let entry = entries[index]
+      let line = entry.symbol.line.isEmpty ? "" : " at \(entry.symbol.line)"
+      // A host's name is the user's own, and so keeps its case.
+      let who = entry.row.who?.host == nil ? entry.who.capitalizedFirst : "Host \(entry.who)"
+      sentences.append("\(who) \(entry.symbol.function)\(line) \(step(index)).")
+    }
   }
 
   private mutating func tell(ofInterruption index: Int, blaming parties: Set<String>) {
@@ -41,7 +60,7 @@ struct Headline {
   }
 
   private mutating func tellOfForcedSteps(withPrize: Bool) {
-    let forced = entries.indices.filter { entries[$0].isForced }
+    let forced = entries.indices.filter { entries[$0].isForced && !entries[$0].isFault }
     if forced.count > 2 && tellOfDelays(by: forced) { return }
     let clauses = forced.suffix(3).map {
       "\(clause(forForced: $0)) \(step($0))\(withPrize && forced.count == 1 ? prize(of: $0) : "")"

@@ -15,6 +15,7 @@ struct Trace {
     var condition: String = ""
 
     var isStep: Bool { row.details != nil }
+    var isFault: Bool { if case .fault = row.event { true } else { false } }
     var isInterruption: Bool { if case .interruption = row.event { true } else { false } }
   }
 
@@ -52,7 +53,8 @@ struct Trace {
     let symbol = symbolizer.symbol(for: row.place)
     return switch row.event {
     case .step, .interruption: symbol
-    case .note(let text): Symbol(function: text, line: symbol?.line ?? "", path: symbol?.path ?? "")
+    case .note(let text), .fault(let text):
+      Symbol(function: text, line: symbol?.line ?? "", path: symbol?.path ?? "")
     case .threw(let error, _): Symbol(function: "threw \(error)")
     }
   }

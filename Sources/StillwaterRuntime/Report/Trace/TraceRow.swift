@@ -6,6 +6,8 @@ struct TraceRow: Sendable {
     /// The step stops in the middle, for another to go first.
     case interruption
     case note(String)
+    /// A crash, what that has done to a disk, or an injected fault.
+    case fault(String)
     /// A task ends with an error.
     case threw(String, isUnnoticed: Bool)
   }

@@ -66,6 +66,13 @@ final class Tracer: EventReader {
     run.journal.add(row)
   }
 
+  func noteFault(_ text: String, by who: Name?, at place: Place, isForced: Bool) {
+    run.journal.add(
+      TraceRow(
+        step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: who, event: .fault(text),
+        place: place, isForced: isForced))
+  }
+
   /// The step has returned, or has been parked.
   func noteEndOfStep() {
     guard let (agent, row) = stepInProgress.take(), agent.state != .finished else { return }
