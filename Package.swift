@@ -106,8 +106,10 @@ let package: Package = Package(
       swiftSettings: knowingCapture),
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
     .executableTarget(
-      name: "Benchmarks", dependencies: ["StillwaterHTTP", "BugCorpus", "TestSupport"],
+      name: "Benchmarks",
+      dependencies: ["StillwaterHTTP", "BugCorpus", "ExampleCluster", "TestSupport"],
       exclude: ["Go"], swiftSettings: settings),
+    .target(name: "ExampleCluster", path: "Examples/Sources/ReplicatedLog"),
 
     .target(
       name: "TestSupport", dependencies: ["Stillwater"], path: "Tests/TestSupport",

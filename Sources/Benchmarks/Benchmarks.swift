@@ -31,6 +31,9 @@ import Testing
     if groups.contains("speed") {
       await measureSpeed(size)
       try await measureRequests(size)
+      try await measureFiles(size)
+      try await measureCluster(size)
+      await measureHistory(size)
     }
     if groups.contains("go") { try await measureAgainstGo(size) }
     if groups.contains("outside") { try measureOutside(size) }

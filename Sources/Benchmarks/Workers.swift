@@ -10,29 +10,30 @@ func measureWorkers(_ size: Size) async throws {
     work: "2,000 empty `.simulated` cases, in workers", baseline: "plain ones", target: 12
   )
   .compare(size) {
-    try await time("emptySimulated", count: size(2_000))
+    try await timeInWorkers("emptySimulated", count: size(2_000))
   } against: {
-    try await time("emptyPlain", count: size(2_000))
+    try await timeInWorkers("emptyPlain", count: size(2_000))
   }
   for (work, test, count) in [
     ("40 searches on two workers", "manySearches", max(2, runs / 1_000)),
     ("One search of 40,000 runs on two workers", "oneSearch", runs),
   ] {
     try await Row(work: work, baseline: "on one", target: 1 / 1.7).compare(size) {
-      try await time(test, count: count)
+      try await timeInWorkers(test, count: count)
     } against: {
-      try await time(test, count: count, jobs: 1)
+      try await timeInWorkers(test, count: count, jobs: 1)
     }
   }
   let work = "10,000 runs with a 1 MB static: peak memory of a worker"
   guard size.wants(work) else { return }
-  _ = try await time("largeStatic", count: size(10_000))
+  _ = try await timeInWorkers("largeStatic", count: size(10_000))
   var usage = rusage()
   getrusage(RUSAGE_CHILDREN.rawValue, &usage)
   print("| \(work) | \(formatBytes(Double(usage.ru_maxrss) * 1_024)) | | | | |")
 }
 
-private func time(_ test: String, count: Int, jobs: Int = 2) async throws -> Double {
+/// How long this program takes to run one of its own tests.
+func timeInWorkers(_ test: String, count: Int, jobs: Int = 2) async throws -> Double {
   try await seconds(each: 1) {
     let child = try Subprocess(
       running: [Bundle.main.executablePath ?? "", "--quiet", "--filter", test],

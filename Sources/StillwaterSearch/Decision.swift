@@ -61,6 +61,9 @@ package struct Decision {
   /// For a value, a liberty or a fault, how many of that kind the agent has had, this one included.
   package var ordinal: Int32 = 0
 
+  /// For a value, the pick that a sampling search is to make. The body then plans its own cases, and a token still holds them.
+  package var suggestion: Int?
+
   package init(_ kind: Kind, count: Int, options: Options, at moment: Moment) {
     (self.kind, self.count, self.options, self.moment) = (kind, count, options, moment)
   }

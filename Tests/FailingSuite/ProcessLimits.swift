@@ -42,7 +42,9 @@
     }
     #expect(outcome.failure == nil && outcome.runs == runs, "\(outcome)")
     #expect(openDescriptorCount < 120)
-    #expect(try Data(contentsOf: URL(filePath: path)).count == runs)
+    // The file has what one run wrote, and the handle that the first run opened is still good.
+    try lazyLog?.write(contentsOf: [2])
+    #expect(try Data(contentsOf: URL(filePath: path)) == Data([1, 2]))
     // Each stack that was kept would take 8 MB.
     #expect(isSanitizerOn || mappedBytes < 8 << 30)
 

@@ -8,7 +8,8 @@ import Testing
 @Suite struct NotesTests {
   private func writeCrashAndRelaunch(on sim: Simulation, bug: PlantedBug?) async throws {
     let (phone, folder) = (sim.host("phone"), URL(filePath: "/tmp/notes-example"))
-    let (written, saved) = (["milk", "call the vet", "stamps"], Mutex(0))
+    let written = ["milk", "call the vet", "stamps"]
+    let saved = Mutex(0)
     try await phone.run {
       try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
       sync()

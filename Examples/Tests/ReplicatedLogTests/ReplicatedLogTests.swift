@@ -15,6 +15,43 @@ import Testing
     sim.sometimes("both were acknowledged", acknowledged.count == 2)
   }
 
+  private enum Command {
+    case append(String)
+    case read
+  }
+
+  /// The same with two clients at once, and a model in place of checks that are written by hand.
+  private func recordHistory(on sim: Simulation, bug: PlantedBug?) async {
+    let (cluster, history) = (Cluster(in: sim, bug: bug), OperationHistory<Command, [String]>())
+    await sim.advance(by: .milliseconds(500))
+    cluster.makeTrouble()
+    await withDiscardingTaskGroup { group in
+      for client in ["x", "y"] {
+        group.addTask(name: client) {
+          _ = try? await history.record(.append(client)) {
+            try await cluster.append(client)
+            return []
+          }
+          _ = try? await history.record(.read, cluster.read)
+        }
+      }
+    }
+    history.expectLinearizable(from: []) { (log: inout [String], command) in
+      guard case .append(let entry) = command else { return log }
+      log.append(entry)
+      return []
+    }
+  }
+
+  @Test(.explored(runs: 100)) func itsHistoryIsLinearizable() async {
+    await recordHistory(on: .current, bug: nil)
+  }
+
+  @Test(.ownProcess) func aStaleReadIsNot() async {
+    let outcome = await Explorer().run { await recordHistory(on: $0, bug: .staleLease) }
+    #expect(outcome.failure?.description.contains("No order of these calls") == true, "\(outcome)")
+  }
+
   @Test(.explored(runs: 100)) func noAcknowledgedEntryIsLost() async throws {
     try await appendThroughTrouble(on: .current, bug: nil)
   }

@@ -50,6 +50,10 @@ struct NestedCall {
   }
 
   private var mistake: String? {
+    guard session.reviewer == nil else {
+      return
+        "`exploreOperations` makes runs of its own, so it cannot be part of one. Mark this test `.real`, or move it out of the body."
+    }
     guard case .test(let isExplored) = timeline.settings.scope, !session.isSilent,
       timeline.settings.adoption == nil
     else {

@@ -21,6 +21,9 @@ final class Session: @unchecked Sendable {
   let settings: RunSettings
   /// Tells, of a test that has failed, whether that was in a `measure`, which may be too long to simulate.
   var hasComeToMeasurement: () -> Bool = { false }
+  var reviewer: (any Reviewer)?
+  /// What is wrong with the call's arguments, if anything. There is then no run.
+  var mistake: String?
   private lazy var supervisor: (any Supervisor)? = Placement.prepare(settings)
   private let test: Test? = .running
   private let testCase: Test.Case? = Test.Case.current
@@ -87,7 +90,7 @@ final class Session: @unchecked Sendable {
   }
 
   private func search(_ code: @escaping Code) async -> Explorer.Outcome {
-    if let mistake: String = applyStart() {
+    if let mistake: String = mistake ?? applyStart() {
       return Search.outcome(
         withoutRunning: Finding(.misuse, mistake, at: nil), of: settings)
     }
@@ -98,6 +101,7 @@ final class Session: @unchecked Sendable {
         try Self.handleSkip(error, at: location)
       }
     }
+    body.reviewer = reviewer
     let explorer: Explorer =
       switch mode {
       case .simulate: Explorer(.fifo)

@@ -51,7 +51,9 @@ struct Allowance {
 
   private mutating func endOfDefaultBudget(after run: Execution, of runs: RunSeries) -> End? {
     let aims = plan.recipe.method == .portfolio
-    let hasLead = (aims && runs.sharing?.hasUntriedLead == true) || !settings.goals.areReached
+    let hasLead =
+      (aims && runs.sharing?.hasUntriedLead == true) || !settings.goals.areReached
+      || runs.count < settings.leastRuns
     let end = budget.spend(
       run.summary.work, feedback: plan.recipe.isExhaustive ? nil : runs.feedback, hasLead: hasLead)
     if end == .driedUp || end == .ample { return .driedUp(hasNewOrderings: end == .ample) }

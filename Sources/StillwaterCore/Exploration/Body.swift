@@ -7,6 +7,7 @@ import StillwaterSearch
 @available(Stillwater 1, *)
 package final class Body: @unchecked Sendable {
   package let settings: RunSettings
+  package var reviewer: (any Reviewer)?
   private let code: (Simulation) async throws -> Void
 
   package init(settings: RunSettings, code: @escaping (Simulation) async throws -> Void) {
@@ -14,22 +15,24 @@ package final class Body: @unchecked Sendable {
   }
 
   /// Makes one run, to its end.
-  func run(
+  package func run(
     under strategy: any SearchStrategy, _ conditions: RunConditions, for purpose: RunPurpose
   ) async -> Execution {
     let run = Execution(
       settings: settings, strategy: strategy, conditions: conditions, purpose: purpose)
     await withUnsafeContinuation { start(run, resuming: $0) }
+    await reviewer?.review(run, of: self)
     return run
   }
 
   /// Makes the runs of a series until one `isLast`, or the test is skipped, and returns that run.
-  func run(
+  package func run(
     _ runs: RunSeries, atMost budget: Int, until isLast: (Execution) -> Bool
   ) async -> Execution? {
     while runs.prepare(), runs.count < budget, runs.count == 0 || !Task.isCancelled {
       let run = runs.makeRun()
       await withUnsafeContinuation { start(run, resuming: $0) }
+      await reviewer?.review(run, of: self)
       runs.add(run)
       if isLast(run) || run.endsSearch { return run }
     }

@@ -15,6 +15,11 @@ public struct Explorer: Sendable {
 
     let method: Method
 
+    /// Whether it draws schedules at random, or replays one.
+    package var isSampling: Bool {
+      if case .search(.exhaustive) = method { false } else { method != .fifo }
+    }
+
     /// One run, first in, first out: the schedule of `simulate`.
     public static let fifo: Strategy = Strategy(method: .fifo)
     /// First in, first out once, and then sampling strategies, each as often as it finds something new.

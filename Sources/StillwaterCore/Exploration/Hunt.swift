@@ -132,6 +132,7 @@ final class Hunt {
   private func failures(of run: Execution, in runs: RunSeries, number: Int) async
     -> [Simulation.Failure]
   {
+    let run = await body.reviewer?.shrink(run, of: body, searching: plan.recipe) ?? run
     let diagnosis = Diagnosis(run: run, body: body)
     guard !plan.isSingleRun else { return diagnosis.everyFailure() }
     let method =

@@ -138,8 +138,10 @@
         guard (try? body.write(to: file)) != nil else {
           return fail(with: URLError(.cannotCreateFile, "Cannot write \(file.path)", response?.url))
         }
-        // A search would otherwise leave a file behind for each of its runs.
-        timeline?.atEnd { try? FileManager.default.removeItem(at: file) }
+        // The file would otherwise stay behind. It is on the run's own disk, if that has one.
+        timeline?.atEnd {
+          timeline?.handle.asUserCode { try? FileManager.default.removeItem(at: file) }
+        }
         internals.setResult("temporaryFileURL", to: file, in: loader)
       } else {
         internals.setResult("responseData", to: Data(body), in: loader)

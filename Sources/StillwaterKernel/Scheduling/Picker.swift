@@ -54,14 +54,16 @@ package final class Picker {
   package func freeSpareStorage() { ready.freeStorageIfEmpty() }
 
   /// Asks for a number below `count`. `agent` is the one that is running, if any.
-  package func pick(_ kind: Decision.Kind, below count: Int, for agent: Agent?) -> Int {
+  package func pick(
+    _ kind: Decision.Kind, below count: Int, for agent: Agent?, suggesting suggestion: Int? = nil
+  ) -> Int {
     agent?.moment.pickCount &+= 1
     if kind == .value { agent?.valueCount &+= 1 }
     if let agent { gap = agent.moment } else { gap.gapCount &+= 1 }
     // A choice has a row of its own in a trace, so it does not make the next step a forced one.
     let wasForced = wasForced
     defer { self.wasForced = wasForced }
-    return ask(kind, count, at: gap, ordinal: agent?.valueCount ?? 0)
+    return ask(kind, count, at: gap, ordinal: agent?.valueCount ?? 0, suggestion: suggestion)
   }
 
   /// The same for a liberty that the system may take. It shifts no other decision's name.
@@ -178,10 +180,10 @@ package final class Picker {
 
   private func ask(
     _ kind: Decision.Kind, _ count: Int, _ options: Options = Options(start: nil, count: 0),
-    at moment: Moment, _ point: Point? = nil, ordinal: Int32 = 0
+    at moment: Moment, _ point: Point? = nil, ordinal: Int32 = 0, suggestion: Int? = nil
   ) -> Int {
     var decision = Decision(kind, count: count, options: options, at: moment)
-    (decision.point, decision.ordinal) = (point, ordinal)
+    (decision.point, decision.ordinal, decision.suggestion) = (point, ordinal, suggestion)
     decisionCount += 1
     let pick = strategy.pick(decision)
     guard pick != 0 else { return 0 }

@@ -152,7 +152,9 @@ final class DiskModel: Model {
     let changes = (exposure?.end() ?? (isPlain ? DiskDifference(of: own).changes : [])).filter {
       if case .preference(_, _, isSynced: false) = $0 { run.isOfClosure } else { true }
     }
-    if isPlain && !changes.isEmpty { run.realDisk.commit = { Exposure.apply(changes) } }
+    guard isPlain else { return }
+    let all = changes + (run.isOfClosure ? openings.handOvers(on: own) : [])
+    if !all.isEmpty { run.realDisk.commit = { Exposure.apply(all) } }
   }
 
   /// `nil` if the call is to be made for real.

@@ -48,13 +48,24 @@ final class Openings: ModelBase {
     for opening in node.openings where opening.isOpen {
       let (number, replacement) = (opening.descriptor, try store.open(with: opening.flags))
       if node.isRegular { lseek(replacement, lseek(number, 0, SEEK_CUR), SEEK_SET) }
-      let (flags, stream) = (fcntl(number, F_GETFD), run.model(PlainFiles.self).stream(of: number))
-      dup2(replacement, number)
-      close(replacement)
-      _ = fcntl(number, F_SETFD, flags)
-      add(Opening(number, flags: opening.flags, of: node, on: disk), stream: stream)
+      RealDescriptor(number: replacement).move(to: number)
+      add(
+        Opening(number, flags: opening.flags, of: node, on: disk),
+        stream: run.model(PlainFiles.self).stream(of: number))
     }
     return store
+  }
+
+  /// What it takes for the descriptors that are still open, as a lazy singleton's may be, to go on with the real files.
+  func handOvers(on disk: Disk) -> [RealChange] {
+    table.values.filter {
+      $0.isOpen && $0.disk === disk && $0.node.isRegular && $0.node.store != nil
+        && !$0.node.isRemoved
+    }.map {
+      .descriptor(
+        OpenDescriptor($0.descriptor), $0.node.path, flags: $0.flags,
+        offset: lseek($0.descriptor, 0, SEEK_CUR))
+    }
   }
 
   func removeAll() {

@@ -24,6 +24,8 @@ enum RealChange {
   case secondName(RealPath, of: RealPath)
   case status(RealPath, Status)
   case currentFolder(RealPath)
+  /// Gives a descriptor that has outlived its run the real file, in place of the one in memory.
+  case descriptor(OpenDescriptor, RealPath, flags: Int32, offset: Int)
   case preference(Preferences.Key, AnyObject?, isSynced: Bool)
 
   var path: RealPath? {
@@ -32,7 +34,7 @@ enum RealChange {
       .link(let path, _),
       .secondName(let path, _), .status(let path, _):
       path
-    case .currentFolder, .preference: nil
+    case .currentFolder, .descriptor, .preference: nil
     }
   }
 
@@ -80,6 +82,12 @@ enum RealChange {
       try Errno.check(Glibc.link(first.cString, path.cString))
     case .status(let path, let status): try status.apply(to: path)
     case .currentFolder(let path): try Errno.check(chdir(path.cString))
+    case .descriptor(let descriptor, let path, let flags, let offset):
+      guard descriptor.isStillOpen else { return }
+      let real = Int32(
+        try Errno.check(open(path.cString, flags & (O_ACCMODE | O_APPEND | O_NONBLOCK))))
+      lseek(real, offset, SEEK_SET)
+      RealDescriptor(number: real).move(to: descriptor.number)
     case .preference(let key, let value, let isSynced):
       stillwater_set_real_default(
         address(of: key.name), value.map(address(of:)), address(of: key.app), isSynced)

@@ -122,6 +122,14 @@ struct RealDescriptor {
     return bytes
   }
 
+  /// Takes the place of whatever has the other number, and gives up its own.
+  func move(to other: Int32) {
+    let flags = fcntl(other, F_GETFD)
+    dup2(number, other)
+    close(number)
+    _ = fcntl(other, F_SETFD, flags)
+  }
+
   func replaceContents(with bytes: [UInt8]) throws(Errno) {
     var count = 0
     while count < bytes.count {

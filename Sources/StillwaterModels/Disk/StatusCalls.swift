@@ -69,7 +69,9 @@ struct StatusCalls {
     case .list:
       answer = attributes.keys.sorted().flatMap(\.cString).map(UInt8.init(truncatingIfNeeded:))
     case .set, .remove:
-      guard name.bytes.contains(0x2e) else { throw Errno(EOPNOTSUPP) }
+      guard
+        ["user.", "trusted.", "security.", "system."].contains(where: name.description.hasPrefix)
+      else { throw Errno(EOPNOTSUPP) }
       let mustExist = request.call == .remove || request.flags & Self.attributeFlags.replaces != 0
       if attributes[name] == nil && mustExist { throw Errno(ENODATA) }
       if attributes[name] != nil && request.flags & Self.attributeFlags.creates != 0 {

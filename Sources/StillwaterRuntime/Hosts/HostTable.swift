@@ -8,6 +8,7 @@ package final class HostTable {
   package private(set) var all: [Host] = []
   let statics: HostStatics?
   private unowned(unsafe) let run: Run
+  private var starting: [(boot: Boot, maker: Agent?)] = []
 
   init(in run: Run) {
     self.run = run
@@ -27,9 +28,24 @@ package final class HostTable {
   package func add(named name: String) -> Host {
     let host = Host(named: name, number: all.count + 1)
     all.append(host)
-    host.boot = Boot(of: host)
+    let boot = Boot(of: host)
+    (host.boot, boot.isPaused) = (boot, true)
+    starting.append((boot, run.scheduler.current))
+    run.scheduler.events.detail(.unknownUse)
     tell(.added(host))
     return host
+  }
+
+  /// Call it before each pick. A new host starts once its maker has come to a wait, and not at a mere interruption.
+  /// So hosts that are made one after another find each other's names.
+  func admitNewHosts() {
+    guard !starting.isEmpty else { return }
+    let isMaking = { (maker: Agent?) in maker?.state == .ready && maker?.pending.kind == .resume }
+    for (boot, maker) in starting where !isMaking(maker) && boot.host.endOfPause == nil {
+      boot.isPaused = false
+      run.scheduler.gate.resume(boot)
+    }
+    starting.removeAll { !isMaking($0.maker) }
   }
 
   package func crash(_ host: Host, _ crash: Host.Crash, at location: SourceLine) {

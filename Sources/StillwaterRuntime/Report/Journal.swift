@@ -115,6 +115,14 @@ package struct Journal: ~Copyable, Sendable {
     }
   }
 
+  /// Changes the findings, even after the run has ended.
+  func revise(_ change: (inout [Finding]) -> Void) {
+    state.withLock { state in
+      change(&state.findings)
+      hasFindings.store(!state.findings.isEmpty, ordering: .releasing)
+    }
+  }
+
   func seal() {
     state.withLock { _ in sealed.store(true, ordering: .releasing) }
   }

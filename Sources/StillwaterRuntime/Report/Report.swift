@@ -16,7 +16,8 @@ package struct Report: Sendable {
   package var pagePath: String?
   /// The line of the `simulate` or `explore` call, for a finding that has none of its own.
   private let callSite: SourceLine
-  private let isOfWholeTest: Bool
+  /// The function that takes a token, or `nil` for a whole test.
+  private let callName: String?
   private var rows: [TraceRow] = []
   private var droppedRowCount: Int = 0
 
@@ -24,7 +25,7 @@ package struct Report: Sendable {
     self.finding = finding
     if finding.isAboutFixture { self.finding.advice[0] += " \(settings.fixtureCure)" }
     callSite = settings.location
-    isOfWholeTest = settings.scope != .closure
+    callName = settings.callNameInReport
   }
 
   /// Takes the trace of a run. If that is a re-run which stopped at the failing step, the notes that
@@ -117,7 +118,7 @@ package struct Report: Sendable {
   private var replay: String? {
     token.map { token in
       replayCommand.map { "Replay with \($0)" }
-        ?? replayLine(for: token, isOfWholeTest: isOfWholeTest)
+        ?? replayLine(for: token, callName: callName)
     }
   }
 
@@ -172,11 +173,11 @@ package struct Report: Sendable {
 }
 
 @available(Stillwater 1, *)
-func replayLine(for token: String, isOfWholeTest: Bool) -> String {
-  if isOfWholeTest { return "Replay by running this test with STILLWATER_REPLAY=\(token)" }
+func replayLine(for token: String, callName: String?) -> String {
+  guard let callName else { return "Replay by running this test with STILLWATER_REPLAY=\(token)" }
   guard token.count <= reportWidth else {
     return
-      "Replay by passing this token to explore(.replay(_:)), or with STILLWATER_REPLAY=\(token)"
+      "Replay by passing this token to \(callName)(.replay(_:)), or with STILLWATER_REPLAY=\(token)"
   }
-  return "Replay with explore(.replay(\"\(token)\")) or STILLWATER_REPLAY=\(token)"
+  return "Replay with \(callName)(.replay(\"\(token)\")) or STILLWATER_REPLAY=\(token)"
 }

@@ -57,7 +57,7 @@ extension String {
 }
 
 extension [String] {
-  var withoutRepeats: [String] {
+  package var withoutRepeats: [String] {
     var seen: Set<String> = []
     return filter { seen.insert($0).inserted }
   }

@@ -61,6 +61,19 @@ package struct Execution: Sendable {
     if !isReported || hasPassed { run.journal.record(.threw(error)) }
   }
 
+  /// Fails a run that has ended, or if it has failed already, adds `explanation` to that.
+  package func review(
+    failing finding: Finding?, orExplaining explanation: @autoclosure () -> String
+  ) {
+    run.journal.revise { findings in
+      if findings.isEmpty {
+        findings = [finding].compactMap(\.self)
+      } else {
+        findings[0].advice.insert(explanation(), at: 0)
+      }
+    }
+  }
+
   /// The body's last act.
   package func noteBodyReturned() {
     if run.capture.isCurrent {

@@ -80,6 +80,7 @@ final class NarrowPool {
     guard let task = agent.work as? SimulatedTask, !agent.isGuest, !agent.isOnMain else {
       return false
     }
-    return !task.hop.isToOwnExecutor && !stillwater_task_has_executor_preference(task.address)
+    return !task.standsForThread && !task.hop.isToOwnExecutor
+      && !stillwater_task_has_executor_preference(task.address)
   }
 }

@@ -5,6 +5,9 @@ package struct RunConditions {
   /// Tells the run from others of the same test. Random numbers come from it and the test's name,
   /// unless a token gives their seed.
   package var seed: UInt64 = 0
+  /// Counts the runs of a sampling search from zero, whichever process or shard makes them.
+  var place: Int = 0
+  var seedOfSearch: UInt64 = 0
   package var randomSeed: UInt64?
   /// `nil` for UUIDs that no other run has had.
   package var uuidSeed: UInt64?

@@ -32,7 +32,7 @@ package final class RunSeries {
   ) {
     (self.strategy, self.settings, self.purpose) = (strategy, settings, purpose)
     (self.conditions, seed) = (conditions, conditions.seed)
-    self.conditions.isCancellable = true
+    (self.conditions.isCancellable, self.conditions.seedOfSearch) = (true, conditions.seed)
   }
 
   package convenience init(_ recipe: SearchRecipe, settings: RunSettings, uuidSeed: UInt64? = nil) {
@@ -71,7 +71,7 @@ package final class RunSeries {
       // An exhaustive search needs every run to draw the same random numbers.
       if !recipe.isExhaustive { place = recipe.shard.place(ofRun: count) }
     }
-    conditions.seed = Generator.value(at: place, seed: seed)
+    (conditions.seed, conditions.place) = (Generator.value(at: place, seed: seed), place)
     conditions.trail = conditions.sharing?.makeTrail()
     conditions.log = feedback?.makeLog()
     return Execution(

@@ -43,6 +43,10 @@ package final class RunSettings: @unchecked Sendable {
   package var wantsRealRun: Bool = false
   /// Set for a test that has no mode of its own, and that the command has taken on.
   package var adoption: Adoption?
+  /// The default budget takes a search to have something left to try until it has made this many runs.
+  package var leastRuns: Int = 0
+  /// The function that a report says to pass its token to.
+  package var callName: String = "explore"
   package var goals: Goals = Goals()
   package var knownRaces: KnownRaces = KnownRaces()
   /// Called if a run has left a step running or something stuck, which a later test must not meet.
@@ -82,6 +86,9 @@ package final class RunSettings: @unchecked Sendable {
     self.watchdogLimit = watchdogLimit
     self.reportLateUse = reportLateUse
   }
+
+  /// A whole test is no call, and is replayed through the environment.
+  var callNameInReport: String? { scope == .closure ? callName : nil }
 
   /// How a line of output says which search it is about. XCTest's tests do not know where they are.
   package var title: String { location == .unknown ? testName : "\(location)" }

@@ -84,6 +84,7 @@ final class StepLoop: RunPart {
     if scheduler.events.isDetailed { announceSideEffects() }
     if run.ending.windDown == nil { invariants?.check() }
     run.process.checkEnqueueHook()
+    run.hostsIfUsed?.admitNewHosts()
     if !run.parking.steps.isEmpty {
       for model in run.models { model.reviewParkedSteps() }
     }

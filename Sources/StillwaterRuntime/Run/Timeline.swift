@@ -53,6 +53,11 @@ package struct Timeline: Equatable, Sendable {
   /// Counts the runs of one search.
   package var runNumber: Int { run.number }
 
+  /// See `RunConditions.place`.
+  package var placeInSearch: (run: Int, seed: UInt64) {
+    (run.conditions.place, run.conditions.seedOfSearch)
+  }
+
   /// Whether the run has failed or been skipped, of which a failure might be only a consequence.
   package var hasFailed: Bool { !run.journal.isClean || run.journal.hasBodyFailed }
 
@@ -145,12 +150,13 @@ package struct Timeline: Equatable, Sendable {
   }
 
   /// Chooses without telling the trace, for a caller that has a row of its own to mark.
-  package func chooseSilently(count: Int) -> Int {
+  package func chooseSilently(count: Int, suggesting suggestion: Int? = nil) -> Int {
     guard count > 1 else { return 0 }
     // Without interposition, the caller may be on the real main thread, which cannot be ended.
     let isOnWorker = stillwater_current_run() != nil
     if isOnWorker { run.heartbeat.enter(.engine) }
-    let pick = run.scheduler.picker.pick(.value, below: count, for: run.scheduler.current)
+    let pick = run.scheduler.picker.pick(
+      .value, below: count, for: run.scheduler.current, suggesting: suggestion)
     if isOnWorker { run.heartbeat.enter(.userCode) }
     return pick
   }
@@ -225,6 +231,14 @@ package struct Timeline: Equatable, Sendable {
     guard let own = Capture.findTask(task.address) else { return }
     withoutCapture { run.tasks.keepInBackground(own) }
   }
+
+  /// Says that the calling task stands for a thread, so that the cooperative pool does not run short if it blocks.
+  package func takeCallerForThread() {
+    SimulatedTask.current?.standsForThread = true
+  }
+
+  /// What a report calls the caller, or its host if it has one.
+  package var callerName: String? { callingAgent?.who.map { $0.host ?? $0.plain } }
 
   /// Marks the caller as only looking, so that its steps wake no other observer.
   /// Returns the previous setting, for the caller to restore.

@@ -60,6 +60,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   var preference: StillwaterExecutor = .generic
   var sleep: TaskSleepState = TaskSleepState()
   var wasCancelledAsLeftover: Bool = false
+  var standsForThread: Bool = false
   /// Whether it is a task of `sim.background`, or a child of one.
   var isBackground: Bool = false
 

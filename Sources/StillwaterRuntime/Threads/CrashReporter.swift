@@ -56,7 +56,7 @@ enum CrashReporter {
 
   private static func printToken(of run: Run, _ headline: String) {
     let replay = replayLine(
-      for: Execution(run).token(for: nil).description, isOfWholeTest: run.settings.scope != .closure
+      for: Execution(run).token(for: nil).description, callName: run.settings.callNameInReport
     )
     writeToStandardError("\(run.settings.location): \(headline)\n\(replay)\n")
   }

@@ -83,6 +83,7 @@ package final class Sampler: SearchStrategy {
     if let lead, feedback?.log?.progress ?? .max < lead.progress {
       return lead.replay.pick(decision)
     }
+    if let suggestion = decision.suggestion { return suggestion }
     switch (decision.kind, reach) {
     case (.step, _): return pickAgent(decision)
     case (.interruption, .steps): return 0

@@ -12,11 +12,12 @@ struct Page {
 
   var html: String {
     let title = String(verdict.prefix { !$0.isNewline })
-    var paragraphs: [Markup] = story.headline.sentences.map { "<p class=lead>\($0)</p>" }
+    var paragraphs = Self.blocks(of: String(verdict.dropFirst(title.count + 1)))
+    paragraphs += story.headline.sentences.map { "<p class=lead>\($0)</p>" }
     if let first = story.headline.mentioned.min(), first >= Self.rowsOnScreen {
       paragraphs.append("<p><a href=#s\(first + 1)>Go to step \(first + 1)</a></p>")
     }
-    paragraphs += remarks.map { "<p>\($0)</p>" }
+    paragraphs += remarks.flatMap(Self.blocks)
     if let replay { paragraphs.append("<p><code>\(replay)</code></p>") }
     let page: Markup = """
       <!doctype html>
@@ -25,11 +26,26 @@ struct Page {
       <meta http-equiv=Content-Security-Policy content="default-src 'none'; style-src 'unsafe-inline'">
       <title>\(title)</title>
       <style>\(pageStyle)</style></head>
-      <body><header><small>\(location.description)</small><h1>\(verdict)</h1>\(paragraphs)</header>
+      <body><header><small>\(location.description)</small><h1>\(title)</h1>\(paragraphs)</header>
       \(Diagram(of: story, isDataRace: isDataRace).markup)
       </body></html>
 
       """
     return page.source
+  }
+
+  /// Lines that are indented are a table or a list, and keep their columns.
+  private static func blocks(of text: String) -> [Markup] {
+    var groups: [[Substring]] = []
+    for line in text.split(separator: "\n") {
+      if line.first == " " && groups.last?.first?.first == " " {
+        groups[groups.count - 1].append(line)
+      } else {
+        groups.append([line])
+      }
+    }
+    return groups.map {
+      $0[0].first == " " ? "<pre>\($0.joined(separator: "\n"))</pre>" : "<p>\(String($0[0]))</p>"
+    }
   }
 }

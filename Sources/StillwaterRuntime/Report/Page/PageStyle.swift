@@ -10,8 +10,9 @@ package var pageStyle: Markup {
   * { box-sizing: border-box }
   body { margin: 0; background: var(--page); color: var(--ink); font: 14px/1.4 system-ui, sans-serif }
   header { position: sticky; left: 0; max-width: 62rem; padding: 1.2rem 1.5rem .6rem }
-  h1 { margin: .1rem 0 .6rem; font-size: 1.25rem; white-space: pre-wrap; overflow-wrap: anywhere }
+  h1 { margin: .1rem 0 .6rem; font-size: 1.25rem; overflow-wrap: anywhere }
   p { margin: .35rem 0; color: var(--dim); overflow-wrap: anywhere }
+  pre { margin: .5rem 0; overflow-x: auto; font: 13px/1.3 ui-monospace, monospace }
   .lead { color: var(--ink); font-size: 1.05rem }
   small { color: var(--dim) }
   code { font: 12px/1.4 ui-monospace, monospace }
