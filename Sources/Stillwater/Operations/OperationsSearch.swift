@@ -63,8 +63,16 @@ final class OperationsSearch<Subject>: Reviewer, @unchecked Sendable {
       }
       // The runs of a test that has been cancelled stop half way.
       guard let closest = mismatches.first, !body.settings.isCancelled else { return }
-      finding =
-        await undetermined(at: closest, of: report, in: body) ?? report.unexplained(by: mismatches)
+      // A spurious wake-up or a fault changes the results of a deterministic subject too.
+      let wasDisturbed = run.summary.constraints.contains {
+        if case .answer(let kind, _) = $0.effect {
+          kind == .liberty || kind == .fault
+        } else {
+          false
+        }
+      }
+      if !wasDisturbed { finding = await undetermined(at: closest, of: report, in: body) }
+      finding = finding ?? report.unexplained(by: mismatches)
     }
     run.review(failing: finding, orExplaining: "The calls so far:\n\(report.table)")
   }

@@ -8,7 +8,7 @@ private actor Tally {
   private(set) var count = 0
 
   func add() { count += 1 }
-  func addLater() { Task { add() } }
+  func addLater() { Task.detached { await self.add() } }
 }
 
 @Suite struct OperationsTests {
