@@ -147,13 +147,17 @@ final class DiskModel: Model {
     if own.isChanged || !own.preferences.changes.isEmpty || exposure?.hasMadeChanges == true {
       run.realDisk.hasChangingRuns = true
     }
-    let isPlain = run.givesRealDiskItsState
+    // A lazy singleton opens its file in only one run, so that run stands in for the plain one.
+    let handOvers =
+      run.isOfClosure && !run.realDisk.hasHadPlainRun ? openings.handOvers(on: own) : []
+    let isPlain = run.givesRealDiskItsState || !handOvers.isEmpty
     // A default that is only in memory would be seen by whichever test this process runs next, and by no other.
     let changes = (exposure?.end() ?? (isPlain ? DiskDifference(of: own).changes : [])).filter {
       if case .preference(_, _, isSynced: false) = $0 { run.isOfClosure } else { true }
     }
     guard isPlain else { return }
-    let all = changes + (run.isOfClosure ? openings.handOvers(on: own) : [])
+    run.realDisk.hasHadPlainRun = true
+    let all = changes + handOvers
     if !all.isEmpty { run.realDisk.commit = { Exposure.apply(all) } }
   }
 
