@@ -14,6 +14,10 @@ struct HeapObject: Hashable {
   /// Offsets in a class's metadata, where there is no Objective-C.
   private static let instanceSizeOffset: UInt = 24
   private static let descriptorOffset: UInt = 40
+  /// In a class's descriptor.
+  private static let countsOffset: UInt = 28
+  /// In the table of value witnesses, to which the word before a type's metadata leads.
+  private static let strideOffset: UInt = 72
 
   let address: UInt
   /// The metadata, if it is an instance of a class.
@@ -61,6 +65,15 @@ struct HeapObject: Hashable {
   /// The size of an instance's stored properties, with its header.
   static func instanceSize(ofClass metadata: UInt) -> UInt {
     UInt(UInt32(truncatingIfNeeded: stillwater_peek(metadata + instanceSizeOffset)))
+  }
+
+  /// The stride of one of the types that a generic class of the standard library is made with.
+  static func stride(ofArgument index: UInt, ofClass metadata: UInt) -> UInt {
+    // The descriptor has the metadata's length in words, and then how many of the last are this class's own.
+    let counts = stillwater_peek(stillwater_peek(metadata + descriptorOffset) &+ countsOffset)
+    let firstArgument = (counts & 0xffff_ffff) &- (counts >> 32)
+    let argument = stillwater_peek(metadata &+ (firstArgument &+ index) &* 8)
+    return stillwater_peek(stillwater_peek(argument &- 8) &+ strideOffset)
   }
 
   /// Its class, and the classes that this inherits from.

@@ -33,9 +33,9 @@ struct ObjectGraph {
     let name = HeapObject.name(ofClass: type) ?? ""
     let fields = read(start + 16, upTo: start + HeapObject.instanceSize(ofClass: type))
     if name.hasPrefix("$ss23_ContiguousArrayStorage"), fields.count == 2 {
-      // The count is followed by twice the capacity.
       return elements(
-        from: start + 32, to: end, capacity: fields[1] / 2, at: 0..<min(fields[0], mostWordsRead))
+        from: start + 32, to: end, stride: HeapObject.stride(ofArgument: 0, ofClass: type),
+        at: 0..<min(fields[0], mostWordsRead))
     }
     let isSet = name.hasPrefix("$ss11_SetStorage")
     guard isSet || name.hasPrefix("$ss18_DictionaryStorage"), let values = fields.last,
@@ -48,15 +48,17 @@ struct ObjectGraph {
     let filled = (0..<min(capacity, 64)).filter { [word = stillwater_peek(bits)] in
       word >> $0 & 1 == 1
     }
-    return elements(from: values, to: end, capacity: capacity, at: filled)
+    return elements(
+      from: values, to: end, stride: HeapObject.stride(ofArgument: isSet ? 0 : 1, ofClass: type),
+      at: filled)
   }
 
   private static func elements(
-    from start: UInt, to end: UInt, capacity: UInt, at slots: some Sequence<UInt>
+    from start: UInt, to end: UInt, stride bytes: UInt, at slots: some Sequence<UInt>
   ) -> [UInt] {
-    guard capacity > 0, end > start else { return [] }
-    // A stale word may lead to what is left of a freed array, whose sizes can be anything.
-    let stride = Int(min((end - start) / capacity / 8, mostWordsRead))
+    // An element that holds a reference takes whole words.
+    guard bytes % 8 == 0 else { return [] }
+    let stride = Int(min(bytes / 8, mostWordsRead))
     let words = read(start, upTo: end)
     return slots.flatMap { words.dropFirst(Int($0) * stride).prefix(stride) }
   }
