@@ -13,7 +13,8 @@ private actor Tally {
 
 @Suite struct OperationsTests {
   @Test func theReportBeginsWithTheCallsAndSaysWhyNoOrderFits() async throws {
-    let outcome = await Explorer().runOperations(on: { Wallet(isBroken: true) }) { operations in
+    let makeWallet = { Wallet(isBroken: true) }
+    let outcome = await Explorer().runOperations(on: makeWallet) { operations in
       operations.add("withdraw", 1...2) { try await $0.withdraw($1) }
     }
     let failure = try #require(outcome.failure)
