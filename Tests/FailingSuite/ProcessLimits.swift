@@ -55,6 +55,16 @@
     #expect(forgetful.failure == nil, "\(forgetful)")
   }
 
+  @Test(.explored(.random, runs: 1_500)) func crashesInCallsOnFiles() async {
+    let (sim, path) = (Simulation.current, temporaryPath())
+    let host = sim.host("a")
+    sim.crashAnywhere(host)
+    try? await host.run {
+      for _ in 0..<20 { try Data([1]).write(to: URL(filePath: path)) }
+    }
+    #expect(openDescriptorCount < 120)
+  }
+
   @Test func keepsAConnection() async {
     signal(SIGPIPE, SIG_DFL)
     var kept: Descriptor?

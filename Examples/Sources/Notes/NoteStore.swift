@@ -46,6 +46,8 @@ package final class NoteStore {
     // A name belongs to its folder, so that is what must be synced.
     try FileHandle(fileDescriptor: open(folder.path, O_RDONLY), closeOnDealloc: true).synchronize()
     try journal.truncate(atOffset: 0)
+    // Otherwise a power loss could leave the start of the next entry on the rest of an old one.
+    try journal.synchronize()
     journalLength = 0
   }
 

@@ -8,13 +8,16 @@ extension Simulation {
   /// A machine in a run, with its own work, statics, disk, address, ports and clock. Make one with `sim.host`.
   public final class Host: Sendable, Hashable {
     /// How a host stops. More may be added.
-    public struct Crash: Hashable, Sendable {
+    public struct Crash: Hashable, Sendable, CustomStringConvertible {
       let kind: StillwaterRuntime.Host.Crash
 
       /// No more of its code runs, not even a `defer` or a `deinit`. Its descriptors close, and what it wrote stays.
       public static let kill: Crash = Crash(kind: .kill)
       /// The same, but what it had not synced may be lost, torn or out of order, and its peers hear nothing.
       public static let powerLoss: Crash = Crash(kind: .powerLoss)
+
+      /// Its name, such as `kill`.
+      public var description: String { "\(kind)" }
     }
 
     /// The name that it was given, which resolves to its address in the run.

@@ -167,6 +167,11 @@ final class Disk {
   func use(_ name: FileName, in folder: FileNode, _ access: Access) {
     uses?.append((subject(of: name, in: folder), access))
   }
+
+  /// A step that was dropped inside a call keeps the disk alive, and so it would keep a descriptor for each file.
+  func discardContents() {
+    for node in nodes { (node.store, node.unsynced, node.realContents) = (nil, nil, nil) }
+  }
 }
 
 /// A change of what one name in a folder stands for.

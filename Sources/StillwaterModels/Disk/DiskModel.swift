@@ -139,6 +139,7 @@ final class DiskModel: Model {
   func runDidEnd() {
     defer {
       openings.removeAll()
+      for disk in disks.values { disk.discardContents() }
       (disks, exposure) = ([:], nil)
     }
     guard let own = disks[0] else { return }

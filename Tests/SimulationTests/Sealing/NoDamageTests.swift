@@ -48,8 +48,9 @@
       #expect(child.status == 0, "\(child.output)")
     }
 
-    @Test func runsGiveBackWhatTheyDrop() async throws {
-      let child = try await ChildProcess.swiftTesting("leavesThingsBehind")
+    @Test(arguments: ["leavesThingsBehind", "crashesInCallsOnFiles"])
+    func runsGiveBackWhatTheyDrop(test: String) async throws {
+      let child = try await ChildProcess.swiftTesting(test)
       #expect(child.status == 0, "\(child.output)")
     }
 
