@@ -35,4 +35,25 @@ CLASS_GETTER(current_operation_queue, "$s10Foundation14OperationQueueC7currentAC
              StillwaterGetterCurrentOperationQueue)
 CLASS_GETTER(current_thread, "$s10Foundation6ThreadC7currentACvgZ", StillwaterGetterCurrentThread)
 
+// Foundation throws away the name of a thread that has not been started.
+#define NAME_SETTER "$s10Foundation6ThreadC4nameSSSgvs"
+
+SWIFT_CALL void set_thread_name(uint64_t first, uint64_t second, SWIFT_CONTEXT void *thread) __asm__(NAME_SETTER);
+SWIFT_CALL void set_thread_name(uint64_t first, uint64_t second, SWIFT_CONTEXT void *thread) {
+  if (stillwater_thread.run) {
+    PAUSE_CAPTURE;
+    stillwater_thread_hooks.nameThread(run, thread, (uint64_t[]){first, second});
+  }
+  REAL_SYMBOL(set_thread_name, NAME_SETTER)(first, second, thread);
+}
+
+void stillwater_watch_thread_names(void *metadata) {
+  enum { SIZE_OFFSET = 32, ADDRESS_POINT_OFFSET = 36 };
+  uint32_t size = *(uint32_t *)(metadata + SIZE_OFFSET) - *(uint32_t *)(metadata + ADDRESS_POINT_OFFSET);
+  void *real = (void *)REAL_SYMBOL(set_thread_name, NAME_SETTER);
+  for (void **slot = metadata; slot < (void **)(metadata + size); slot++) {
+    if (*slot == real) __atomic_store_n(slot, (void *)set_thread_name, __ATOMIC_RELAXED);
+  }
+}
+
 #endif

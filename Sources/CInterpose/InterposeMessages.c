@@ -1,5 +1,5 @@
-// What the Swift runtime writes to standard error from a step. It is held back to the end of the
-// step, so that a trap's message is in its report, and is not printed by each run that repeats it.
+// What a step writes to the standard streams. A search keeps it for the report. The Swift runtime's own is held back to
+// the end of the step, so that a trap's message is in its report, and is not printed by each run that repeats it.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
@@ -51,26 +51,71 @@ static int withhold(const char *format, ...) {
   return length;
 }
 
-int fputs(const char *restrict string, FILE *restrict file) {
-  return IS_WITHHELD(file) ? withhold("%s", string) : REAL(fputs)(string, file);
+static bool may_be_kept(FILE *file) { return stillwater_thread.run && (file == stdout || file == stderr); }
+
+static bool is_kept(FILE *file, const void *bytes, size_t count) {
+  if (!may_be_kept(file)) return false;
+  PAUSE_CAPTURE;
+  return stillwater_boundary_hooks.keepOutput(run, fileno(file), bytes, count);
 }
 
+static int print_list(FILE *file, const char *format, va_list arguments) {
+  if (!may_be_kept(file)) return REAL(vfprintf)(file, format, arguments);
+  char *string;
+  int length = vasprintf(&string, format, arguments);
+  if (length < 0) return length;
+  if (!is_kept(file, string, length) && REAL(fwrite)(string, 1, length, file) < (size_t)length) length = -1;
+  free(string);
+  return length;
+}
+
+int fputs(const char *restrict string, FILE *restrict file) {
+  if (IS_WITHHELD(file)) return withhold("%s", string);
+  return is_kept(file, string, strlen(string)) ? 1 : REAL(fputs)(string, file);
+}
+
+int puts(const char *string) {
+  return is_kept(stdout, string, strlen(string)) && is_kept(stdout, "\n", 1) ? 1 : REAL(puts)(string);
+}
+
+int fputc(int character, FILE *file) {
+  unsigned char byte = character;
+  return is_kept(file, &byte, 1) ? byte : REAL(fputc)(character, file);
+}
+
+int putc(int character, FILE *file) {
+  unsigned char byte = character;
+  return is_kept(file, &byte, 1) ? byte : REAL(putc)(character, file);
+}
+
+int putchar(int character) { return putc(character, stdout); }
+
 unsigned long fwrite(const void *restrict items, size_t size, size_t count, FILE *restrict file) {
-  if (!IS_WITHHELD(file)) return REAL(fwrite)(items, size, count, file);
+  if (!IS_WITHHELD(file)) {
+    return size && count && is_kept(file, items, size * count) ? count : REAL(fwrite)(items, size, count, file);
+  }
   withhold("%.*s", (int)(size * count), items);
   return count;
 }
 
 int vfprintf(FILE *restrict file, const char *restrict format, va_list arguments) {
-  if (IS_WITHHELD(file)) return withhold_list(format, arguments);
-  return REAL(vfprintf)(file, format, arguments);
+  return IS_WITHHELD(file) ? withhold_list(format, arguments) : print_list(file, format, arguments);
 }
+
+int vprintf(const char *restrict format, va_list arguments) { return print_list(stdout, format, arguments); }
 
 int fprintf(FILE *restrict file, const char *restrict format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  int length = IS_WITHHELD(file) ? withhold_list(format, arguments)
-                                 : REAL(vfprintf)(file, format, arguments);
+  int length = IS_WITHHELD(file) ? withhold_list(format, arguments) : print_list(file, format, arguments);
+  va_end(arguments);
+  return length;
+}
+
+int printf(const char *restrict format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int length = print_list(stdout, format, arguments);
   va_end(arguments);
   return length;
 }

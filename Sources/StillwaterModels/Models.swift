@@ -1,4 +1,5 @@
 import CInterpose
+import Foundation
 import StillwaterRuntime
 
 /// What the modules above ask of the models.
@@ -9,6 +10,7 @@ package enum Models {
       return "Dispatch's objects are not laid out as expected."
     }
     guard Callouts.areFound else { return "a run loop's timers are not laid out as expected." }
+    StandardStreams.remember()
     stillwater_install_boundary_hooks(.all)
     stillwater_install_descriptor_hooks(.all)
     stillwater_install_disk_hooks(.all)
@@ -16,6 +18,7 @@ package enum Models {
     stillwater_install_random_hooks(.all)
     stillwater_install_run_loop_hooks(.all)
     stillwater_install_thread_hooks(.all)
+    stillwater_watch_thread_names(unsafeBitCast(Thread.self, to: UnsafeMutableRawPointer.self))
     stillwater_install_time_hooks(.all)
     stillwater_install_wait_hooks(.all)
     return nil

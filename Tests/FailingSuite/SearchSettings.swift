@@ -4,9 +4,11 @@ import Testing
 
 @Suite struct SearchSettings {
   @Test func printsEachSchedule() async {
+    var schedules: [String] = []
     await explore(.random, runs: 12) { sim in
-      print("schedule", (0..<40).map { _ in sim.choose(from: ["0", "1"]) }.joined())
+      schedules.append((0..<40).map { _ in sim.choose(from: ["0", "1"]) }.joined())
     }
+    for schedule in schedules { print("schedule", schedule) }
   }
 
   @Test func printsItsCoverage() async {

@@ -26,6 +26,8 @@ typedef struct {
   bool (*findHost)(void *run, const char *name, char *address, intptr_t size);
   /// The same for the name of the host at an address, or with none, of the caller's.
   bool (*nameHost)(void *run, const char *_Nullable address, char *name, intptr_t size);
+  /// Returns whether the run keeps back these bytes for standard output or standard error.
+  bool (*keepOutput)(void *run, int descriptor, const void *bytes, intptr_t count);
 } StillwaterBoundaryHooks;
 
 void stillwater_install_boundary_hooks(StillwaterBoundaryHooks hooks);

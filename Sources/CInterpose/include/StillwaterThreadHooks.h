@@ -22,6 +22,8 @@ typedef struct {
   /// Foundation's own values for each thread.
   bool (*readSpecific)(void *run, uint32_t key, void *_Nullable *_Nonnull value);
   bool (*writeSpecific)(void *run, uint32_t key, void *_Nullable value);
+  /// `name` points to the `String?` that a `Thread` is being given.
+  void (*nameThread)(void *run, void *thread, const void *name);
   int (*startThread)(void *run, StillwaterThreadRequest request);
   /// Returns false if `deadline` came first. The real thread is then joined.
   bool (*joinThread)(void *run, uintptr_t thread, int64_t deadline);
@@ -35,5 +37,7 @@ typedef struct {
 } StillwaterThreadHooks;
 
 void stillwater_install_thread_hooks(StillwaterThreadHooks hooks);
+/// Has `nameThread` called for the class `Thread` itself, whose metadata this is. Its subclasses need no help.
+void stillwater_watch_thread_names(void *metadata);
 
 #pragma clang assume_nonnull end

@@ -26,7 +26,11 @@ package final class Search: @unchecked Sendable {
     }
     await awaitEarlyTasks()
     return await withTaskCancellationHandler {
-      await withTaskExecutorPreference(RunQueue.shared) { await search(plan) }
+      let outcome = await withTaskExecutorPreference(RunQueue.shared) { await search(plan) }
+      if outcome.failure == nil && outcome.runs > 0 && options.supervisor?.tokenToConfirm == nil {
+        body.settings.firstOutput.show()
+      }
+      return outcome
     } onCancel: { [settings = body.settings] in
       settings.cancel()
     }
@@ -62,6 +66,9 @@ package final class Search: @unchecked Sendable {
       settings.realDisk.isForReplay = true
       var outcome = await Ladder(for: token, of: body, plan: plan).climb()
       outcome.orderings = 1
+      if let row = plan.rowToBreakAt {
+        await Breakpoint(row: row, body: body).stop(in: outcome.failure, seed: plan.recipe.seed)
+      }
       if options.supervisor?.tokenToConfirm == nil { await updateRealDisk() }
       return outcome
     }

@@ -18,6 +18,8 @@ package struct SearchPlan {
   private(set) var regressions: [Token] = []
   /// Set for a replay.
   private(set) var token: Token?
+  /// The row of that token's trace before which a debugger is to stop.
+  private(set) var rowToBreakAt: Int?
   /// Whether the plan is one run, first in, first out, with nothing to search or reduce.
   private(set) var isSingleRun: Bool = false
   /// False for `simulate`, and for a test that is simulated as a whole.
@@ -77,6 +79,14 @@ package struct SearchPlan {
     }
     regressions = regressions.filter(isOfThisCase)
     if token != nil { (isSingleRun, recipe.method) = (false, .portfolio) }
+    if token != nil, options.supervisor?.tokenToConfirm == nil,
+      let text = Variables.value(of: "STILLWATER_BREAK")
+    {
+      rowToBreakAt = Int(text)
+      try Self.require(
+        rowToBreakAt ?? 0 > 0,
+        "STILLWATER_BREAK must be the number of a step in the trace, such as `12`, not `\(text)`.")
+    }
     if isSearch { try applyEnvironment() }
     if options.round > 0 { recipe.seed = Generator.value(at: options.round, seed: recipe.seed) }
     hasDefaultBudget = runs == nil && time == nil && !isSingleRun

@@ -33,6 +33,11 @@ struct ForeignDescriptor {
     }
     if leadsOutside { throw refusingUse(toWrite: message.isWrite) }
     guard message.isWrite else { return readRandom(into: message) }
+    let isKept = message.parts.allSatisfy {
+      StandardStreams.keep(
+        UnsafeRawBufferPointer(start: $0.iov_base, count: $0.iov_len), for: descriptor, in: run)
+    }
+    if isKept && message.count > 0 { return message.count }
     noteWrite()
     guard file.type == S_IFIFO, Readiness.real(descriptor, asking: []).contains(.error) else {
       return nil

@@ -26,6 +26,11 @@ extension StillwaterBoundaryHooks {
           address.map { address in run.hosts?.all.first { $0.address == String(cString: address) } }
           ?? run.boot?.host
         return write(host?.name, to: buffer, size: size)
+      },
+      keepOutput: { run, descriptor, bytes, count in
+        StandardStreams.keep(
+          UnsafeRawBufferPointer(start: bytes, count: count), for: descriptor,
+          in: RunHandle(at: run))
       })
   }
 }

@@ -11,6 +11,9 @@ extension StillwaterThreadHooks {
       },
       readSpecific: { RunHandle(at: $0).model(ThreadLocalModel.self).read($1, into: $2) },
       writeSpecific: { RunHandle(at: $0).model(ThreadLocalModel.self).write($2, for: $1) },
+      nameThread: {
+        RunHandle(at: $0).model(ThreadModel.self).names[$1] = $2.load(as: String?.self)
+      },
       startThread: { RunHandle(at: $0).model(ThreadModel.self).start($1) },
       joinThread: { RunHandle(at: $0).model(ThreadModel.self).join($1, until: $2) },
       raiseSignal: { RunHandle(at: $0).model(SourceModel.self).raise($1) },

@@ -21,22 +21,24 @@ final class SimulatedThread: ThreadWork, Reportable {
   private(set) var handle: UInt = 0
   private(set) var isJoinable: Bool = false
   private(set) lazy var joiners: WaitList = run.makeWaitList(
-    named: .computed { [number] in "thread \(number) to end" })
+    named: .computed { [title] in "\(title) to end" })
 
   private let request: StillwaterThreadRequest
-  private let number: Int
+  private let title: String
   private let run: RunHandle
   private let own: OwnThread
   private var result: UnsafeMutableRawPointer?
   private var hasSeenOtherKeysGo: Bool = false
 
-  init(_ request: StillwaterThreadRequest, number: Int, origin: Place, in run: RunHandle) {
-    (self.request, self.number) = (request, number)
+  init(_ request: StillwaterThreadRequest, named title: String, origin: Place, in run: RunHandle) {
+    (self.request, self.title) = (request, title)
     place = origin
     (self.run, own) = (run, OwnThread(in: run))
   }
 
-  var name: String? { "thread \(number)" }
+  var name: String? { title }
+
+  func who(numbered number: Int) -> Name? { Name(text: title, instance: number) }
 
   /// Makes the real thread and its agent. Returns what `pthread_create` does.
   func create(_ thread: UnsafeMutablePointer<pthread_t>) -> Int32 {

@@ -21,6 +21,8 @@ final class ThreadModel: ModelBase, Model {
 
   private static let usesByCaller: Mutex<[UInt: Use]> = Mutex([:])
 
+  /// Of each `Thread` that has been given one. Foundation passes that object to the function that it starts.
+  var names: [UnsafeMutableRawPointer?: String] = [:]
   /// Those that have not ended, by their `pthread_t`.
   private var threads: [UInt: SimulatedThread] = [:]
   /// The threads that keep their stacks until they are joined, by their `pthread_t`.
@@ -48,7 +50,9 @@ final class ThreadModel: ModelBase, Model {
       return use == .lookup
         ? EAGAIN : pthread_create(handle, attributes, request.start, request.context)
     }
-    let thread = SimulatedThread(request, number: startedCount + 1, origin: origin, in: run)
+    let thread = SimulatedThread(
+      request, named: names.removeValue(forKey: request.context) ?? "thread \(startedCount + 1)",
+      origin: origin, in: run)
     let result = thread.create(handle)
     guard result == 0 else {
       // Foundation's `Thread` drops this error, and the thread's work would never run.

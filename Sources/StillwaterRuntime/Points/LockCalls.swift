@@ -66,6 +66,7 @@ struct LockCalls {
 
   func unlocked(_ lock: UnsafeMutableRawPointer, isMutex: Bool, mayInterrupt: Bool) {
     let hold = points.pointee.removeHold(of: lock, isMutex: isMutex)
+    LockHelpers.learn(from: hold, isGivenUp: true)
     guard points.pointee.interest.watchesLocks || hold?.isShared == true || hold?.trailIndex != nil
     else { return }
     withRun { $0.didUnlock(lock, hold: hold, mayInterrupt: mayInterrupt) }

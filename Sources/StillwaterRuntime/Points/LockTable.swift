@@ -200,6 +200,10 @@ final class LockTable: Model {
     _ findOwner: @escaping () -> Agent?
   ) -> Bool {
     guard let agent = run.scheduler.agentToPark() else { return false }
+    // In a deadlock, these locks are never given up.
+    for hold in ThreadPoints.current?.pointee.holds ?? [] {
+      LockHelpers.learn(from: hold, isGivenUp: false)
+    }
     // A list has one holder, and those behind a writer wait for another agent than the writer does.
     let list = lists.list(for: kind == .behindWriter ? lock + 1 : lock)
     list.findHolder = findOwner

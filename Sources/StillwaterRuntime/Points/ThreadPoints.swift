@@ -16,6 +16,7 @@ struct ThreadPoints {
     /// Whether a search reads the run's events at all.
     var isSearched: Bool = false
     var asksStrategy: Bool = false
+    var isTraced: Bool = false
     /// An agent is interrupted at a variable, so any use of one may be a race.
     var watchesVariables: Bool = false
     /// An agent waits for a lock, or has kept one past the end of its job.

@@ -26,6 +26,9 @@ struct VariablePoints {
     if isNews || interest.watchesVariables || !visit.isIgnored || visit.mayBeSpinning {
       use(PendingAccess(address: address, isWrite: isWrite), at: visit, in: run)
     }
+    if interest.isTraced && !visit.isRepeat {
+      keepingErrno { Run.at(run).tracer?.noteUse(of: address, isWrite: isWrite, at: visit.site) }
+    }
     return true
   }
 

@@ -3,6 +3,10 @@ import StillwaterSearch
 /// A failure as text: the verdict, who is involved, how it was found, the steps, a line to paste.
 @available(Stillwater 1, *)
 package struct Report: Sendable {
+  /// These keep a report to about 200 lines: the most of one paragraph, and the most rows that a replay prints unfolded.
+  private static let paragraphLimit: Int = 40
+  private static let wholeTraceLimit: Int = 150
+
   package var finding: Finding
   /// How the failure was found.
   package var history: String?
@@ -67,6 +71,16 @@ package struct Report: Sendable {
       .joined(separator: "\n")
   }
 
+  /// The scheduler's number for the step of a row, which is counted from one.
+  package func step(ofRow number: Int) -> Int? {
+    var step: Int?
+    _ = telling { story in
+      step = story.trace.entries.dropFirst(number - 1).first?.row.step
+      return []
+    }
+    return step
+  }
+
   package var html: String {
     telling { story in
       let page = Page(
@@ -114,7 +128,9 @@ package struct Report: Sendable {
     return (lines.first ?? location, isPlaced ? "\(finding.kind) \(key)" : "")
   }
 
-  private var remarks: [String] { finding.advice + [history].compactMap(\.self) }
+  private var remarks: [String] {
+    finding.advice.map { clipped($0, toLines: Self.paragraphLimit) } + [history].compactMap(\.self)
+  }
   private var replay: String? {
     token.map { token in
       replayCommand.map { "Replay with \($0)" }
@@ -123,7 +139,9 @@ package struct Report: Sendable {
   }
 
   package var verdict: String {
-    guard let code = finding.failedCheck else { return finding.message }
+    guard let code = finding.failedCheck else {
+      return clipped(finding.message, toLines: Self.paragraphLimit)
+    }
     var check: String?
     withoutCapture { check = Symbolizer.failedCheck(at: code) }
     return "\(finding.message) \(check ?? "a check failed, such as for an overflow")."
@@ -140,10 +158,9 @@ package struct Report: Sendable {
     let headline = story.headline.sentences.joined(separator: " ")
     var lines = partyLines(of: story)
     lines += ([headline].filter { !$0.isEmpty } + remarks).flatMap(wrapped)
-    // What was too long to keep is too long to print.
-    let isWhole = showsWholeTrace && droppedRowCount == 0
+    let isWhole = showsWholeTrace && story.trace.entries.count <= Self.wholeTraceLimit
     let fold = isWhole ? Fold(showingAllOf: story.trace) : story.fold
-    let trace = TraceTable(trace: story.trace, fold: fold).lines
+    let trace = TraceTable(trace: story.trace, fold: fold, lineLimit: Self.wholeTraceLimit).lines
     if !trace.isEmpty { lines += [""] + trace }
     let closing: [String] = (replay.map(wrapped) ?? []) + (pagePath.map { ["Page: \($0)"] } ?? [])
     return closing.isEmpty ? lines : lines + [""] + closing

@@ -1,6 +1,7 @@
 import Foundation
 
 /// Unbuffered, and safe to call as the process crashes.
+@available(Stillwater 1, *)
 package func writeToStandardError(_ text: String) {
-  _ = write(STDERR_FILENO, text, text.utf8.count)
+  withoutCapture { _ = write(STDERR_FILENO, text, text.utf8.count) }
 }

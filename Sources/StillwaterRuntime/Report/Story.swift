@@ -30,7 +30,8 @@ struct Story {
     let parties = Array(finding.parties.prefix(Self.partyLimit))
     let places = parties.map(\.place)
     let symbolizer = Symbolizer(
-      places: places + rows.map(\.place) + rows.flatMap { $0.details?.locks ?? [] })
+      places: places + rows.map(\.place)
+        + rows.flatMap { $0.details.map { $0.locks + [$0.firstUse] } ?? [] })
     let trace = Trace(
       rows: rows, droppedCount: droppedCount, parties: parties, symbolizer: symbolizer)
     roles = parties.compactMap { party in

@@ -13,11 +13,6 @@ struct Symbol: Hashable, Sendable {
 
   var label: String { relation.isEmpty ? function : "\(relation) \(function)" }
 
-  /// Whether it is named as a function that only takes or gives up a lock for its caller.
-  var isLockHelper: Bool {
-    function.contains(/\.(lock|unlock|with\w*(Lock|Critical|Mutex)\w*)(<.*>)?\(/)
-  }
-
   var source: SourceLine? {
     guard !path.isEmpty, let number = line.split(separator: ":").last.flatMap({ Int($0) })
     else { return nil }
@@ -36,6 +31,7 @@ struct Symbolizer {
   private static let checks: Mutex<[UInt: String]> = Mutex([:])
 
   private let symbols: [UInt: Symbol?]
+  private let lockHelpers: Set<UInt>
 
   init(places: [Place]) {
     let addresses = Set(places.lazy.flatMap(\.addresses))
@@ -45,6 +41,7 @@ struct Symbolizer {
       if !missing.isEmpty { cache.merge(Self.lookUp(missing)) { $1 } }
       return cache.filter { addresses.contains($0.key) }
     }
+    lockHelpers = addresses.filter(LockHelpers.contain)
   }
 
   func symbol(for place: Place) -> Symbol? {
@@ -83,9 +80,10 @@ struct Symbolizer {
   }
 
   /// Innermost first, from the code that asked a helper for a lock.
-  private func calls(at place: Place) -> [Symbol] {
-    let all = place.addresses.compactMap { symbols[$0] ?? nil }.filter { !$0.line.isEmpty }
-    return all.allSatisfy(\.isLockHelper) ? all : Array(all.drop(while: \.isLockHelper))
+  func calls(at place: Place) -> [Symbol] {
+    let all = place.addresses.filter { symbols[$0]??.line.isEmpty == false }
+    let own = all.drop(while: lockHelpers.contains)
+    return (own.isEmpty ? all[...] : own).compactMap { symbols[$0] ?? nil }
   }
 
   private static func lookUp(_ addresses: [UInt]) -> [UInt: Symbol?] {
@@ -99,25 +97,25 @@ struct Symbolizer {
       symbol.map { (address: address, symbol: $0) }
     }
     addMissingLines(to: &found)
-    let names = Toolchain.run(
-      "swift-demangle", ["--simplified", "--compact"], lines: found.map(\.symbol.function)
-    ).split(separator: "\n")
-    for (index, (address, symbol)) in found.enumerated() {
-      let name = names.count == found.count ? String(names[index]) : symbol.function
+    for (name, (address, symbol)) in zip(FunctionName.readable(found.map(\.symbol.function)), found)
+    {
       result[address] = .some(
-        shortened(name).map { Symbol(function: $0, line: symbol.line, path: symbol.path) })
+        name.map { Symbol(function: $0, line: symbol.line, path: symbol.path) })
     }
     return result
   }
 
-  /// The call that begins an access to a variable has no line. The access itself comes just after.
+  /// A call that begins an access or fails a check has no line, but the code beside it has. An accessor that the compiler
+  /// has written gets none, so that its caller stands for it.
   private static func addMissingLines(to found: inout [(address: UInt, symbol: Symbol)]) {
-    let distances: [UInt] = [1, 5, 9, 13, 21, 33, 49]
+    let distances: [Int] = [1, 5, 9, 13, 21, 33, 49, -8, -16, -32, -64, -96, -128]
     let questions: [(index: Int, address: UInt)] = found.indices
       .filter {
-        found[$0].symbol.line.isEmpty && CallSite.isAccess(returningTo: found[$0].address + 1)
+        let (address, symbol) = found[$0]
+        let isAccessor = ["vg", "vs", "vM"].contains(where: symbol.function.hasSuffix)
+        return symbol.line.isEmpty && (!isAccessor || CallSite.isAccess(returningTo: address + 1))
       }
-      .flatMap { index in distances.map { (index, found[index].address + $0) } }
+      .flatMap { index in distances.map { (index, found[index].address.advanced(by: $0)) } }
     for ((index, _), next) in zip(questions, userFrames(at: questions.map(\.address)) ?? []) {
       guard let next, found[index].symbol == Symbol(function: next.function) else { continue }
       found[index].symbol = next
@@ -175,20 +173,5 @@ struct Symbolizer {
 
   private static func isUsers(_ name: Substring) -> Bool {
     if case .user = Author(ofSymbol: String(name)) { name.hasPrefix("$s") } else { false }
-  }
-
-  /// `(2) suspend resume partial function for closure #1 in closure #2 in f()` is `closure in f()`.
-  /// Returns `nil` for code that the compiler made up, which has no line of its own.
-  private static func shortened(_ name: String) -> String? {
-    var function = name.replacingOccurrences(of: "static ", with: "")
-    function = function.replacingOccurrences(of: "variable initialization expression of ", with: "")
-    for prefix in ["partial function for ", "specialized "] {
-      function = function.components(separatedBy: prefix).last ?? function
-    }
-    let madeUp = ["partial apply", "thunk for", "protocol witness", "outlined "]
-    if madeUp.contains(where: function.hasPrefix) { return nil }
-    guard function.contains("closure #") else { return function }
-    let outermost = function.components(separatedBy: " in ").last ?? ""
-    return outermost.isEmpty ? "closure" : "closure in \(outermost)"
   }
 }

@@ -63,6 +63,17 @@ extension [String] {
   }
 }
 
+/// Leaves out the middle of a text that would take more than about `limit` lines.
+func clipped(_ text: String, toLines limit: Int) -> String {
+  guard text.utf8.count > limit else { return text }
+  let (lineCount, length) = ((limit + 1) / 2, limit * reportWidth / 2)
+  let lines = { (part: Substring) in part.split(separator: "\n", omittingEmptySubsequences: false) }
+  let start = lines(text.prefix(length)).prefix(lineCount).joined(separator: "\n")
+  let end = lines(text.suffix(length)).suffix(lineCount).joined(separator: "\n")
+  let count = text.utf8.count - start.utf8.count - end.utf8.count
+  return count > reportWidth ? "\(start) … (\(count) bytes left out) … \(end)" : text
+}
+
 /// Breaks each line of `text` between words, keeping its indentation.
 package func wrapped(_ text: String) -> [String] {
   text.split(separator: "\n", omittingEmptySubsequences: false).flatMap { line in

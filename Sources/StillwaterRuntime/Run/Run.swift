@@ -66,7 +66,7 @@ final class Run: @unchecked Sendable {
     (loop.run, parking.run, capture.run, tasks.run) = (self, self, self, self)
     (points.run, process.run, ending.run) = (self, self, self)
     if conditions.drift > 0 { loop.allowDrift(of: conditions.drift) }
-    if isTraced { scheduler.events.tracer = Tracer(run: self) }
+    if isTraced { (scheduler.events.tracer, points.interest.isTraced) = (Tracer(run: self), true) }
     scheduler.onStop = { [unowned(unsafe) self] in
       journal.record(StallReport(of: self).finding(for: $0))
     }

@@ -47,6 +47,9 @@ package final class RunSettings: @unchecked Sendable {
   package var leastRuns: Int = 0
   /// The function that a report says to pass its token to.
   package var callName: String = "explore"
+  package var firstOutput: FirstOutput = FirstOutput()
+  /// A traced run stops a debugger before the step with this number.
+  package var stepToBreakAt: Int?
   package var goals: Goals = Goals()
   package var knownRaces: KnownRaces = KnownRaces()
   /// Called if a run has left a step running or something stuck, which a later test must not meet.

@@ -58,6 +58,8 @@ struct CallSite {
   private(set) var role: Role = .bookkeeping
   private(set) var mutexCall: StillwaterMutexCall = .unknown
 
+  /// For a site that takes a lock, whether `LockHelpers` has seen that given up.
+  var isHolderKnown: Bool = false
   private(set) var isInC: Bool = false
   /// Whether it is in the function that gives the address of a static whose type is an atomic.
   private(set) var isOfStaticAtomic: Bool = false

@@ -26,12 +26,22 @@ enum VariableName {
         HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type)
       else { continue }
       let size = HeapObject.instanceSize(ofClass: type)
-      guard offset < size, let name = stillwater_property_name(metadata, Int(offset)) else {
+      guard offset < size, beginsBlock(address - offset, ofAtLeast: size),
+        let name = stillwater_property_name(metadata, Int(offset))
+      else {
         continue
       }
       let property = String(cString: name).replacing("$__lazy_storage_$_", with: "")
       return "\(unsafeBitCast(type, to: Any.Type.self)).\(property)"
     }
     return nil
+  }
+
+  /// An existential or a metatype holds a class's metadata too, but only an object has it at the start of a block.
+  /// The allocator keeps a block's size in the word before it, and marks the next block's to say that this one is in use.
+  private static func beginsBlock(_ start: UInt, ofAtLeast size: UInt) -> Bool {
+    let length = stillwater_peek(start - 8) & ~7
+    return length % objectAlignment == 0 && (size + 8..<1 << 32).contains(length)
+      && stillwater_peek(start - 8 + length) & 1 == 1
   }
 }

@@ -57,7 +57,7 @@
 
     @Test(.enabled(if: areVariablesSeen)) func theReportNamesBothCallersOfAHelper() async throws {
       let lock = NSLock()
-      func guarded(_ work: () -> Void) {
+      func guarded(_ work: @escaping () -> Void) {
         lock.lock()
         work()
         lock.unlock()

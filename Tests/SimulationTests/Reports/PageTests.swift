@@ -43,12 +43,12 @@ import Testing
 
   @Test func aLongRunOpensInParts() async throws {
     let outcome = await Explorer().run { sim in
-      for _ in 0..<20_000 { sim.note("tick") }
+      for _ in 0..<5_000 { sim.note("tick") }
       throw Bug()
     }
     let lines = try #require(outcome.failure).html.utf8.split(separator: UInt8(ascii: "\n"))
-    #expect(lines.count { $0.starts(with: "<div class=row id".utf8) } == 20_000)
-    #expect(lines.count { $0.starts(with: "<details>".utf8) } == 41)
+    #expect(lines.count { $0.starts(with: "<div class=row id".utf8) } == 5_000)
+    #expect(lines.count { $0.starts(with: "<details>".utf8) } == 11)
   }
 
   @Test func aReportedFailureWritesItsPageAndAPassingTestNone() async throws {

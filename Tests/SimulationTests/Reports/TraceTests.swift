@@ -25,7 +25,7 @@ import Testing
     #expect(!failure.trace.contains("more step"))
 
     let replay = await Explorer(.replay(failure.token)).run(Self.chooseAmidTicks)
-    #expect(rows(in: replay.description, with: " tick ") == 200)
+    #expect(rows(in: replay.failure?.trace ?? "", with: " tick ") == 200)
   }
 
   @Test func aChoiceHasItsLine() async {

@@ -4,8 +4,8 @@ struct Diagram {
   private static let columnLimit: Int = 10
   /// A browser lays out only what is open, so a long stretch opens in parts of this many rows.
   private static let partSize: Int = 500
-  /// The most routine rows of one page. It then has about 10 MB.
-  private static let routineLimit: Int = 30_000
+  /// The most bytes of routine rows in one page.
+  private static let routineLimit: Int = 1_500_000
   private static let arrowLimit: Int = 4
 
   private let story: Story
@@ -44,9 +44,11 @@ struct Diagram {
     var routineLeft = Self.routineLimit
     let stretches: [Markup] = story.fold.stretches.map { entries, isShown in
       if isShown { return "\(entries.map(row))" }
-      let kept = entries.prefix(routineLeft)
-      routineLeft -= kept.count
-      let rest: Markup = remark(entries.count - kept.count, "left out. A replay prints them.")
+      let kept = entries.prefix { index in
+        if routineLeft > 0 { routineLeft -= row(index).source.utf8.count }
+        return routineLeft > 0
+      }
+      let rest: Markup = remark(entries.count - kept.count, "left out of this page.")
       return "\(collapsed(kept))\(rest)"
     }
     return """

@@ -9,7 +9,8 @@ final class SourceFiles {
     let lines = files[source.filePath] ?? Self.read(source.filePath)
     files[source.filePath] = lines
     guard lines.indices.contains(source.line - 1) else { return nil }
-    return lines[source.line - 1].trimmingCharacters(in: .whitespaces.union(["\u{FEFF}"]))
+    return clipped(
+      lines[source.line - 1].trimmingCharacters(in: .whitespaces.union(["\u{FEFF}"])), toLines: 3)
   }
 
   /// The compiler takes only UTF-8, and counts only these as the end of a line.

@@ -3,6 +3,8 @@
 struct Fold {
   /// The length to which a trace is filled up, once it has all that it must show.
   private static let budget: Int = 40
+  /// Of more forced and overtaken steps than this, only the first and the last are shown.
+  private static let essentialLimit: Int = 60
   /// What comes up more often than this is routine.
   private static let routineCount: Int = 8
 
@@ -21,7 +23,12 @@ struct Fold {
       stretches = [(entries.indices, true)]
       return
     }
-    var kept: Set<Int> = Self.essentials(of: entries, involving: involved).union(mentioned)
+    var kept = Self.essentials(of: entries, involving: involved)
+    if kept.count > Self.essentialLimit {
+      let (all, half) = (kept.sorted(), Self.essentialLimit / 2)
+      kept = Set(all.prefix(half) + all.suffix(half))
+    }
+    kept.formUnion(mentioned)
     let room = max(Self.budget / 3, Self.budget - kept.count)
     kept.formUnion(Self.context(for: kept, in: entries, involving: involved).prefix(room))
     kept.insert(0)

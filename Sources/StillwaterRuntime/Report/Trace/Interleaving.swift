@@ -12,16 +12,20 @@ struct Interleaving {
   /// How many entries the task has in between.
   let errandLength: Int
 
-  /// Most interleavings are harmless, so this is a guess. It takes only one that a forced step
-  /// comes before, or in which one function is entered twice.
+  /// Takes only one that a forced step comes before, or in which one function is entered twice. In a build that shows
+  /// the uses of variables, the intruder's must also conflict with the task's.
   static func likeliest(in entries: [Trace.Entry], involving involved: Set<String>) -> Interleaving?
   {
     let firstForced: Int = entries.firstIndex(where: \.isForced) ?? .max
     let lastForced: Int = entries.lastIndex(where: \.isForced) ?? .max
     let heldBack = entries.last(where: \.isForced)?.overtaken.map(\.who) ?? []
+    let seesUses = entries.contains { !$0.uses.isEmpty }
     var best: (gap: Interleaving, score: Int)?
     for gap in all(in: entries) {
       let (away, intruder, back) = (entries[gap.away], entries[gap.intrusion], entries[gap.back])
+      guard !seesUses || intruder.conflicts(with: away) || intruder.conflicts(with: back) else {
+        continue
+      }
       let isInOneCall =
         away.symbol.function == back.symbol.function
         && away.symbol.source?.line ?? 0 <= back.symbol.source?.line ?? 0

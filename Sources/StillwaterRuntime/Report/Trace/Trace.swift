@@ -13,11 +13,20 @@ struct Trace {
     var overtaken: [(who: String, entry: Int?)] = []
     /// What the agent holds and waits for afterwards.
     var condition: String = ""
+    /// Those of all the steps that it stands for.
+    var uses: [UInt: Bool] = [:]
+
+    func conflicts(with other: Entry) -> Bool {
+      uses.contains { address, isWrite in other.uses[address].map { $0 || isWrite } == true }
+    }
 
     var isStep: Bool { row.details != nil }
     var isFault: Bool { if case .fault = row.event { true } else { false } }
     var isInterruption: Bool { if case .interruption = row.event { true } else { false } }
   }
+
+  /// The most lines of one row.
+  private static let noteLimit: Int = 20
 
   private(set) var entries: [Entry] = []
   /// How many rows from the middle of the run the journal did not keep.
@@ -37,6 +46,11 @@ struct Trace {
         cause: selection.cause(of: index).flatMap(selection.entry),
         condition: condition(after: rows[index], symbolizer))
     }
+    for (index, row) in rows.enumerated() {
+      guard let uses = row.details?.uses, !uses.isEmpty, let entry = selection.entry(for: index)
+      else { continue }
+      entries[entry].uses.merge(uses) { $0 || $1 }
+    }
     for index in rows.indices where rows[index].isForced {
       guard let entry = selection.entry(for: index) else { continue }
       entries[entry].isForced = true
@@ -52,11 +66,26 @@ struct Trace {
   private static func symbol(of row: TraceRow, _ symbolizer: Symbolizer) -> Symbol? {
     let symbol = symbolizer.symbol(for: row.place)
     return switch row.event {
-    case .step, .interruption: symbol
+    case .step: actorMethod(calledIn: row, from: symbol, symbolizer) ?? symbol
+    case .interruption: symbol
     case .note(let text), .fault(let text):
-      Symbol(function: text, line: symbol?.line ?? "", path: symbol?.path ?? "")
-    case .threw(let error, _): Symbol(function: "threw \(error)")
+      Symbol(
+        function: clipped(text, toLines: Self.noteLimit), line: symbol?.line ?? "",
+        path: symbol?.path ?? "")
+    case .threw(let error, _): Symbol(function: clipped("threw \(error)", toLines: Self.noteLimit))
     }
+  }
+
+  /// A synchronous method of an actor has no step of its own: its caller goes to the actor, and calls it there.
+  private static func actorMethod(
+    calledIn row: TraceRow, from caller: Symbol?, _ symbolizer: Symbolizer
+  ) -> Symbol? {
+    guard let step = row.details, let actor = step.lane?.text.prefix(while: { $0 != "<" }) else {
+      return nil
+    }
+    let isMethod = { (symbol: Symbol) in symbol.function.contains("\(actor).") }
+    return caller.map(isMethod) == true
+      ? nil : symbolizer.calls(at: step.firstUse).last(where: isMethod)
   }
 
   private func condition(after row: TraceRow, _ symbolizer: Symbolizer) -> String {

@@ -33,6 +33,9 @@ struct TraceRow: Sendable {
     var outcome: Party?
     /// Where it took the locks that it still holds then.
     var locks: [Place] = []
+    /// The first variables that it uses, by address, and whether it writes each.
+    var uses: [UInt: Bool] = [:]
+    var firstUse: Place = .unknown
   }
 
   /// Counts the rows of a run, those that were dropped included.

@@ -3,12 +3,15 @@
 struct TraceTable {
   let trace: Trace
   let fold: Fold
+  /// Long rows are clipped to share about this many lines.
+  var lineLimit: Int?
 
   var lines: [String] {
     guard !trace.entries.isEmpty else { return [] }
     let lineWidth = fold.shown.map { trace.entries[$0].symbol.line.count }.max() ?? 0
+    let share = lineLimit.map { max(2, $0 / fold.shown.count) }
     let rows = fold.stretches.map { entries, isShown in
-      isShown ? entries.map { cells(of: $0, lineWidth: lineWidth) } : []
+      isShown ? entries.map { cells(of: $0, lineWidth: lineWidth, lineLimit: share) } : []
     }
     let hasLanes = rows.joined().contains { !$0[3].isEmpty }
     let heading = ["", "time", "who", hasLanes ? "on" : "", "where", ""]
@@ -23,13 +26,14 @@ struct TraceTable {
   }
 
   /// The line and the mark are one cell, so that a mark is never alone on its line.
-  private func cells(of index: Int, lineWidth: Int) -> [String] {
+  private func cells(of index: Int, lineWidth: Int, lineLimit: Int?) -> [String] {
     let entry = trace.entries[index]
     let gap = lineWidth > 0 ? lineWidth - entry.symbol.line.count + 2 : 0
     let mark = entry.isForced ? String(repeating: " ", count: gap) + "← forced" : ""
     return [
       "\(index + 1)", formatTime(roughly: entry.row.time), entry.who, entry.lane,
-      entry.symbol.label, entry.symbol.line + mark,
+      lineLimit.map { clipped(entry.symbol.label, toLines: $0) } ?? entry.symbol.label,
+      entry.symbol.line + mark,
     ]
   }
 }

@@ -1,4 +1,5 @@
 import CInterpose
+import Foundation
 import StillwaterKernel
 import StillwaterSearch
 
@@ -6,6 +7,7 @@ import StillwaterSearch
 @available(Stillwater 1, *)
 final class Tracer: EventReader {
   private static let rivalLimit: Int = 4
+  private static let useLimit: Int = 64
 
   private unowned(unsafe) let run: Run
   /// For each agent that has been woken and has not run since, the step that did it.
@@ -24,6 +26,7 @@ final class Tracer: EventReader {
     case (.interrupt, let agent?): noteInterruption(of: agent)
     case (.pick(let isForced), let agent?):
       noteStep(of: agent, isForced: isForced)
+      if run.settings.stepToBreakAt == run.scheduler.stepCount { raise(SIGTRAP) }
       if run.purpose == .trace(lastStep: run.scheduler.stepCount) { run.scheduler.stop() }
     default: break
     }
@@ -47,6 +50,18 @@ final class Tracer: EventReader {
       place: run.parking.place(of: agent) ?? agent.place, isForced: isForced, details: details)
     stepInProgress = run.journal.add(row).map { (agent, $0) }
     front = []
+  }
+
+  func noteUse(of address: UInt, isWrite: Bool, at site: CallSite.Reference) {
+    guard let (agent, row) = stepInProgress, agent.isTask else { return }
+    run.journal.amend(row) { row in
+      guard var step = row.details.take() else { return }
+      if step.uses.isEmpty { step.firstUse = Place(site.pointee.callers) }
+      if step.uses.count < Self.useLimit {
+        step.uses[address] = isWrite || step.uses[address] == true
+      }
+      row.details = step
+    }
   }
 
   private func noteInterruption(of agent: Agent) {
