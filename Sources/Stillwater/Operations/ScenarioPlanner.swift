@@ -36,7 +36,26 @@ struct ScenarioPlanner {
       generator.next(below: 1 + min(2, growth)), from: menu.operations,
       min(argumentCount, .max - 1) + 1)
     scenario.parts[Scenario.after] = changes + probes(argumentCount)
+    if growth > 1 && generator.next(below: 4) == 0 { overfill(&scenario) }
     return scenario
+  }
+
+  /// A container shows some damage only when it is full, which calls at random hardly ever make it. So one operation is
+  /// called with each argument in turn, and before its last call the callers meet at one of the earlier ones.
+  private mutating func overfill(_ scenario: inout Scenario) {
+    let fillers = menu.operations.filter { $0.calls.count > 2 }
+    guard !fillers.isEmpty else { return }
+    let filler = fillers[generator.next(below: fillers.count)].calls
+    let count = 2 + generator.next(below: min(filler.count - 2, Scenario.roles[0].room - 1))
+    let argument = generator.next(below: count)
+    scenario.parts[0] = Array(filler.prefix(count))
+    for caller in Scenario.callers {
+      scenario.parts[caller] = scenario.parts[caller].map { call in
+        let calls = menu.operations.first { $0.calls.contains(call) }?.calls ?? call..<call + 1
+        return calls.lowerBound + argument % calls.count
+      }
+    }
+    scenario.parts[Scenario.after] = [filler.lowerBound + count] + probes(count)
   }
 
   private mutating func calls(_ count: Int, from pool: [CallMenu.Operation], _ argumentCount: Int)

@@ -103,7 +103,7 @@ extension Simulation.Failure {
     async throws
   {
     var figures: [(runs: Int, calls: Int)] = []
-    for seed in 0..<(Self.seedCount ?? 1) {
+    for seed in 1_000..<1_000 + (Self.seedCount ?? 1) {
       let outcome = await subject.explore(Explorer(seed: seed), true)
       let failure = try #require(outcome.failure, "seed \(seed): \(outcome)")
       #expect(
@@ -111,7 +111,6 @@ extension Simulation.Failure {
       let replayed = await subject.explore(Explorer(.replay(failure.token)), true)
       #expect(replayed.runs == 1 && replayed.failure?.callCount == failure.callCount)
       figures.append((outcome.runs, failure.callCount))
-      if Self.seedCount != nil && seed == 0 { print(failure) }
     }
     if Self.seedCount != nil {
       print(
