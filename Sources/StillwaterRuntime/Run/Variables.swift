@@ -1,6 +1,7 @@
 import Foundation
 
 /// The environment variables that Stillwater reads.
+@available(Stillwater 1, *)
 package enum Variables {
   /// One for the whole test program, so that one number repeats every test.
   package static let randomSeed: UInt64 = {
