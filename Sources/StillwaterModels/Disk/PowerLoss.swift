@@ -8,6 +8,8 @@ struct PowerLoss {
   /// Picks that are made one by one would hardly ever keep everything, or everything up to some moment.
   private enum Pattern: CaseIterable {
     case nothing, everything, upToSomeMoment, anything
+    /// A file system that journals its folders, and writes the contents of files later, often leaves this.
+    case namesAlone
   }
 
   private enum Item {
@@ -88,6 +90,7 @@ struct PowerLoss {
     switch Pattern.allCases[run.chooseValue(count: Pattern.allCases.count)] {
     case .nothing: return items.map { _ in .lost }
     case .everything: return items.map { _ in .kept }
+    case .namesAlone: return items.map { if case .entry = $0 { .kept } else { .lost } }
     case .anything: return items.map(chooseFate)
     case .upToSomeMoment:
       let last = run.chooseValue(count: items.count)
