@@ -13,8 +13,8 @@ let settings: [SwiftSetting] = [
 // Only the capture layer, the ways to the models and the workers, one stand-in for XCTest and the tests may ask how work is captured.
 let knowingCapture: [SwiftSetting] = settings + [.define("INTERPOSED", whenInterposed)]
 
-// Tests are built in debug, and so are their dependencies. These modules are synchronous, so
-// optimizing them changes no schedule.
+// Tests are built in debug, and so are their dependencies. These modules are synchronous but for
+// one sleep, so optimizing them changes no schedule.
 //
 // Compiling a module as a whole leaves one dependency file, which is named for the module, and Swift
 // Build looks for one that is named for the first source file. So each of these modules begins with
@@ -63,6 +63,7 @@ let package: Package = Package(
     .library(name: "Stillwater", targets: ["Stillwater"]),
     .library(name: "StillwaterDispatch", targets: ["StillwaterDispatch"]),
     .library(name: "StillwaterHTTP", targets: ["StillwaterHTTP"]),
+    .library(name: "StillwaterOS", targets: ["StillwaterOS"]),
     .executable(name: "stillwater", targets: ["StillwaterMain"]),
   ],
   traits: [
@@ -102,9 +103,37 @@ let package: Package = Package(
       swiftSettings: settings),
 
     .executableTarget(
-      name: "StillwaterMain", dependencies: ifInterposed("StillwaterCommand"),
+      name: "StillwaterMain", dependencies: ["StillwaterCore"] + ifInterposed("StillwaterCommand"),
       swiftSettings: knowingCapture),
     .executableTarget(name: "Tour", dependencies: ["Stillwater"], swiftSettings: settings),
+    .testTarget(name: "PortableTests", dependencies: ["Stillwater"], swiftSettings: knowingCapture),
+  ]
+)
+
+#if os(Linux)
+  package.targets += [
+    .target(
+      name: "StillwaterModels",
+      dependencies: [
+        "CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
+        "StillwaterSearch",
+      ],
+      swiftSettings: engine),
+    .target(
+      name: "StillwaterWorkers",
+      dependencies: ["CInterpose", "StillwaterCore", "StillwaterRuntime", "StillwaterSearch"],
+      swiftSettings: settings),
+    .target(
+      name: "StillwaterCommand",
+      dependencies: [
+        "CInterpose", "StillwaterCore", "StillwaterDispatch", "StillwaterRuntime",
+        "StillwaterSearch", "StillwaterWorkers",
+      ],
+      plugins: ["PackEngine"]),
+    .plugin(name: "PackEngine", capability: .buildTool()),
+    .systemLibrary(name: "AppleModuleNames"),
+    .target(name: "StillwaterOS", dependencies: ["AppleModuleNames"]),
+
     .executableTarget(
       name: "Benchmarks",
       dependencies: ["StillwaterHTTP", "BugCorpus", "ExampleCluster", "TestSupport"],
@@ -138,32 +167,14 @@ let package: Package = Package(
     .testTarget(
       name: "HTTPTests", dependencies: ["StillwaterHTTP", "TestSupport"],
       swiftSettings: knowingCapture),
-  ]
-)
-
-#if os(Linux)
-  package.targets += [
-    .target(
-      name: "StillwaterModels",
-      dependencies: [
-        "CInterpose", "StillwaterDispatch", "StillwaterKernel", "StillwaterRuntime",
-        "StillwaterSearch",
-      ],
-      swiftSettings: engine),
-    .target(
-      name: "StillwaterWorkers",
-      dependencies: ["CInterpose", "StillwaterCore", "StillwaterRuntime", "StillwaterSearch"],
-      swiftSettings: settings),
-    .target(
-      name: "StillwaterCommand",
-      dependencies: [
-        "CInterpose", "StillwaterCore", "StillwaterDispatch", "StillwaterRuntime",
-        "StillwaterSearch", "StillwaterWorkers",
-      ],
-      plugins: ["PackEngine"]),
-    .plugin(name: "PackEngine", capability: .buildTool()),
     .testTarget(name: "CommandTests", dependencies: ["StillwaterCommand"]),
+    .testTarget(
+      name: "OSTests", dependencies: ["Stillwater", "StillwaterOS", "TestSupport"],
+      swiftSettings: knowingCapture),
   ]
+#else
+  // The product is there on every system, so that a manifest which names it needs no condition.
+  package.targets.append(.target(name: "StillwaterOS", exclude: ["Locks", "Logging"]))
 #endif
 
 // `.ci/run` sets this. A flag would make its `swift test` another command than the one that users run.

@@ -1,6 +1,9 @@
 // Which task made each unstructured task outside a run, and whether those have got going.
 #include "Internal.h"
 
+/// Counts up through the process, as tasks are created.
+SWIFT_CALL uint64_t swift_task_getJobTaskId(void *job);
+
 enum { COUNTER_COUNT = 1024 };
 
 /// By creator. Two creators may share one.
@@ -11,7 +14,7 @@ static int32_t *counter_of(uint64_t creator) { return &first_job_counts[creator 
 
 uint64_t stillwater_creator_id(void) {
   void *task = swift_task_getCurrent();
-  return task ? stillwater_task_id(task) : 0;
+  return task ? swift_task_getJobTaskId(task) : 0;
 }
 
 bool stillwater_task_creator(void *task, uint64_t *creator) {

@@ -1,9 +1,9 @@
 // Finding the definitions that ours hide.
 #include "Internal.h"
 
-#if STILLWATER_INTERPOSED
-
 #include <dlfcn.h>
+
+#if STILLWATER_INTERPOSED
 
 __attribute__((disable_sanitizer_instrumentation))
 void *stillwater_find_real(const char *name) {
@@ -25,5 +25,9 @@ void *stillwater_find_real(const char *name) {
   if (!real) real = dlvsym(RTLD_NEXT, name, "GLIBC_2.3");
   return real ? real : dlsym(RTLD_NEXT, name);
 }
+
+#else
+
+void *stillwater_find_real(const char *name) { return dlsym(RTLD_NEXT, name); }
 
 #endif

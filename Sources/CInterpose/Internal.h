@@ -31,7 +31,20 @@
 #define SWIFT_CALL __attribute__((swiftcall))
 #define SWIFT_ASYNC_CALL __attribute__((swiftasynccall))
 #define SWIFT_CONTEXT __attribute__((swift_context))
+#define ASYNC_CONTEXT __attribute__((swift_async_context))
+#define INDIRECT_RESULT __attribute__((swift_indirect_result))
 #define FIELD(type, object, offset) (*(type *)((char *)(object) + (offset)))
+
+#define TEXT_OF(token) #token
+#define EXPANDED_TEXT_OF(macro) TEXT_OF(macro)
+/// Gives a definition the mangled name of a Swift library's. Without interposition it stands in only for the code that
+/// is linked into the same file, as any definition in an Apple bundle does.
+#if STILLWATER_INTERPOSED
+#define STANDS_FOR(symbol) __asm__(symbol)
+#else
+#define STANDS_FOR(symbol) \
+  __asm__(EXPANDED_TEXT_OF(__USER_LABEL_PREFIX__) symbol) __attribute__((visibility("hidden")))
+#endif
 
 /// In nanoseconds.
 static const int64_t SECOND = 1000000000;
@@ -186,6 +199,21 @@ void *stillwater_offer_thread(int poll);
 /// the last four for itself.
 #define PREEMPTION_SIGNAL (SIGRTMAX - 5)
 
+void *stillwater_find_real(const char *name);
+
+/// The definition of `name` that ours hides. Each use looks it up once.
+#define REAL(name) REAL_SYMBOL(name, #name)
+#define REAL_SYMBOL(function, symbol)                                        \
+  ({                                                                         \
+    static __typeof__(&function) cached;                                     \
+    __typeof__(&function) real = __atomic_load_n(&cached, __ATOMIC_RELAXED); \
+    if (!real) {                                                             \
+      real = (__typeof__(&function))stillwater_find_real(symbol);            \
+      __atomic_store_n(&cached, real, __ATOMIC_RELAXED);                     \
+    }                                                                        \
+    real;                                                                    \
+  })
+
 #if STILLWATER_INTERPOSED
 
 /// Defines a model's table of hooks, and the function that fills it.
@@ -278,21 +306,6 @@ void stillwater_end_rest(int *hasBegun);
 bool stillwater_mark_early_task(void *task);
 /// Counts such a task as waiting for its first job, and returns what is to run in place of `run_job`.
 StillwaterFunction stillwater_count_first_job(void *task, StillwaterFunction run_job);
-
-void *stillwater_find_real(const char *name);
-
-/// The definition of `name` that ours hides. Each use looks it up once.
-#define REAL(name) REAL_SYMBOL(name, #name)
-#define REAL_SYMBOL(function, symbol)                                        \
-  ({                                                                         \
-    static __typeof__(&function) cached;                                     \
-    __typeof__(&function) real = __atomic_load_n(&cached, __ATOMIC_RELAXED); \
-    if (!real) {                                                             \
-      real = (__typeof__(&function))stillwater_find_real(symbol);            \
-      __atomic_store_n(&cached, real, __ATOMIC_RELAXED);                     \
-    }                                                                        \
-    real;                                                                    \
-  })
 
 static inline void stillwater_restore_run(void **run) { stillwater_thread.run = *run; }
 

@@ -1,5 +1,5 @@
 // The forms of Dispatch's calls that take a C function. Each becomes the form that takes a block.
-// The two that the concurrency runtime uses are in `InterposeTasks.c`.
+// The one that the concurrency runtime uses for its jobs is in `InterposeTasks.c`.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
@@ -43,6 +43,15 @@ void dispatch_apply_f(size_t count, void *queue, void *context, void (*function)
   dispatch_apply(count, queue, (void *)^(size_t index) { function(context, index); });
 }
 
+void dispatch_after(uint64_t when, void *queue, void *block);
+
+void dispatch_after_f(uint64_t when, void *queue, void *context, StillwaterFunction function) {
+  if (stillwater_is_users_function(function)) {
+    return dispatch_after(when, queue, (void *)^{ function(context); });
+  }
+  REAL(dispatch_after_f)(when, queue, context, function);
+}
+
 #define HANDLER(source) (void *)^{ function(stillwater_object_context(source)); }
 
 #define SET_HANDLER(name)                                                                \
@@ -54,17 +63,6 @@ void dispatch_apply_f(size_t count, void *queue, void *context, void (*function)
 
 SET_HANDLER(dispatch_source_set_cancel_handler)
 SET_HANDLER(dispatch_source_set_registration_handler)
-
-void dispatch_source_set_event_handler(void *source, void *block);
-
-void dispatch_source_set_event_handler_f(void *source, StillwaterFunction function) {
-  if (stillwater_is_users_function(function)) {
-    return dispatch_source_set_event_handler(source, function ? HANDLER(source) : NULL);
-  }
-  CAPTURE_OR_FORWARD(dispatch_source_set_event_handler_f, source, function);
-  bool isSleep = stillwater_is_in(IMAGE_CONCURRENCY, (uintptr_t)function);
-  if (isSleep && stillwater_dispatch_hooks.setSleepHandler(run, source, function)) return;
-  REAL(dispatch_source_set_event_handler_f)(source, function);
-}
+SET_HANDLER(dispatch_source_set_event_handler)
 
 #endif

@@ -112,6 +112,7 @@ static int lock_unmodelled_by(pthread_mutex_t *lock, int64_t deadline) {
   if (__atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED) != stillwater_thread_id()) {
     return lock_unmodelled(lock, deadline);
   }
+  if (stillwater_lock_refuses_own_thread(lock, StillwaterLockKindPthread)) return EDEADLK;
   // Nothing can release it, and nothing signals a mutex.
   PAUSE_CAPTURE;
   stillwater_wait_hooks.waitForCondition(run, lock, deadline, &(StillwaterCallers){0});

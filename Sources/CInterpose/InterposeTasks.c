@@ -1,10 +1,7 @@
-// Swift concurrency: enqueued jobs, sleeps, actor hops, new tasks and task-local values.
+// Swift concurrency: enqueued jobs, actor hops, new tasks and task-local values.
 #include "Internal.h"
 
 #if STILLWATER_INTERPOSED
-
-#define ASYNC_CONTEXT __attribute__((swift_async_context))
-#define INDIRECT_RESULT __attribute__((swift_indirect_result))
 
 HOOK_TABLE(StillwaterTaskHooks, task)
 
@@ -25,7 +22,6 @@ static bool note_origin(void *task, Origin origin) {
 }
 
 void dispatch_async(void *queue, void *block);
-void dispatch_after(uint64_t when, void *queue, void *block);
 void *dispatch_get_global_queue(intptr_t priority, uintptr_t flags);
 
 /// Runs wait for the process's tasks, and synchronous tests that wait for those runs may have every
@@ -63,17 +59,6 @@ void dispatch_async_f(void *queue, void *context, StillwaterFunction function) {
     queue = queue_for(task, queue);
   }
   REAL(dispatch_async_f)(queue, context, function);
-}
-
-void dispatch_after_f(uint64_t when, void *queue, void *context, StillwaterFunction function) {
-  if (stillwater_is_users_function(function)) {
-    return dispatch_after(when, queue, (void *)^{ function(context); });
-  }
-  CAPTURE_OR_FORWARD(dispatch_after_f, when, queue, context, function);
-  if (function != __atomic_load_n(&run_job, __ATOMIC_ACQUIRE)) {
-    return REAL(dispatch_after_f)(when, queue, context, function);
-  }
-  stillwater_task_hooks.enqueueSleep(run, when, context);
 }
 
 // MARK: - Executors that the user wrote

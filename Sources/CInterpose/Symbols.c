@@ -54,7 +54,17 @@ bool stillwater_read(void *copy, uintptr_t address, size_t size) {
 
 #else
 
-bool stillwater_read(void *copy, uintptr_t address, size_t size) { return false; }
+#include <unistd.h>
+
+// The system checks the memory that it is asked to write out.
+bool stillwater_read(void *copy, uintptr_t address, size_t size) {
+  int ends[2];
+  if (pipe(ends) != 0) return false;
+  bool isRead = write(ends[1], (void *)address, size) == (ssize_t)size && read(ends[0], copy, size) == (ssize_t)size;
+  close(ends[0]);
+  close(ends[1]);
+  return isRead;
+}
 
 #endif
 

@@ -99,10 +99,6 @@ void stillwater_set_task_mark(void *task, void *mark) {
   __atomic_store_n(MARK(task), (uintptr_t)mark | kept, __ATOMIC_RELEASE);
 }
 
-SWIFT_CALL uint64_t swift_task_getJobTaskId(void *job);
-
-uint64_t stillwater_task_id(void *task) { return swift_task_getJobTaskId(task); }
-
 bool stillwater_task_is_new(void *task) {
   return FIELD(void *, task, JOB_RESUME_FUNCTION) == _swift_concurrency_debug_future_adapter;
 }

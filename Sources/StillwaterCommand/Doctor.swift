@@ -5,37 +5,24 @@ import StillwaterRuntime
 /// `stillwater doctor`: tries each way of capturing, and prints what came of it.
 struct Doctor {
   func perform() async -> Command.Status {
-    let problem = await withTaskExecutorPreference(RunQueue.shared) {
-      await CaptureCheck.finding()?.message
-    }
-    var checks: [(subject: String, problem: String?)] = [
-      ("Tasks, actors, sleeps, clocks and queues", problem),
-      ("Locks and variables", problem ?? Visibility.loss),
-    ]
-    var lines = [ProcessInfo.processInfo.operatingSystemVersionString]
+    var checkup = await Checkup()
     do {
       let toolchain = try SwiftToolchain()
       let engine = try EngineCache(for: toolchain, isInstrumented: true)
-      lines += [
+      checkup.facts += [
         toolchain.description,
         "Engine: \(engine.folder.path) (\(engine.isBuilt ? "built" : "not built yet"))",
       ]
-      checks += [
+      checkup.checks += [
         ("Atomics and memory in Swift", instrumentationProblem(toolchain.swiftc, "swift")),
         ("Atomics and memory in C", instrumentationProblem(toolchain.clang, "c")),
       ]
     } catch {
-      checks.append(("The toolchain", (error as? Refusal)?.message ?? error.localizedDescription))
+      checkup.checks.append(
+        ("The toolchain", (error as? Refusal)?.message ?? error.localizedDescription))
     }
-    lines +=
-      [""]
-      + checks.map { "\($0.problem == nil ? "✔" : "✘") \($0.subject): \($0.problem ?? "captured")" }
-    lines +=
-      CaptureSetup.warnings.map { "! \($0)" } + [
-        "", "Files are real, and weak memory is not modelled.",
-      ]
-    Console.print(lines.joined(separator: "\n"))
-    return checks.allSatisfy { $0.problem == nil } ? .foundNothing : .couldNotFinish
+    Console.print(checkup.text)
+    return checkup.isHealthy ? .foundNothing : .couldNotFinish
   }
 
   /// Compiles an atomic operation and a write, and looks for the calls that the engine defines.

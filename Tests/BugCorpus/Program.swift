@@ -22,12 +22,13 @@ package struct Program: Sendable, CustomStringConvertible {
   package var description: String { name }
 
   package static let all: [Program] =
-    actorPrograms + cancellationPrograms + dispatchPrograms + sctBench + insideSteps
+    actorPrograms + cancellationPrograms + dispatchPrograms + sctBench + longTaskPrograms
+    + insideSteps
 
   /// Those whose bugs need a switch inside synchronous code, or something else that only interposition has.
   package static var insideSteps: [Program] {
     #if INTERPOSED
-      lockPrograms + dataRacePrograms + lockedSCTBench + systemPrograms + longPrograms
+      lockPrograms + dataRacePrograms + lockedSCTBench + systemPrograms + longThreadPrograms
     #else
       []
     #endif

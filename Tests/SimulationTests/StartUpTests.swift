@@ -29,6 +29,6 @@ import Testing
 
   @Test func everyPassInThePortableModeSaysWhatWasReal() async {
     let outcome = await Explorer(runs: 3).run { _ in await Task {}.value }
-    #expect(outcome.description.contains("`asyncAfter`") == isPortable)
+    #expect(outcome.description.contains("not waited for") == isPortable)
   }
 }

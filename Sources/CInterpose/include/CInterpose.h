@@ -112,8 +112,6 @@ uint8_t stillwater_job_priority(void *job);
 /// A word of each task that the runtime leaves alone.
 void *_Nullable stillwater_task_mark(void *task);
 void stillwater_set_task_mark(void *task, void *_Nullable mark);
-/// Counts up through the process, as tasks are created.
-uint64_t stillwater_task_id(void *task);
 bool stillwater_task_is_new(void *task);
 bool stillwater_task_is_child(void *task);
 bool stillwater_task_is_async_let(void *task);
@@ -192,6 +190,7 @@ void stillwater_set_lead(int64_t nanoseconds);
 #include "StillwaterInstrumentation.h"
 #include "StillwaterLeftovers.h"
 #include "StillwaterOutsiders.h"
+#include "StillwaterSleeps.h"
 #include "StillwaterStatics.h"
 #include "StillwaterTraps.h"
 

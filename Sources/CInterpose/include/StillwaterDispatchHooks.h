@@ -35,7 +35,6 @@ typedef struct {
   void (*sourceCreated)(void *run, void *source, const void *type, uintptr_t handle);
   void (*setTimer)(void *run, void *source, uint64_t start, uint64_t interval);
   bool (*setHandler)(void *run, void *source, StillwaterHandler kind, void *_Nullable block);
-  bool (*setSleepHandler)(void *run, void *source, StillwaterFunction function);
   bool (*mergeData)(void *run, void *source, uintptr_t value);
   bool (*readData)(void *run, void *source, uintptr_t *value);
   bool (*readHandle)(void *run, void *source, uintptr_t *handle);

@@ -10,7 +10,6 @@ typedef STILLWATER_ENUM {
 typedef struct {
   StillwaterExecutor hopExecutor;
   bool (*enqueueJob)(void *_Nullable run, void *job, bool isOnMain);
-  void (*enqueueSleep)(void *run, uint64_t when, void *job);
   StillwaterHopRoute (*hop)(void *_Nullable run, void *task, StillwaterExecutor target);
   void (*taskCreated)(void *run, void *task, bool isToStart, StillwaterExecutor executor,
                       const char *_Nullable name, uintptr_t closure, uintptr_t entry,

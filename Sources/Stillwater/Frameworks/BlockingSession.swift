@@ -24,13 +24,6 @@ final class BlockingSession: @unchecked Sendable {
     if let timeline: Timeline = Timeline.current {
       return NestedCall(session, in: timeline).performBlocking(code)
     }
-    if isOnMain && !Timeline.controlsDispatch && !MainThread.canServeMainQueue {
-      let message: String = """
-        Without interposition, tasks on the main actor cannot run while this call blocks it. Call it \
-        with `await`, from an async function.
-        """
-      TestReporter.warn(message, at: session.settings.location)
-    }
     Creator.noteCallerWillBlock()
     let search: Task<Void, Never> = Task(executorPreference: RunQueue.shared) { [self] in
       let result: Explorer.Outcome = await session.perform(runBody)

@@ -1,6 +1,4 @@
-import Foundation
 import StillwaterRuntime
-import StillwaterSearch
 import Synchronization
 
 /// Proves, once in each process, that capture works with this toolchain and this way of linking.
@@ -8,14 +6,26 @@ import Synchronization
 /// Without it, a change in the runtime could let tests run on real threads and pass by luck.
 @available(Stillwater 1, *)
 package enum CaptureCheck {
+  package struct Verdict: Sendable {
+    package let probe: CaptureProbe
+    /// What is wrong, if anything.
+    package let problem: String?
+  }
+
   private static let isKnownGood: Atomic<Bool> = Atomic(false)
-  private static let check: Task<String?, Never> = Task.detached(
-    executorPreference: RunQueue.shared, operation: findProblem)
+  private static let check: Task<[Verdict], Never> = Task.detached(
+    executorPreference: RunQueue.shared, operation: tryProbes)
+
+  /// One for each probe, up to the first that has failed and that no run can do without.
+  package static var verdicts: [Verdict] {
+    get async { await check.value }
+  }
 
   /// Returns a finding if capture does not work. Call it on the `RunQueue`.
   package static func finding() async -> Finding? {
     if isKnownGood.load(ordering: .acquiring) { return nil }
-    guard let problem = await check.value else {
+    guard let last = await check.value.last, last.probe.makeDo == nil, let problem = last.problem
+    else {
       isKnownGood.store(true, ordering: .releasing)
       return nil
     }
@@ -37,75 +47,22 @@ package enum CaptureCheck {
       ])
   }
 
-  @Sendable private static func findProblem() async -> String? {
-    if let problem = CaptureSetup.installWithModels() { return problem }
-    let settings = RunSettings(
-      location: SourceLine(fileID: #fileID, filePath: #filePath, line: #line), leftovers: .fail,
-      stepLimit: 1_000, watchdogLimit: .seconds(60), reportLateUse: { _ in })
-    settings.scope = .probe
-    var conditions = RunConditions()
-    conditions.trail = Trail()
-    let run = await Body(settings: settings, code: probe).run(
-      under: Replay(), conditions, for: .search)
-    if let finding = run.findings.first { return finding.message }
+  @Sendable private static func tryProbes() async -> [Verdict] {
+    if let problem = CaptureSetup.installWithModels() {
+      return [Verdict(probe: CaptureProbe.all[0], problem: problem)]
+    }
+    var verdicts: [Verdict] = []
+    for probe in CaptureProbe.all {
+      let problem = await probe.findProblem()
+      verdicts.append(Verdict(probe: probe, problem: problem))
+      guard let problem else { continue }
+      guard let makeDo = probe.makeDo else { return verdicts }
+      makeDo(problem)
+    }
     // These belong to the process, and not to whichever test happens to be first.
     for warning in CaptureSetup.warnings {
       writeToStandardError("warning: Stillwater: \(warning)\n")
     }
-    return nil
-  }
-
-  private static func probe(_ sim: Simulation) async throws {
-    require(true, "a new task", in: sim)
-    await Task.yield()
-    require(true, "Task.yield()", in: sim)
-    async let child = CaptureSetup.isInAsyncLet
-    require(await child, "async let", in: sim)
-    let stepsBeforeHop = sim.timeline.stepCount
-    require(await Probe().stepCount(of: sim) > stepsBeforeHop, "a hop to an actor", in: sim)
-    if Timeline.controlsDispatch {
-      try await probeTimeAndDispatch(sim)
-    } else {
-      await MainActor.run { require(true, "the main actor", in: sim) }
-      await learnRealSleeps(sim)
-    }
-  }
-
-  private static func probeTimeAndDispatch(_ sim: Simulation) async throws {
-    let start = Date()
-    require(start.timeIntervalSinceReferenceDate == 0, "Date()", in: sim)
-    try await Task.sleep(for: .seconds(1))
-    try await Task.sleep(for: .seconds(1), tolerance: .seconds(1))
-    require(sim.elapsed == .seconds(2) && Date() == start + 2, "Task.sleep", in: sim)
-    let isCaptured = await withUnsafeContinuation { continuation in
-      DispatchQueue.global().async { continuation.resume(returning: sim.timeline.isCurrent) }
-    }
-    require(isCaptured, "a Dispatch queue", in: sim)
-
-    // Only a search that switches inside steps depends on this.
-    Visibility.note(PointProbe().look())
-  }
-
-  private static func learnRealSleeps(_ sim: Simulation) async {
-    let sleepers: [Task<Void, any Error>] = [
-      Task { try await Task.sleep(nanoseconds: 600_000_000_000) },
-      Task { try await ContinuousClock().sleep(for: .seconds(600)) },
-      Task { try await SuspendingClock().sleep(for: .seconds(600)) },
-    ]
-    await sim.settle()
-    RealSleeps.learn(from: sleepers)
-    for sleeper in sleepers {
-      sleeper.cancel()
-      _ = await sleeper.result
-    }
-  }
-
-  private static func require(_ holds: Bool, _ what: String, in sim: Simulation) {
-    guard !holds || !sim.timeline.isCurrent else { return }
-    sim.timeline.fail(Finding(.escaped, "\(what) got past the simulation."))
-  }
-
-  private actor Probe {
-    func stepCount(of sim: Simulation) -> Int { sim.timeline.stepCount }
+    return verdicts
   }
 }

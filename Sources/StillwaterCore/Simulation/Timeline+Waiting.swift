@@ -8,12 +8,7 @@ import StillwaterRuntime
 extension Timeline {
   /// Suspends the calling task until `deadline` or its cancellation.
   package func sleep(until deadline: Int64) async throws {
-    guard let timer = ClockSleep(on: self, until: deadline) else { return }
-    try await withTaskCancellationHandler {
-      try await withUnsafeThrowingContinuation(timer.start)
-    } onCancel: {
-      timer.cancel()
-    }
+    try await sleepInRun(until: deadline, delay: deadline - elapsed, isCancellable: true)
   }
 
   /// Returns when nothing else can run at this instant, after the clock has reached `deadline`.

@@ -17,7 +17,6 @@ final class Source {
   private let watch: DescriptorWatch?
   private var origin: Place
   private var handlers: [StillwaterHandler: UnsafeMutableRawPointer] = [:]
-  private var sleepHandler: StillwaterFunction?
   /// Set while the source is active and not suspended.
   private(set) var lane: Lane?
   private var nextFiring: Int64 = VirtualClock.never
@@ -49,11 +48,6 @@ final class Source {
     handlers[kind] = block.map(stillwater_block_copy)
   }
 
-  /// Only the concurrency runtime gives a timer a C function: for a sleep with a tolerance.
-  func setSleepHandler(_ function: StillwaterFunction) {
-    sleepHandler = function
-  }
-
   func setTimer(start: Int64, interval: Int64) {
     origin = .queued(stillwater_calling_frames())
     nextFiring = max(start, run.now)
@@ -76,7 +70,6 @@ final class Source {
     if stillwater_source_is_cancelled(real) { isCancelled = true }
     let isRunning = !stillwater_object_is_suspended(real)
     if isRunning { hasBeenActivated = true }
-    if let sleepHandler { return isRunning ? startSleep(with: sleepHandler) : () }
     lane = isRunning ? stillwater_object_target(real).map(run.model(QueueModel.self).lane) : nil
     arm()
     guard lane != nil else { return }
@@ -96,17 +89,12 @@ final class Source {
 
   /// Gives the real source the handlers and the timer, for it to go on by itself.
   func handBack() {
-    guard !isCancelled, sleepHandler == nil else { return }
+    guard !isCancelled else { return }
     stillwater_source_set_handlers(real, handlers[.event], handlers[.cancel])
     if nextFiring <= VirtualClock.endOfTime {
       stillwater_source_set_timer(real, max(0, nextFiring - run.now), interval)
     }
     stop()
-  }
-
-  private func startSleep(with handler: StillwaterFunction) {
-    guard let job = stillwater_object_context(real) else { return }
-    TaskSleep.start(job, through: handler, at: nextFiring, in: run)
   }
 
   private func arm() {

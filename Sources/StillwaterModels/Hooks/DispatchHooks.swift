@@ -33,7 +33,6 @@ extension StillwaterDispatchHooks {
       sourceCreated: { sources($0).add($1, kind: stillwater_source_kind($2), handle: $3) },
       setTimer: { DispatchObject($1, in: RunHandle(at: $0)).setTimer(start: $2, interval: $3) },
       setHandler: { DispatchObject($1, in: RunHandle(at: $0)).setHandler($3, for: $2) },
-      setSleepHandler: { sources($0)[$1]?.setSleepHandler($2) != nil },
       mergeData: { DispatchObject($1, in: RunHandle(at: $0)).merge($2) },
       readData: { run, source, value in
         guard let source = sources(run)[source] else { return false }

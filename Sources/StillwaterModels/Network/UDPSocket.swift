@@ -95,8 +95,16 @@ final class UDPSocket: InternetSocket {
     }
     (message.header.pointee.msg_namelen, message.header.pointee.msg_controllen) = (size, 0)
     message.header.pointee.msg_flags = length < bytes.count ? Int32(MSG_TRUNC) : 0
-    run.note("receives a datagram of \(counted(bytes.count, "byte")) from \(name(of: sender))")
+    run.note("receives \(Self.describe(datagram: bytes)) from \(name(of: sender))")
     return message.has(MSG_TRUNC) ? bytes.count : length
+  }
+
+  /// A short line of text says more of a protocol than its length does.
+  private static func describe(datagram bytes: [UInt8]) -> String {
+    let isText = (1...60).contains(bytes.count) && bytes.allSatisfy { (0x20...0x7e).contains($0) }
+    return isText
+      ? "the datagram \"\(String(decoding: bytes, as: UTF8.self))\""
+      : "a datagram of \(counted(bytes.count, "byte"))"
   }
 
   override func write(_ message: Message) throws(Errno) -> Int {
@@ -113,7 +121,7 @@ final class UDPSocket: InternetSocket {
     if let error = error.take() { throw error }
     guard message.count <= Self.largestDatagram else { throw Errno(EMSGSIZE) }
     let (bytes, sender) = (message.bytes(atMost: message.count), try source(for: target))
-    let what = { [self] in "a datagram of \(counted(bytes.count, "byte")) to \(name(of: target))" }
+    let what = { [self] in "\(Self.describe(datagram: bytes)) to \(name(of: target))" }
     run.note("sends \(what())")
     var delay =
       route.source == nil && route.isLocal

@@ -1,3 +1,4 @@
+import CInterpose
 import StillwaterKernel
 
 #if INTERPOSED
@@ -12,7 +13,7 @@ import StillwaterKernel
 /// This is all that the rest of the engine knows about it. Each run has an instance.
 @available(Stillwater 1, *)
 protocol CaptureBackend: AnyObject {
-  /// Whether Dispatch, sleeps and the system's clocks are captured, as well as tasks.
+  /// Whether Dispatch and the system's clocks are captured, as well as tasks and their sleeps.
   static var controlsDispatch: Bool { get }
   /// Whether locks, variables and the other points inside synchronous code are captured.
   static var seesInsideSteps: Bool { get }
@@ -24,6 +25,8 @@ protocol CaptureBackend: AnyObject {
   static var warnings: [String] { get }
   /// What to add to a report when real work may be the cause.
   static var realWorkAdvice: [String] { get }
+  /// What the main actor's executor is to a run's code.
+  static var mainExecutor: StillwaterExecutor { get }
 
   /// Called once in each process. Returns what is wrong, if capture cannot work.
   static func install() -> String?

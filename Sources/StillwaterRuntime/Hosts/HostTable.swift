@@ -92,6 +92,9 @@ package final class HostTable {
 
   package func setClockOffset(of host: Host, to offset: Int64) {
     host.clockOffset = offset
+    run.tracer?.note(
+      "sets the clock of \(host.name) \(formatTime(abs(offset))) \(offset < 0 ? "behind" : "ahead")"
+    )
     run.scheduler.events.detail(.unknownUse)
     run.refreshThread()
   }

@@ -52,8 +52,10 @@ package enum Escape {
   case lostEventLoop
   /// A session with no stubs was to send the named request.
   case request(String)
-  /// Without interposition, the named task called `Task.sleep`.
-  case sleep(String)
+  /// Without interposition, the named task is in a real `Task.sleep`.
+  case sleep(String, reason: String)
+  /// Without interposition, the run has called `asyncAfter`.
+  case delayedBlock
 
   fileprivate var message: String {
     switch self {
@@ -96,7 +98,9 @@ package enum Escape {
     case .eventLoop: "A real thread gave work to a shared event loop while the run had it."
     case .lostEventLoop: "An earlier run left a shared event loop stuck, and this one needs it."
     case .request(let request): "\(request) was not sent, since its URLSession has no stubs."
-    case .sleep(let name): "A sleep on a real clock suspended \(name)."
+    case .sleep(let name, let reason): "A sleep on a real clock suspended \(name), since \(reason)"
+    case .delayedBlock:
+      "A block was not put off with `asyncAfter`, since that would wait in real time."
     case .olderSource: "A Dispatch source that was made before the run was used in it."
     }
   }
@@ -134,6 +138,7 @@ package enum Escape {
       To send it for real, wrap it in `try await sim.outside { … }`.
       """
     case .sleep: "Let the code take an `any Clock<Duration>`, and pass it `sim.clock`."
+    case .delayedBlock: "Let the code take an `any DelayedDispatching`, or use `Task.sleep`."
     case .olderSource: "Make it inside the body."
     }
   }

@@ -18,7 +18,13 @@ enum FunctionName {
     }
   }
 
-  private static func demangled(_ symbols: [String]) -> [String] {
+  /// Whether a mangled name is that of a property's getter, setter or coroutine.
+  static func isAccessor(_ symbol: some StringProtocol) -> Bool {
+    ["vg", "vs", "vM", "vr"].contains(where: symbol.hasSuffix)
+  }
+
+  /// A symbol that cannot be demangled stays as it is.
+  static func demangled(_ symbols: [String]) -> [String] {
     let names = Toolchain.run("swift-demangle", ["--simplified", "--compact"], lines: symbols)
       .split(separator: "\n")
     return names.count == symbols.count ? names.map(String.init) : symbols

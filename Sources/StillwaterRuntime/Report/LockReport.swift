@@ -1,3 +1,4 @@
+import CInterpose
 import StillwaterKernel
 
 /// Who holds and who wants each lock, in a run that has stalled.
@@ -10,6 +11,8 @@ struct LockReport {
   private let contended: [(lock: UnsafeRawPointer, waiter: Agent, holder: Agent?)]
   /// The locks that are waited for, each once. A report numbers them in this order.
   private var locks: [UnsafeRawPointer] = []
+  /// For each of those, the property that holds it, if that was looked for and found.
+  private var properties: [String?] = []
 
   init(of run: Run) {
     self.run = run
@@ -17,6 +20,13 @@ struct LockReport {
     for (lock, _, holder) in contended where holder != nil && !locks.contains(lock) {
       locks.append(lock)
     }
+    // Looking takes milliseconds, and a reduction comes to the same deadlock in run after run.
+    guard run.isReported, !locks.isEmpty else { return }
+    let waiting = run.parking.steps.filter { step in contended.contains { $0.waiter === step.agent }
+    }
+    let names = LockName(
+      searchingStacksFrom: waiting.compactMap(\.frame) + [stillwater_current_frame()])
+    properties = locks.map(names.of)
   }
 
   /// Whether a step waits with no deadline for a lock whose holder is not known.
@@ -102,6 +112,12 @@ struct LockReport {
   private func name(of lock: UnsafeRawPointer) -> String {
     if let name: String = task(owning: lock)?.name { return "the status lock of \(name)" }
     if let name = Self.nameOfStatic(lockedBy: lock) { return "the initializer of \(name)" }
+    if let index = locks.firstIndex(of: lock),
+      let property = properties.dropFirst(index).first ?? nil
+    {
+      let namesakes = properties.indices.filter { properties[$0] == property }
+      return namesakes.count > 1 ? "\(property)#\(namesakes.count { $0 <= index })" : property
+    }
     return "lock \((locks.filter { task(owning: $0) == nil }.firstIndex(of: lock) ?? 0) + 1)"
   }
 }

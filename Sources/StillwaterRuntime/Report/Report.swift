@@ -3,9 +3,9 @@ import StillwaterSearch
 /// A failure as text: the verdict, who is involved, how it was found, the steps, a line to paste.
 @available(Stillwater 1, *)
 package struct Report: Sendable {
-  /// These keep a report to about 200 lines: the most of one paragraph, and the most rows that a replay prints unfolded.
+  /// These keep a report to about 200 lines: the most lines of one paragraph, and of the trace.
   private static let paragraphLimit: Int = 40
-  private static let wholeTraceLimit: Int = 150
+  private static let traceLineLimit: Int = 150
 
   package var finding: Finding
   /// How the failure was found.
@@ -73,21 +73,16 @@ package struct Report: Sendable {
 
   /// The scheduler's number for the step of a row, which is counted from one.
   package func step(ofRow number: Int) -> Int? {
-    var step: Int?
-    _ = telling { story in
-      step = story.trace.entries.dropFirst(number - 1).first?.row.step
-      return []
-    }
-    return step
+    telling { $0.trace.entries.dropFirst(number - 1).first?.row.step }
   }
 
   package var html: String {
     telling { story in
-      let page = Page(
+      Page(
         story: story, verdict: verdict, location: location, isDataRace: finding.kind == .dataRace,
-        remarks: remarks, replay: replay)
-      return [page.html]
-    }[0]
+        remarks: remarks, replay: replay
+      ).html
+    }
   }
 
   /// A name that depends only on the failure, the test and its arguments, so that running the test again
@@ -109,13 +104,7 @@ package struct Report: Sendable {
 
   /// The line that is most likely at fault, and a text that is the same for failures of other tests with this cause.
   package var cause: (line: SourceLine, key: String) {
-    var lines = [finding.location].compactMap(\.self)
-    if lines.isEmpty {
-      _ = telling { story in
-        lines = story.roles.compactMap(\.symbol.source)
-        return []
-      }
-    }
+    var lines = finding.location.map { [$0] } ?? telling { $0.roles.compactMap(\.symbol.source) }
     // Each test comes to the same fault from a line of its own.
     let shared = lines.filter { !$0.filePath.contains("/Tests/") }
     lines = shared.isEmpty ? lines : shared
@@ -148,19 +137,19 @@ package struct Report: Sendable {
   }
 
   /// A report may be read inside a later run, and it starts real processes.
-  private func telling(_ tell: (Story) -> [String]) -> [String] {
-    var lines: [String] = []
-    withoutCapture { lines = tell(Story(of: finding, rows: rows, droppedCount: droppedRowCount)) }
-    return lines
+  private func telling<Told>(_ tell: (Story) -> Told) -> Told {
+    var told: Told!
+    withoutCapture { told = tell(Story(of: finding, rows: rows, droppedCount: droppedRowCount)) }
+    return told
   }
 
   private func makeDetails(of story: Story) -> [String] {
     let headline = story.headline.sentences.joined(separator: " ")
     var lines = partyLines(of: story)
     lines += ([headline].filter { !$0.isEmpty } + remarks).flatMap(wrapped)
-    let isWhole = showsWholeTrace && story.trace.entries.count <= Self.wholeTraceLimit
+    let isWhole = showsWholeTrace && story.trace.entries.count <= Self.traceLineLimit
     let fold = isWhole ? Fold(showingAllOf: story.trace) : story.fold
-    let trace = TraceTable(trace: story.trace, fold: fold, lineLimit: Self.wholeTraceLimit).lines
+    let trace = TraceTable(trace: story.trace, fold: fold, lineLimit: Self.traceLineLimit).lines
     if !trace.isEmpty { lines += [""] + trace }
     let closing: [String] = (replay.map(wrapped) ?? []) + (pagePath.map { ["Page: \($0)"] } ?? [])
     return closing.isEmpty ? lines : lines + [""] + closing

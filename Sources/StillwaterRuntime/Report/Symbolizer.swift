@@ -112,7 +112,7 @@ struct Symbolizer {
     let questions: [(index: Int, address: UInt)] = found.indices
       .filter {
         let (address, symbol) = found[$0]
-        let isAccessor = ["vg", "vs", "vM"].contains(where: symbol.function.hasSuffix)
+        let isAccessor = FunctionName.isAccessor(symbol.function)
         return symbol.line.isEmpty && (!isAccessor || CallSite.isAccess(returningTo: address + 1))
       }
       .flatMap { index in distances.map { (index, found[index].address.advanced(by: $0)) } }

@@ -32,7 +32,7 @@ package final class SimulatedQueue: DelayedDispatching, @unchecked Sendable {
     let place: Place = .queued(stillwater_nearest_frames())
     let block = ClosureWork(name: "block on \(label)", place: place, work)
     let scheduled = timeline.schedule(block, on: self.lane, after: delay)
-    if stillwater_current_run() == timeline.run.address {
+    if timeline.canBlock {
       withoutCapture { timeline.run.points.offerAfterSignal() }
     }
     return scheduled

@@ -29,7 +29,7 @@ extension Timeline {
         call it inside `simulate`.
         """
     } else if hasEnded {
-      // Without interposition, a task that the run left on the real main actor goes on a little.
+      // Without interposition, a task that the run left on a real thread goes on a little.
       if stillwater_current_task().flatMap(SimulatedTask.of)?.run === run { return false }
       problem = """
         was used after its run had ended. Each run of the body gets a `sim` of its own: do not \
@@ -48,7 +48,7 @@ extension Timeline {
 
   /// Fails and ends the calling step, for a call that has no value to return.
   package func halt(with finding: Finding) -> Never {
-    guard let caller = stillwater_swap_run(nil).map(Run.at) else {
+    guard Self.current?.canBlock == true, let caller = stillwater_swap_run(nil).map(Run.at) else {
       reportMisuse(finding)
       // Off the timeline there is no step to end either.
       preconditionFailure("\(finding.location?.description ?? ""): \(finding.message)")

@@ -28,7 +28,7 @@ package struct Timeline: Equatable, Sendable {
 
   // MARK: - Safe on any thread
 
-  /// Whether Dispatch, sleeps and the system's clocks are on the timeline, as well as tasks.
+  /// Whether Dispatch and the system's clocks are on the timeline, as well as tasks and their sleeps.
   package static var controlsDispatch: Bool { Capture.controlsDispatch }
 
   /// The timeline whose code is calling.
@@ -45,7 +45,9 @@ package struct Timeline: Equatable, Sendable {
 
   package var isCurrent: Bool { run.capture.isCurrent }
   /// Without interposition, code on the main actor is on the real main thread, which cannot be parked.
-  package var canBlock: Bool { stillwater_current_run() == run.address }
+  package var canBlock: Bool {
+    stillwater_current_run() == run.address && stillwater_points() != nil
+  }
   package var hasEnded: Bool { run.journal.isClosed }
   /// Whether the verdict is in, so that no more real work is to begin.
   package var isWindingDown: Bool { run.journal.isSealed }
@@ -76,7 +78,7 @@ package struct Timeline: Equatable, Sendable {
   @discardableResult
   package func fail(_ finding: Finding) -> Bool {
     var finding = finding
-    // Without interposition the caller may be on the real main thread, which is in no step.
+    // Without interposition the caller may be on a real thread, which is in no step.
     if stillwater_current_run() == run.address {
       (finding.step, finding.course) = (run.scheduler.stepCount, run.scheduler.course)
     }
@@ -153,7 +155,7 @@ package struct Timeline: Equatable, Sendable {
   package func chooseSilently(count: Int, suggesting suggestion: Int? = nil) -> Int {
     guard count > 1 else { return 0 }
     // Without interposition, the caller may be on the real main thread, which cannot be ended.
-    let isOnWorker = stillwater_current_run() != nil
+    let isOnWorker = canBlock
     if isOnWorker { run.heartbeat.enter(.engine) }
     let pick = run.scheduler.picker.pick(
       .value, below: count, for: run.scheduler.current, suggesting: suggestion)

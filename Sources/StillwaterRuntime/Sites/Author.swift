@@ -6,7 +6,7 @@ enum Author: Equatable {
   /// Generic library code that was compiled into the user's file, such as `withLock`, or the user's
   /// extension of a library's type. It acts for its caller.
   case inlinedLibrary
-  /// `NSLock` and its kin, and a work item's cancellation, which act for their caller too.
+  /// `NSLock` and its kin, `StillwaterOS`, and a work item's cancellation, which act for their caller too.
   case wrapper
   case stillwater
   /// The bookkeeping of tasks and groups.
@@ -66,6 +66,8 @@ enum Author: Equatable {
     let begins: (String) -> Bool = { name.hasPrefix("$s\($0.utf8.count)\($0)") }
     if name.hasPrefix(Self.pointProbe) {
       self = .user(function: name)
+    } else if begins("StillwaterOS") {
+      self = .wrapper
     } else if Self.ownModules.contains(where: begins) || name.hasPrefix("stillwater_")
       || name.hasPrefix("__tsan_")
     {

@@ -21,6 +21,12 @@ enum LockHelpers {
     return state.withLock { $0.oneSided.contains(function) || $0.wrappers[function]?.count == 1 }
   }
 
+  /// The name of a method begins with that of its class.
+  static func includeMethod(ofClass symbol: String) -> Bool {
+    state.withLock { $0.oneSided.union($0.wrappers.keys) }
+      .contains { contain($0) && SymbolTable.name(at: $0)?.hasPrefix(symbol) == true }
+  }
+
   /// Call it from a hook, while the lock of `hold` is held or as it is given up.
   @inline(__always)
   static func learn(from hold: LockHold?, isGivenUp: Bool) {
@@ -64,7 +70,6 @@ enum LockHelpers {
   /// In a mangled name, `XE` is a closure that does not escape, and the last letters say what kind of code it is.
   private static func mayWrap(_ name: String) -> Bool {
     let kind = name.hasSuffix("Z") ? name.dropLast() : name[...]
-    return (kind.hasSuffix("F") && kind.contains("XE"))
-      || ["vg", "vs", "vM", "vr"].contains(where: kind.hasSuffix)
+    return (kind.hasSuffix("F") && kind.contains("XE")) || FunctionName.isAccessor(kind)
   }
 }

@@ -13,8 +13,8 @@ enum VariableName {
 
   static func readable(_ name: String) -> String {
     guard name.hasPrefix("$") else { return name }
-    let text = Toolchain.run("swift-demangle", ["--simplified", "--compact"], lines: [name])
-    return text.split(whereSeparator: \.isWhitespace).last.map(String.init) ?? "a variable"
+    return FunctionName.demangled([name])[0].split(separator: " ").last
+      .flatMap { $0.hasPrefix("$") ? nil : String($0) } ?? "a variable"
   }
 
   /// Looks back from the address for the header of the object that it is in.
@@ -22,25 +22,20 @@ enum VariableName {
     let nearest = address % objectAlignment
     for offset in stride(from: nearest, to: largestObject, by: Int(objectAlignment)) {
       let type = stillwater_peek(address - offset)
-      guard let metadata = UnsafeRawPointer(bitPattern: type),
-        HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type)
-      else { continue }
+      guard HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type) else { continue }
       let size = HeapObject.instanceSize(ofClass: type)
       guard offset < size, beginsBlock(address - offset, ofAtLeast: size),
-        let name = stillwater_property_name(metadata, Int(offset))
-      else {
-        continue
-      }
-      let property = String(cString: name).replacing("$__lazy_storage_$_", with: "")
+        let property = HeapObject.property(at: offset, ofClass: type)
+      else { continue }
       return "\(unsafeBitCast(type, to: Any.Type.self)).\(property)"
     }
     return nil
   }
 
   /// An existential or a metatype holds a class's metadata too, but only an object has it at the start of a block.
-  /// The allocator keeps a block's size in the word before it, and marks the next block's to say that this one is in use.
+  /// The allocator marks the next block's length to say that this one is in use.
   private static func beginsBlock(_ start: UInt, ofAtLeast size: UInt) -> Bool {
-    let length = stillwater_peek(start - 8) & ~7
+    let length = HeapObject.length(ofBlockAt: start)
     return length % objectAlignment == 0 && (size + 8..<1 << 32).contains(length)
       && stillwater_peek(start - 8 + length) & 1 == 1
   }

@@ -19,6 +19,8 @@ struct HeapObject: Hashable {
   /// In the table of value witnesses, to which the word before a type's metadata leads.
   private static let strideOffset: UInt = 72
 
+  static let headerSize: UInt = 16
+
   let address: UInt
   /// The metadata, if it is an instance of a class.
   private(set) var type: UInt?
@@ -67,6 +69,27 @@ struct HeapObject: Hashable {
     UInt(UInt32(truncatingIfNeeded: stillwater_peek(metadata + instanceSizeOffset)))
   }
 
+  /// The name of the stored property that begins `offset` bytes into an instance.
+  static func property(at offset: UInt, ofClass metadata: UInt) -> String? {
+    UnsafeRawPointer(bitPattern: metadata).flatMap { stillwater_property_name($0, Int(offset)) }
+      .map { String(cString: $0).replacing("$__lazy_storage_$_", with: "") }
+  }
+
+  /// The allocator keeps a block's length in the word before it, with flags in the low bits.
+  static func length(ofBlockAt start: UInt) -> UInt { stillwater_peek(start &- 8) & ~7 }
+
+  /// The bytes that its block has room for. The length includes the word that holds it.
+  var capacity: UInt {
+    let length = Self.length(ofBlockAt: address)
+    return length % 16 == 0 && (16..<1 << 32).contains(length) ? length - 8 : 0
+  }
+
+  /// The words of an instance's stored properties.
+  var fields: [UInt] {
+    let size = type.map(Self.instanceSize) ?? 0
+    return ObjectGraph.read(address + Self.headerSize, upTo: address + size)
+  }
+
   /// The stride of one of the types that a generic class of the standard library is made with.
   static func stride(ofArgument index: UInt, ofClass metadata: UInt) -> UInt {
     // The descriptor has the metadata's length in words, and then how many of the last are this class's own.
@@ -80,7 +103,6 @@ struct HeapObject: Hashable {
   var types: [UInt] {
     type.map { Array(sequence(first: $0) { stillwater_peek($0 + 8) }.prefix { $0 != 0 }) } ?? []
   }
-
 }
 
 extension UnsafeMutableRawBufferPointer {

@@ -25,13 +25,18 @@ struct ObjectGraph {
     }
   }
 
+  /// The nearest few kilobytes. They are read in pieces, since the stack may end among them.
+  static func words(onStackFrom frame: UnsafeRawPointer) -> [UInt] {
+    let start = UInt(bitPattern: frame)
+    return stride(from: start, to: start + 6_144, by: 256).flatMap { read($0, upTo: $0 + 256) }
+  }
+
   private static func contents(of object: HeapObject) -> [UInt] {
     let start = object.address
-    // The allocator keeps a block's size in the word before it, and lends the block one word of the next.
-    let end = start &+ stillwater_peek(start - 8) / 16 * 16 &- 8
+    let end = start + object.capacity
     guard let type = object.type else { return read(start + 16, upTo: end) }
     let name = HeapObject.name(ofClass: type) ?? ""
-    let fields = read(start + 16, upTo: start + HeapObject.instanceSize(ofClass: type))
+    let fields = object.fields
     if name.hasPrefix("$ss23_ContiguousArrayStorage"), fields.count == 2 {
       return elements(
         from: start + 32, to: end, stride: HeapObject.stride(ofArgument: 0, ofClass: type),
@@ -63,7 +68,7 @@ struct ObjectGraph {
     return slots.flatMap { words.dropFirst(Int($0) * stride).prefix(stride) }
   }
 
-  private static func read(_ start: UInt, upTo end: UInt) -> [UInt] {
+  static func read(_ start: UInt, upTo end: UInt) -> [UInt] {
     var words = [UInt](
       repeating: 0, count: end > start ? Int(min((end - start) / 8, mostWordsRead)) : 0)
     return stillwater_read(&words, start, UInt(words.count * 8)) ? words : []

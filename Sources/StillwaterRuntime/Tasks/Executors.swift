@@ -4,8 +4,7 @@ import CInterpose
 extension StillwaterExecutor {
   static var generic: StillwaterExecutor { StillwaterExecutor() }
 
-  nonisolated(unsafe) static let main: StillwaterExecutor = StillwaterExecutor(
-    MainActor.sharedUnownedExecutor)
+  nonisolated(unsafe) static let main: StillwaterExecutor = Capture.mainExecutor
 
   init(_ executor: UnownedSerialExecutor) {
     self = unsafeBitCast(executor, to: StillwaterExecutor.self)

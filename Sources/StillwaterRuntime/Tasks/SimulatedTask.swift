@@ -187,7 +187,6 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
 
   func perform() {
     guard case .handedOver(let job) = phase else { return }
-    sleep.freeCancelledTimer()
     guard !hop.isToOwnExecutor else {
       (phase, hasUsedOwnExecutor, hop.isToOwnExecutor) = (.withRuntime, true, false)
       return stillwater_enqueue_job(job, hop.target)

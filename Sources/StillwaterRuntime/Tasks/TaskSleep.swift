@@ -1,85 +1,105 @@
 import CInterpose
 import Dispatch
 import StillwaterKernel
+import Synchronization
 
-/// The timer of a `Task.sleep`. It holds the runtime's job, which resumes the sleeping task.
+/// Suspends the calling task until `deadline` in virtual time.
+///
+/// As the standard library's sleep does, this leaves its actor first. If the task has left its run on the way, as a
+/// static's does when the run ends, it sleeps `delay` for real.
 @available(Stillwater 1, *)
-package final class TaskSleep: VirtualTimer, Work, Reportable {
+@concurrent package func sleepInRun(until deadline: Int64, delay: Int64, isCancellable: Bool)
+  async throws
+{
+  guard let run = Capture.currentRun else {
+    let length = UInt64(max(0, delay))
+    if isCancellable { return try await Task.sleep(nanoseconds: length) }
+    return try await Task { try await Task.sleep(nanoseconds: length) }.value
+  }
+  let timer = TaskSleep(until: deadline, in: run)
+  guard isCancellable else { return try await withUnsafeThrowingContinuation(timer.begin) }
+  try await withTaskCancellationHandler {
+    try await withUnsafeThrowingContinuation(timer.begin)
+  } onCancel: {
+    timer.end()?.resume(throwing: CancellationError())
+  }
+}
+
+/// One sleep of a task: a `Task.sleep`, or a sleep on a standard clock, on `sim.clock` or in one of our doubles.
+@available(Stillwater 1, *)
+final class TaskSleep: VirtualTimer, Work, Reportable, @unchecked Sendable {
+  fileprivate typealias Continuation = UnsafeContinuation<Void, any Error>
+
+  private static let notBegun: UInt = 0
+  private static let over: UInt = 1
+
   let deadline: Int64
-  package fileprivate(set) var isLive: Bool = true
-  fileprivate private(set) var hasFired: Bool = false
-  private let sleeper: SimulatedTask
-  private let job: UnsafeMutableRawPointer
-  /// Set for a sleep with a tolerance, whose job is a timer source's handler.
-  private let handler: StillwaterFunction?
+  fileprivate(set) var isLive: Bool = true
+  private let run: Run
+  private let sleeper: SimulatedTask?
+  /// One of the two values above, or in between them, the continuation. A cancellation may come from any thread.
+  private let state: Atomic<UInt> = Atomic(TaskSleep.notBegun)
 
-  /// Takes the job that the runtime wants run at `deadline`, for the task that is calling.
-  package static func start(
-    _ job: UnsafeMutableRawPointer, through handler: StillwaterFunction? = nil,
-    at deadline: Int64, in run: RunHandle
-  ) {
-    guard let sleeper: SimulatedTask = .current else {
-      let timer = ClosureWork(name: "timer") { Self.run(job, through: handler) }
-      return run.postBlock(run.spawn(timer), to: .begin(), at: deadline)
-    }
-    let end = sleeper.sleep.rounding.end(ofSleepUntil: deadline, at: run.now)
-    let timer = TaskSleep(of: sleeper, until: end, job: job, handler: handler)
-    sleeper.sleep.timer = timer
-    run.setTimer(timer, at: end)
+  fileprivate init(until deadline: Int64, in run: Run) {
+    let (sleeper, now) = (SimulatedTask.current, run.scheduler.clock.now)
+    let asked = deadline > VirtualClock.endOfTime ? VirtualClock.never : deadline
+    (self.run, self.sleeper) = (run, sleeper)
+    self.deadline = sleeper?.sleep.rounding.end(ofSleepUntil: asked, at: now) ?? asked
   }
 
-  private init(
-    of sleeper: SimulatedTask, until deadline: Int64, job: UnsafeMutableRawPointer,
-    handler: StillwaterFunction?
-  ) {
-    (self.sleeper, self.deadline, self.job, self.handler) = (sleeper, deadline, job, handler)
-  }
+  var name: String? { sleeper?.name ?? "timer" }
+  var who: Name? { sleeper?.who ?? Name(text: "timer") }
+  var isTask: Bool { sleeper != nil }
+  var announcesUses: Bool { sleeper != nil }
 
-  package var name: String? { sleeper.name }
-  package var who: Name? { sleeper.who }
-  package var isTask: Bool { true }
-  package var announcesUses: Bool { true }
-
-  package func fire(inPlace: Bool) {
-    hasFired = true
-    let run = sleeper.run
-    // The job runs none of the user's code, so it needs a step only to race with others.
+  func fire(inPlace: Bool) {
+    // A resume runs none of the user's code, so it needs a step only to race with others.
     if inPlace { return run.asUserCode(perform) }
-    run.scheduler.post(run.scheduler.spawn(self, actingFor: sleeper.agent))
+    let scheduler = run.scheduler
+    scheduler.post(
+      sleeper.map { scheduler.spawn(self, actingFor: $0.agent) } ?? scheduler.spawn(self))
   }
 
-  package func perform() {
-    let run = sleeper.run
-    if run.scheduler.events.isDetailed {
+  func perform() {
+    if let sleeper, run.scheduler.events.isDetailed {
       withoutCapture { run.tasks.announceUse(ofTaskAt: UInt(bitPattern: sleeper.address)) }
     }
-    if isLive {
-      sleeper.sleep.timer = nil
-      sleeper.sleep.isEnding = true
-    }
-    runJob()
-    sleeper.sleep.isEnding = false
+    guard let continuation = end() else { return }
+    sleeper?.sleep.isEnding = true
+    continuation.resume()
+    sleeper?.sleep.isEnding = false
   }
 
-  package func discard() {}
-
-  fileprivate func runJob() {
-    Self.run(job, through: handler)
-  }
+  func discard() {}
 
   /// Leaves the rest of the sleep to the real clock.
   fileprivate func handBack(at now: Int64) {
     isLive = false
     guard deadline <= VirtualClock.endOfTime else { return }
-    nonisolated(unsafe) let job = job
     DispatchQueue.global().asyncAfter(deadline: .now() + .nanoseconds(Int(deadline - now))) {
-      [handler] in
-      Self.run(job, through: handler)
+      self.end()?.resume()
     }
   }
 
-  private static func run(_ job: UnsafeMutableRawPointer, through handler: StillwaterFunction?) {
-    if let handler { handler(job) } else { stillwater_run_job(job, .generic) }
+  fileprivate func begin(_ continuation: Continuation) {
+    let waiting = unsafeBitCast(continuation, to: UInt.self)
+    guard
+      state.compareExchange(
+        expected: Self.notBegun, desired: waiting, ordering: .acquiringAndReleasing
+      ).exchanged
+    else { return continuation.resume(throwing: CancellationError()) }
+    stillwater_reserve_continuation(
+      unsafeBitCast(continuation, to: UnsafeMutableRawPointer.self), true)
+    sleeper?.sleep.timer = self
+    run.scheduler.clock.add(self, at: deadline)
+  }
+
+  /// Returns the continuation to the first caller, if the sleep has begun.
+  fileprivate func end() -> Continuation? {
+    let old = state.exchange(Self.over, ordering: .acquiringAndReleasing)
+    guard old > Self.over, let task = UnsafeMutableRawPointer(bitPattern: old) else { return nil }
+    stillwater_reserve_continuation(task, false)
+    return unsafeBitCast(task, to: Continuation.self)
   }
 }
 
@@ -88,28 +108,17 @@ package final class TaskSleep: VirtualTimer, Work, Reportable {
 struct TaskSleepState {
   /// Set while the task's own timer is waking it. It then goes first, as that timer's continuation.
   var isEnding: Bool = false
-  /// The end of a sleep on `sim.clock`.
-  var clockDeadline: Int64?
   fileprivate var timer: TaskSleep?
   fileprivate var rounding: SleepRounding = SleepRounding()
-  private var cancelledTimer: TaskSleep?
 
-  var deadline: Int64? { timer?.deadline ?? clockDeadline }
+  var deadline: Int64? { timer?.deadline }
 
-  /// If the task still has a timer, something else woke it, so the sleep was cancelled.
+  /// The timer has fired, or the sleep was cancelled.
   mutating func noteWake() {
-    guard let timer = timer.take() else { return }
-    timer.isLive = false
-    if !timer.hasFired { cancelledTimer = timer }
+    timer.take()?.isLive = false
   }
 
   mutating func handBack(at now: Int64) {
     timer.take()?.handBack(at: now)
-    freeCancelledTimer()
-  }
-
-  /// The job of a cancelled sleep must run too, since that is what frees it.
-  mutating func freeCancelledTimer() {
-    cancelledTimer.take()?.runJob()
   }
 }

@@ -109,6 +109,16 @@ final class TaskTable: RunPart {
     return lane
   }
 
+  /// Posts an isolated deinit that must wait for its actor.
+  func postDeinit(on lane: Lane, _ body: @escaping () -> Void) {
+    let work: ClosureWork = ClosureWork(name: "deinit", place: .here, body)
+    // Its job has the priority of the task that let go of the object.
+    let priority = Task.currentPriority.actorClass
+    scheduler.postBlock(scheduler.spawn(work), to: .begin(on: lane, priority: priority))
+    // Without interposition the caller may be on the real main thread, which cannot be parked.
+    if stillwater_points() != nil { run.points.offerAfterSignal() }
+  }
+
   /// The second caller has written its result already, into a frame that may be gone.
   func failAsResumedTwice(_ task: SimulatedTask?) {
     run.ending.isIntact = false

@@ -15,10 +15,26 @@ final class MainQueueLease: @unchecked Sendable {
     case inUse
   }
 
+  /// The main thread's side of one lease. It waits there, and runs what it is given.
+  private final class Hold: @unchecked Sendable {
+    let bell: DispatchSemaphore = DispatchSemaphore(value: 0)
+    let answer: DispatchSemaphore = DispatchSemaphore(value: 0)
+    /// A ring of the bell with no errand ends the lease.
+    var errand: (() -> Void)?
+
+    @Sendable func serve() {
+      repeat {
+        errand.take()?()
+        answer.signal()
+        bell.wait()
+      } while errand != nil
+    }
+  }
+
   private static let longestHold: DispatchTimeInterval = .milliseconds(5)
 
   private let state: Atomic<State> = Atomic(.free)
-  private let released: Mutex<DispatchSemaphore?> = Mutex(nil)
+  private let hold: Mutex<Hold?> = Mutex(nil)
   private var expiry: DispatchTime?
 
   var isHeld: Bool { state.load(ordering: .acquiring) != .free }
@@ -26,32 +42,27 @@ final class MainQueueLease: @unchecked Sendable {
   func beginStep() {
     // A step that was dropped half way has left it in use.
     if change(from: .held, to: .inUse) || state.load(ordering: .acquiring) == .inUse { return }
-    acquire { true }
+    acquire()
     state.store(.inUse, ordering: .releasing)
   }
 
-  /// Lets go of the main queue, and takes it again once it has run what was waiting for it. Until
-  /// `isDone` says so, that is repeated for what has come to wait in the meantime.
-  func acquire(when isDone: @escaping @Sendable () -> Bool) {
-    let granted = DispatchSemaphore(value: 0)
-    let release = DispatchSemaphore(value: 0)
-    Self.onMain(when: isDone) {
-      granted.signal()
-      release.wait()
-    }
-    self.release()
-    granted.wait()
-    released.withLock { $0 = release }
+  /// Lets go of the main queue, and takes it again once it has run what was waiting for it.
+  func acquire() {
+    let next = Hold()
+    MainThread.perform(next.serve)
+    release()
+    next.answer.wait()
+    hold.withLock { $0 = next }
     expiry = .now() + Self.longestHold
     state.store(.held, ordering: .releasing)
   }
 
-  private static func onMain(
-    when isDone: @escaping @Sendable () -> Bool, _ work: @escaping @Sendable () -> Void
-  ) {
-    MainThread.perform {
-      if isDone() { work() } else { onMain(when: isDone, work) }
-    }
+  /// Has the thread that is being held call `errand`, and waits for that. Call it in a step on the main lane.
+  func performOnMainThread(_ errand: @escaping () -> Void) {
+    guard let hold = hold.withLock({ $0 }) else { return }
+    hold.errand = errand
+    hold.bell.signal()
+    hold.answer.wait()
   }
 
   func endStep() {
@@ -77,7 +88,7 @@ final class MainQueueLease: @unchecked Sendable {
   }
 
   private func letMainGo() {
-    released.withLock { _ = $0?.signal() }
+    hold.withLock { _ = $0?.bell.signal() }
   }
 
   private func change(from old: State, to new: State) -> Bool {

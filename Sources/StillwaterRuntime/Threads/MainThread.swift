@@ -21,7 +21,7 @@ package enum MainThread {
 
   /// Whether the caller is the main thread's own code, as a synchronous XCTest method is. Inside a
   /// block of the main queue, a run loop cannot serve that queue.
-  package static var canServeMainQueue: Bool {
+  private static var canServeMainQueue: Bool {
     Thread.isMainThread && withUnsafeCurrentTask { $0 == nil } && RunLoop.current.currentMode == nil
   }
 

@@ -139,6 +139,29 @@
       #expect(seen.entries.first == "12" && Set(seen.entries) == ["12", "21", "1", "2", ""])
     }
 
+    @Test(.enabled(if: isPlainDebugBuild)) func aTraceHasADatagramsTextItsSenderAndAClockChange()
+      async
+    {
+      let line = #line
+      let failure = await failure { sim in
+        let (a, b) = (sim.host("a"), sim.host("b"))
+        b.clockOffset = .seconds(-5)
+        try await a.run {
+          let socket = Descriptor.udp()
+          try #require(socket.connect(port: 53, host: b.address) == "0")
+          socket.send("vote 1")
+          socket.send("\u{0}\u{1}")
+        }
+        throw Bug("")
+      }
+      let trace = (failure?.trace ?? "").split(whereSeparator: \.isWhitespace).joined(
+        separator: " ")
+      #expect(trace.contains("sets the clock of b 5s behind"), "\(trace)")
+      #expect(trace.contains("sends the datagram \"vote 1\" to b"), "\(trace)")
+      #expect(trace.contains("sends a datagram of 2 bytes to b"), "\(trace)")
+      #expect(trace.contains("HostNetworkTests.swift:\(line + 7))"), "\(trace)")
+    }
+
     @Test func aSessionReachesAHostByItsName() async {
       await explore(runs: 5) { sim async throws in
         _ = await server("api", in: sim, reply: "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi")

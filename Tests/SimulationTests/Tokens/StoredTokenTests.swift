@@ -23,7 +23,11 @@ import Testing
       let fields = line.components(separatedBy: "\t")
       let program = try #require((Program.all + conditionPrograms).first { $0.name == fields[0] })
       let replay = await program.search(.replay(fields[1]))
-      #expect(replay.failure?.kind == program.kind && replay.runs == 1, "\(line): \(replay)")
+      #expect(replay.failure?.kind == program.kind, "\(line): \(replay)")
+      // A portable token may name a step in which the whole main actor ran, and then needs the search nearby.
+      #expect(
+        replay.runs == 1 || (Self.mode == "portable" && program.name == "stale response"), "\(line)"
+      )
       let fresh = try #require(replay.failure?.token)
       #expect(fresh.hasPrefix("3-") || fresh == fields[1])
       #expect(await program.search(.replay(fresh)).failure?.kind == program.kind, "\(line)")

@@ -11,6 +11,9 @@
     static let uncontrolledWork: String? = nil
     static let coverageCaveat: String? = nil
     static let realWorkAdvice: [String] = []
+    static var mainExecutor: StillwaterExecutor {
+      StillwaterExecutor(MainActor.sharedUnownedExecutor)
+    }
 
     static var warnings: [String] {
       let unknownHashing =

@@ -7,10 +7,6 @@
       StillwaterTaskHooks(
         hopExecutor: HopExecutor.reference,
         enqueueJob: { takeJob($1, isOnMain: $2, caller: $0.map(Run.at)) },
-        enqueueSleep: { address, time, job in
-          let run = RunHandle(at: address)
-          TaskSleep.start(job, at: run.instant(of: time), in: run)
-        },
         hop: { caller, task, target in
           SimulatedTask.of(task).map { HopExecutor.route($0, to: target, caller: caller) }
             ?? .runtime
@@ -44,7 +40,7 @@
     guard let address = stillwater_job_task(job) else {
       // An isolated deinit for the main actor is ours. A real actor's drain job never is.
       guard let caller, isOnMain else { return false }
-      postDeinit(on: caller.mainLane, in: caller) { stillwater_run_job(job, .main) }
+      caller.tasks.postDeinit(on: caller.mainLane) { stillwater_run_job(job, .main) }
       return true
     }
     let belongsToProcess = stillwater_task_belongs_to_process(address)
@@ -129,20 +125,12 @@
       let lane = run.tasks.lane(of: executor)
     else { return false }
     let actor: AnyObject = Unmanaged<AnyObject>.fromOpaque(address).takeUnretainedValue()
-    postDeinit(on: lane, in: run) {
+    run.tasks.postDeinit(on: lane) {
       // If a real thread was using the actor, that thread is the one that has it as its executor.
       withExtendedLifetime(actor) {
         stillwater_call_as_executor(executor) { stillwater_call_deinit(work, object) }
       }
     }
     return true
-  }
-
-  private func postDeinit(on lane: Lane, in run: Run, _ body: @escaping () -> Void) {
-    let work: ClosureWork = ClosureWork(name: "deinit", place: .here, body)
-    // Its job has the priority of the task that let go of the object.
-    let priority = Task.currentPriority.actorClass
-    run.scheduler.postBlock(run.scheduler.spawn(work), to: .begin(on: lane, priority: priority))
-    run.points.offerAfterSignal()
   }
 #endif

@@ -32,11 +32,13 @@
 
     private static func take(_ job: UnsafeMutableRawPointer, isYield: Bool) -> Bool {
       guard let address = stillwater_job_task(job),
-        let run = owner(of: address)
+        let run = Membership.owner(of: address)
       else { return false }
-      receive(address, in: run) { task in
+      JobDelivery(to: run).deliver(address) { task in
         // Every async call asks for the generic executor, which ours is not. That is no suspension.
-        if isOnNoLane(task) && !isYield && job == address && task.isWithRuntime {
+        if task.isInOwnStep && task.agent.lane == nil && !isYield && job == address
+          && task.isWithRuntime
+        {
           task.goOn()
         } else {
           task.post(job, isOnMain: false)
@@ -52,7 +54,9 @@
       guard let newest = stillwater_mailbox_newest(actor) else { return false }
       var tasks: [(address: UnsafeMutableRawPointer, run: Run)] = []
       for job in sequence(first: newest, next: stillwater_mailbox_older) {
-        guard stillwater_job_task(job) == job, let run = owner(of: job) else { return false }
+        guard stillwater_job_task(job) == job, let run = Membership.owner(of: job) else {
+          return false
+        }
         tasks.append((job, run))
       }
       guard stillwater_mailbox_take(actor, newest) else { return false }
@@ -63,39 +67,9 @@
       tasks.reverse()
       tasks.sort { stillwater_job_priority($0.address) > stillwater_job_priority($1.address) }
       for (address, run) in tasks {
-        receive(address, in: run, isExpected: true) { task in
-          // Only a hop from no actor is free to arrive late: any other has left a serial lane.
-          task.hop = SimulatedTask.Hop(target: target, isStart: !isOnNoLane(task))
-          task.postHop()
-        }
+        JobDelivery(to: run).deliver(address, isExpected: true) { JobDelivery.post($0, to: target) }
       }
       return true
-    }
-
-    /// A new detached task inherits nothing, so it belongs to whoever is creating it.
-    private static func owner(of task: UnsafeMutableRawPointer) -> Run? {
-      if let run = Membership.run(of: task) { return run }
-      return Membership.of(task) == nil && stillwater_task_is_new(task) ? Capture.currentRun : nil
-    }
-
-    private static func isOnNoLane(_ task: SimulatedTask) -> Bool {
-      task.isInOwnStep && task.agent.lane == nil
-    }
-
-    /// Calls `post` on the timeline, with the task at `address`.
-    private static func receive(
-      _ address: UnsafeMutableRawPointer, in run: Run, isExpected: Bool = false,
-      post: @escaping (SimulatedTask) -> Void
-    ) {
-      let deliver = { post(SimulatedTask.of(address) ?? run.tasks.adopt(address)) }
-      if stillwater_current_run() == run.address { return deliver() }
-      let cause: Arrival.Cause = isExpected || isCalledByWork(of: run) ? .expected : .realThread
-      run.inbox.post(Arrival(cause: cause, task: SimulatedTask.of(address), deliver: deliver))
-    }
-
-    private static func isCalledByWork(of run: Run) -> Bool {
-      if let caller = stillwater_current_task() { return Membership.run(of: caller) === run }
-      return isOnMainQueue || stillwater_is_default_actor(stillwater_current_executor())
     }
   }
 #endif

@@ -25,5 +25,16 @@
     static func run(of task: UnsafeMutableRawPointer) -> Run? {
       SimulatedTask.of(task)?.run ?? of(task)?.run
     }
+
+    /// The same for a task that is being enqueued. A new detached task inherits nothing, so it belongs to whoever is
+    /// creating it.
+    static func owner(of task: UnsafeMutableRawPointer) -> Run? {
+      run(of: task) ?? (of(task) == nil && stillwater_task_is_new(task) ? Capture.currentRun : nil)
+    }
+
+    /// The run of the calling task, which may be on a real thread. It is `nil` while capture is paused.
+    static var runOfCaller: Run? {
+      stillwater_current_task().flatMap { of($0) === none ? nil : run(of: $0) }
+    }
   }
 #endif

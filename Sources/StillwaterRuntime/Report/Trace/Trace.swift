@@ -35,7 +35,8 @@ struct Trace {
 
   init(rows: [TraceRow], droppedCount: Int, parties: [Party], symbolizer: Symbolizer) {
     self.droppedCount = droppedCount
-    let symbols = rows.map { Self.symbol(of: $0, symbolizer) }
+    let callers = HelperCallers(in: rows, symbolizer)
+    let symbols = rows.map { callers.adding(to: Self.symbol(of: $0, symbolizer), of: $0) }
     let selection = TraceSelection(of: rows, symbols: symbols)
     let names: [Name?] = selection.shown.flatMap { [rows[$0].who, rows[$0].details?.lane] }
     cast = Cast(names.compactMap(\.self) + parties.flatMap(\.names))
