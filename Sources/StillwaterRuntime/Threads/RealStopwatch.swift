@@ -1,6 +1,6 @@
 import Dispatch
 
-/// Measures real time. Use it only where capture is paused.
+/// Measures real time. With interposition, use it only where capture is paused.
 struct RealStopwatch {
   private let start: UInt64 = DispatchTime.now().uptimeNanoseconds
 

@@ -45,7 +45,9 @@ struct Portfolio {
       tactics.append(Tactic(method: POS(), reach: .allPoints, aim: .repetition))
       tactics += [focus(POS(), false), focus(RandomWalk(), false), focus(POS(), true)]
     } else {
-      tactics += [Tactic(method: POS()), Tactic(method: POS(), followsFind: true)]
+      tactics += [
+        Tactic(method: POS()), Tactic(method: POS(), followsFind: true), Tactic(method: Meeting()),
+      ]
     }
     entries = tactics.map { Entry(tactic: $0) }
   }

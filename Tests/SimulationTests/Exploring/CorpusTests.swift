@@ -51,6 +51,14 @@ import Testing
     #expect(await program.search(.pileUp, runs: 200).failure != nil)
   }
 
+  @Test func withNoPointsTwoTasksAreBroughtToTheSameRareCode() async throws {
+    let program = try #require(Program.all.first { $0.name == "last seat in a busy box office" })
+    let outcome = await Explorer(runs: 300).run(switching: .atSuspensions) {
+      try await program.run($0, false)
+    }
+    #expect(outcome.failure?.description.contains("meeting") == true, "\(outcome)")
+  }
+
   @Test func theLostUpdateHasAShortReport() async throws {
     let program = try #require(Program.all.first { $0.name == "lost update" })
     for seed in 0..<20 as Range<UInt64> {

@@ -143,7 +143,7 @@
       async
     {
       let line = #line
-      let failure = await failure { sim in
+      let outcome = await Explorer(runs: 1).run { sim in
         let (a, b) = (sim.host("a"), sim.host("b"))
         b.clockOffset = .seconds(-5)
         try await a.run {
@@ -154,7 +154,7 @@
         }
         throw Bug("")
       }
-      let trace = (failure?.trace ?? "").split(whereSeparator: \.isWhitespace).joined(
+      let trace = (outcome.failure?.trace ?? "").split(whereSeparator: \.isWhitespace).joined(
         separator: " ")
       #expect(trace.contains("sets the clock of b 5s behind"), "\(trace)")
       #expect(trace.contains("sends the datagram \"vote 1\" to b"), "\(trace)")

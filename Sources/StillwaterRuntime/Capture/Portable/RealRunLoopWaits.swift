@@ -15,7 +15,7 @@
     #endif
 
     private let run: Run
-    private var lastProgress: ContinuousClock.Instant = .now
+    private var sinceProgress: RealStopwatch = RealStopwatch()
 
     package init(on timeline: Timeline) {
       run = timeline.run
@@ -44,10 +44,10 @@
         timeline.block { timeline.whenSettled(at: min(next, Timeline.endOfTime), $0) }
       }
       if hasOthersRun() {
-        lastProgress = .now
+        sinceProgress = RealStopwatch()
         return CFRunLoopWakeUp(CFRunLoopGetCurrent())
       }
-      guard lastProgress.duration(to: .now) > run.settings.watchdogLimit else { return }
+      guard .nanoseconds(sinceProgress.nanoseconds) > run.settings.watchdogLimit else { return }
       timeline.halt(
         with: Finding(
           .blocked,
