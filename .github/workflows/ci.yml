@@ -22,11 +22,16 @@ jobs:
       - uses: actions/checkout@v4
       - run: .ci/run
 
-  # This repository's own tests are for Linux, so this builds what a user would link.
-  macos:
+  # Off Linux, the package's only test target is `PortableTests`.
+  apple:
     runs-on: macos-26
-    timeout-minutes: 30
+    timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
-      - run: swift build --target StillwaterDispatch
-      - run: swift build --target StillwaterHTTP
+      - run: swift run stillwater doctor
+      - run: swift test
+      - name: Test in an iOS simulator
+        run: |
+          device=$(xcrun simctl list devices available --json |
+            jq -r '[.devices[][] | select(.name | startswith("iPhone"))][-1].udid')
+          xcodebuild test -scheme Stillwater-Package -only-testing:PortableTests -destination "id=$device"

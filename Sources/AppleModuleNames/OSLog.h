@@ -1,1 +1,1 @@
-#include "StillwaterOS.h"
+#include "os.h"

@@ -69,6 +69,8 @@ typedef struct {
   /// See `InterposeSections.c`.
   int section_depth;
   StillwaterEpoch epoch;
+  /// See `stillwater_set_epoch`.
+  int64_t *clock_gain;
   /// See `InterposeMessages.c`.
   int withheld_count;
   /// See `stillwater_limit_hops`.

@@ -15,8 +15,19 @@
 
 HOOK_TABLE(StillwaterTimeHooks, time)
 
-static struct timespec virtual_time(int64_t start) {
-  int64_t now = start + stillwater_thread.elapsed + stillwater_thread.lead;
+/// The whole epoch moves, so a deadline that is worked out from this reading still falls exactly on its instant.
+/// The limit keeps a loop that reads the clock from leaving the timers behind.
+static void gain_on_reading(int64_t *gain) {
+  const int64_t tick = 1000, limit = SECOND / 100 + stillwater_thread.elapsed / 100;
+  if (!gain || *gain >= limit) return;
+  *gain += tick;
+  stillwater_thread.epoch.uptime += tick;
+  stillwater_thread.epoch.wall_time += tick;
+}
+
+static struct timespec virtual_time(const int64_t *start) {
+  gain_on_reading(stillwater_thread.clock_gain);
+  int64_t now = *start + stillwater_thread.elapsed + stillwater_thread.lead;
   stillwater_thread.lead = 0;
   return (struct timespec){now / SECOND, now % SECOND};
 }
@@ -33,14 +44,14 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
   case CLOCK_REALTIME_COARSE:
   case CLOCK_REALTIME_ALARM:
   case CLOCK_TAI:
-    *time = virtual_time(stillwater_thread.epoch.wall_time);
+    *time = virtual_time(&stillwater_thread.epoch.wall_time);
     return 0;
   case CLOCK_MONOTONIC:
   case CLOCK_MONOTONIC_COARSE:
   case CLOCK_MONOTONIC_RAW:
   case CLOCK_BOOTTIME:
   case CLOCK_BOOTTIME_ALARM:
-    *time = virtual_time(stillwater_thread.epoch.uptime);
+    *time = virtual_time(&stillwater_thread.epoch.uptime);
     return 0;
   default: {
     // Every other clock that the system has is the processor time of some process or thread.
@@ -56,7 +67,7 @@ int clock_gettime(clockid_t clock, struct timespec *time) {
 
 int timespec_get(struct timespec *time, int base) {
   if (!stillwater_thread.run || base != TIME_UTC) return REAL(timespec_get)(time, base);
-  *time = virtual_time(stillwater_thread.epoch.wall_time);
+  *time = virtual_time(&stillwater_thread.epoch.wall_time);
   return base;
 }
 
@@ -90,20 +101,20 @@ int getrusage(__rusage_who_t who, struct rusage *usage) {
 int sysinfo(struct sysinfo *info) {
   int result = REAL(sysinfo)(info);
   if (result != 0 || !stillwater_thread.run) return result;
-  info->uptime = virtual_time(stillwater_thread.epoch.uptime).tv_sec;
+  info->uptime = virtual_time(&stillwater_thread.epoch.uptime).tv_sec;
   return 0;
 }
 
 int gettimeofday(struct timeval *restrict time, void *restrict zone) {
   if (!stillwater_thread.run) return REAL(gettimeofday)(time, zone);
-  struct timespec now = virtual_time(stillwater_thread.epoch.wall_time);
+  struct timespec now = virtual_time(&stillwater_thread.epoch.wall_time);
   *time = (struct timeval){now.tv_sec, now.tv_nsec / 1000};
   return 0;
 }
 
 time_t time(time_t *copy) {
   if (!stillwater_thread.run) return REAL(time)(copy);
-  time_t now = virtual_time(stillwater_thread.epoch.wall_time).tv_sec;
+  time_t now = virtual_time(&stillwater_thread.epoch.wall_time).tv_sec;
   if (copy) *copy = now;
   return now;
 }

@@ -16,7 +16,12 @@ void stillwater_set_context(int64_t elapsed, void *executor) {
 }
 
 StillwaterEpoch stillwater_epoch(void) { return stillwater_thread.epoch; }
-void stillwater_set_epoch(StillwaterEpoch epoch) { stillwater_thread.epoch = epoch; }
+
+void stillwater_set_epoch(StillwaterEpoch epoch, int64_t *gain) {
+  stillwater_thread.epoch = epoch;
+  stillwater_thread.clock_gain = gain;
+}
+
 void stillwater_set_lead(int64_t nanoseconds) { stillwater_thread.lead = nanoseconds; }
 
 void stillwater_set_watch(bool seesPoints, bool seesAllocations, bool hasTrail) {

@@ -9,7 +9,7 @@
 
     private final class Counter: @unchecked Sendable {
       private let count = OSAllocatedUnfairLock(initialState: 0)
-      private var lock = os_unfair_lock()
+      private var lock = os.os_unfair_lock()
       private var plainCount = 0
 
       var total: Int { count.withLock { $0 } + plainCount }

@@ -179,7 +179,8 @@ typedef struct {
 
 /// That of the run whose steps this thread performs.
 StillwaterEpoch stillwater_epoch(void);
-void stillwater_set_epoch(StillwaterEpoch epoch);
+/// With `gain`, each reading of a clock moves the epoch on a little, and adds as much to it.
+void stillwater_set_epoch(StillwaterEpoch epoch, int64_t *_Nullable gain);
 /// Adds to this thread's next reading of a clock, once.
 void stillwater_set_lead(int64_t nanoseconds);
 

@@ -27,9 +27,10 @@ package struct Epoch: Sendable {
 
   package var date: Date { Date(timeIntervalSinceReferenceDate: absoluteTime(of: 0)) }
 
-  func shiftingWallClock(by nanoseconds: Int64) -> Epoch {
+  func shifted(by nanoseconds: Int64, andWallClockBy offset: Int64) -> Epoch {
     var epoch = self
-    epoch.clocks.wall_time += nanoseconds
+    epoch.clocks.uptime += nanoseconds
+    epoch.clocks.wall_time += nanoseconds + offset
     return epoch
   }
 

@@ -46,6 +46,8 @@ final class Run: @unchecked Sendable {
   /// The models that the run has used, in order of first use.
   var models: [any Model] = []
 
+  private let clockGain: ClockGain?
+
   var baton: Baton?
   /// The conditions that made a difference, which the run's token must carry.
   var usedConditions: Token.Conditions = Token.Conditions()
@@ -57,6 +59,7 @@ final class Run: @unchecked Sendable {
     (self.settings, self.conditions, self.purpose) = (settings, conditions, purpose)
     let isTraced = if case .trace = purpose { true } else { false }
     journal = Journal(rowLimit: isTraced ? 200_000 : 20_000)
+    clockGain = settings.adoption.map { _ in ClockGain() }
     number = settings.newRunNumber()
     scheduler = Scheduler(strategy: strategy, stepLimit: settings.stepLimit)
     scheduler.events = EventStream(trail: conditions.trail, log: conditions.log)
@@ -102,8 +105,8 @@ final class Run: @unchecked Sendable {
 
   /// What the clocks of the caller's host read when the run began.
   var epoch: Epoch {
-    guard hostsIfUsed != nil, let boot = scheduler.current?.boot else { return settings.epoch }
-    return settings.epoch.shiftingWallClock(by: boot.host.clockOffset)
+    let offset = hostsIfUsed == nil ? 0 : scheduler.current?.boot?.host.clockOffset ?? 0
+    return settings.epoch.shifted(by: clockGain?.nanoseconds.pointee ?? 0, andWallClockBy: offset)
   }
 
   /// Work of the test's own that only a model knows of, and that has not begun.
@@ -148,7 +151,7 @@ final class Run: @unchecked Sendable {
   /// Tells C what to answer without asking, after the clock, the lane or the points' interest has changed.
   func refreshThread() {
     stillwater_set_context(scheduler.clock.now, scheduler.currentLane?.executor.identity)
-    stillwater_set_epoch(epoch.clocks)
+    stillwater_set_epoch(epoch.clocks, clockGain?.nanoseconds)
     hostsIfUsed?.statics?.enter(scheduler.current?.boot)
     stillwater_limit_hops(ending.windDown == nil ? 0 : WindDown.hopsInOneStep)
     let interest = points.interest

@@ -9,7 +9,8 @@ nonisolated(unsafe) private var launches = 0
   @Test func sleepsForADay() async throws {
     let start = Date()
     try await Task.sleep(for: .seconds(86_400))
-    #expect(Date().timeIntervalSince(start) >= 86_400)
+    #expect(Date().timeIntervalSince(start) > 86_400)
+    #expect(Date() < Date() && DispatchTime.now() < DispatchTime.now())
   }
 
   @Test(arguments: 1...3) func hasFreshStatics(_ count: Int) async {
