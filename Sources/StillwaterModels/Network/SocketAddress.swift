@@ -10,7 +10,7 @@ struct SocketAddress: Equatable, CustomStringConvertible {
   private static let version4Prefix: [UInt8] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff]
 
   /// Sixteen bytes. An IPv4 address is in its mapped form.
-  private var host: [UInt8]
+  private(set) var host: [UInt8]
   var port: UInt16
 
   /// The wildcard address, with no port.

@@ -10,7 +10,7 @@ final class UDPSocket: InternetSocket {
   private static let detour: Int64 = 1_000_000
 
   private var remote: SocketAddress?
-  private var inbox: Deque<(bytes: [UInt8], sender: SocketAddress)> = Deque()
+  private var inbox: Deque<(bytes: [UInt8], sender: SocketAddress, target: SocketAddress)> = Deque()
   private var unreadSize: Int = 0
   /// What the next call reports, once.
   private var error: Errno?
@@ -78,7 +78,7 @@ final class UDPSocket: InternetSocket {
 
   override func read(_ message: Message) throws(Errno) -> Int {
     if let error = error.take() { throw error }
-    guard let (bytes, sender) = inbox.first else {
+    guard let (bytes, sender, target) = inbox.first else {
       guard isShut && isBlocking else { throw .wouldBlock }
       return 0
     }
@@ -93,8 +93,13 @@ final class UDPSocket: InternetSocket {
       sender.write(
         to: StillwaterAddressBuffer(bytes: message.header.pointee.msg_name, size: $0), for: family)
     }
-    (message.header.pointee.msg_namelen, message.header.pointee.msg_controllen) = (size, 0)
+    message.header.pointee.msg_namelen = size
     message.header.pointee.msg_flags = length < bytes.count ? Int32(MSG_TRUNC) : 0
+    if let control = ControlMessages(ofDatagramTo: target, options: options) {
+      control.write(to: &message.header.pointee)
+    } else if message.header.pointee.msg_controllen > 0 {
+      run.refuse(.socketCall("Receiving a datagram's timestamp or header fields"))
+    }
     run.note("receives \(Self.describe(datagram: bytes)) from \(name(of: sender))")
     return message.has(MSG_TRUNC) ? bytes.count : length
   }
@@ -177,7 +182,7 @@ final class UDPSocket: InternetSocket {
     }
     let room: Int32 = SocketOptions.read(SO_RCVBUF, of: receiver.descriptor) ?? .max
     guard receiver.unreadSize < room else { return }
-    receiver.inbox.append((bytes, sender))
+    receiver.inbox.append((bytes, sender, target))
     (receiver.unreadSize, receiver.arrivalCount) = (
       receiver.unreadSize + bytes.count, receiver.arrivalCount + 1
     )

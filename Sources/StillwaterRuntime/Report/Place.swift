@@ -20,15 +20,26 @@ package enum Place: Sendable {
   /// The user's call that led to the caller.
   package static var here: Place { .frames(stillwater_calling_frames()) }
 
-  /// Finds the user's call however deep in a library the caller is. It takes far longer than `here`.
+  private static let mayBeUsers: AddressTest = AddressTest { address in
+    switch Author(returningTo: address) {
+    case .user, .inlinedLibrary: true
+    default: false
+    }
+  }
+
+  /// Finds the user's calls however deep in a library the caller is. It takes far longer than `here`.
+  static var usersCalls: Place {
+    Place(returningTo: Thread.callStackReturnAddresses.map(\.uintValue).filter(mayBeUsers.holds))
+  }
+
+  /// The same, or if the user's code is not on the stack, where the calling task will go on.
   static var usersCall: Place {
-    let users = Thread.callStackReturnAddresses.map(\.uintValue).filter {
-      // Our own C has no module in its names.
-      if case .user(let name) = Author(returningTo: $0) { name.hasPrefix("$s") } else { false }
+    let place = usersCalls
+    // Our own C has no module in its names.
+    let isFound = place.addresses.contains {
+      Author(returningTo: $0 + 1).usersFunction?.hasPrefix("$s") == true
     }
-    guard users.isEmpty, let task = stillwater_current_task() else {
-      return Place(returningTo: users)
-    }
+    guard !isFound, let task = stillwater_current_task() else { return place }
     return .frames(stillwater_suspended_frames(task))
   }
 

@@ -29,6 +29,18 @@
           ]
         }
       },
+      .init("the address that one was sent to", "32 28 0 8 1 16777343 16777343") {
+        withDatagramPair { sender, receiver in
+          receiver.set(IP_PKTINFO, level: Int32(IPPROTO_IP), to: Int32(1))
+          sender.send("x")
+          var (header, words) = (msghdr(), [Int32](repeating: 0, count: 16))
+          words.withUnsafeMutableBytes {
+            (header.msg_control, header.msg_controllen) = ($0.baseAddress, $0.count)
+            recvmsg(receiver.number, &header, 0)
+          }
+          return ["\(header.msg_controllen)"] + [0, 2, 3, 4, 5, 6].map { "\(words[$0])" }
+        }
+      },
       .init("one that is too large", "EMSGSIZE") {
         withDatagramPair { sender, _ in [sender.send(String(repeating: "x", count: 65_508))] }
       },

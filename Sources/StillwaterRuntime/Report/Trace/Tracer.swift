@@ -77,7 +77,7 @@ final class Tracer: EventReader {
     let row = TraceRow(
       step: run.scheduler.stepCount, time: run.scheduler.clock.now,
       who: author.map { Name(text: $0) } ?? caller?.who, event: .note(text),
-      place: caller == nil ? .unknown : .here, isForced: isForced)
+      place: caller == nil ? .unknown : .usersCalls, isForced: isForced)
     run.journal.add(row)
   }
 
