@@ -9,7 +9,7 @@ struct Story {
     let who: String
     let condition: String
     let symbol: Symbol
-    /// Set where the symbol is in a helper that other parties are in too.
+    /// Set where the symbol is in an accessor, or in a helper that other parties are in too.
     let caller: Symbol?
 
     var sentence: String { condition.isEmpty ? who : "\(who) \(condition)" }
@@ -39,7 +39,8 @@ struct Story {
       if party.state.isEmpty && symbol == Symbol() { return nil }
       return Role(
         who: trace.cast[party.who], condition: party.condition(in: trace.cast), symbol: symbol,
-        caller: symbolizer.caller(telling: party.place, from: places))
+        caller: symbolizer.caller(telling: party.place, from: places)
+          ?? symbolizer.userOfAccessor(at: party.place))
     }
     let racers = trace.entries.filter(\.isForced).flatMap { [$0.who] + $0.overtaken.map(\.who) }
     self.trace = trace

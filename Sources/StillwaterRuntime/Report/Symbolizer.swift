@@ -68,6 +68,15 @@ struct Symbolizer {
     return depths.min().map { own[$0] }
   }
 
+  /// The code that has used a property, if `place` is in one of its accessors or observers.
+  func userOfAccessor(at place: Place) -> Symbol? {
+    let isAccessor = { (symbol: Symbol) in
+      symbol.function.contains(/\.(getter|setter|modify|read|willset|didset)$/)
+    }
+    let own = calls(at: place)
+    return own.first.map(isAccessor) == true ? own.first { !isAccessor($0) } : nil
+  }
+
   /// What the compiler checks with the trap at `address`, such as `arithmetic overflow`.
   static func failedCheck(at address: UInt) -> String? {
     let prefix = "Swift runtime failure: "

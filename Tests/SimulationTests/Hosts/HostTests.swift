@@ -167,6 +167,18 @@
       #expect(failure.text.contains(/app: task \d+ empties stillwater-/))
       #expect(failure.html.contains(">app</u>"))
     }
+
+    @Test func withManyAgentsEachHostHasOneColumn() async throws {
+      let outcome = await Explorer(runs: 1).run { sim async throws in
+        for host in [sim.host("a"), sim.host("b")] {
+          for _ in 0..<4 { try await host.run { sim.note("works") } }
+        }
+        throw Bug("")
+      }
+      let html = try #require(outcome.failure).html
+      #expect(html.contains("--columns:3") && html.contains("grid-column:4>b</b>"))
+      #expect(html.contains(/grid-column:4><strong>b: task \d+</))
+    }
   }
 
   @Test func aHostInASharedProcessIsAMisuse() async {

@@ -70,6 +70,12 @@
     var serial = 0
     var part: any Part = Payload()
     var isClosed = false
+    var label: Int {
+      get { serial }
+      set { serial = newValue }
+    }
+
+    func stamp() { label = 1 }
   }
 
   private actor Mailbag {
@@ -90,6 +96,15 @@
         DispatchQueue.concurrentPerform(iterations: 2) { logbook.record($0) }
       }
       #expect(text.contains(/writes it Logbook\.record/), "\(text)")
+    }
+
+    @Test(.enabled(if: isPlainDebugBuild)) func aRaceInAComputedPropertyNamesItsUser() async throws
+    {
+      let text = try await report { _ in
+        let crate = Crate()
+        DispatchQueue.concurrentPerform(iterations: 2) { _ in crate.stamp() }
+      }
+      #expect(text.contains(/Crate\.label\.setter \S+ called from Crate\.stamp/), "\(text)")
     }
 
     @Test func aTrapIsInItsClosure() async throws {

@@ -1,7 +1,6 @@
 /// A run with a column for each agent, and time running down.
 @available(Stillwater 1, *)
 struct Diagram {
-  private static let columnLimit: Int = 10
   /// A browser lays out only what is open, so a long stretch opens in parts of this many rows.
   private static let partSize: Int = 500
   /// The most bytes of routine rows in one page.
@@ -11,36 +10,27 @@ struct Diagram {
   private let story: Story
   private let isDataRace: Bool
   private let sources: SourceFiles = SourceFiles()
-  /// The agents that have a column of their own. The others share one more.
-  private let agents: [String]
-  /// The host of each agent. That of the test's own has no name.
-  private let hosts: [String: String]
-  private let hasOthers: Bool
+  private let columns: Columns
   /// For each entry, those that it started or woke.
   private let effects: [Int: [Int]]
 
   init(of story: Story, isDataRace: Bool) {
     (self.story, self.isDataRace) = (story, isDataRace)
     let entries = story.trace.entries
-    let all = (entries.map(\.who) + story.roles.map(\.who)).withoutRepeats
-    let shown = story.fold.shown.map { entries[$0].who }
-    let ranked = (all.filter(story.involved.contains) + shown).withoutRepeats
-    // Among many, an agent that shows only in collapsed rows would leave its column empty.
-    let chosen = Array((all.count <= Self.columnLimit ? all : ranked).prefix(Self.columnLimit))
-    hosts = Dictionary(entries.map { ($0.who, $0.row.who?.host ?? "") }) { first, _ in first }
-    agents = ([""] + entries.compactMap(\.row.who?.host)).withoutRepeats.flatMap { [hosts] host in
-      all.filter { chosen.contains($0) && hosts[$0, default: ""] == host }
-    }
-    hasOthers = all.count > agents.count
+    columns = Columns(of: story)
     effects = Dictionary(grouping: entries.indices.filter { entries[$0].cause != nil }) {
       entries[$0].cause ?? 0
     }
   }
 
   var markup: Markup {
-    guard !agents.isEmpty else { return "" }
-    let names: [String] = agents + (hasOthers ? ["others"] : [])
-    let headings: [Markup] = names.enumerated().map { "<b style=grid-column:\($0 + 2)>\($1)</b>" }
+    guard !columns.names.isEmpty else { return "" }
+    let headings: [Markup] = columns.names.enumerated().map {
+      "<b style=grid-column:\(Columns.place(ofColumn: $0))>\($1)</b>"
+    }
+    let hostHeadings: [Markup] = columns.groups.map { name, span in
+      "<u style=\"grid-column:\(Columns.place(ofColumn: span.lowerBound))/span \(span.count)\">\(name)</u>"
+    }
     var routineLeft = Self.routineLimit
     let stretches: [Markup] = story.fold.stretches.map { entries, isShown in
       if isShown { return "\(entries.map(row))" }
@@ -52,28 +42,19 @@ struct Diagram {
       return "\(collapsed(kept))\(rest)"
     }
     return """
-      <main style="--columns:\(names.count)">
+      <main style="--columns:\(columns.names.count)">
       <div class="row names"><i>step</i>\(hostHeadings)\(headings)</div>
       \(stretches)\(remark(story.trace.droppedCount, "in the middle were not kept."))\(ending)</main>
       """
   }
 
-  /// A row above the agents' names, with each host over its columns.
-  private var hostHeadings: [Markup] {
-    let owners = agents.map { hosts[$0, default: ""] } + (hasOthers ? ["…"] : [])
-    guard hosts.values.contains(where: { !$0.isEmpty }) else { return [] }
-    return owners.withoutRepeats.map { host in
-      let (start, count) = ((owners.firstIndex(of: host) ?? 0) + 2, owners.count { $0 == host })
-      return
-        "<u style=\"grid-column:\(start)/span \(count)\">\(host.isEmpty ? "the test" : host)</u>"
-    }
-  }
-
   private var ending: Markup {
     guard !story.roles.isEmpty else { return "" }
     let style: Markup = isDataRace ? "party race" : "party"
-    let stacks: [Int: [Story.Role]] = Dictionary(grouping: story.roles) { column(of: $0.who) }
-    let columns: [Markup] = stacks.sorted { $0.key < $1.key }.map { column, roles in
+    let stacks: [Int: [Story.Role]] = Dictionary(grouping: story.roles) {
+      columns.place(of: $0.who)
+    }
+    let parties: [Markup] = stacks.sorted { $0.key < $1.key }.map { column, roles in
       let cards: [Markup] = roles.map { role in
         let badge: Markup = isDataRace ? "<mark>data race</mark>" : ""
         let caller: Markup = role.caller.map { "<em>called from</em>\(quote($0))" } ?? ""
@@ -85,7 +66,7 @@ struct Diagram {
       return "<div style=grid-column:\(column)>\(cards)</div>"
     }
     return
-      "<div class=\"row end\"><i>end</i>\(columns)</div>\n\(remark(story.unlistedCount, "are not listed.", of: "more waiter"))"
+      "<div class=\"row end\"><i>end</i>\(parties)</div>\n\(remark(story.unlistedCount, "are not listed.", of: "more waiter"))"
   }
 
   private func remark(_ count: Int, _ text: String, of noun: String = "step") -> Markup {
@@ -125,12 +106,12 @@ struct Diagram {
     let rivals = listed(entry.overtaken.map(\.who))
     let parts: [Markup?] = [
       entry.isForced ? "<mark>forced\(rivals.isEmpty ? "" : ", ahead of \(rivals)")</mark>" : nil,
-      agents.contains(entry.who) ? nil : "<strong>\(entry.who)</strong>",
+      columns.isShared(by: entry.who) ? "<strong>\(entry.who)</strong>" : nil,
       quote(entry.symbol, on: entry.lane),
       entry.condition.isEmpty ? nil : "<em>then \(entry.condition)</em>",
     ]
     return """
-      <div class="card\(style)" style=grid-column:\(column(of: entry.who))>\(parts.compactMap(\.self))</div>
+      <div class="card\(style)" style=grid-column:\(columns.place(of: entry.who))>\(parts.compactMap(\.self))</div>
       """
   }
 
@@ -142,7 +123,7 @@ struct Diagram {
 
   private func arrow(from cause: Trace.Entry, to index: Int) -> Markup {
     let effect = story.trace.entries[index]
-    let (start, end) = (column(of: cause.who), column(of: effect.who))
+    let (start, end) = (columns.place(of: cause.who), columns.place(of: effect.who))
     guard start != end else { return "" }
     let isStart = !effect.isStep || !effect.symbol.relation.isEmpty
     return """
@@ -150,10 +131,5 @@ struct Diagram {
       style="grid-column:\(min(start, end))/\(max(start, end) + 1);--span:\(abs(end - start) + 1)">\
       \(isStart ? "starts" : "wakes") step \(index + 1)</a>
       """
-  }
-
-  /// The grid's first column has the numbers.
-  private func column(of who: String) -> Int {
-    (agents.firstIndex(of: who) ?? agents.count) + 2
   }
 }
