@@ -146,6 +146,7 @@
       let outcome = await Explorer(runs: 1).run { sim in
         let (a, b) = (sim.host("a"), sim.host("b"))
         b.clockOffset = .seconds(-5)
+        _ = try await b.run { Descriptor.udp().bind(port: 53, host: "0.0.0.0") }
         try await a.run {
           let socket = Descriptor.udp()
           try #require(socket.connect(port: 53, host: b.address) == "0")
@@ -159,7 +160,7 @@
       #expect(trace.contains("sets the clock of b 5s behind"), "\(trace)")
       #expect(trace.contains("sends the datagram \"vote 1\" to b"), "\(trace)")
       #expect(trace.contains("sends a datagram of 2 bytes to b"), "\(trace)")
-      #expect(trace.contains("HostNetworkTests.swift:\(line + 7))"), "\(trace)")
+      #expect(trace.contains("HostNetworkTests.swift:\(line + 8))"), "\(trace)")
     }
 
     @Test func aSessionReachesAHostByItsName() async {
