@@ -288,7 +288,11 @@ final class TCPStream {
 
   /// Lets a search end the read early.
   private func split(_ length: Int) -> Int {
-    let splits: [Int] = run.caller == nil ? [] : input.splits(ofRead: length)
+    let splits: [Int] =
+      run.caller == nil
+      ? []
+      : run.isOfUnmodifiedTest
+        ? input.splitsBetweenDeliveries(ofRead: length) : input.splits(ofRead: length)
     guard !splits.isEmpty, run.choose(count: 2) == 1 else {
       run.note("reads \(counted(length, "byte")) from \(remoteName)")
       return length

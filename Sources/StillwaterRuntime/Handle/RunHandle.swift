@@ -74,6 +74,8 @@ package struct RunHandle {
   package var isOnlyRun: Bool { run.purpose == .simulation }
   /// Whether the test's own code goes on in this process after the search.
   package var isOfClosure: Bool { run.settings.scope == .closure }
+  /// Whether the test was never written for a simulation, and so may count on what this machine always does.
+  package var isOfUnmodifiedTest: Bool { run.settings.adoption != nil }
 
   /// Whether the run, which has ended, is the one whose changes the real disk is to get.
   package var givesRealDiskItsState: Bool {

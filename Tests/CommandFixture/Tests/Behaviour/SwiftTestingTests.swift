@@ -42,6 +42,10 @@ nonisolated(unsafe) private var launches = 0
     #expect(try await reply.0 == Data("abc".utf8))
   }
 
+  @Test func readsOneWriteWhole() {
+    #expect(firstRead(afterWriting: ["hello"]) == 5)
+  }
+
   @Test func knowsItsIssue() {
     withKnownIssue { #expect(launches == 1) }
   }
@@ -52,6 +56,10 @@ nonisolated(unsafe) private var launches = 0
 @Suite struct Failing {
   @Test func addsTwice() { Counter().add(inParallel: 2) }
   @Test func addsThrice() { Counter().add(inParallel: 3) }
+
+  @Test func takesTwoWritesForOne() {
+    #expect(firstRead(afterWriting: ["hel", "lo"]) == 5)
+  }
 
   @Test func isSimplyWrong() {
     #expect(launches == 1, "<b>&\u{1B}[31m\n::warning::100%")
