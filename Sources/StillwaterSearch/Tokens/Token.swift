@@ -1,4 +1,4 @@
-/// A schedule and the failure that it gave, as text. `docs/tokens.md` has the format.
+/// A schedule and the failure that it gave, as text. `docs/token-format.md` has the format.
 package struct Token: Equatable, Sendable, CustomStringConvertible {
   package enum Schedule: Equatable, Sendable {
     case constraints([Constraint])
