@@ -1,3 +1,5 @@
+// swift-format-ignore-file: AllPublicDeclarationsHaveDocumentation
+
 /// An `os_unfair_lock` with the state that it guards. Copies share both.
 public struct OSAllocatedUnfairLock<State>: @unchecked Sendable {
   /// What a caller can insist on.

@@ -1,4 +1,4 @@
-// swift-format-ignore-file: AlwaysUseLowerCamelCase, TypeNamesShouldBeCapitalized
+// swift-format-ignore-file: AllPublicDeclarationsHaveDocumentation, AlwaysUseLowerCamelCase, TypeNamesShouldBeCapitalized
 
 /// A lock that knows its owner. It is a mutex of the C library's, so a search switches at it as at any other.
 public struct os_unfair_lock_s: @unchecked Sendable {

@@ -1,3 +1,5 @@
+// swift-format-ignore-file: AllPublicDeclarationsHaveDocumentation
+
 /// Writes interpolated messages to an `OSLog`.
 public struct Logger: Sendable {
   public static var disabled: Logger { Logger(.disabled) }

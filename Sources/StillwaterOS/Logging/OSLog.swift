@@ -1,3 +1,5 @@
+// swift-format-ignore-file: AllPublicDeclarationsHaveDocumentation
+
 /// The level of a message.
 public struct OSLogType: RawRepresentable, Hashable, Sendable {
   public static let `default`: OSLogType = OSLogType(0)

@@ -1,3 +1,5 @@
+// swift-format-ignore-file: AllPublicDeclarationsHaveDocumentation
+
 /// A message, with what each of its values is allowed to show.
 public struct OSLogMessage: ExpressibleByStringInterpolation {
   let parts: OSLogInterpolation

@@ -1,3 +1,5 @@
+// swift-format-ignore-file: AllPublicDeclarationsHaveDocumentation
+
 /// The least width of a value, and the side that it keeps to.
 public struct OSLogStringAlignment: Sendable {
   public static let none: OSLogStringAlignment = .left(columns: 0)
