@@ -21,7 +21,7 @@ bool stillwater_caller_belongs_to_process(void);
 /// Counts the conditions that such callers have signalled outside any run.
 uint64_t stillwater_process_signal_count(void);
 typedef struct {
-  /// Null for a thread.
+  /// The task that this stands for, or null if it stands for a thread.
   void *_Nullable task;
   /// The token of the static that it comes from.
   void *_Nullable origin;

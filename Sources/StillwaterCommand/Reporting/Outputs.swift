@@ -6,7 +6,7 @@ struct Outputs: Sendable {
   private let options: Options
   private let folder: URL
   private let xunitFile: URL?
-  /// Set under GitHub Actions.
+  /// The folder that GitHub Actions wants an annotation's path to be relative to. It is `nil` anywhere else.
   private let workspace: String?
 
   /// Checks the places now, so that a night's search is not lost to a mistyped path.

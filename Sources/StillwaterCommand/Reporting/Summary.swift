@@ -2,7 +2,7 @@ import StillwaterRuntime
 
 /// The text with which the command ends.
 struct Summary {
-  /// The index has the rest.
+  /// The most tests that the summary lists under one heading. The index has them all.
   private static let listLimit: Int = 20
 
   let results: Results

@@ -9,7 +9,7 @@ package struct Tally: Codable, Sendable {
   private(set) var blindSpots: BlindSpots = []
   private(set) var hasChangedFiles: Bool = false
   private var knownRaces: Set<String> = []
-  /// Two deadlines, the earlier first.
+  /// The deadlines of two timers that nearly met, the earlier first.
   private var nearMiss: [Int64]?
 
   init() {}

@@ -34,7 +34,7 @@ final class FileNode {
   var unsynced: UnsyncedWrites?
   var openings: [Opening] = []
   var linkTarget: [CChar] = []
-  /// The extended ones. They are `nil` until the real ones have been read.
+  /// The file's extended attributes. They are `nil` until the real ones have been read.
   var attributes: [FileName: [UInt8]]?
 
   /// The real entries of a folder that have been looked up.

@@ -104,7 +104,7 @@ struct StatusCalls {
 }
 
 extension RealPath {
-  /// The extended ones.
+  /// Reads the real file's extended attributes.
   func attributes() -> [FileName: [UInt8]] {
     let names = readAttribute(nil).split(separator: 0).map {
       FileName($0.map(CChar.init(truncatingIfNeeded:)))

@@ -11,7 +11,7 @@ package struct RunHandle {
   package typealias Address = UnsafeMutableRawPointer
 
   unowned(unsafe) let run: Run
-  /// See `Model.announcesUses`.
+  /// Whether the model that has this handle tells the search what each of its calls uses.
   private var announcesUses: Bool = false
   private var scheduler: Scheduler { run.scheduler }
 

@@ -159,7 +159,7 @@ package final class SharedProcess {
 
   func runDidEnd() {
     earlyTasks.release()
-    // These keep their models alive.
+    // These closures hold the run's models, which could otherwise never be freed.
     if !run.models.isEmpty { (handBacks, windDownHelpers) = ([], []) }
   }
 
