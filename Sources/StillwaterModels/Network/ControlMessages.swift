@@ -12,6 +12,9 @@ struct ControlMessages {
 
   private var bytes: [UInt8] = []
 
+  /// Each message begins at a whole word. The last need not have room to end at one.
+  private var padding: Int { -bytes.count & 7 }
+
   /// `nil` if the options ask for something other than the address that the datagram was sent to.
   init?(ofDatagramTo target: SocketAddress, options: SocketOptions) {
     guard !Self.unmodelled.contains(where: { options.isOn($0.name, level: $0.level) }) else {
@@ -30,9 +33,12 @@ struct ControlMessages {
   func write(to header: inout msghdr) {
     let room = UnsafeMutableRawBufferPointer(
       start: header.msg_control, count: header.msg_control == nil ? 0 : header.msg_controllen)
-    let fits = bytes.count <= room.count
-    if fits { room.copyBytes(from: bytes) } else { header.msg_flags |= Int32(MSG_CTRUNC) }
-    header.msg_controllen = fits ? bytes.count : 0
+    guard bytes.count <= room.count else {
+      (header.msg_flags, header.msg_controllen) = (header.msg_flags | Int32(MSG_CTRUNC), 0)
+      return
+    }
+    room.copyBytes(from: bytes)
+    header.msg_controllen = min(room.count, bytes.count + padding)
   }
 
   private mutating func add(_ type: Int32, level: Int32, _ data: [UInt8]) {
@@ -40,7 +46,6 @@ struct ControlMessages {
     (head.cmsg_len, head.cmsg_level, head.cmsg_type) = (
       MemoryLayout<cmsghdr>.size + data.count, level, type
     )
-    // Each message begins at a whole word.
-    bytes += withUnsafeBytes(of: head, Array.init) + data + repeatElement(0, count: -data.count & 7)
+    bytes += repeatElement(0, count: padding) + withUnsafeBytes(of: head, Array.init) + data
   }
 }

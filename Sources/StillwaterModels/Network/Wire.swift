@@ -60,7 +60,8 @@ final class Wire {
   }
 
   private func comesLate(_ what: String) -> Bool {
-    guard run.choose(count: 2) == 1 else { return false }
+    // Loopback has delivered by the time that a send returns, and a test for real sockets may count on that.
+    guard !run.isOfUnmodifiedTest, run.choose(count: 2) == 1 else { return false }
     let text = run.isTracing ? "\(what) to \(destination?.local.description ?? "")" : ""
     run.note("delays \(text)", isForced: true, by: "the network")
     isWaiting = true

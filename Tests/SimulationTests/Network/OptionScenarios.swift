@@ -29,11 +29,11 @@
           ]
         }
       },
-      .init("the address that one was sent to", "32 28 0 8 1 16777343 16777343") {
+      .init("the address that one was sent to", "28 28 0 8 1 16777343 16777343") {
         withDatagramPair { sender, receiver in
           receiver.set(IP_PKTINFO, level: Int32(IPPROTO_IP), to: Int32(1))
           sender.send("x")
-          var (header, words) = (msghdr(), [Int32](repeating: 0, count: 16))
+          var (header, words) = (msghdr(), [Int32](repeating: 0, count: 7))
           words.withUnsafeMutableBytes {
             (header.msg_control, header.msg_controllen) = ($0.baseAddress, $0.count)
             recvmsg(receiver.number, &header, 0)
