@@ -23,7 +23,11 @@ struct Summary {
         $0.isUnfinished ? nil : $0.reasonToBeReal
       },
     ]
-    let blocks = failures + lists + [results.notes.flatMap(wrapped), [results.totals]]
+    let hasReplayPassed =
+      options.token != nil && causes.isEmpty && results.tests.contains { $0.runs > 1 }
+    let replay =
+      hasReplayPassed ? ["The token no longer gives its failure, and no order near it does."] : []
+    let blocks = failures + lists + [results.notes.flatMap(wrapped), replay + [results.totals]]
     return blocks.filter { !$0.isEmpty }.map { $0.joined(separator: "\n") }.joined(
       separator: "\n\n")
   }

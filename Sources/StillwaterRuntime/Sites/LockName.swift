@@ -12,7 +12,7 @@ struct LockName {
   init(searchingStacksFrom frames: [UnsafeRawPointer]) {
     let roots =
       frames.flatMap(ObjectGraph.words(onStackFrom:))
-      + StaticTable.shared.variables.flatMap { $0.bytes.words.prefix(1) }
+      + StaticTable.shared.variables.compactMap(\.firstWord)
     objects = ObjectGraph(from: roots, depth: Self.depth).depths.sorted { $0.value < $1.value }
       .map(\.key)
   }
@@ -23,8 +23,7 @@ struct LockName {
     if let symbol = SymbolTable.name(at: held) { return VariableName.readable(symbol) }
     var (name, path): (String?, String) = (nil, "")
     for _ in 0..<Self.depth {
-      if let variable = StaticTable.shared.variables.first(where: { $0.bytes.words.first == held })
-      {
+      if let variable = StaticTable.shared.variables.first(where: { $0.firstWord == held }) {
         return VariableName.readable(variable.name) + path
       }
       guard let (holder, offset) = holder(of: held), let type = holder.type else { break }

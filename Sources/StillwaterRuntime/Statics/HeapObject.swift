@@ -110,7 +110,10 @@ extension UnsafeMutableRawBufferPointer {
   var words: [UInt] { copy() }
 
   func copy<Element: BinaryInteger>() -> [Element] {
-    [Element](unsafeUninitializedCapacity: count / MemoryLayout<Element>.size) { elements, filled in
+    // All empty arrays share one buffer, to which this initializer would write.
+    guard count >= MemoryLayout<Element>.size else { return [] }
+    return [Element](unsafeUninitializedCapacity: count / MemoryLayout<Element>.size) {
+      elements, filled in
       filled = count / MemoryLayout<Element>.size
       guard let from = baseAddress, let to = elements.baseAddress else { return }
       stillwater_copy_bytes(to, from, UInt(filled * MemoryLayout<Element>.size))

@@ -11,6 +11,8 @@ final class StaticTable: @unchecked Sendable {
     /// Swift's `once_t`, for a static that is initialized at its first use.
     var token: UnsafeMutablePointer<Int32>?
 
+    var firstWord: UInt? { UnsafeMutableRawBufferPointer(rebasing: bytes.prefix(8)).words.first }
+
     /// False until a static that is initialized at its first use has been used.
     var hasValue: Bool { token.map { $0.pointee != 0 } ?? true }
   }
