@@ -52,13 +52,16 @@
     exit(await runSwiftTesting(arguments))
   }
 
-  /// The code that `@Test` and `@Suite` expand to calls this, with a function that makes the test.
-  @_silgen_name("$s7Testing4TestV7__store_4into8asTypeAtSbACyYaYbc_SvSVtFZ")
-  package func discoverTest(
-    _ make: @escaping @Sendable () async -> Test, into result: UnsafeMutableRawPointer,
-    asTypeAt type: UnsafeRawPointer
-  ) -> Bool {
-    Discovery.function.call({ Placement.adjust(await make()) }, result, type)
+  extension Test {
+    /// The code that `@Test` and `@Suite` expand to calls this, with a function that makes the test. It must be a
+    /// static method as the real one is: an optimized build sees both declarations, and crashes if they differ.
+    @_silgen_name("$s7Testing4TestV7__store_4into8asTypeAtSbACyYaYbc_SvSVtFZ")
+    package static func discover(
+      _ make: @escaping @Sendable () async -> Test, into result: UnsafeMutableRawPointer,
+      asTypeAt type: UnsafeRawPointer
+    ) -> Bool {
+      Discovery.function.call({ Placement.adjust(await make()) }, result, type)
+    }
   }
 
   // MARK: - XCTest
