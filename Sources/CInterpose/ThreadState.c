@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <unistd.h>
 
 _Thread_local ThreadState stillwater_thread;
@@ -90,6 +91,12 @@ bool stillwater_has_abandoned_a_step;
 __attribute__((no_sanitize("address")))
 static void excuse_frames(void) {
   const volatile uintptr_t *start = __builtin_frame_address(0);
+  // The handler of a trap is on a stack of its own, and does not know how deep the step was.
+  enum { LIKELY_DEPTH = 64 << 10 };
+  stack_t signal_stack;
+  if (sigaltstack(NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_ONSTACK) {
+    start = (const uintptr_t *)(stillwater_thread.stack_top - LIKELY_DEPTH);
+  }
   size_t count = (const uintptr_t *)stillwater_thread.stack_top - (const uintptr_t *)start;
   uintptr_t *copy = malloc(count * sizeof *copy);
   for (size_t index = 0; index < count; index++) copy[index] = start[index];

@@ -1,4 +1,5 @@
 import Foundation
+import StillwaterRuntime
 import Synchronization
 
 /// The state behind one `HTTPStubs`. Each session's configuration holds it, so no registry is needed.
@@ -13,7 +14,7 @@ final class StubServer: Sendable {
   private struct State {
     var table: StubTable = StubTable()
     var requests: [StubRequest] = []
-    var latest: Timeline.Weak = Timeline.Weak()
+    var latest: TimelineLink?
   }
 
   /// Of a configuration's properties, only this dictionary takes an object and is seldom replaced.
@@ -56,7 +57,7 @@ final class StubServer: Sendable {
   /// The run that last used the stubs, or else the one that made them, while it lasts.
   var activeTimeline: Timeline? {
     let timeline: Timeline? =
-      state.withLock { (state: inout State) in state.latest.timeline } ?? owner.timeline
+      state.withLock { (state: inout State) in state.latest?.timeline } ?? owner.timeline
     return timeline?.hasEnded == false ? timeline : nil
   }
 
@@ -70,7 +71,7 @@ final class StubServer: Sendable {
         """
       fail(.misuse, message, at: location, in: timeline)
     #endif
-    state.withLock { (state: inout State) in state.latest = Timeline.Weak(timeline) }
+    state.withLock { (state: inout State) in state.latest = timeline.link }
   }
 
   func add(_ stub: Stub) {

@@ -15,6 +15,11 @@ package struct StableID: Hashable, Sendable {
     bits = Generator.mix(text.utf8.reduce(0xcbf2_9ce4_8422_2325) { ($0 ^ UInt64($1)) &* prime })
   }
 
+  /// Sets and dictionaries ask for this. These bits are a hash already, and a `Hasher` would take ten times as long.
+  package func _rawHashValue(seed: Int) -> Int {
+    Int(truncatingIfNeeded: followed(by: seed).bits)
+  }
+
   package func followed(by other: StableID) -> StableID {
     StableID(bits: Generator.mix(bits &* 0x9e37_79b9_7f4a_7c15 &+ other.bits &+ 1))
   }

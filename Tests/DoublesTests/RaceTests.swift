@@ -20,7 +20,7 @@ import Testing
       #expect(call == nil || call?.isCancelled == (answer == nil))
       endings.add(answer == nil)
     }
-    #expect(outcome.isExhaustive)
+    #expect(outcome.hasRunAll)
     #expect(Set(endings.entries) == [false, true])
   }
 
@@ -38,7 +38,7 @@ import Testing
       try await caller.value
       #expect(sim.elapsed == .zero)
     }
-    #expect(outcome.isExhaustive)
+    #expect(outcome.hasRunAll)
   }
 
   @Test func anExpectationSurvivesCancellationAnywhere() async {
@@ -50,7 +50,7 @@ import Testing
       await waiter.value
       #expect(sim.elapsed == .zero)
     }
-    #expect(outcome.isExhaustive)
+    #expect(outcome.hasRunAll)
   }
 
   @Test func theClockSurvivesCancellationAnywhere() async {
@@ -62,7 +62,7 @@ import Testing
       #expect(hasSlept ? sim.elapsed == .seconds(9) : sleeper.isCancelled)
       endings.add(hasSlept)
     }
-    #expect(outcome.isExhaustive)
+    #expect(outcome.hasRunAll)
     #expect(Set(endings.entries) == [false, true])
   }
 

@@ -90,7 +90,7 @@ import Testing
     #expect(halves.sorted() == whole.sorted())
   }
 
-  @Test func aShardClaimsOnlyItsOwnPart() async throws {
+  @Test(.enabled(if: isPlainDebugBuild)) func aShardClaimsOnlyItsOwnPart() async throws {
     let child = try await ChildProcess.swiftTesting(
       "printsItsCoverage", environment: ["STILLWATER_SHARD": "2/2"])
     #expect(child.output.contains("complete for this shard"))

@@ -23,7 +23,7 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
   private var pending: [Int: Call] = [:]
   private var cancelled: [Arguments] = []
   /// The run that has been told to ask this spy why it is stuck.
-  private var informed: Timeline.Weak = Timeline.Weak()
+  private var informed: TimelineLink?
 
   /// Makes a spy whose calls wait for the test. A `name` stands for it in failures and traces.
   public init(
@@ -156,8 +156,8 @@ public final class AsyncSpy<Arguments: Sendable, Output: Sendable>: CallRecorder
   private func informRun() {
     guard let timeline: Timeline = Timeline.current else { return }
     let isNews: Bool = locked { () -> Bool in
-      defer { informed = Timeline.Weak(timeline) }
-      return informed.timeline != timeline
+      defer { informed = timeline.link }
+      return informed !== timeline.link
     }
     if isNews { timeline.explainStall(explainPendingCalls) }
   }

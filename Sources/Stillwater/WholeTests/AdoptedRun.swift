@@ -10,7 +10,7 @@
     private static let property: StoredProperty? = StoredProperty(
       "testRun", of: XCTestCase.self, as: XCTestRun?.self)
 
-    private var timeline: Timeline.Weak?
+    private var link: TimelineLink?
 
     /// XCTest records nothing before a start, and `start()` would tell its observers of another test.
     override var startDate: Date? { .distantPast }
@@ -18,7 +18,7 @@
     static func install(in testCase: XCTestCase, for timeline: Timeline) {
       // A record keeps its test, which must be released within the run.
       let record = AdoptedRun(test: XCTestCase(name: testCase.name) { _ in })
-      record.timeline = Timeline.Weak(timeline)
+      record.link = timeline.link
       property?.set(record as XCTestRun?, in: testCase)
       if testCase.testRun !== record {
         timeline.fail(
@@ -32,7 +32,10 @@
       expected: Bool
     ) {
       let location = SourceLine(fileID: filePath ?? "", filePath: filePath ?? "", line: lineNumber)
-      timeline?.timeline?.failAssertion(description, at: location, isExpected: expected)
+      guard let timeline = link?.timeline else {
+        return TestReporter.printLate(description, at: location)
+      }
+      timeline.failAssertion(description, at: location, isExpected: expected)
     }
   }
 #endif

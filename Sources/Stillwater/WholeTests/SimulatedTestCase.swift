@@ -26,7 +26,7 @@
     private let methodName: String
     private let method: XCTestCaseClosure
     /// Set in an instance that was made for a run: that run, and the instance that XCTest knows.
-    var origin: (timeline: Timeline.Weak, case: SimulatedTestCase)?
+    var origin: (link: TimelineLink, case: SimulatedTestCase)?
 
     /// XCTest calls this.
     public required init(name: String, testClosure: @escaping XCTestCaseClosure) {
@@ -58,7 +58,7 @@
       expected: Bool
     ) {
       let location: SourceLine = SourceLine(fileID: filePath, filePath: filePath, line: lineNumber)
-      guard let timeline: Timeline = origin?.timeline.timeline ?? Timeline.enclosing else {
+      guard let timeline: Timeline = origin?.link.timeline ?? Timeline.enclosing else {
         guard origin == nil else { return TestReporter.printLate(description, at: location) }
         return super.recordFailure(
           withDescription: description, inFile: filePath, atLine: lineNumber, expected: expected)

@@ -36,7 +36,7 @@
     private func runOnce(_ sim: Simulation, recordingIn testCase: SimulatedTestCase) throws {
       let own = type.init(name: name, testClosure: closure)
       if let own = own as? SimulatedTestCase {
-        own.origin = (Timeline.Weak(sim.timeline), testCase)
+        own.origin = (sim.timeline.link, testCase)
       } else {
         AdoptedRun.install(in: own, for: sim.timeline)
       }

@@ -62,7 +62,7 @@ package struct Coverage: Sendable {
         "It gave up some points, where a switch left a loop waiting for an atomic.")
     }
     extent = extent(of: runs, endedBy: end, plan)
-    hasMore = [.capped, .timeIsUp, .driedUp(hasNewOrderings: true)].contains(end)
+    hasMore = end == .capped || end == .timeIsUp || end == .driedUp(hasNewOrderings: true)
     guard end == .capped, !plan.recipe.isExhaustive, settings.adoption == nil else { return }
     notes = [
       """

@@ -6,6 +6,7 @@ enum WaitGraph {
   /// close only when an agent begins to wait, which is when the scheduler asks. A wait with a
   /// deadline ends by itself, and so is on no cycle.
   static func cycle(through start: Agent) -> [Agent]? {
+    guard start.awaitedResource?.blocker != nil else { return nil }
     var path: [Agent] = []
     var next: Agent? = start
     while let agent = next, !agent.hasDeadline, let resource = agent.awaitedResource {

@@ -25,7 +25,8 @@ package struct Deque<Element> {
   }
 
   package mutating func insert(_ element: Element, at index: Int) {
-    guard index == 0, !isEmpty else { return storage.insert(element, at: head + index) }
+    guard index < count else { return append(element) }
+    guard index == 0 else { return storage.insert(element, at: head + index) }
     if head == 0 {
       head = count / 2 + 1
       storage.insert(contentsOf: repeatElement(element, count: head), at: 0)

@@ -41,7 +41,7 @@ final class FutexModel: ModelBase, Model {
   func wake(_ call: StillwaterFutexCall) -> Int {
     let waiting = blocked.filter { $0.call.word == call.word && $0.call.bits & call.bits != 0 }.map(
       \.agent)
-    let chosen = call.value <= 1 ? SystemRace(in: run).waiterToWake(among: waiting) : nil
+    let chosen = call.value <= 1 ? SystemRace(in: run).waiterToWake(among: waiting[...]) : nil
     let woken = chosen.map { [$0] } ?? Array(waiting.prefix(max(1, Int(call.value))))
     guard !woken.isEmpty else { return 0 }
     run.announce(.send(.object(call.word)))

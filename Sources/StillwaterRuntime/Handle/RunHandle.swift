@@ -58,11 +58,11 @@ package struct RunHandle {
   }
 
   package func modelIfUsed<Family: Model>(_ family: Family.Type) -> Family? {
-    guard let model = run.models.first(where: { type(of: $0) == family }) else { return nil }
+    guard let index = run.modelTypes.firstIndex(of: ObjectIdentifier(family)) else { return nil }
     if scheduler.events.isDetailed && !Family.announcesUses {
       scheduler.events.detail(.touch(.system))
     }
-    return unsafeDowncast(model, to: family)
+    return unsafeDowncast(run.models[index], to: family)
   }
 
   /// The run changes something outside the process, such as a file, which another run of it could meet.

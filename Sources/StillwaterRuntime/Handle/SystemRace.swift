@@ -22,7 +22,7 @@ package struct SystemRace {
   }
 
   /// The waiter that one signal wakes. It is usually the one that has waited longest, but nothing promises that.
-  package func waiterToWake(among waiters: some RandomAccessCollection<Agent>) -> Agent? {
+  package func waiterToWake(among waiters: ArraySlice<Agent>) -> Agent? {
     let pick = run.takeLiberty(count: waiters.count)
     let waiter = waiters.dropFirst(pick).first
     if pick > 0 {

@@ -8,7 +8,7 @@ struct AddressBook {
     var lockStorage: [UInt] = []
   }
 
-  private var granules: [UInt: Granule] = [:]
+  private var granules: [StableID: Granule] = [:]
 
   mutating func resource(at address: UInt, in scheduler: Scheduler) -> ResourceID {
     if let id = self[address].resource { return id }
@@ -33,7 +33,7 @@ struct AddressBook {
 
   mutating func forget(_ addresses: Range<UInt>) {
     guard !granules.isEmpty else { return }
-    for granule in Granules.numbers(of: addresses) { granules[granule] = nil }
+    Granules.forEach(of: addresses) { granules[$0] = nil }
   }
 
   private subscript(address: UInt) -> Granule {

@@ -34,8 +34,8 @@ struct LockCalls {
   }
 
   /// Returns true for an unlock of the user's.
-  func mutexCall(from callers: StillwaterCallers) -> Bool {
-    let slot: Int = points.pointee.slot(for: callers, as: .mutex)
+  func mutexCall(from callers: UnsafePointer<StillwaterCallers>) -> Bool {
+    let slot: Int = points.pointee.slot(for: callers.pointee, as: .mutex)
     let site = points.pointee[slot]
     switch (site.pointee.mutexCall, points.pointee.role(of: slot)) {
     case (.unlock, .point):

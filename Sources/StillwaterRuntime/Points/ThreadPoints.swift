@@ -105,12 +105,15 @@ struct ThreadPoints {
     epoch &+= 1
   }
 
-  /// Returns the index of the slot for the callers' site.
+  /// Returns the index of the slot for the callers' site. They are read where C has just written them, since a copy
+  /// of them all would make the processor wait for those writes.
   @inline(__always)
-  mutating func slot(for callers: StillwaterCallers, as call: CallSite.Call = .other) -> Int {
-    let key = callers.key
+  mutating func slot(
+    for callers: @autoclosure () -> StillwaterCallers, as call: CallSite.Call = .other
+  ) -> Int {
+    let key = callers().key
     let recent = Int(recentSlots[Self.bucket(of: key)])
-    return recent >= 0 && slots[recent].key == key ? recent : findSlot(for: callers, as: call)
+    return recent >= 0 && slots[recent].key == key ? recent : findSlot(for: callers(), as: call)
   }
 
   subscript(slot: Int) -> CallSite.Reference { slots[slot].site }

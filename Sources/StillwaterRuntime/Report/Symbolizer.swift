@@ -155,8 +155,10 @@ struct Symbolizer {
       if !symbol.line.isEmpty {
         symbol.path = lines[index + 1].split(separator: ":").dropLast(2).joined(separator: ":")
       }
-      // The user's extension of a library's type is named for that library, but has a line.
-      let isExtension = !symbol.line.isEmpty && !name.contains("Stillwater")
+      // The user's extension of a library's type is named for that library, but has a line. So has a sanitizer's code.
+      let isExtension =
+        !symbol.line.isEmpty && !name.contains("Stillwater")
+        && !symbol.path.contains("/compiler-rt/")
       if isUsers(name) || isExtension { return symbol }
     }
     return nil

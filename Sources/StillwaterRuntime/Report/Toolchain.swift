@@ -25,6 +25,7 @@ package enum Toolchain {
   }()
 
   private static let executable: String = Bundle.main.executablePath ?? CommandLine.arguments[0]
+  private static let imagesByBase: Mutex<[UInt: Image]> = Mutex([:])
   private static let imagesByCode: Mutex<[UInt: Image?]> = Mutex([:])
 
   /// The file that holds `address`.
@@ -33,9 +34,14 @@ package enum Toolchain {
   /// are told by the version at the end of their names, and the toolchain's by their folder.
   package static func image(holding address: UInt) -> Image? {
     var base: UInt = 0
-    guard let path = stillwater_image_of(address, &base).map(String.init(cString:)) else {
-      return nil
+    guard let path = stillwater_image_of(address, &base) else { return nil }
+    return imagesByBase.withLock { images in
+      images[base] = images[base] ?? image(at: String(cString: path), base: base)
+      return images[base]
     }
+  }
+
+  private static func image(at path: String, base: UInt) -> Image {
     let file = path.isEmpty ? executable : path
     let isSystem = libraryFolder.map(path.hasPrefix) == true || path.fileName.contains(".so.")
     return Image(path: file, base: base, isUsers: !isSystem, name: file.fileName)

@@ -48,7 +48,7 @@ package struct Execution: Sendable {
     resuming continuation: UnsafeContinuation<Void, Never>,
     _ body: @escaping @Sendable () async -> Void
   ) {
-    run.ending.onEnd = continuation
+    (run.ending.onEnd, run.link.timeline) = (continuation, run.timeline)
     stillwater_count_live_runs(1)
     run.asUserCode { run.capture.adoptTasks { Task(operation: body) } }
     RunQueue.shared.begin(run)

@@ -24,6 +24,7 @@ final class Run: @unchecked Sendable {
   /// Counts the runs of the process.
   let serial: Int = Run.count.add(1, ordering: .relaxed).newValue
   let journal: Journal
+  let link: TimelineLink = TimelineLink()
   let inbox: Inbox = Inbox()
   let heartbeat: Heartbeat = Heartbeat()
   /// A copy of the scheduler's clock.
@@ -44,7 +45,11 @@ final class Run: @unchecked Sendable {
   private(set) var idleIfUsed: IdleWaiters?
   private(set) var outsideIfUsed: OutsideWork?
   /// The models that the run has used, in order of first use.
-  var models: [any Model] = []
+  var models: [any Model] = [] {
+    didSet { modelTypes = models.map { ObjectIdentifier(type(of: $0)) } }
+  }
+  /// Their types. Searching these counts no references.
+  private(set) var modelTypes: [ObjectIdentifier] = []
 
   private let clockGain: ClockGain?
 

@@ -158,6 +158,7 @@ final class RunEnding: RunPart {
     if windDown != nil || run.journal.isMuted { run.settings.setMuted(false) }
     run.settings.addEngineTime(stopwatch?.nanoseconds ?? 0)
     run.journal.close()
+    run.link.timeline = nil
     run.hostsIfUsed?.statics?.enter(nil)
     run.settings.statics?.restore()
     if run.heartbeat.isSeized || run.process.isSpoiled || !isIntact {

@@ -7,17 +7,6 @@ import StillwaterKernel
 /// Unless a member says otherwise, call it on the timeline, which is where `isCurrent` holds.
 @available(Stillwater 1, *)
 package struct Timeline: Equatable, Sendable {
-  /// A handle that does not keep its run alive.
-  package struct Weak: Sendable {
-    private weak var run: Run?
-
-    package init(_ timeline: Timeline? = nil) {
-      run = timeline?.run
-    }
-
-    package var timeline: Timeline? { run.map(Timeline.init) }
-  }
-
   package static let endOfTime: Int64 = VirtualClock.endOfTime
   /// The timeline that a real task works for, through `sim.outside`.
   package static let served: TaskLocal<Timeline?> = TaskLocal(wrappedValue: nil)
@@ -43,6 +32,7 @@ package struct Timeline: Equatable, Sendable {
   /// Whether the caller is on a timeline that `wantsTrace`.
   package static var isTraceWanted: Bool { current?.wantsTrace == true }
 
+  package var link: TimelineLink { run.link }
   package var isCurrent: Bool { run.capture.isCurrent }
   /// Without interposition, code on the main actor is on the real main thread, which cannot be parked.
   package var canBlock: Bool {
@@ -103,7 +93,7 @@ package struct Timeline: Equatable, Sendable {
     if location == nil && author == nil && isInStep && run.isTracing {
       withoutCapture { row.place = .here }
     }
-    return TraceNote(serial: run.journal.add(row), owner: Weak(self))
+    return TraceNote(serial: run.journal.add(row), owner: link)
   }
 
   /// Does `body` now if the caller is on the timeline, and else hands it over.

@@ -177,6 +177,7 @@ struct CallSite {
 
 extension StillwaterCallers {
   /// Tells one chain of calls from another.
+  @inline(__always)
   var key: UInt {
     first &* 0x9e37_79b9_7f4a_7c15 &+ second &* 0xbf58_476d_1ce4_e5b9
       &+ third &* 0x94d0_49bb_1331_11eb &+ fourth &* 0xd6e8_feb8_6659_fd93 &+ outerKey
@@ -187,6 +188,7 @@ extension StillwaterCallers {
       .filter { $0 != 0 }
   }
 
+  @inline(__always)
   private var outerKey: UInt {
     outer.0 &* 0xa076_1d64_78bd_642f &+ outer.1 &* 0xe703_7ed1_a0b4_28db
       &+ outer.2 &* 0x8ebc_6af0_9c88_c6e3 &+ outer.3 &* 0x5899_65cc_7537_4cc3

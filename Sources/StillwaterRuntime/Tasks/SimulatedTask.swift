@@ -345,9 +345,11 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
   private func traceError() {
     // How a task takes the run's own cancellation is no part of the story.
     guard !wasCancelledAsLeftover, let error else { return }
-    var text = ""
-    withoutCapture { text = describe(error) }
-    let isUnnoticed = !hasPassedErrorOn && !(error is CancellationError)
+    // Cancellations are common, and describing an error takes as long as several steps.
+    let isCancellation = type(of: error) == CancellationError.self
+    var text = "CancellationError()"
+    if !isCancellation { withoutCapture { text = describe(error) } }
+    let isUnnoticed = !hasPassedErrorOn && !isCancellation
     run.journal.add(
       TraceRow(
         step: run.scheduler.stepCount, time: run.scheduler.clock.now, who: who,

@@ -116,8 +116,11 @@ final class OutsideWork {
     if doneCount > 0 { patience = min(patience, .now() + Self.patienceWithLaterCalls) }
     if run.inbox.isEmpty { run.inbox.wait(atMost: Self.glanceLength) }
     if run.heartbeat.isSeized || run.isCancelled { return false }
-    _ = deliverArrivals()
-    _ = noticeRealThreads()
+    // These change the run, which the watchdog would do too if it gave up on the real work just now.
+    run.heartbeat.holdingOffWatchdog {
+      _ = deliverArrivals()
+      _ = noticeRealThreads()
+    }
     return true
   }
 }

@@ -13,7 +13,7 @@ struct Subjects {
   }
 
   private(set) var origins: [Origin] = []
-  private var granules: [UInt: Granule] = [:]
+  private var granules: [StableID: Granule] = [:]
   private var channels: [Channel: Int] = [:]
   private var allocationCount: Int = 0
 
@@ -22,8 +22,8 @@ struct Subjects {
     while allocationCount < trail.allocations.count,
       trail.allocations[allocationCount].next <= event
     {
-      for granule in Granules.numbers(of: trail.allocations[allocationCount].addresses) {
-        granules[granule] = Granule(allocation: event)
+      Granules.forEach(of: trail.allocations[allocationCount].addresses) {
+        granules[$0] = Granule(allocation: event)
       }
       allocationCount += 1
     }

@@ -13,6 +13,8 @@ struct Causality {
   private var causes: [(Span, Span)] = [(start, start)]
   private var lastBarrier: Span = start
   private var lastAnswer: (earlier: Span, later: Span, precedes: Bool) = (start, start, true)
+  /// The spans that a question has yet to look at. The newest is last and goes first, so that none comes twice.
+  private var pending: [Span] = []
 
   mutating func newSpan(after first: Span, _ second: Span = start) -> Span {
     causes.append((first, second))
@@ -32,17 +34,21 @@ struct Causality {
     return lastAnswer.precedes
   }
 
-  private func hasPath(from earlier: Span, to later: Span) -> Bool {
-    var pending: [Span] = [later]
+  private mutating func hasPath(from earlier: Span, to later: Span) -> Bool {
+    pending.removeAll(keepingCapacity: true)
+    pending.append(later)
     for _ in 0..<Self.searchLimit {
       guard let span = pending.popLast() else { break }
       if span == earlier { return true }
       let (first, second) = causes[span]
-      if first >= earlier && !pending.contains(first) { pending.append(first) }
-      if second >= earlier && !pending.contains(second) { pending.append(second) }
-      // Newest first, so that no span is looked at twice.
-      pending.sort()
+      if first >= earlier { addPending(first) }
+      if second >= earlier { addPending(second) }
     }
     return false
+  }
+
+  private mutating func addPending(_ span: Span) {
+    let place = pending.lastIndex { $0 <= span }
+    if place.map({ pending[$0] }) != span { pending.insert(span, at: (place ?? -1) + 1) }
   }
 }

@@ -1,6 +1,8 @@
 /// Finds the conflicts in one trail: uses of one variable or lock, by two agents, that have no lock or
 /// lane in common and no cause that orders them (O'Callahan and Choi, 2003).
-struct TrailAnalysis {
+///
+/// It cannot be copied, so that no closure does that unseen for each conflict.
+struct TrailAnalysis: ~Copyable {
   private typealias Hold = (guardian: Guardian, access: Access)
 
   private enum Guardian: Equatable {
@@ -264,18 +266,21 @@ struct TrailAnalysis {
     if point.kind == .variable {
       sharing.add(point, isLasting: numbers.origins[use.subject].isOlderThanRun)
     }
-    for point in use.isFollowedByEffect ? [point, point.unlock] : [point] {
-      // The first few visits to a site often differ in kind, and later ones seldom do.
-      let kind = point.code.followed(by: Int(min(point.occurrence, 3)))
-      let isGap = (point.kind == .lock || point.kind == .atomic) && followsOwnSection(use)
-      let shape: Conflict.Shape = point.kind == .variable ? .race : isGap ? .gap : .other
-      sharing.add(
-        Conflict(
-          moment: point.moment(after: Moment(agent: agents[use.agent].id, job: use.job)),
-          key: point.key, holder: lineage(of: use.agent),
-          rival: lineage(of: rival.agent), shape: shape),
-        ofKind: kind.followed(by: rival.point?.code ?? .root))
-    }
+    addConflict(holding: use, at: point, against: rival)
+    if use.isFollowedByEffect { addConflict(holding: use, at: point.unlock, against: rival) }
+  }
+
+  private func addConflict(holding use: Use, at point: Point, against rival: Use) {
+    // The first few visits to a site often differ in kind, and later ones seldom do.
+    let kind = point.code.followed(by: Int(min(point.occurrence, 3)))
+    let isGap = (point.kind == .lock || point.kind == .atomic) && followsOwnSection(use)
+    let shape: Conflict.Shape = point.kind == .variable ? .race : isGap ? .gap : .other
+    sharing.add(
+      Conflict(
+        moment: point.moment(after: Moment(agent: agents[use.agent].id, job: use.job)),
+        key: point.key, holder: lineage(of: use.agent),
+        rival: lineage(of: rival.agent), shape: shape),
+      ofKind: kind.followed(by: rival.point?.code ?? .root))
   }
 
   private func followsOwnSection(_ use: Use) -> Bool {
@@ -286,6 +291,6 @@ struct TrailAnalysis {
   }
 
   private func lineage(of agent: Int) -> [StableID] {
-    sequence(first: agent) { agents[$0].parent }.prefix(16).map { agents[$0].id }
+    sequence(first: agent) { [agents] in agents[$0].parent }.prefix(16).map { agents[$0].id }
   }
 }

@@ -28,11 +28,15 @@ package final class WorkerService: Sendable {
 
   private init(for framework: Framework) {
     self.framework = framework
-    _ = fcntl(Framework.descriptor, F_SETFD, FD_CLOEXEC)
+    let hasChannel = fcntl(Framework.descriptor, F_SETFD, FD_CLOEXEC) == 0
     Self.closeInheritedDescriptors()
     stillwater_become_worker()
     guard case .briefing(let briefing) = channel.receive() else {
-      writeToStandardError("error: \(Framework.variable) is for Stillwater's own use. Unset it.\n")
+      // With a channel, it is only that the test program has ended already.
+      if !hasChannel {
+        writeToStandardError(
+          "error: \(Framework.variable) is for Stillwater's own use. Unset it.\n")
+      }
       _exit(EXIT_FAILURE)
     }
     self.briefing = briefing

@@ -230,7 +230,7 @@
         await sim.advance(by: .seconds(60))
       }
       #expect(outcome.failure == nil)
-      #expect(outcome.isExhaustive == (sleepers == 4))
+      #expect(outcome.hasRunAll == (sleepers == 4))
     }
 
     @Test(arguments: Uncontrolled.all)

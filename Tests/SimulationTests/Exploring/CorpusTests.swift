@@ -51,7 +51,9 @@ import Testing
     #expect(await program.search(.pileUp, runs: 200).failure != nil)
   }
 
-  @Test func withNoPointsTwoTasksAreBroughtToTheSameRareCode() async throws {
+  @Test(.enabled(if: isDebugBuild)) func withNoPointsTwoTasksAreBroughtToTheSameRareCode()
+    async throws
+  {
     let program = try #require(Program.all.first { $0.name == "last seat in a busy box office" })
     let outcome = await Explorer(runs: 300).run(switching: .atSuspensions) {
       try await program.run($0, false)

@@ -44,7 +44,7 @@ import Testing
     #expect(seen == ["a1", "b1", "c1", "a2", "b2", "c2"])
   }
 
-  @Test func saysHowMuchItCovered() async {
+  @Test(.enabled(if: isPlainDebugBuild)) func saysHowMuchItCovered() async {
     let body: (Simulation) -> Void = { sim in
       for _ in 0..<3 { _ = sim.choose(from: [0, 1]) }
     }

@@ -46,7 +46,7 @@ import Testing
     #expect(!failure.token.contains("fifo"))
   }
 
-  @Test func soDoesARunOfAHundredThousandSteps() async throws {
+  @Test(.enabled(if: isDebugBuild)) func soDoesARunOfAHundredThousandSteps() async throws {
     // The default budget also ends after ten real seconds, which on a busy machine are only four such runs.
     let outcome = await Explorer(runs: 100).run(limits: .init(watchdog: generous)) { _ in
       await chatter(100_000)

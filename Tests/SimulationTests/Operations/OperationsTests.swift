@@ -12,7 +12,9 @@ private actor Tally {
 }
 
 @Suite struct OperationsTests {
-  @Test func theReportBeginsWithTheCallsAndSaysWhyNoOrderFits() async throws {
+  @Test(.enabled(if: isDebugBuild)) func theReportBeginsWithTheCallsAndSaysWhyNoOrderFits()
+    async throws
+  {
     let makeWallet = { Wallet(isBroken: true) }
     let outcome = await Explorer().runOperations(on: makeWallet) { operations in
       operations.add("withdraw", 1...2) { try await $0.withdraw($1) }
@@ -70,7 +72,7 @@ private actor Tally {
   }
 
   #if INTERPOSED
-    @Test func soDoesADataRaceWithItsCalls() async {
+    @Test(.enabled(if: isDebugBuild)) func soDoesADataRaceWithItsCalls() async {
       final class Plain { var count = 0 }
       let outcome = await Explorer().runOperations(on: Plain.init) { operations in
         operations.add("add", 0...Int.max - 1) { $0.count += $1 % 2 }

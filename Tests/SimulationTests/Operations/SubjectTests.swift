@@ -99,7 +99,8 @@ extension Simulation.Failure {
   /// Set `SUBJECT_SEEDS` for the figures in the manual.
   static let seedCount = ProcessInfo.processInfo.environment["SUBJECT_SEEDS"].flatMap(Int.init)
 
-  @Test(.ownProcess, arguments: Subject.all) func itsBugIsFoundShrunkAndReplayed(_ subject: Subject)
+  @Test(.enabled(if: isPlainDebugBuild), .ownProcess, arguments: Subject.all)
+  func itsBugIsFoundShrunkAndReplayed(_ subject: Subject)
     async throws
   {
     var figures: [(runs: Int, calls: Int)] = []

@@ -98,7 +98,7 @@
           { second.withLock { if first.lock(before: Date() + 5) { first.unlock() } } })
         log.add("\(sim.elapsed)")
       }
-      #expect(outcome.isExhaustive == isPlainDebugBuild, "\(outcome)")
+      #expect(outcome.hasRunAll, "\(outcome)")
       #expect(logs == ["0.0 seconds", "5.0 seconds"])
     }
 

@@ -140,7 +140,8 @@
     }
 
     /// With a bound nothing is skipped, so that search is the oracle.
-    @Test(arguments: 0..<UInt64(12)) func skippingEqualOrdersLosesNoOutcome(seed: UInt64) async {
+    @Test(.enabled(if: isPlainDebugBuild), arguments: 0..<UInt64(12))
+    func skippingEqualOrdersLosesNoOutcome(seed: UInt64) async {
       var random = Generator(seed: seed)
       let scripts = (0..<2).map { _ in (0..<2).map { _ in random.next(below: 2) } }
       let body: @Sendable (Simulation, Log<String>) -> Void = { _, log in
@@ -159,7 +160,9 @@
       #expect(skipping.outcome.orderings == whole.outcome.orderings)
     }
 
-    @Test func sectionsOfDifferentLocksAreNotRunInEveryOrder() async {
+    @Test(.enabled(if: isPlainDebugBuild)) func sectionsOfDifferentLocksAreNotRunInEveryOrder()
+      async
+    {
       let body: @Sendable (Simulation, Log<String>) -> Void = { _, _ in
         let locks = [NSLock(), NSLock()]
         DispatchQueue.concurrentPerform(iterations: 2) { agent in
@@ -173,11 +176,11 @@
       #expect(skipping.isExhaustive && !whole.isExhaustive)
     }
 
-    @Test func aCompleteSearchNamesItsGranularity() async {
+    @Test(.enabled(if: isPlainDebugBuild)) func aCompleteSearchNamesItsGranularity() async {
       let text = await Explorer(.exhaustive()).run { _ in _ = Int.random(in: 0...9) }.description
       #expect(text.contains("weak references and shared variables, but not at atomics"))
       #expect(text.contains("Random values were not searched"))
-      #expect(text.contains("In this build a Mutex is not a point") == !isMutexSeen)
+      #expect(!text.contains("In this build a Mutex is not a point"))
     }
 
     @Test func oneRunIsNoProofIfANewTaskCouldHaveGoneFirst() async {

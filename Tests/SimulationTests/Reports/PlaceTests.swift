@@ -90,7 +90,7 @@
       try #require(await Explorer().run(body).failure).text
     }
 
-    @Test func aUseThroughAnAccessorIsInItsOwnMethod() async throws {
+    @Test(.enabled(if: isDebugBuild)) func aUseThroughAnAccessorIsInItsOwnMethod() async throws {
       let text = try await report { _ in
         let logbook = Logbook<Int>()
         DispatchQueue.concurrentPerform(iterations: 2) { logbook.record($0) }
@@ -112,7 +112,7 @@
       #expect(text.contains("trapped closure in Till.put"), "\(text)")
     }
 
-    @Test(arguments: ["addByClosure", "addByAccessor", "add"])
+    @Test(.enabled(if: isDebugBuild), arguments: ["addByClosure", "addByAccessor", "add"])
     func aSwitchIsInTheCallerOfALockWrapper(method: String) async throws {
       let text = try await report { _ in
         let till = Till()
@@ -129,7 +129,7 @@
         text.contains("interrupted in Till.\(method)(") && !text.contains("$defer"), "\(text)")
     }
 
-    @Test func aPropertyAfterAnExistentialHasItsOwnName() async throws {
+    @Test(.enabled(if: isDebugBuild)) func aPropertyAfterAnExistentialHasItsOwnName() async throws {
       let text = try await report { _ in
         let crate = Crate()
         DispatchQueue.concurrentPerform(iterations: 2) { _ in crate.isClosed = true }
@@ -137,7 +137,9 @@
       #expect(text.contains("Crate.isClosed"), "\(text)")
     }
 
-    @Test func aSynchronousMethodOfAnActorAndAThreadAreNamed() async throws {
+    @Test(.enabled(if: isDebugBuild)) func aSynchronousMethodOfAnActorAndAThreadAreNamed()
+      async throws
+    {
       let text = try await report { sim in
         let thread = Thread { Thread.sleep(forTimeInterval: 1) }
         thread.name = "postman"

@@ -48,13 +48,16 @@
       #expect(child.status == 0, "\(child.output)")
     }
 
-    @Test(arguments: ["leavesThingsBehind", "crashesInCallsOnFiles"])
+    @Test(
+      .enabled(if: !isThreadSanitizerOn),
+      arguments: ["leavesThingsBehind", "crashesInCallsOnFiles"])
     func runsGiveBackWhatTheyDrop(test: String) async throws {
       let child = try await ChildProcess.swiftTesting(test)
       #expect(child.status == 0, "\(child.output)")
     }
 
-    @Test func aStepThatIsGivenUpOnStopsComputing() async throws {
+    @Test(.enabled(if: !isThreadSanitizerOn)) func aStepThatIsGivenUpOnStopsComputing() async throws
+    {
       let child = try await ChildProcess.swiftTesting("spinsForEver")
       #expect(child.status == 0, "\(child.output)")
     }

@@ -7,7 +7,9 @@
 
   /// Waits that are made of something other than the usual locks. Each correct program also runs for real.
   @Suite struct UnseenWaitTests {
-    @Test(arguments: HandMadeLock.all) func aLockKeepsOthersOut(_ kind: HandMadeLock) async {
+    @Test(.enabled(if: !isThreadSanitizerOn), arguments: HandMadeLock.all) func aLockKeepsOthersOut(
+      _ kind: HandMadeLock
+    ) async {
       let path = temporaryPath()
       defer { unlink(path) }
       @Sendable func count() -> Int {

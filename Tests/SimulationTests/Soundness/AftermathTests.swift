@@ -106,7 +106,7 @@ private actor Loader {
     }
 
     @Test(arguments: 0..<4, 0..<3) func aParkedStepDoesNotKeepItsRun(place: Int, call: Int) async {
-      let runs = Log<Timeline.Weak>()
+      let runs = Log<@Sendable () -> Bool>()
       let waits: [@Sendable () -> Void] = [
         { DispatchSemaphore(value: 0).wait() }, { sleep(99) },
         {
@@ -116,11 +116,12 @@ private actor Loader {
       ]
       let wait = waits[call]
       await explore(runs: 5, leftovers: .cancel) { sim in
-        runs.add(Timeline.Weak(sim.timeline))
+        // Only the run holds its link.
+        runs.add { [weak link = sim.timeline.link] in link == nil }
         let queues = [DispatchQueue.global(), .main, DispatchQueue(label: "q")]
         if place < 3 { queues[place].async(execute: wait) } else { Thread.detachNewThread(wait) }
       }
-      await eventually(within: generous) { runs.entries.allSatisfy { $0.timeline == nil } }
+      await eventually(within: generous) { runs.entries.allSatisfy { $0() } }
     }
   #endif
 }

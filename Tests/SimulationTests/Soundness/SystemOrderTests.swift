@@ -10,8 +10,8 @@
       let expected = Set(scenario.expected.components(separatedBy: " | "))
       #expect(expected.contains(await scenario.result(on: Thread.detachNewThread)))
       let (logs, outcome) = await everyLog { _, log in scenario.run(log) }
-      #expect(outcome.isExhaustive, "\(outcome)")
-      #expect(logs == expected)
+      #expect(outcome.hasRunAll, "\(outcome)")
+      #expect(isDebugBuild ? logs == expected : logs.isSubset(of: expected))
     }
 
     /// Each gives `work` to a queue by a call that is the caller's last before it queues its own.

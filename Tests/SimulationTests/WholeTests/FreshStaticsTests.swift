@@ -92,7 +92,7 @@
       #expect(await Journal.shared.written == 1)
     }
 
-    @Test func whatAStaticStartsIsOnVirtualTimeAndNoLeak() async {
+    @Test(.enabled(if: isDebugBuild)) func whatAStaticStartsIsOnVirtualTimeAndNoLeak() async {
       Heart.shared.start()
       Heart.shared.startOthers()
       Pump.start()

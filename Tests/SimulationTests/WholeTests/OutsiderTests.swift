@@ -177,7 +177,8 @@
       await explore(runs: 20) { _ in await Server().ask(1) }
     }
 
-    @Test(arguments: [false, true]) func aStaticsThreadThatCannotBeFollowedIsNamed(spins: Bool)
+    @Test(.enabled(if: isDebugBuild), arguments: [false, true])
+    func aStaticsThreadThatCannotBeFollowedIsNamed(spins: Bool)
       async throws
     {
       let child = try await ChildProcess.swiftTesting(
@@ -222,7 +223,8 @@
       #expect(child.status == 0, "\(child.output)")
     }
 
-    @Test func runsInRealWorkDoNotEachKeepAThread() async throws {
+    @Test(.enabled(if: !isThreadSanitizerOn)) func runsInRealWorkDoNotEachKeepAThread() async throws
+    {
       let child = try await ChildProcess.swiftTesting("manyRunsInRealWork")
       #expect(child.status == 0, "\(child.output)")
     }

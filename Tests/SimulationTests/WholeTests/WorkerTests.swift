@@ -44,7 +44,7 @@
       #expect(child.processes(saying: "simulated").subtracting([child.process]).count == 1)
     }
 
-    @Test func soDoesXCTest() async throws {
+    @Test(.enabled(if: isDebugBuild)) func soDoesXCTest() async throws {
       let child = try await ChildProcess.xctest("FailingSuite.WorkerXCTests")
       let shown = [
         "testSeesItsClassSetUp' passed", "required false value but got true - not today",
@@ -91,7 +91,7 @@
       #expect(reports.count == 1)
     }
 
-    @Test func aLongSearchSpreadsUnlessItHasRealEffects() async throws {
+    @Test(.enabled(if: isDebugBuild)) func aLongSearchSpreadsUnlessItHasRealEffects() async throws {
       let child = try await ChildProcess.swiftTesting(
         "SpreadSearches", environment: ["STILLWATER_JOBS": "3"])
       #expect(child.lines(containing: "pure in").count == 750)

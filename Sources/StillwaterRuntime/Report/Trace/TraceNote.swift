@@ -2,7 +2,7 @@
 @available(Stillwater 1, *)
 package struct TraceNote: Sendable {
   let serial: Int?
-  let owner: Timeline.Weak
+  let owner: TimelineLink
 
   package func rewrite(_ text: String) {
     amend { $0.event = .note(text) }
