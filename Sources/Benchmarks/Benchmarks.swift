@@ -5,11 +5,12 @@ import Testing
 /// Prints each measurement beside its baseline. See `docs/performance.md`.
 @main enum Benchmarks {
   static let usage: String = """
-    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | go | outside | scale | workers | corpus | strategies]
+    usage: swift run Benchmarks [--tiny] [--row=WORD] [speed | go | outside | scale | workers | corpus | strategies | repeating]
       --tiny   only show that everything runs; the figures mean nothing
       --row    measure only the rows with this word
       corpus   print the default search's runs to each known bug (not run by default)
       strategies   the same for every strategy, which is slow
+      repeating    the time to each of those bugs without Stillwater
     """
 
   nonisolated static func main() async throws {
@@ -23,7 +24,7 @@ import Testing
 
     let usual: [String] = ["speed", "go", "outside", "scale", "workers"]
     let groups: [String] = arguments.isEmpty ? usual : arguments
-    guard groups.allSatisfy((usual + ["corpus", "strategies"]).contains) else {
+    guard groups.allSatisfy((usual + ["corpus", "strategies", "repeating"]).contains) else {
       print(usage)
       exit(2)
     }
@@ -41,6 +42,7 @@ import Testing
     if groups.contains("scale") { try measureScale(size) }
     if groups.contains("corpus") { await measureCorpus(size, comparingStrategies: false) }
     if groups.contains("strategies") { await measureCorpus(size, comparingStrategies: true) }
+    if groups.contains("repeating") { try Repeating.printTable(size) }
   }
 
   /// Peak memory belongs to a whole process, so some work is measured in one of its own.
@@ -49,6 +51,8 @@ import Testing
     if arguments.first == "outside" {
       await simulate { _ in }
       await printOutsideTimes(count: count)
+    } else if arguments.first == "repeat", arguments.count == 3 {
+      await Repeating.repeatProgram(named: arguments[1], for: .milliseconds(count))
     } else if let load: Load = Load.all.first(where: { $0.name == arguments.first }) {
       await load.printCost(count: count)
     }

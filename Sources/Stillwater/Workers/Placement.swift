@@ -23,9 +23,8 @@ import Testing
     static let isWorker: Bool = WorkerService.shared != nil
     /// Breakpoints work only in the process that the user has started.
     static let prefersInPlace: Bool =
-      !isWorker && (isDebugged || Variables.value(of: "STILLWATER_REPLAY") != nil)
+      !isWorker && (Debugger.isAttached || Variables.value(of: "STILLWATER_REPLAY") != nil)
 
-    private static let isDebugged: Bool = stillwater_is_debugged()
     private static let hostsSwiftTesting: Atomic<Bool> = Atomic(false)
     private static let hasDiscoveredTest: Atomic<Bool> = Atomic(false)
     private static let hasOrdinaryTests: Atomic<Bool> = Atomic(false)
@@ -42,7 +41,7 @@ import Testing
 
     /// A replay that shares the test program with ordinary tests needs a worker for its statics to be fresh.
     static var sendsSwiftTestingToWorkers: Bool {
-      canControlSwiftTesting && !isDebugged && !hasProcessToItself
+      canControlSwiftTesting && !Debugger.isAttached && !hasProcessToItself
     }
 
     /// If a toolchain has renamed either function, a worker would run every test of its own accord.

@@ -89,8 +89,9 @@ struct SocketAddress: Equatable, CustomStringConvertible {
       withUnsafeBytes(of: sa_family_t(family), Array.init)
       + withUnsafeBytes(of: port.bigEndian, Array.init)
     let zeros: [UInt8] = [0, 0, 0, 0]
-    let bytes =
-      family == AF_INET ? head + host.suffix(4) + zeros + zeros : head + zeros + host + zeros
+    let tail: [[UInt8]] =
+      family == AF_INET ? [Array(host.suffix(4)), zeros, zeros] : [zeros, host, zeros]
+    let bytes: [UInt8] = head + tail.joined()
     var storage = sockaddr_storage()
     withUnsafeMutableBytes(of: &storage) { $0.copyBytes(from: bytes) }
     return withUnsafePointer(to: storage) {

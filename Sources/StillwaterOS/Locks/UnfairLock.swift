@@ -6,7 +6,12 @@ public struct os_unfair_lock_s: @unchecked Sendable {
 
   public init() {
     // The C library's own initializer for this kind is a macro that does the same, and that Swift does not import.
-    mutex.__data.__kind = Int32(PTHREAD_MUTEX_ERRORCHECK)
+    // Swift 6.2 crashes on a plain assignment to the member of this union.
+    withUnsafeMutablePointer(to: &mutex) {
+      $0.withMemoryRebound(to: __pthread_mutex_s.self, capacity: 1) {
+        $0.pointee.__kind = Int32(PTHREAD_MUTEX_ERRORCHECK)
+      }
+    }
   }
 }
 

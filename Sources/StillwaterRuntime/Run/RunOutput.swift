@@ -9,7 +9,6 @@ package final class RunOutput: Model {
   package static let announcesUses: Bool = true
 
   private static let longestLine: Int = 1_000
-  private static let isDebugged: Bool = stillwater_is_debugged()
   private static let frameworkSites: Mutex<[StableID: Bool]> = Mutex([:])
 
   private unowned(unsafe) let run: Run
@@ -25,14 +24,16 @@ package final class RunOutput: Model {
     guard run.purpose != .simulation else { return false }
     let place = Place.here
     guard !Self.isOfTestFramework(place) else { return false }
-    if run.number == 1 && !Self.isDebugged { run.settings.firstOutput.add(bytes, for: descriptor) }
+    if run.number == 1 && !Debugger.isAttached {
+      run.settings.firstOutput.add(bytes, for: descriptor)
+    }
     let pieces = bytes.split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
     for (index, piece) in pieces.enumerated() {
       if index > 0 || open?.step != run.scheduler.stepCount { open = nil }
       if !piece.isEmpty { continueLine(with: piece, at: place) }
     }
     // The rows are added all the same, so that the steps keep their numbers.
-    return !Self.isDebugged
+    return !Debugger.isAttached
   }
 
   private func continueLine(with piece: Slice<UnsafeRawBufferPointer>, at place: Place) {

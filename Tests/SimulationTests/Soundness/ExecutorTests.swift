@@ -97,15 +97,7 @@
         #expect(scenario.results.contains(log.text))
       }
       let (logs, outcome) = await everyLog(Explorer(runs: 200)) { await scenario.run($1) }
-      // This is a fault of the engine's whose cause is not known. See docs/failures.md.
-      let isKnownFault =
-        scenario.testDescription == "an immediate task, while the actor is blocked"
-        && outcome.failure?.kind == .diverged
-      withKnownIssue {
-        #expect(outcome.failure == nil, "\(outcome)")
-      } when: {
-        isKnownFault
-      }
+      #expect(outcome.failure == nil, "\(outcome)")
       #expect(logs == scenario.results)
     }
 
@@ -120,6 +112,12 @@
       await explore(runs: 50) { _ in
         _ = Handle()
         await Task.immediate { @Storage in await waitInGroup() }.value
+      }
+      // Here the task often lands in the real mailbox, which the ordinary work drains at any moment.
+      await explore(runs: 2_000) { _ in
+        await Task { @Storage in
+          await Task.immediate { await withTaskGroup(of: Void.self) { await $0.next() } }.value
+        }.value
       }
     }
 

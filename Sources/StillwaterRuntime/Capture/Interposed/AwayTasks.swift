@@ -64,6 +64,8 @@
       var arrivals: [Arrival] = []
       absences.removeAll { absence in
         guard let own = awaitReturn(of: absence.task, unlessBehind: kept) else { return false }
+        // A real thread may have drained the mailbox since the look above.
+        absence.closedLane?.setSuspended(false)
         arrivals += own.map {
           absence.wasInMailbox ? Arrival(cause: .expected, task: $0.task, deliver: $0.deliver) : $0
         }
