@@ -113,12 +113,11 @@ package struct Coverage: Sendable {
         """
       case .cancelled: " before the search was cancelled."
       }
-    let caveats =
-      warnings + notes + sharingCaveats + waitCaveats + (isInsideSteps ? Visibility.caveats : [])
-      + [
-        CaptureSetup.uncontrolledWork
-      ]
-    return ([verdict] + caveats.compactMap(\.self)).joined(separator: " ")
+    let sentences: [[String?]] = [
+      [verdict], warnings, notes, sharingCaveats, waitCaveats,
+      isInsideSteps ? Visibility.caveats : [], [CaptureSetup.uncontrolledWork],
+    ]
+    return sentences.joined().compactMap(\.self).joined(separator: " ")
   }
 
   private var granularity: String {

@@ -102,7 +102,7 @@
       #expect(Heart.shared.beats.load(ordering: .relaxed) == 3)
     }
 
-    @Test func foundationsCentresAndStoresAreFresh() throws {
+    @Test(.enabled(if: hasToolchainSymbols)) func foundationsCentresAndStoresAreFresh() throws {
       let (name, heard) = (Notification.Name("ping"), Counts.calls.withLock { $0 })
       _ = NotificationCenter.default.addObserver(forName: name, object: nil, queue: nil) { _ in
         Counts.calls.withLock { $0 += 1 }

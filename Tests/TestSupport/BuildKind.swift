@@ -1,5 +1,6 @@
 import Foundation
 import Stillwater
+import StillwaterRuntime
 
 /// Whether the tests were built with `--sanitize=thread`.
 package let isThreadSanitizerOn = dlsym(dlopen(nil, RTLD_NOW), "__tsan_init") != nil
@@ -14,9 +15,13 @@ package let isDebugBuild: Bool = _isDebugAssertConfiguration()
 /// An optimized or sanitized build has fewer hops and points, and so other schedules.
 package let isPlainDebugBuild: Bool = isDebugBuild && !isSanitizerOn
 
+/// Debian strips its toolchain's libraries. The C compiler gives every library this private variable.
+package let hasToolchainSymbols: Bool =
+  SymbolTable.address(of: "completed.0", beside: NotificationCenter.self) != nil
+
 /// Whether a search can tell which steps share nothing.
 #if INTERPOSED
-  package let seesAllSharing: Bool = isPlainDebugBuild
+  package let seesAllSharing: Bool = isPlainDebugBuild && hasToolchainSymbols
 #else
   package let seesAllSharing: Bool = false
 #endif
