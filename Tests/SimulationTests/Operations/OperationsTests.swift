@@ -74,7 +74,8 @@ private actor Tally {
   #if INTERPOSED
     @Test(.enabled(if: isDebugBuild)) func soDoesADataRaceWithItsCalls() async {
       final class Plain { var count = 0 }
-      let outcome = await Explorer().runOperations(on: { Plain() }) { operations in
+      let makePlain = { Plain() }
+      let outcome = await Explorer().runOperations(on: makePlain) { operations in
         operations.add("add", 0...Int.max - 1) { $0.count += $1 % 2 }
       }
       #expect(outcome.failure?.kind == .dataRace && outcome.failure?.callCount == 2, "\(outcome)")
