@@ -1,6 +1,5 @@
 import Foundation
 import Stillwater
-import StillwaterRuntime
 
 /// Whether the tests were built with `--sanitize=thread`.
 package let isThreadSanitizerOn = dlsym(dlopen(nil, RTLD_NOW), "__tsan_init") != nil
@@ -14,10 +13,6 @@ package let isDebugBuild: Bool = _isDebugAssertConfiguration()
 
 /// An optimized or sanitized build has fewer hops and points, and so other schedules.
 package let isPlainDebugBuild: Bool = isDebugBuild && !isSanitizerOn
-
-/// Debian strips its toolchain's libraries. The C compiler gives every library this private variable.
-package let hasToolchainSymbols: Bool =
-  SymbolTable.address(of: "completed.0", beside: NotificationCenter.self) != nil
 
 /// Whether a search can tell which steps share nothing.
 #if INTERPOSED
