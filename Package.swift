@@ -152,7 +152,7 @@ let package: Package = Package(
       path: "Tests/GeneratedPrograms", swiftSettings: settings),
     .target(
       name: "BugCorpus", dependencies: ["StillwaterHTTP"], path: "Tests/BugCorpus",
-      swiftSettings: knowingCapture),
+      exclude: ["README.md"], swiftSettings: knowingCapture),
     .systemLibrary(name: "CEventFiles", path: "Tests/CEventFiles"),
     .testTarget(name: "SearchTests", dependencies: ["StillwaterSearch"]),
     .testTarget(name: "KernelTests", dependencies: ["StillwaterKernel"]),
