@@ -76,7 +76,8 @@
       }
     }
 
-    @Test(arguments: handOvers.keys.sorted())
+    // A build that cannot skip equivalent orders has too many schedules for the timer's.
+    @Test(arguments: handOvers.keys.filter { seesAllSharing || $0 != "schedule" }.sorted())
     func workMayOvertakeTheCallerThatStartedIt(by name: String) async {
       let scenario = DispatchScenario(name, "cw | wc") { log in
         let (results, done) = (DispatchQueue(label: "results"), DispatchSemaphore(value: 0))
