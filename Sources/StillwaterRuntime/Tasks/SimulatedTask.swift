@@ -205,7 +205,7 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
       if run.ending.windDown != nil { callsLeft -= 1 }
       guard callsLeft > 0 else { return wasAbandoned() }
       phase = .withRuntime
-      run.capture.run(address, of: self, on: lane)
+      run.tasks.performJob(of: self) { run.capture.run(address, of: self, on: lane) }
     }
     if phase == .endingYield { rejoinParkedJob() }
     if isInOwnStep && jobsOnOwnExecutor == jobsBefore { noteEndOfJob() }
@@ -220,7 +220,8 @@ final class SimulatedTask: CancellableWork, AbandonedWork, Reportable {
     let worker = run.parking.worker
     run.asUserCode {
       let outer = worker.flatMap { exchange(&$0.taskOnOwnExecutor, with: self) }
-      job()
+      run.tasks.retireFinishedAsyncLets()
+      run.tasks.performJob(of: self, job)
       worker?.taskOnOwnExecutor = outer
       // If the job was parked after it had given the task away, a later one may have come since.
       if jobsOnOwnExecutor == count && !agent.isParked {

@@ -15,6 +15,8 @@ final class TaskTable: RunPart {
 
   /// In no order. Each task knows its index.
   private var unfinished: [SimulatedTask] = []
+  /// The `async let` tasks that are in the middle of a job, once for each job.
+  private var runningAsyncLets: [SimulatedTask] = []
   private var adoptedCount: Int = 0
   private var borrowedCount: Int = 0
   private(set) var hasBackground: Bool = false
@@ -58,10 +60,30 @@ final class TaskTable: RunPart {
 
   func remove(_ task: SimulatedTask) {
     if !known.isEmpty { known[UInt(bitPattern: task.address)]?.task = nil }
+    if task.isAsyncLet { runningAsyncLets.removeAll { $0 === task } }
     let last = unfinished.removeLast()
     guard last !== task else { return }
     last.index = task.index
     unfinished[task.index] = last
+  }
+
+  /// Has a job of `task` performed.
+  func performJob(of task: SimulatedTask, _ job: () -> Void) {
+    guard task.isAsyncLet else { return job() }
+    runningAsyncLets.append(task)
+    job()
+    if let index = runningAsyncLets.lastIndex(where: { $0 === task }) {
+      runningAsyncLets.remove(at: index)
+    }
+  }
+
+  /// Call it before an executor of the user's runs a job. A finished `async let` gives its parent to such an executor
+  /// before its own job has returned. The parent then frees the child's memory, so this is our last chance to read it.
+  func retireFinishedAsyncLets() {
+    for task in runningAsyncLets where !task.isRetired && stillwater_task_is_finished(task.address)
+    {
+      task.retire()
+    }
   }
 
   /// The caller has acted on a task, or with `.shared`, is running its code. Anything else at `address` is of no interest.

@@ -179,6 +179,16 @@
         await store.run()
         await task.value
       },
+      // The second child gets the memory of the first, whose step may not have ended.
+      Scenario("one async let after another, under a preference", "") { _ in
+        let store = Store()
+        await withTaskExecutorPreference(QueueExecutor()) {
+          for _ in 0..<2 {
+            async let child: Void = store.run()
+            await child
+          }
+        }
+      },
       Scenario("a group on an actor, under a preference", "") { _ in
         await withTaskExecutorPreference(QueueExecutor()) { await waitInGroup() }
       },
