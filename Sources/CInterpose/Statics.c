@@ -49,6 +49,23 @@ intptr_t stillwater_heap_size(void) {
   return heap.uordblks + heap.hblkhd;
 }
 
+// A sanitizer has an allocator of its own, and defines these.
+__attribute__((weak)) int __sanitizer_get_ownership(const void *start);
+__attribute__((weak)) size_t __sanitizer_get_allocated_size(const void *start);
+
+uintptr_t stillwater_block_capacity(uintptr_t start) {
+  if (__sanitizer_get_ownership) {
+    return __sanitizer_get_ownership((void *)start) ? __sanitizer_get_allocated_size((void *)start) : 0;
+  }
+  // The address may be anything, so `malloc_usable_size` is not safe. The C library keeps a block's length in the word
+  // before it, with flags in the low bits. A flag of the next block says that this one is in use.
+  enum { IS_PREVIOUS_IN_USE = 1, IS_MAPPED = 2, FLAGS = 7 };
+  uintptr_t header = stillwater_peek(start - 8), length = header & ~(uintptr_t)FLAGS;
+  if (length < 16 || length % 16 || length >> 32) return 0;
+  if (header & IS_MAPPED) return length - 16;
+  return stillwater_peek(start - 8 + length) & IS_PREVIOUS_IN_USE ? length - 8 : 0;
+}
+
 // A process has only 1,024 keys. A static that makes one, as SwiftNIO's do, would use them up in one search.
 static bool is_fresh_key[PTHREAD_KEYS_MAX], has_fresh_keys;
 
@@ -78,6 +95,7 @@ UNSEEN void stillwater_delete_fresh_keys(void) {
 
 void stillwater_visit_images(__attribute__((noescape)) void (^visit)(uintptr_t)) {}
 intptr_t stillwater_heap_size(void) { return 0; }
+uintptr_t stillwater_block_capacity(uintptr_t start) { return 0; }
 void stillwater_delete_fresh_keys(void) {}
 bool stillwater_is_debugged(void) { return false; }
 

@@ -49,13 +49,13 @@ import Testing
   }
 
   @Test func aCrashPrintsItsTokenFirstAndTheTokenReplays() async throws {
-    // Swift's backtracer hangs under the thread sanitizer.
-    let backtrace = isThreadSanitizerOn ? "enable=no" : "enable=yes,symbolicate=off"
+    // Swift's backtracer hangs under the thread sanitizer, and the address sanitizer reports in its place.
+    let backtrace = isSanitizerOn ? "enable=no" : "enable=yes,symbolicate=off"
     let crash = try await ChildProcess.swiftTesting(
       "crashes", environment: ["SWIFT_BACKTRACE": backtrace])
     let parts = crash.output.components(separatedBy: "STILLWATER_REPLAY=")
     try #require(parts.count == 2)
-    #expect(parts[1].contains("Program crashed") || isThreadSanitizerOn)
+    #expect(parts[1].contains("Program crashed") || isSanitizerOn)
 
     let token = String(parts[1].prefix { !$0.isNewline })
     let replay = try await ChildProcess.swiftTesting(
@@ -66,8 +66,8 @@ import Testing
 
   @Test(arguments: ["damagesTheHeap", "trapsOnARealThread"])
   func aTrapThatIsNotSafeToSurvivePrintsItsTokenToo(test: String) async throws {
-    // The sanitizer has an allocator of its own.
-    if isThreadSanitizerOn && test == "damagesTheHeap" { return }
+    // A sanitizer has an allocator of its own.
+    if isSanitizerOn && test == "damagesTheHeap" { return }
     let crash = try await ChildProcess.swiftTesting(
       test, environment: ["SWIFT_BACKTRACE": "enable=no"])
     #expect(crash.lines(containing: "STILLWATER_REPLAY=").count == 1)

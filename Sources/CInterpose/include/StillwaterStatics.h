@@ -10,6 +10,8 @@ void stillwater_copy_bytes(void *to, const void *from, uintptr_t size);
 void stillwater_swap_bytes(void *left, void *right, uintptr_t size);
 /// Reads memory that may not be mapped. Returns false if it is not.
 bool stillwater_read(void *copy, uintptr_t address, uintptr_t size);
+/// The bytes that the allocator's block at `start` has room for, or 0 if no block that is in use begins there.
+uintptr_t stillwater_block_capacity(uintptr_t start);
 /// Deletes the keys for thread-specific data that the initializers of fresh statics have made.
 void stillwater_delete_fresh_keys(void);
 /// How many bytes the allocator has handed out and not got back.

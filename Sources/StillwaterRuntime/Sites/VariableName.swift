@@ -24,19 +24,12 @@ enum VariableName {
       let type = stillwater_peek(address - offset)
       guard HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type) else { continue }
       let size = HeapObject.instanceSize(ofClass: type)
-      guard offset < size, beginsBlock(address - offset, ofAtLeast: size),
+      // An existential or a metatype holds a class's metadata too, but only an object has it at the start of a block.
+      guard offset < size, stillwater_block_capacity(address - offset) >= size,
         let property = HeapObject.property(at: offset, ofClass: type)
       else { continue }
       return "\(unsafeBitCast(type, to: Any.Type.self)).\(property)"
     }
     return nil
-  }
-
-  /// An existential or a metatype holds a class's metadata too, but only an object has it at the start of a block.
-  /// The allocator marks the next block's length to say that this one is in use.
-  private static func beginsBlock(_ start: UInt, ofAtLeast size: UInt) -> Bool {
-    let length = HeapObject.length(ofBlockAt: start)
-    return length % objectAlignment == 0 && (size + 8..<1 << 32).contains(length)
-      && stillwater_peek(start - 8 + length) & 1 == 1
   }
 }

@@ -75,14 +75,8 @@ struct HeapObject: Hashable {
       .map { String(cString: $0).replacing("$__lazy_storage_$_", with: "") }
   }
 
-  /// The allocator keeps a block's length in the word before it, with flags in the low bits.
-  static func length(ofBlockAt start: UInt) -> UInt { stillwater_peek(start &- 8) & ~7 }
-
-  /// The bytes that its block has room for. The length includes the word that holds it.
-  var capacity: UInt {
-    let length = Self.length(ofBlockAt: address)
-    return length % 16 == 0 && (16..<1 << 32).contains(length) ? length - 8 : 0
-  }
+  /// The bytes that its block has room for.
+  var capacity: UInt { stillwater_block_capacity(address) }
 
   /// The words of an instance's stored properties.
   var fields: [UInt] {

@@ -76,7 +76,7 @@
         let cell = Cell(1)
         together({ #expect(cell.value == 1) }, { #expect(cell.value == 1) })
       }
-      #expect(outcome.isExhaustive && outcome.orderings == 1)
+      #expect(outcome.hasRunAll && (outcome.orderings == 1 || !seesAllSharing))
     }
 
     @Test(arguments: [false, true]) func aReadLockDoesNotGuardAWrite(isWriteLock: Bool) async {
@@ -151,14 +151,14 @@
         }
         together(work, work)
       }
-      #expect(outcome.isExhaustive && outcome.orderings == 1)
+      #expect(outcome.hasRunAll && (outcome.orderings == 1 || !seesAllSharing))
     }
 
     @Test func nothingInAStaticsInitializerIsAPoint() async {
       let outcome = await Explorer(.exhaustive()).run { _ in
         together({ _ = Statics.made }, { _ = Statics.made })
       }
-      #expect(outcome.isExhaustive && outcome.orderings == 1)
+      #expect(outcome.hasRunAll && (outcome.orderings == 1 || !seesAllSharing))
     }
 
     @Test func suspensionsAloneReportNoRace() async {

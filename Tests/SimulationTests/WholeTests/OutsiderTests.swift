@@ -223,13 +223,14 @@
       #expect(child.status == 0, "\(child.output)")
     }
 
-    @Test(.enabled(if: !isThreadSanitizerOn)) func runsInRealWorkDoNotEachKeepAThread() async throws
-    {
+    @Test(.enabled(if: !isSanitizerOn)) func runsInRealWorkDoNotEachKeepAThread() async throws {
       let child = try await ChildProcess.swiftTesting("manyRunsInRealWork")
       #expect(child.status == 0, "\(child.output)")
     }
 
-    @Test func aBurstOfPreemptionsNeverEntersTheAllocator() async throws {
+    /// It is about the C library's allocator, which a sanitizer replaces.
+    @Test(.enabled(if: !isSanitizerOn))
+    func aBurstOfPreemptionsNeverEntersTheAllocator() async throws {
       let child = try await ChildProcess.swiftTesting("isPreemptedInBursts")
       #expect(child.lines(containing: "isPreemptedInBursts() passed").count == 1, "\(child.output)")
     }
