@@ -71,6 +71,8 @@ static VirtualSleep *virtual_sleep;
   }
 SLEEPS(DEFINE)
 
+// A real thread may read the size meanwhile. Either size will do there, since only a run's sleep needs the larger.
+__attribute__((no_sanitize("thread")))
 static void make_room(AsyncFunction *function, const AsyncFunction *callee) {
   if (callee && callee->contextSize > function->contextSize) function->contextSize = callee->contextSize;
 }

@@ -106,11 +106,39 @@ static void excuse_frames(void) {
 static void excuse_frames(void) {}
 #endif
 
+#if HAS_THREAD_SANITIZER
+void *__tsan_get_current_fiber(void);
+void __tsan_ignore_thread_begin(void);
+void __tsan_ignore_thread_end(void);
+
+/// The first word of the sanitizer's record of this thread.
+__attribute__((no_sanitize("thread")))
+static uint32_t sanitizer_state(void) { return *(volatile uint32_t *)__tsan_get_current_fiber(); }
+
+/// The bit of that word which says that the thread is being ignored. No function tells this.
+static uint32_t ignoring_bit;
+
+__attribute__((constructor)) static void find_ignoring_bit(void) {
+  uint32_t before = sanitizer_state();
+  __tsan_ignore_thread_begin();
+  ignoring_bit = sanitizer_state() & ~before;
+  __tsan_ignore_thread_end();
+}
+
+/// The sanitizer ignores a thread while that is in a `deinit`, and ends the process if such a thread ends.
+static void leave_deinits(void) {
+  while (sanitizer_state() & ignoring_bit) __tsan_ignore_thread_end();
+}
+#else
+static void leave_deinits(void) {}
+#endif
+
 void stillwater_abandon_stack(void) {
   __atomic_store_n(&stillwater_has_abandoned_a_step, true, __ATOMIC_RELAXED);
   stillwater_thread.run = NULL;
   stillwater_leave_sections();
   excuse_frames();
+  leave_deinits();
 #if defined(__linux__)
   // Swift's exclusivity checker keeps a list that runs through the frames about to be dropped.
   void *accesses[2] = {NULL, NULL};

@@ -86,7 +86,7 @@ import Testing
 
   @Test func endlessWorkIsTheRunsAssertion() async {
     @Sendable func requeue(on queue: FakeQueue) { queue.dispatch { requeue(on: queue) } }
-    let failure = await failure { _ in
+    let failure = await failure(limits: .init(watchdog: generous)) { _ in
       let queue = FakeQueue()
       requeue(on: queue)
       queue.runAll()

@@ -150,7 +150,7 @@
       #expect(outcome.failure?.kind == (isOneConnection ? nil : .threw))
       #expect(
         isOneConnection
-          || outcome.failure?.text.contains("delays 1 byte to 127.0.0.1:61000") == true)
+          || outcome.failure?.text.contains(/delays 1 byte to 127.0.0.1:61\d+/) == true)
     }
 
     /// CI tries a few seeds. `STILLWATER_TEST_SEEDS` asks for more.

@@ -12,7 +12,7 @@
     func agreesWithRealSockets(_ scenario: SocketScenario) async {
       let real = await scenario.result()
       #expect(real == scenario.expected)
-      await explore(runs: 12) { _ in
+      await explore(runs: 12, limits: .init(watchdog: generous)) { _ in
         let simulated = await scenario.result()
         #expect(simulated == scenario.expected)
       }

@@ -66,7 +66,7 @@ import Testing
   }
 
   @Test func aRequestIsOneRow() async throws {
-    let outcome = await Explorer().run { _ in
+    let outcome = await Explorer(runs: 200).run { _ in
       let http = HTTPStubs()
       http.stub(
         .get("/items"), with: .oneOf([.status(200), .status(503).delayed(by: .seconds(2))]))

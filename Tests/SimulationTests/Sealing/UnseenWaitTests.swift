@@ -105,7 +105,8 @@
       }
     }
 
-    @Test func aPthreadOnceThatTrapsCanBeCalledAgain() async {
+    /// The thread sanitizer has a `pthread_once` of its own, which is never reset.
+    @Test(.disabled(if: isThreadSanitizerOn)) func aPthreadOnceThatTrapsCanBeCalledAgain() async {
       nonisolated(unsafe) let once = UnsafeMutablePointer<pthread_once_t>.allocate(capacity: 1)
       defer { once.deallocate() }
       once.initialize(to: pthread_once_t())

@@ -9,9 +9,11 @@
     @Test(arguments: scenarios) func agreesWithTheSystem(_ scenario: DispatchScenario) async {
       let expected = Set(scenario.expected.components(separatedBy: " | "))
       #expect(expected.contains(await scenario.result(on: Thread.detachNewThread)))
-      let (logs, outcome) = await everyLog { _, log in scenario.run(log) }
-      #expect(outcome.hasRunAll, "\(outcome)")
-      #expect(isDebugBuild ? logs == expected : logs.isSubset(of: expected))
+      // A build that cannot skip equivalent orders has too many schedules for some scenarios.
+      let explorer = Explorer(.exhaustive(), runs: seesAllSharing ? 20_000 : 3_000)
+      let (logs, outcome) = await everyLog(explorer) { _, log in scenario.run(log) }
+      #expect(seesAllSharing ? outcome.isExhaustive : outcome.failure == nil, "\(outcome)")
+      #expect(seesAllSharing ? logs == expected : logs.isSubset(of: expected))
     }
 
     /// Each gives `work` to a queue by a call that is the caller's last before it queues its own.
@@ -76,8 +78,7 @@
       }
     }
 
-    // A build that cannot skip equivalent orders has too many schedules for the timer's.
-    @Test(arguments: handOvers.keys.filter { seesAllSharing || $0 != "schedule" }.sorted())
+    @Test(arguments: handOvers.keys.sorted())
     func workMayOvertakeTheCallerThatStartedIt(by name: String) async {
       let scenario = DispatchScenario(name, "cw | wc") { log in
         let (results, done) = (DispatchQueue(label: "results"), DispatchSemaphore(value: 0))

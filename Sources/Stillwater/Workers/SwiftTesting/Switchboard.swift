@@ -1,5 +1,5 @@
 #if INTERPOSED
-  import Dispatch
+  import Foundation
   import StillwaterWorkers
   import Synchronization
   import Testing
@@ -48,6 +48,9 @@
 
     /// How long an errand waits for a test that a trait has skipped only here, as one whose `prepare` threw.
     private static let patience: DispatchTimeInterval = .seconds(5)
+    /// On a busy machine that may not be enough. So a worker that is still computing gets it again, this many times.
+    private static let extensions: Int = 12
+    private static let leastProgress: Int = CLOCKS_PER_SEC / 50
     private static let unreachable: String = "one of its traits kept it from beginning in a worker"
 
     private let state: Mutex<State> = Mutex(State())
@@ -128,14 +131,21 @@
       state.withLock { Self.refuse(Self.unreachable, in: &$0) }
     }
 
-    private func watch(_ errand: Errand) {
+    private func watch(_ errand: Errand, extensionsLeft: Int = extensions) {
+      let processorTime = clock()
       DispatchQueue.global().asyncAfter(deadline: .now() + Self.patience) { [self, weak errand] in
         state.withLock { state in
           guard let errand, state.pending === errand else { return }
           // Planning, and a trait of the user's, may take as long as they like.
           let isBusy =
             !state.isPlanned || state.path.contains { state.scopes[$0]?.isExclusive == true }
-          if isBusy { watch(errand) } else { Self.refuse(Self.unreachable, in: &state) }
+          if isBusy {
+            watch(errand)
+          } else if extensionsLeft > 0 && clock() - processorTime > Self.leastProgress {
+            watch(errand, extensionsLeft: extensionsLeft - 1)
+          } else {
+            Self.refuse(Self.unreachable, in: &state)
+          }
         }
       }
     }
