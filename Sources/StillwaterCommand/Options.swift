@@ -14,14 +14,14 @@ struct Options: Sendable {
       -c debug|release      The configuration to build. The default is debug.
       --jobs N              How many tests run at once. The default is the number of cores.
       --simulate            Run each test once, in its plain order, on virtual time.
-      --time 10m            Search for this long in all, not counting the build.
+      --time 10m            Search for up to this long, while new orders turn up.
       --seed N              Search other schedules. `random` picks a seed.
       --drift 1s            How late ready work may be, so that a timer can overtake it.
       --replay TOKEN        Run the schedule of a failure again.
       --output DIR          Where index.html and the page of each failure go.
       --xunit-output FILE   Where to write the results as xUnit.
       --build-system NAME   native or swiftbuild.
-      --uninstrumented      Build without points at atomics, pointers and C.
+      --uninstrumented      Build as usual, and miss races at atomics, pointers and in C.
 
       The status is 0 if nothing was found, 1 if a test failed, and 2 if the command could not do its job.
 

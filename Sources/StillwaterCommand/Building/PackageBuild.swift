@@ -24,8 +24,8 @@ struct PackageBuild: Sendable {
   var caveats: [String] {
     let modules = compiler.failedModules
     let sentence = """
-      The compiler crashed as it instrumented some files of \(listed(modules)). Those were built without, so their \
-      atomics, pointers and any Mutex are no points.
+      The compiler crashed as it instrumented some files of \(listed(modules)). Those were built without, so a \
+      search cannot switch at their atomics, pointers or any Mutex.
       """
     return modules.isEmpty ? [] : [sentence]
   }

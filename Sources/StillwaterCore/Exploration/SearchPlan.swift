@@ -170,7 +170,7 @@ package struct SearchPlan {
         }
       let shown = text.count > 40 ? "\(text.prefix(40))…" : text
       throw Mistake(
-        message: "\(source) \"\(shown)\" \(problem). Copy it from the last line of a report.")
+        message: "\(source) \"\(shown)\" \(problem). Copy it from the end of a report.")
     }
   }
 }
