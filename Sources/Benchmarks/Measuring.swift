@@ -80,13 +80,17 @@ struct ToolFailed: Error {
   let output: String
 }
 
-/// Runs a command, and returns the numbers that it prints.
+/// Runs a command, and returns the numbers on those of its lines that hold nothing else. A line of progress has words too.
 @discardableResult
 func numbers(from command: [String]) throws -> [Double] {
   let child: Subprocess = try Subprocess(
     running: command, environment: ProcessInfo.processInfo.environment, keepsErrors: true)
   guard child.status == 0 else { throw ToolFailed(output: child.output) }
-  return child.output.split(whereSeparator: \.isWhitespace).compactMap { Double($0) }
+  return child.output.split(separator: "\n").flatMap { line in
+    let words = line.split(separator: " ")
+    let numbers = words.compactMap { Double($0) }
+    return numbers.count == words.count ? numbers : []
+  }
 }
 
 func numbers(fromChild name: String, count: Int) throws -> [Double] {

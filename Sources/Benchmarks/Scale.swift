@@ -152,7 +152,7 @@ func measureScale(_ size: Size) throws {
   }
 
   for load: Load in Load.costly where size.wants(load.name) {
-    let added: Double = try cost(ofLoad: load.name, count: size(10_000))[2]
+    let added: Double = try numbers(fromChild: load.name, count: size(10_000))[2]
     print("| 10,000 \(load.name): added memory | \(formatBytes(added)) | | | | |")
   }
 
@@ -163,8 +163,8 @@ func measureScale(_ size: Size) throws {
     format: formatBytes
   )
   .report(
-    [try cost(ofLoad: name, count: size(1_000_000))[1]],
-    against: [try cost(ofLoad: name, count: size(100_000))[1]])
+    [try numbers(fromChild: name, count: size(1_000_000))[1]],
+    against: [try numbers(fromChild: name, count: size(100_000))[1]])
 }
 
 private func costs(of load: Load, at count: Int, _ size: Size) throws
@@ -172,13 +172,8 @@ private func costs(of load: Load, at count: Int, _ size: Size) throws
 {
   var costs: (small: [[Double]], large: [[Double]]) = ([], [])
   for _ in 0..<size.samples {
-    costs.small.append(try cost(ofLoad: load.name, count: size(count)))
-    costs.large.append(try cost(ofLoad: load.name, count: size(10 * count)))
+    costs.small.append(try numbers(fromChild: load.name, count: size(count)))
+    costs.large.append(try numbers(fromChild: load.name, count: size(10 * count)))
   }
   return costs
-}
-
-/// What `printCost` has printed. The progress of a long search comes before it, and has numbers too.
-private func cost(ofLoad name: String, count: Int) throws -> [Double] {
-  Array(try numbers(fromChild: name, count: count).suffix(3))
 }
