@@ -167,7 +167,7 @@ let package: Package = Package(
     .testTarget(
       name: "HTTPTests", dependencies: ["StillwaterHTTP", "TestSupport"],
       swiftSettings: knowingCapture),
-    .testTarget(name: "CommandTests", dependencies: ["StillwaterCommand"]),
+    .testTarget(name: "CommandTests", dependencies: ["Stillwater", "StillwaterCommand"]),
     .testTarget(
       name: "OSTests", dependencies: ["Stillwater", "StillwaterOS", "TestSupport"],
       swiftSettings: knowingCapture),

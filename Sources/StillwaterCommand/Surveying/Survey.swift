@@ -13,15 +13,15 @@ struct Survey: Sendable {
 
   /// With `--time`, the first search of all the tests may take this part of it.
   private static let firstShare: Double = 0.25
-  /// A test is named once it has taken this much longer than it was given.
-  private static let patience: Duration = .seconds(30)
 
   private let ledger: Ledger
   private let options: Options
   private let scratch: URL
+  private let reminder: Reminder
 
   init(of ledger: Ledger, with options: Options, scratch: URL) {
     (self.ledger, self.options, self.scratch) = (ledger, options, scratch)
+    reminder = Reminder { if !ledger.isClosed { Console.note($0) } }
   }
 
   private var timeLeft: Duration? { options.time.map { $0 - ledger.elapsed } }
@@ -85,9 +85,9 @@ struct Survey: Sendable {
     orders.replayCommand = options.command(
       for: test.entry.name, adding: ["--replay", Orders.tokenMark])
     let start = ContinuousClock.now
-    let reminder = remind(of: "Still searching \(test.entry.name)", given: orders.cap ?? .zero)
-    let result = await RemoteTest(job.key, of: test.program, orders: orders).perform()
-    reminder.cancel()
+    let result = await reminder.waiting(
+      for: "Still searching \(test.entry.name)", given: orders.cap ?? .zero
+    ) { await RemoteTest(job.key, of: test.program, orders: orders).perform() }
     let isDoubted =
       !isAlone && result.summary?.failure != nil && result.summary?.hasRealEffects == true
     ledger.update(job.test) { test in
@@ -104,19 +104,11 @@ struct Survey: Sendable {
     let lines = Dictionary(grouping: due) { tests[$0].way == .ownClosures ? $0 : -1 }
     _ = await inParallel(lines.values.sorted { $0[0] < $1[0] }) { line in
       for index in line where !ledger.isClosed {
-        let reminder = remind(of: "Still running \(tests[index].entry.name) for real", given: .zero)
-        defer { reminder.cancel() }
-        let run = await RealRun(of: tests[index], log: scratch.appending(path: "test-\(index).log"))
+        let run = await reminder.waiting(for: "Still running \(tests[index].entry.name) for real") {
+          await RealRun(of: tests[index], log: scratch.appending(path: "test-\(index).log"))
+        }
         ledger.update(index, run.apply)
       }
-    }
-  }
-
-  /// Says which test the command is waiting for, unless the task is cancelled in time.
-  private func remind(of work: String, given time: Duration) -> Task<Void, any Error> {
-    Task {
-      try await Task.sleep(for: time + Self.patience)
-      if !ledger.isClosed { Console.note("\(work). `--skip` leaves a test out.") }
     }
   }
 
