@@ -87,7 +87,7 @@
     await simulate(limits: .init(watchdog: .seconds(1))) { _ in #expect(Slow.value == 0) }
   }
 
-  /// The real work of each run ends only when that of every run has begun, or with `false`, by itself.
+  /// The real work of each run ends only when that of every run has begun. With `false` it ends at once, and the run waits for its turn.
   @Test(arguments: [false, true]) func manyRunsInRealWork(meet: Bool) async {
     let begun = Log<Int>()
     await withTaskGroup { group in
@@ -97,9 +97,9 @@
             try await sim.outside {
               begun.add(
                 try FileManager.default.contentsOfDirectory(atPath: "/proc/self/task").count)
-              repeat {
+              while meet && begun.entries.count < 60 {
                 try await Task.sleep(for: .milliseconds(20))
-              } while meet && begun.entries.count < 60
+              }
             }
           }
         }

@@ -28,7 +28,7 @@ package final class RunQueue: TaskExecutor {
     var others: ArraySlice<Entry> = []
     var validBaton: Baton?
 
-    /// How many batons have stepped aside, each of which keeps a thread, and how many may.
+    /// How many batons have stepped aside, and how many may. Each keeps a thread until it is the valid one again.
     var awayCount: Int = 0
     var awayLimit: Int = RunQueue.usualAwayLimit
 
@@ -76,7 +76,9 @@ package final class RunQueue: TaskExecutor {
       let entry = state.pop()
       switch entry {
       case nil: state.validBaton = nil
-      case .returning(let other, _): state.validBaton = other
+      case .returning(let other, _):
+        state.validBaton = other
+        state.awayCount -= 1
       case .job, .run: break
       }
       return entry
@@ -98,7 +100,7 @@ package final class RunQueue: TaskExecutor {
     state.withLock { $0.awayCount += 1 }
     revoke(baton)
     wait()
-    state.withLock { ($0.awayCount, $0.awayLimit) = ($0.awayCount - 1, Self.usualAwayLimit) }
+    state.withLock { $0.awayLimit = Self.usualAwayLimit }
     let isGranted = DispatchSemaphore(value: 0)
     add(.returning(baton, isGranted), asHolder: isHolder)
     isGranted.wait()
