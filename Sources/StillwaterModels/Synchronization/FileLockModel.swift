@@ -31,9 +31,18 @@ final class FileLockModel: ModelBase, Model {
       let isHeldInRun = holds.contains {
         $0.descriptor.file == file && $0.descriptor.number != descriptor
       }
-      guard isHeldInRun, run.caller != nil else { return nil }
+      guard isHeldInRun, run.caller != nil else {
+        // No other step runs until the real wait has given the caller the lock.
+        note(operation, on: descriptor, range: range)
+        return nil
+      }
       guard run.wait(in: waiters) else { throw Errno(EINTR) }
     }
+    note(operation, on: descriptor, range: range)
+    return 0
+  }
+
+  private func note(_ operation: Int32, on descriptor: Int32, range: UnsafeMutableRawPointer?) {
     forgetClosedFiles()
     let record = range?.load(as: flock.self)
     let isUnlock = record.map { $0.l_type == F_UNLCK } ?? (operation & LOCK_UN != 0)
@@ -47,7 +56,6 @@ final class FileLockModel: ModelBase, Model {
         Hold(descriptor: OpenDescriptor(descriptor), isOfRecord: range != nil, lock: number))
     }
     run.wakeAll(in: waiters)
-    return 0
   }
 
   func noteCopy(_ copy: Int32, of descriptor: Int32) {

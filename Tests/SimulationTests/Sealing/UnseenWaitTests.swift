@@ -1,6 +1,7 @@
 #if INTERPOSED
   import Foundation
   import Stillwater
+  import StillwaterRuntime
   import Synchronization
   import TestSupport
   import Testing
@@ -26,6 +27,31 @@
       }
       #expect(count() == 3)
       await explore(runs: 30) { _ in #expect(count() == 3) }
+    }
+
+    /// A process that another test starts has a copy of each descriptor, and so its lock, until it calls `exec`.
+    @Test func aFileLockThatWasWaitedForInRealTimeKeepsOthersOut() async {
+      let path = temporaryPath()
+      defer { unlink(path) }
+      await simulate { sim in
+        @Sendable func withLock(_ body: (Int32) -> Void) {
+          let file = open(path, O_CREAT | O_RDWR | O_CLOEXEC, 0o600)
+          flock(file, LOCK_EX)
+          body(file)
+          close(file)
+        }
+        withLock { file in
+          withoutCapture {
+            let copy = fcntl(file, F_DUPFD_CLOEXEC, 0)
+            Thread.detachNewThread {
+              usleep(200_000)
+              close(copy)
+            }
+          }
+        }
+        DispatchQueue.concurrentPerform(iterations: 2) { _ in withLock { _ in sleep(1) } }
+        #expect(sim.elapsed == .seconds(2))
+      }
     }
 
     @Test func aFutexThatIsNeverWokenIsADeadlock() async {
