@@ -25,9 +25,9 @@ import Testing
   #endif
 
   @Test func outsideWorkMayWaitForOtherTests() async {
-    await simulate(limits: .init(watchdog: .seconds(1))) { sim in
+    await simulate(limits: .init(watchdog: .milliseconds(500))) { sim in
       try await sim.outside {
-        let end = ContinuousClock.now + .milliseconds(1_500)
+        let end = ContinuousClock.now + .seconds(4)
         await withTaskGroup { group in
           for _ in 0..<4 * ProcessInfo.processInfo.activeProcessorCount {
             group.addTask { while ContinuousClock.now < end {} }

@@ -1,5 +1,7 @@
 import Foundation
 import Stillwater
+import StillwaterRuntime
+import TestSupport
 import Testing
 
 @Suite struct SearchSettings {
@@ -51,6 +53,17 @@ import Testing
 
 @Test(.explored(for: .seconds(6))) func searchesForSixSeconds() {
   _ = Simulation.current.choose(from: [1, 2])
+}
+
+/// The first run gets no processor for seven seconds, and a second one like it would pass the budget's limit.
+@Test func searchesOnABusyMachine() async {
+  let hasWaited = Flag()
+  let outcome = await Explorer().run(limits: .init(watchdog: generous)) { sim in
+    if !hasWaited.isSet { withoutCapture { usleep(7_000_000) } }
+    hasWaited.set()
+    _ = sim.choose(from: [1, 2])
+  }
+  #expect(outcome.failure == nil && outcome.runs > 1, "\(outcome)")
 }
 
 @Suite(.explored(runs: 3_000)) struct GoalsInWorkers {

@@ -1,2 +1,2 @@
 /// For a wait in real time that is meant to succeed. Its work may be behind the whole suite's.
-package let generous = Duration.seconds(120)
+package let generous = Duration.seconds(600)

@@ -20,8 +20,8 @@ struct Allowance {
     case grown
   }
 
-  /// Work is counted only where it can be seen, so the default budget also has this limit, in nanoseconds.
-  private static let longestDefaultSearch: Int64 = 10_000_000_000
+  /// Work is counted only where it can be seen, so the default budget also has these limits, in nanoseconds.
+  private static let timeLimits: (processor: Int64, real: Int64) = (10_000_000_000, 60_000_000_000)
   /// In megabytes: for a leg, for a search with the default budget, and for any other that stays in one process.
   private static let growthLimits: (leg: Int, byDefault: Int, search: Int) = (90, 500, 1_000)
 
@@ -29,6 +29,8 @@ struct Allowance {
   private let settings: RunSettings
   private let deadline: UInt64?
   private let growth: (inLeg: Growth?, inSearch: Growth?)
+  /// Only the default budget has one, since reading it is a system call.
+  private let stopwatch: ProcessorStopwatch?
   private var budget: DefaultBudget = DefaultBudget()
 
   init(
@@ -36,6 +38,7 @@ struct Allowance {
     growth: (inLeg: Growth?, inSearch: Growth?)
   ) {
     (self.plan, self.settings, self.deadline, self.growth) = (plan, settings, deadline, growth)
+    stopwatch = plan.hasDefaultBudget ? ProcessorStopwatch() : nil
   }
 
   mutating func end(after run: Execution, of runs: RunSeries) -> End? {
@@ -57,11 +60,18 @@ struct Allowance {
     let end = budget.spend(
       run.summary.work, feedback: plan.recipe.isExhaustive ? nil : runs.feedback, hasLead: hasLead)
     if end == .driedUp || end == .ample { return .driedUp(hasNewOrderings: end == .ample) }
-    // Stopping before a run that would pass the limit keeps a test of very long runs near it.
-    let isLate =
-      settings.engineTime + settings.engineTime / Int64(2 * runs.count) >= Self.longestDefaultSearch
     let hasGrown =
       growth.inSearch?.exceeds(megabytes: Self.growthLimits.byDefault, afterRun: runs.count) == true
-    return end == .spent || isLate || hasGrown ? .capped : nil
+    return end == .spent || isLate(afterRun: runs.count) || hasGrown ? .capped : nil
+  }
+
+  /// Waiting for a processor does not count, or a busy machine would miss the bugs that an idle one finds.
+  private func isLate(afterRun count: Int) -> Bool {
+    // Stopping before a run that would pass a limit keeps a test of very long runs near it.
+    let reaches = { (limit: Int64, time: Int64) in time + time / Int64(2 * count) >= limit }
+    guard reaches(Self.timeLimits.processor, settings.engineTime) else { return false }
+    // A run that waits for real work uses no processor, however idle the machine is.
+    if settings.hasRealEffects || reaches(Self.timeLimits.real, settings.engineTime) { return true }
+    return reaches(Self.timeLimits.processor, stopwatch?.nanoseconds ?? 0)
   }
 }

@@ -17,6 +17,8 @@ final class Watchdog: Sendable {
 
   /// Waiting for other tests to let go of something takes this many times the usual limit.
   static let patienceWithOthers: Int = 6
+  /// A pool whose threads compute gets through its line in the end, and that line may hold every test of a suite.
+  private static let patienceWithComputing: Int = 30
   private static let tickInMilliseconds: Int = 50
   private static let tickLength: Duration = .milliseconds(tickInMilliseconds)
 
@@ -33,11 +35,11 @@ final class Watchdog: Sendable {
   func start() -> Bool {
     guard !hasStarted.exchange(true, ordering: .relaxed) else { return true }
     let isRunning = RealThread.start(named: "stillwater-watch") { [self] in
-      var preempter = Preempter()
+      var (preempter, gauge) = (Preempter(), ProcessorGauge())
       while true {
         preempter.wait(milliseconds: Self.tickInMilliseconds, suspecting: batonsThatMaySpin)
         CrashReporter.printPending(suspecting: runsWaitingForRealWork)
-        tick(with: &preempter)
+        tick(with: &preempter, isComputing: gauge.isComputing())
         RunQueue.shared.admitMoreRuns()
       }
     }
@@ -65,9 +67,10 @@ final class Watchdog: Sendable {
       .filter { Heartbeat.phase(of: $0.heartbeat.reading) == .outsideWork }
   }
 
-  private func tick(with preempter: inout Preempter) {
+  private func tick(with preempter: inout Preempter, isComputing: Bool) {
     var stalled: [(Watch, Run)] = []
-    let isPoolBusy = probe.isPoolBusy
+    let patienceWithPool =
+      probe.isPoolBusy ? (isComputing ? Self.patienceWithComputing : Self.patienceWithOthers) : 1
     watches.withLock { watches in
       for index in watches.indices {
         let watched = watches[index].baton.watchedRun
@@ -78,7 +81,7 @@ final class Watchdog: Sendable {
         {
           watches[index].reading = reading
           watches[index].stalledFor += Self.tickLength
-          watches[index].charge += Self.charge(at: reading, isPoolBusy: isPoolBusy)
+          watches[index].charge += Self.charge(at: reading, patienceWithPool: patienceWithPool)
           stalled.append((watches[index], run))
         } else {
           let baton = watches[index].baton
@@ -92,9 +95,8 @@ final class Watchdog: Sendable {
   }
 
   /// How much of one tick counts against a run that has not moved.
-  private static func charge(at reading: Int, isPoolBusy: Bool) -> Duration {
-    let isHeldUp = isPoolBusy && needsPool(in: Heartbeat.phase(of: reading))
-    return isHeldUp ? tickLength / patienceWithOthers : tickLength
+  private static func charge(at reading: Int, patienceWithPool: Int) -> Duration {
+    needsPool(in: Heartbeat.phase(of: reading)) ? tickLength / patienceWithPool : tickLength
   }
 
   /// Real work cannot go on while other tests keep every thread of the shared pool busy. Nor can the

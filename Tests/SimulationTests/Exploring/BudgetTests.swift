@@ -55,6 +55,11 @@ import Testing
     }
   }
 
+  @Test func waitingForAProcessorDoesNotSpendTheBudget() async throws {
+    let child = try await ChildProcess.swiftTesting("searchesOnABusyMachine")
+    #expect(child.lines(containing: "OnABusyMachine() passed").count == 1, "\(child.output)")
+  }
+
   @Test func aSearchForATimeEnds() async {
     let outcome = await Explorer(for: .milliseconds(50)).run { _ in await race(tasks: 2, calls: 1) }
     #expect(outcome.runs >= 1 && outcome.description.contains("were sampled, so"))

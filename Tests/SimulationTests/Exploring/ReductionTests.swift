@@ -47,7 +47,7 @@ import Testing
   }
 
   @Test(.enabled(if: isDebugBuild)) func soDoesARunOfAHundredThousandSteps() async throws {
-    // The default budget also ends after ten real seconds, which on a busy machine are only four such runs.
+    // The default budget also ends after ten seconds of processor time, which on a slow machine are only four such runs.
     let outcome = await Explorer(runs: 100).run(limits: .init(watchdog: generous)) { _ in
       await chatter(100_000)
       if await losesAnUpdate() { throw Bug() }

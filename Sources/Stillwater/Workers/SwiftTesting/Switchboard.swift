@@ -1,5 +1,6 @@
 #if INTERPOSED
   import Foundation
+  import StillwaterRuntime
   import StillwaterWorkers
   import Synchronization
   import Testing
@@ -50,7 +51,8 @@
     private static let patience: DispatchTimeInterval = .seconds(5)
     /// On a busy machine that may not be enough. So a worker that is still computing gets it again, this many times.
     private static let extensions: Int = 12
-    private static let leastProgress: Int = CLOCKS_PER_SEC / 50
+    /// In nanoseconds of processor time.
+    private static let leastProgress: Int64 = 20_000_000
     private static let unreachable: String = "one of its traits kept it from beginning in a worker"
 
     private let state: Mutex<State> = Mutex(State())
@@ -132,7 +134,7 @@
     }
 
     private func watch(_ errand: Errand, extensionsLeft: Int = extensions) {
-      let processorTime = clock()
+      let processorTime = ProcessorStopwatch()
       DispatchQueue.global().asyncAfter(deadline: .now() + Self.patience) { [self, weak errand] in
         state.withLock { state in
           guard let errand, state.pending === errand else { return }
@@ -141,7 +143,7 @@
             !state.isPlanned || state.path.contains { state.scopes[$0]?.isExclusive == true }
           if isBusy {
             watch(errand)
-          } else if extensionsLeft > 0 && clock() - processorTime > Self.leastProgress {
+          } else if extensionsLeft > 0 && processorTime.nanoseconds > Self.leastProgress {
             watch(errand, extensionsLeft: extensionsLeft - 1)
           } else {
             Self.refuse(Self.unreachable, in: &state)
