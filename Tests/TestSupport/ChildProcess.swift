@@ -37,12 +37,18 @@ package struct ChildProcess: Sendable {
 
   private static let program: String = Bundle.main.bundleURL.appending(path: "FailingSuite").path
 
+  /// A suite has over a hundred children. If all began at once, real work in the suite itself would get no processor.
+  private static let places: DispatchSemaphore = DispatchSemaphore(
+    value: 3 * ProcessInfo.processInfo.activeProcessorCount)
+
   private static func run(
     _ arguments: [String], of program: String = program, environment: [String: String]
   ) async throws -> ChildProcess {
     try await withCheckedThrowingContinuation { continuation in
       // A thread of its own, since a wait on the shared pool would starve other tests.
       Thread.detachNewThread {
+        places.wait()
+        defer { places.signal() }
         continuation.resume(
           with: Result { try runAndWait([program] + arguments, environment: environment) })
       }

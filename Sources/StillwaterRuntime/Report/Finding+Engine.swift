@@ -69,7 +69,8 @@ extension Finding {
         after a `settle()` or an `eventually`.
         """
       let message = "Blocked: `sim.outside` did not finish within \(limit) of real time."
-      return Finding(.blocked, message, advice: [advice, raise])
+      let sharing = run.process.adviceOnBlockedRealWork.map { [$0] } ?? []
+      return Finding(.blocked, message, advice: sharing + [advice, raise])
     case .realCounterpart:
       let advice = """
         A step holds the real queue or actor while it runs. Look for a test that blocks it, \

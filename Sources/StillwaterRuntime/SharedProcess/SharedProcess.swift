@@ -123,6 +123,15 @@ package final class SharedProcess {
     keepsEngine.load(ordering: .relaxed) || run.settings.hasFreshStatics
   }
 
+  /// Safe on any thread.
+  var adviceOnBlockedRealWork: String? {
+    guard keepsOtherRunsWaiting && !run.settings.hasFreshStatics else { return nil }
+    return """
+      Other tests wait for this run, since it has a port, or a static's task or event loop. \
+      Its real work may be waiting for them, or for the threads that they block. Add `.ownProcess`.
+      """
+  }
+
   /// Whether the run holds anything real between two steps, for which other runs might have to wait.
   var holdsSomethingReal: Bool {
     ledger.hasDebt || run.locksIfUsed?.keptLocks.isEmpty == false

@@ -88,7 +88,7 @@
 
       static let all: [Self] = [
         Self(testDescription: "a UDP socket") { sim, client in
-          let datagrams = try await sim.outside { Descriptor.udp() }
+          let datagrams = try sim.onOwnThread { Descriptor.udp() }
           var entries = [client, datagrams].map {
             pollfd(fd: $0.number, events: Int16(POLLIN), revents: 0)
           }
@@ -98,7 +98,7 @@
         Self(testDescription: "`fdopen`") { _, client in _ = fdopen(client.number, "r") },
         Self(testDescription: "`MSG_OOB`") { _, client in _ = client.read(flags: MSG_OOB) },
         Self(testDescription: "exists only on the timeline") { sim, client in
-          _ = try await sim.outside { client.write("x") }
+          _ = try sim.onOwnThread { client.write("x") }
         },
       ]
     }

@@ -51,7 +51,7 @@
           group.addTask {
             await explore(runs: 20) { sim in
               await visit()
-              try await sim.outside { _ = usleep(200) }
+              try sim.onOwnThread { _ = usleep(200) }
               await visit()
               #expect(sim.elapsed == .seconds(120))
             }

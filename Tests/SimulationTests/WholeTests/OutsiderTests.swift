@@ -206,16 +206,10 @@
       #expect(outcome.failure?.kind == .assertion)
     }
 
-    @Test(arguments: 1...3) func aStaticsTaskServesEachRunBesideRealWork(_: Int) async {
-      await simulate { sim in
-        for _ in 0..<2 {
-          let log = Log<Int>()
-          Jobs.inbox.yield { log.add(1) }
-          await sim.settle()
-          #expect(log.entries == [1])
-          try await sim.outside { try await Task.sleep(for: .milliseconds(20)) }
-        }
-      }
+    @Test func aStaticsTaskServesEachRunBesideRealWork() async throws {
+      let child = try await ChildProcess.swiftTesting("BorrowingBesideRealWork")
+      #expect(
+        child.lines(containing: "BorrowingBesideRealWork passed").count == 1, "\(child.output)")
     }
 
     @Test func aStaticOfAnotherTestMayBeSlow() async throws {
