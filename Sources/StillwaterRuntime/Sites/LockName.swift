@@ -3,6 +3,21 @@
 /// A lock knows nothing of its owner. So this looks through the objects that the statics and a waiter's stack lead to.
 @available(Stillwater 1, *)
 struct LockName {
+  private struct Holder {
+    let address: UInt
+    /// Set if it is of a class of the user's.
+    private(set) var property: (type: Any.Type, symbol: String, name: String)?
+
+    init(_ object: HeapObject, at offset: UInt) {
+      address = object.address
+      guard let type = object.type, let symbol = HeapObject.name(ofClass: type),
+        Author(ofSymbol: symbol).usersFunction != nil,
+        let name = HeapObject.property(at: offset, ofClass: type)
+      else { return }
+      property = (unsafeBitCast(type, to: Any.Type.self), symbol, name)
+    }
+  }
+
   /// From a waiter's `self` to its wrapper, to the `NSLock` in that.
   private static let depth: Int = 3
 
@@ -26,27 +41,29 @@ struct LockName {
       if let variable = StaticTable.shared.variables.first(where: { $0.firstWord == held }) {
         return VariableName.readable(variable.name) + path
       }
-      guard let (holder, offset) = holder(of: held), let type = holder.type else { break }
+      // Several objects may have the address, and only one of the user's gives a name.
+      let holders = holders(of: held)
+      guard let holder = holders.first(where: { $0.property != nil }) ?? holders.first else {
+        break
+      }
       held = holder.address
-      guard let symbol = HeapObject.name(ofClass: type),
-        Author(ofSymbol: symbol).usersFunction != nil,
-        let property = HeapObject.property(at: offset, ofClass: type)
-      else { continue }
+      guard let (type, symbol, property) = holder.property else { continue }
       path = ".\(property)\(path)"
-      name = "\(unsafeBitCast(type, to: Any.Type.self))\(path)"
+      name = "\(type)\(path)"
       guard LockHelpers.includeMethod(ofClass: symbol) else { break }
     }
     return name
   }
 
-  /// The object that `address` is inside, or else one that points to it.
-  private func holder(of address: UInt) -> (object: HeapObject, offset: UInt)? {
+  /// The objects that `address` is inside, and then those that point to it.
+  private func holders(of address: UInt) -> [Holder] {
     let instances = objects.filter { $0.type != nil && $0.address != address }
-    if let object = instances.first(where: { address &- $0.address < $0.capacity }) {
-      return (object, address - object.address)
-    }
-    return instances.lazy.compactMap { object in
-      object.fields.firstIndex(of: address).map { (object, HeapObject.headerSize + UInt($0) * 8) }
-    }.first
+    return instances.filter { address &- $0.address < $0.capacity }
+      .map { Holder($0, at: address - $0.address) }
+      + instances.compactMap { object in
+        object.fields.firstIndex(of: address).map {
+          Holder(object, at: HeapObject.headerSize + UInt($0) * 8)
+        }
+      }
   }
 }

@@ -39,5 +39,16 @@
       let text = await failure { _ in Vault().takeTwice(name) }?.text ?? ""
       #expect(text.contains("holds \(name), waits for \(name) "), "\(text)")
     }
+
+    @Test func aLibrarysObjectThatHasItTooDoesNotHideItsHolder() async {
+      let failure = await failure { _ in
+        let vault = Vault()
+        let make = { ManagedBuffer<Guarded, Int>.create(minimumCapacity: 0) { _ in vault.state } }
+        withExtendedLifetime((make(), make(), make(), make(), make(), make(), make(), make())) {
+          vault.takeTwice("Vault.state.lock")
+        }
+      }
+      #expect(failure?.text.contains("holds Vault.state.lock") == true, "\(failure?.text ?? "")")
+    }
   }
 #endif
