@@ -5,6 +5,7 @@
 
 #include <link.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const char *const NAMES[IMAGE_COUNT] = {
     [IMAGE_LIBC] = "/libc.so",
@@ -55,6 +56,14 @@ static int note_own_file(struct dl_phdr_info *info, size_t size, void *unused) {
 __attribute__((constructor)) static void find_images(void) {
   dl_iterate_phdr(note_library, NULL);
   dl_iterate_phdr(note_own_file, NULL);
+}
+
+// The linker keeps the sanitizer's functions together, so one range covers them.
+void stillwater_note_sanitizer_code(uintptr_t start, uintptr_t size) {
+  if (!stillwater_is_in(IMAGE_OWN, start)) return;
+  Range known = ranges[IMAGE_SANITIZER].size ? ranges[IMAGE_SANITIZER] : (Range){start, size};
+  uintptr_t first = MIN(known.start, start), end = MAX(known.start + known.size, start + size);
+  ranges[IMAGE_SANITIZER] = (Range){first, end - first};
 }
 
 bool stillwater_is_in(Image image, uintptr_t code) {

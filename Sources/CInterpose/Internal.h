@@ -156,10 +156,10 @@ static inline StillwaterCallers stillwater_callers_of(const uintptr_t *frame, in
 #if defined(__linux__)
 
 /// `IMAGE_OWN` stands for the files that hold the tests and the engine: the executable, and each shared library
-/// that is neither the system's nor the toolchain's.
+/// that is neither the system's nor the toolchain's. `IMAGE_SANITIZER` is the part of those that is the address sanitizer's.
 typedef enum {
   IMAGE_OWN, IMAGE_LIBC, IMAGE_LOADER, IMAGE_UNWINDER, IMAGE_SWIFT_CORE, IMAGE_CONCURRENCY,
-  IMAGE_DISPATCH, IMAGE_FOUNDATION, IMAGE_SYNCHRONIZATION, IMAGE_COUNT,
+  IMAGE_DISPATCH, IMAGE_FOUNDATION, IMAGE_SYNCHRONIZATION, IMAGE_SANITIZER, IMAGE_COUNT,
 } Image;
 
 bool stillwater_is_in(Image image, uintptr_t code);

@@ -41,7 +41,7 @@ static void handle_preemption(int signal, siginfo_t *info, void *context) {
   uintptr_t code = stillwater_registers_of(context).code;
   bool reachesLibraries = info->si_value.sival_int;
   bool isSafe = stillwater_is_in(IMAGE_OWN, code) || (reachesLibraries && !is_in_system_core(code));
-  if (!stillwater_thread.run || !isSafe) return;
+  if (!stillwater_thread.run || !isSafe || stillwater_is_in(IMAGE_SANITIZER, code)) return;
   PAUSE_CAPTURE;
   // The hook may park, and start threads, which must not inherit a blocked signal.
   pthread_sigmask(SIG_SETMASK, &((ucontext_t *)context)->uc_sigmask, NULL);

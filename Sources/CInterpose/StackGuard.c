@@ -55,8 +55,9 @@ Overflow stillwater_follow_overflow(int signal, void *address, void *context) {
   if (!isFault && !(signal == SIGTRAP && is_stepping)) return OVERFLOW_NONE;
   if (isFault) mprotect(reserve, RESERVE, PROT_READ | PROT_WRITE);
   Registers registers = stillwater_registers_of(context);
-  bool isOutOfDanger = stillwater_thread.run && (stillwater_is_in(IMAGE_OWN, registers.code) ||
-                                                 stillwater_is_in(IMAGE_SWIFT_CORE, registers.code));
+  bool isOutOfDanger = stillwater_thread.run && !stillwater_is_in(IMAGE_SANITIZER, registers.code) &&
+                       (stillwater_is_in(IMAGE_OWN, registers.code) ||
+                        stillwater_is_in(IMAGE_SWIFT_CORE, registers.code));
   bool hasRoom = registers.stack > (uintptr_t)reserve + RESERVE / 8;
   return set_stepping(context, !isOutOfDanger && hasRoom) ? OVERFLOW_IS_ON_ITS_WAY
                                                           : OVERFLOW_HAS_ARRIVED;

@@ -52,6 +52,8 @@ uintptr_t stillwater_open_variable_holding(uintptr_t address);
 /// Only there is it certain that it holds no library's lock. `reachesLibraries` takes that risk,
 /// except with the C library and Dispatch.
 void stillwater_preempt_thread(int32_t thread, bool reachesLibraries);
+/// Widens the range of code in which no signal parks or drops a step. A symbol that is not code is left out.
+void stillwater_note_sanitizer_code(uintptr_t start, uintptr_t size);
 /// The processor time that a thread of this process has used, in nanoseconds.
 int64_t stillwater_thread_time(int32_t thread);
 

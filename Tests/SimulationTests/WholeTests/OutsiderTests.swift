@@ -222,8 +222,8 @@
       #expect(child.status == 0, "\(child.output)")
     }
 
-    /// It is about the C library's allocator, which a sanitizer replaces.
-    @Test(.enabled(if: !isSanitizerOn))
+    /// The thread sanitizer delivers signals in its own way.
+    @Test(.enabled(if: !isThreadSanitizerOn))
     func aBurstOfPreemptionsNeverEntersTheAllocator() async throws {
       let child = try await ChildProcess.swiftTesting("isPreemptedInBursts")
       #expect(child.lines(containing: "isPreemptedInBursts() passed").count == 1, "\(child.output)")

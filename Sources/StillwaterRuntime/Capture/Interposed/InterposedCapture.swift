@@ -44,6 +44,7 @@
       guard stillwater_adopt_mutex(doesMutexNameItsOwner) else {
         return "a wait for a `Mutex` cannot be captured."
       }
+      SanitizerCode.locate()
       stillwater_install_task_hooks(.all)
       stillwater_install_lock_hooks(.all)
       stillwater_install_point_hooks(.all)
