@@ -78,10 +78,13 @@ static _Thread_local struct {
   int count;
 } library_holds;
 
-static int note_library_hold(int result, pthread_mutex_t *lock) {
+static int take_for_library(int (*take)(pthread_mutex_t *), pthread_mutex_t *lock) {
   // The list fills up only with locks that were given up unseen.
   if (library_holds.count == MOST_LIBRARY_LOCKS) library_holds.count = 0;
-  if (result == 0) library_holds.locks[library_holds.count++] = lock;
+  // It goes on the list first, since a signal may drop the step as soon as it has been taken.
+  library_holds.locks[library_holds.count++] = lock;
+  int result = take(lock);
+  if (result != 0) forget_library_hold(lock);
   return result;
 }
 
@@ -104,11 +107,11 @@ static int lock_unmodelled(pthread_mutex_t *lock, int64_t deadline) {
     PAUSE_CAPTURE;
     if (!stillwater_lock_hooks.waitForLock(run, &lock->__data.__owner, deadline)) return ETIMEDOUT;
   }
-  return note_library_hold(REAL(pthread_mutex_lock)(lock), lock);
+  return take_for_library(REAL(pthread_mutex_lock), lock);
 }
 
 static int lock_unmodelled_by(pthread_mutex_t *lock, int64_t deadline) {
-  if (REAL(pthread_mutex_trylock)(lock) == 0) return 0;
+  if (take_for_library(REAL(pthread_mutex_trylock), lock) == 0) return 0;
   if (__atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED) != stillwater_thread_id()) {
     return lock_unmodelled(lock, deadline);
   }
@@ -137,7 +140,12 @@ int pthread_mutex_clocklock(pthread_mutex_t *restrict lock, clockid_t clock, Tim
   return lock_unmodelled_by(lock, BY_TIME);
 }
 
-TAKE(pthread_mutex_trylock, Pthread, stillwater_no_wait, (pthread_mutex_t *lock), lock)
+__attribute__((noinline)) static int captured_pthread_mutex_trylock(pthread_mutex_t *lock) {
+  RETURN_IF_MODELLED(lock, StillwaterLockKindPthread, stillwater_no_wait);
+  return take_for_library(REAL(pthread_mutex_trylock), lock);
+}
+FORWARD_UNLESS_CAPTURED(pthread_mutex_trylock, (pthread_mutex_t *lock), lock)
+
 RELEASE(pthread_mutex_unlock, pthread_mutex_t)
 RENEW(pthread_mutex_init, (pthread_mutex_t *lock, const pthread_mutexattr_t *options), lock, options)
 RENEW(pthread_mutex_destroy, (pthread_mutex_t *lock), lock)

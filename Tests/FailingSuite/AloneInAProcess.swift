@@ -61,6 +61,18 @@
     }
   }
 
+  /// Swift Testing takes a lock of its own at each `throw`.
+  @Test func isDroppedAsItTakesALibrarysLock() async {
+    let fail = { throw CancellationError() }
+    for _ in 0..<20 {
+      let stuck = await failure(limits: .init(watchdog: .milliseconds(50))) { _ in
+        while true { try? fail() }
+      }
+      #expect(stuck?.kind == .blocked)
+    }
+    #expect(await failure { _ in try fail() }?.kind == .threw)
+  }
+
   /// With `SPINS` set, the static's thread never waits.
   @Test func besideAStaticThread() async {
     enum Singleton {

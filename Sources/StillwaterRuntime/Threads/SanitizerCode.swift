@@ -4,7 +4,7 @@
   /// The address sanitizer's allocator is linked into the tests' own file. A step that a signal finds in there may be
   /// half way through a change of its lists, as in the C library's, and must not be parked or dropped.
   ///
-  /// The thread sanitizer needs none of this, since it holds a signal back until it has come to a safe place.
+  /// The thread sanitizer holds a signal back until it has left its allocator.
   @available(Stillwater 1, *)
   enum SanitizerCode {
     /// Tells the signal handlers where that code is.

@@ -229,6 +229,12 @@
       #expect(child.lines(containing: "isPreemptedInBursts() passed").count == 1, "\(child.output)")
     }
 
+    /// That sanitizer holds a signal back, and so often delivers it just as a lock has been taken.
+    @Test(.enabled(if: isThreadSanitizerOn)) func aDroppedStepKeepsNoLibrarysLock() async throws {
+      let child = try await ChildProcess.swiftTesting("isDroppedAsItTakesALibrarysLock")
+      #expect(child.lines(containing: "LibrarysLock() passed").count == 1, "\(child.output)")
+    }
+
     @Test func aReplayThatWentDifferentlyShowsNoTrace() async {
       let runs = Log<Int>()
       let outcome = await Explorer().run { _ in
