@@ -6,6 +6,7 @@
 
 #if defined(__linux__)
 
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <ucontext.h>
@@ -77,7 +78,10 @@ static StillwaterFrames answer;
 static bool has_answered;
 
 static void answer_with_frames(int signal, siginfo_t *info, void *context) {
+  // The interrupted code may be about to read `errno`, which a read of a bad frame sets.
+  int error = errno;
   answer = stillwater_frames_of_context(context);
+  errno = error;
   __atomic_store_n(&has_answered, true, __ATOMIC_RELEASE);
 }
 

@@ -112,7 +112,8 @@
         }
         await spinner.value
       }
-      #expect(await failure(of: body) == nil)
+      let plain = await failure(of: body)
+      #expect(plain == nil)
       let searched = await Explorer(runs: 30).run(body).failure
       #expect(searched?.kind == (means == "variable" ? .dataRace : nil))
     }
