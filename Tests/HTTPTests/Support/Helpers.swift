@@ -1,4 +1,5 @@
 import StillwaterHTTP
+import StillwaterRuntime
 import TestSupport
 import Testing
 
@@ -11,6 +12,8 @@ func request(
   _ method: String, _ url: URL, body: String? = nil, headers: [String: String] = [:]
 ) -> URLRequest {
   var request = URLRequest(url: url)
+  // In real time, a stub's closure may wait for longer than the usual minute behind the suite's other work.
+  if Timeline.current == nil { request.timeoutInterval = generous / .seconds(1) }
   request.httpMethod = method
   request.httpBody = body.map { Data($0.utf8) }
   for (name, value) in headers { request.setValue(value, forHTTPHeaderField: name) }
@@ -41,7 +44,7 @@ func failed(_ code: URLError.Code) -> String {
 
 extension URLSession {
   func fetch(_ path: String) async -> String {
-    await fetch(URLRequest(url: url(path)))
+    await fetch(request("GET", url(path)))
   }
 
   func fetch(_ request: URLRequest) async -> String {
