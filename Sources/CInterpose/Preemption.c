@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 /// A hash of the interrupted thread's registers and of the top of its stack.
@@ -58,14 +57,6 @@ void stillwater_preempt_thread(int32_t thread, bool reachesLibraries) {
   syscall(SYS_rt_tgsigqueueinfo, getpid(), thread, PREEMPTION_SIGNAL, &info);
 }
 
-int64_t stillwater_thread_time(int32_t thread) {
-  // How the kernel numbers a thread's clock. Unlike a `pthread_t`, this is safe once it has ended.
-  struct timespec time = {0};
-  clock_gettime((clockid_t)(~(uint32_t)thread << 3 | 6), &time);
-  return time.tv_sec * SECOND + time.tv_nsec;
-}
-
 #else
 void stillwater_preempt_thread(int32_t thread, bool reachesLibraries) {}
-int64_t stillwater_thread_time(int32_t thread) { return 0; }
 #endif

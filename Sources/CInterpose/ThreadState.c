@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 _Thread_local ThreadState stillwater_thread;
@@ -63,6 +64,15 @@ int32_t stillwater_thread_id(void) {
 #else
   return (int32_t)pthread_mach_thread_np(pthread_self());
 #endif
+}
+
+int64_t stillwater_thread_time(int32_t thread) {
+  struct timespec time = {0};
+#if defined(__linux__)
+  // This is how the kernel numbers a thread's clock. Unlike a `pthread_t`, it is safe once the thread has ended.
+  clock_gettime((clockid_t)(~(uint32_t)thread << 3 | 6), &time);
+#endif
+  return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 bool stillwater_call_abandonable(void (*work)(void *), void *context) {

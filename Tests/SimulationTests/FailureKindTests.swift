@@ -153,6 +153,13 @@ import Testing
     await simulate { sim in await sim.settle() }
   }
 
+  #if os(Linux)
+    @Test func aBusyMachineBlocksOnlyAStepThatNeverEnds() async throws {
+      let child = try await ChildProcess.swiftTesting("computesOnABusyMachine")
+      #expect(child.lines(containing: "with 2 test cases passed").count == 1, "\(child.output)")
+    }
+  #endif
+
   @Test func theWatchdogDoesNotAddUpTheStepsOfSeveralRuns() async {
     let outcome = await Explorer(runs: 150).run(limits: .init(watchdog: .seconds(1))) { _ in
       withoutCapture { usleep(10_000) }

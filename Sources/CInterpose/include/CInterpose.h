@@ -156,6 +156,8 @@ void stillwater_set_driven_run(void *_Nullable run);
 /// Whether the thread is initializing a static or printing, which holds a lock of the runtime's.
 bool stillwater_is_in_section(void);
 int32_t stillwater_thread_id(void);
+/// The processor time that a thread of this process has used, in nanoseconds. It is known only on Linux.
+int64_t stillwater_thread_time(int32_t thread);
 /// Whether the package was built for the address or thread sanitizer.
 bool stillwater_is_sanitized(void);
 /// While no run is in progress anywhere, a hop to an actor is forwarded without a look.

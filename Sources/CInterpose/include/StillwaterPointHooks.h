@@ -54,7 +54,5 @@ uintptr_t stillwater_open_variable_holding(uintptr_t address);
 void stillwater_preempt_thread(int32_t thread, bool reachesLibraries);
 /// Widens the range of code in which no signal parks or drops a step. A symbol that is not code is left out.
 void stillwater_note_sanitizer_code(uintptr_t start, uintptr_t size);
-/// The processor time that a thread of this process has used, in nanoseconds.
-int64_t stillwater_thread_time(int32_t thread);
 
 #pragma clang assume_nonnull end

@@ -20,7 +20,8 @@ extension Simulation {
   public struct Limits: Hashable, Sendable {
     /// The most steps that a run may take before it fails with `.stepLimit`.
     public var steps: Int
-    /// The most real time that one step may take before the run fails with `.blocked`.
+    /// The most real time that one step may take before the run fails with `.blocked`. On Linux, a step that
+    /// computes gets that much processor time.
     public var watchdog: Duration
 
     /// Makes limits. Both must be more than zero.

@@ -104,7 +104,7 @@ final class Exchange: @unchecked Sendable {
     }
   }
 
-  /// Goes on with `work` after `delay`, unless the task ends first. Safe on any thread.
+  /// Goes on with `work` after `delay`, unless the task ends first. It is safe on any thread.
   @discardableResult
   func proceed(
     after delay: Duration, name: String? = nil, _ work: @escaping @Sendable () -> Void

@@ -43,7 +43,7 @@ protocol CaptureBackend: AnyObject {
   /// Set once, as the run is made.
   var run: Run! { get set }
 
-  /// Whether the caller is the run's code. Safe on any thread.
+  /// Whether the caller is the run's code. It is safe on any thread.
   var isCurrent: Bool { get }
   /// Makes the tasks that `work` starts part of the run.
   func adoptTasks(startedBy work: () -> Void)

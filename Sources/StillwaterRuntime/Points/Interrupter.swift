@@ -29,7 +29,7 @@ final class Interrupter: RunPart {
   /// The points that the strategy is asked about.
   let attention: Attention
   var interest: ThreadPoints.Interest
-  /// Whether a loop has spun while only timers were left. Safe on any thread.
+  /// Whether a loop has spun while only timers were left. It is safe on any thread.
   let hasSpunBeforeTimer: Atomic<Bool> = Atomic(false)
   /// Whether another agent was ready at any point.
   private(set) var hadRivals: Bool = false

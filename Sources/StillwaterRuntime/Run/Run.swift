@@ -15,7 +15,7 @@ final class Run: @unchecked Sendable {
 
   private static let count: Atomic<Int> = Atomic(0)
 
-  // Safe on any thread.
+  // These are safe on any thread.
   let settings: RunSettings
   let conditions: RunConditions
   let purpose: RunPurpose
@@ -87,7 +87,7 @@ final class Run: @unchecked Sendable {
   var isTracing: Bool { scheduler.events.tracer != nil }
   /// Whether a report may be made of this very run, so that details are worth their cost.
   var isReported: Bool { purpose != .search && purpose != .reduction }
-  /// Whether the test has been cancelled, and the run is to end for that. Safe on any thread.
+  /// Whether the test has been cancelled, and the run is to end for that. It is safe on any thread.
   var isCancelled: Bool { conditions.isCancellable && settings.isCancelled && !journal.isSealed }
 
   var idle: IdleWaiters {

@@ -32,7 +32,7 @@ package final class RunSettings: @unchecked Sendable {
   package var epoch: Epoch = .standard
   /// The task that began the search, and so made any fixture that is older than its runs.
   package var creator: Creator?
-  /// Whether each run is to find the statics as the search did. Safe on any thread.
+  /// Whether each run is to find the statics as the search did. It is safe on any thread.
   package var hasFreshStatics: Bool = false
   /// Set while such a search is under way.
   package var statics: FreshStatics?
@@ -72,7 +72,7 @@ package final class RunSettings: @unchecked Sendable {
   package var setMuted: (Bool) -> Void = { _ in }
   /// False once a run has taken too long to wind down, as its re-runs would.
   var windsDown: Bool = true
-  /// Whether a step of any run has been found spinning on an atomic. Safe on any thread.
+  /// Whether a step of any run has been found spinning on an atomic. It is safe on any thread.
   let hasSpun: Atomic<Bool> = Atomic(false)
   private let impatience: Mutex<[String]> = Mutex([])
   private let cancelled: Atomic<Bool> = Atomic(false)
@@ -96,7 +96,7 @@ package final class RunSettings: @unchecked Sendable {
   /// How a line of output says which search it is about. XCTest's tests do not know where they are.
   package var title: String { location == .unknown ? testName : "\(location)" }
 
-  /// Whether the test has been cancelled. Safe on any thread.
+  /// Whether the test has been cancelled. It is safe on any thread.
   package var isCancelled: Bool { cancelled.load(ordering: .relaxed) }
 
   package func cancel() {

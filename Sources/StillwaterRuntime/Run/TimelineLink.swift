@@ -1,6 +1,6 @@
 import Synchronization
 
-/// A way to a timeline that is cut when its run ends, for whatever may outlive that. Safe on any thread.
+/// A way to a timeline that is cut when its run ends, for whatever may outlive that. It is safe on any thread.
 ///
 /// A weak reference would do the same. But an object that has one keeps its count of references in a side table,
 /// and the engine counts those of a run at every step and point. That took a fifth of some searches.

@@ -118,14 +118,14 @@ package final class SharedProcess {
   /// Says that the run has borrowed something which the next may need, and so must end before that begins.
   package func keepOtherRunsWaiting() { keepsEngine.store(true, ordering: .relaxed) }
 
-  /// Safe on any thread. Two runs cannot both have fresh statics.
+  /// It is safe on any thread. Two runs cannot both have fresh statics.
   var keepsOtherRunsWaiting: Bool {
     keepsEngine.load(ordering: .relaxed) || run.settings.hasFreshStatics
   }
 
-  /// Safe on any thread.
+  /// It is safe on any thread.
   var adviceOnBlockedRealWork: String? {
-    guard keepsOtherRunsWaiting && !run.settings.hasFreshStatics else { return nil }
+    guard keepsEngine.load(ordering: .relaxed) && !run.settings.hasFreshStatics else { return nil }
     return """
       Other tests wait for this run, since it has a port, or a static's task or event loop. \
       Its real work may be waiting for them, or for the threads that they block. Add `.ownProcess`.

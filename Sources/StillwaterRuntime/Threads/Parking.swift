@@ -32,7 +32,7 @@ final class Parking: RunPart {
   /// With this many waiting in a `sync` or for a lock, whoever they stand behind goes next, with no decision.
   private static let crowdSize: Int = 64
 
-  /// Safe on any thread.
+  /// It is safe on any thread.
   let hasParkedStep: Atomic<Bool> = Atomic(false)
 
   /// The thread that holds the baton.

@@ -11,6 +11,8 @@ final class Watchdog: Sendable {
     var stalledFor: Duration = .zero
     /// The part of that time that counts against the run.
     var charge: Duration = .zero
+    /// It measures the step's thread from the first tick of a stall.
+    var gauge: ThreadGauge?
   }
 
   static let shared: Watchdog = Watchdog()
@@ -18,6 +20,7 @@ final class Watchdog: Sendable {
   /// Waiting for other tests to let go of something takes this many times the usual limit.
   static let patienceWithOthers: Int = 6
   /// A pool whose threads compute gets through its line in the end, and that line may hold every test of a suite.
+  /// So does a machine, whose line holds the threads that want a processor.
   private static let patienceWithComputing: Int = 30
   private static let tickInMilliseconds: Int = 50
   private static let tickLength: Duration = .milliseconds(tickInMilliseconds)
@@ -80,6 +83,8 @@ final class Watchdog: Sendable {
           && Heartbeat.isSameBeat(watches[index].reading, reading)
         {
           watches[index].reading = reading
+          watches[index].gauge =
+            watches[index].gauge ?? ThreadGauge(watches[index].baton.carrierThread)
           watches[index].stalledFor += Self.tickLength
           watches[index].charge += Self.charge(at: reading, patienceWithPool: patienceWithPool)
           stalled.append((watches[index], run))
@@ -117,15 +122,25 @@ final class Watchdog: Sendable {
       RunQueue.shared.revoke(watch.baton)
     }
 
-    let patience = phase == .realCounterpart ? Self.patienceWithOthers : 1
     let isEnding = run.journal.isSealed || run.isCancelled
     let limit = run.settings.watchdogLimit
-    guard watch.charge / patience >= (isEnding ? min(limit, WindDown.patience) : limit),
+    guard Self.isOverdue(watch, limit: isEnding ? min(limit, WindDown.patience) : limit),
       run.heartbeat.seize(at: watch.reading)
     else { return }
     RunQueue.shared.revoke(watch.baton)
     watch.baton.retire()
     run.ending.conclude(stuckWith: .stuck(run, in: phase))
     if phase == .userCode { preempter.addStraggler(watch.baton.carrierThread) }
+  }
+
+  private static func isOverdue(_ watch: Watch, limit: Duration) -> Bool {
+    switch Heartbeat.phase(of: watch.reading) {
+    case .realCounterpart:
+      watch.charge / patienceWithOthers >= limit
+    case .userCode where watch.charge / patienceWithComputing < limit:
+      watch.charge >= limit && watch.gauge?.isStillOwed(limit) != true
+    case .userCode, .outsideWork, .engine:
+      watch.charge >= limit
+    }
   }
 }

@@ -14,14 +14,14 @@ package final class OutsideCall: @unchecked Sendable {
   private let run: Run
 
   /// The timeline calls `start` when it first waits for the call, so that real work which is held
-  /// back until then never races with the steps that were ready before it. Safe on any thread.
+  /// back until then never races with the steps that were ready before it. It is safe on any thread.
   package init(on timeline: Timeline, start: (() -> Void)? = nil) {
     run = timeline.run
     self.start = start
     timeline.perform { self.run.outside.add(self) }
   }
 
-  /// Safe on any thread.
+  /// It is safe on any thread.
   package func finish(with result: any Sendable) {
     run.inbox.post(Arrival(cause: .expected, task: nil) { self.result = result })
   }

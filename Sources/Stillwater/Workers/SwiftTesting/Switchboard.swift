@@ -51,7 +51,7 @@
     private static let patience: DispatchTimeInterval = .seconds(5)
     /// On a busy machine that may not be enough. So a worker that is still computing gets it again, this many times.
     private static let extensions: Int = 12
-    /// In nanoseconds of processor time.
+    /// A worker that is computing uses more than this many nanoseconds of processor time in one wait.
     private static let leastProgress: Int64 = 20_000_000
     private static let unreachable: String = "one of its traits kept it from beginning in a worker"
 

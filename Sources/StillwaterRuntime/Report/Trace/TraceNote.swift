@@ -1,4 +1,4 @@
-/// A row of a trace that its author may complete later. Safe on any thread.
+/// A row of a trace that its author may complete later. It is safe on any thread.
 @available(Stillwater 1, *)
 package struct TraceNote: Sendable {
   let serial: Int?
