@@ -6,17 +6,17 @@
   import TestSupport
   import Testing
 
-  /// The step needs a third of its limit in processor time, and gets a fraction of a processor.
+  /// The step needs a third of its limit in processor time, and for a second it gets a fraction of a processor.
   @Test(arguments: [true, false]) func computesOnABusyMachine(isEndless: Bool) async {
     let isOver = Flag()
     defer { isOver.set() }
-    for _ in 0..<5 * ProcessInfo.processInfo.activeProcessorCount {
-      Thread.detachNewThread { while !isOver.isSet {} }
-    }
-    let stuck = await failure(limits: .init(watchdog: .milliseconds(300))) { _ in
-      let thread = stillwater_thread_id()
+    let stuck = await failure(limits: .init(watchdog: .milliseconds(600))) { _ in
       withoutCapture {
-        let end = stillwater_thread_time(thread) + 100_000_000
+        let thread = stillwater_thread_id()
+        let (end, calm) = (stillwater_thread_time(thread) + 200_000_000, Date() + 1)
+        for _ in 0..<5 * ProcessInfo.processInfo.activeProcessorCount {
+          Thread.detachNewThread { while Date() < calm {} }
+        }
         while stillwater_thread_time(thread) < end {}
       }
       while isEndless && !isOver.isSet {}
