@@ -44,23 +44,10 @@ private actor Loader {
     #expect(failure?.kind == .leak)
   }
 
-  @Test func cancellingTheTestCancelsTheBodyAndIsNoFailure() async {
-    let (hasBegun, sawCancellation) = (Flag(), Flag())
-    let test = Task {
-      await Explorer().run { sim in
-        defer { if Task.isCancelled { sawCancellation.set() } }
-        while true {
-          hasBegun.set()
-          try await sim.outside { try await Task.sleep(for: .milliseconds(5)) }
-        }
-      }
-    }
-    await eventually(within: generous) { hasBegun.isSet }
-    test.cancel()
-    let outcome = await test.value
-    #expect(outcome.failure == nil && outcome.runs == 1)
-    #expect(outcome.description.contains("cancelled"))
-    await eventually(within: generous) { sawCancellation.isSet }
+  /// A cancelled run waits only so long for its real work, which here would wait behind the whole suite.
+  @Test func cancellingTheTestCancelsTheBodyAndIsNoFailure() async throws {
+    let child = try await ChildProcess.swiftTesting("isCancelledDuringRealWork")
+    #expect(child.lines(containing: "DuringRealWork() passed").count == 1, "\(child.output)")
   }
 
   @Test func theWatchdogStopsAnAsyncLoopThatNeverSuspends() async {
