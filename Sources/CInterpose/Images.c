@@ -35,9 +35,20 @@ static Range code_of(const struct dl_phdr_info *info) {
   return (Range){0, 0};
 }
 
+/// A library's code and data together. Its loaded parts are listed in the order of their addresses.
+static Range whole_of(const struct dl_phdr_info *info) {
+  uintptr_t start = UINTPTR_MAX, end = 0;
+  for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
+    if (part->p_type != PT_LOAD) continue;
+    start = MIN(start, part->p_vaddr);
+    end = part->p_vaddr + part->p_memsz;
+  }
+  return (Range){info->dlpi_addr + start, end - start};
+}
+
 static int note_library(struct dl_phdr_info *info, size_t size, void *unused) {
   for (Image image = 0; image < IMAGE_COUNT; image++) {
-    if (NAMES[image] && strstr(info->dlpi_name, NAMES[image])) ranges[image] = code_of(info);
+    if (NAMES[image] && strstr(info->dlpi_name, NAMES[image])) ranges[image] = whole_of(info);
   }
   if (strstr(info->dlpi_name, NAMES[IMAGE_SWIFT_CORE])) runtime_path = info->dlpi_name;
   return 0;
@@ -66,11 +77,11 @@ void stillwater_note_sanitizer_code(uintptr_t start, uintptr_t size) {
   ranges[IMAGE_SANITIZER] = (Range){first, end - first};
 }
 
-bool stillwater_is_in(Image image, uintptr_t code) {
+bool stillwater_is_in(Image image, uintptr_t address) {
   for (int index = 0; image == IMAGE_OWN && index < own_count; index++) {
-    if (code - own_ranges[index].start < own_ranges[index].size) return true;
+    if (address - own_ranges[index].start < own_ranges[index].size) return true;
   }
-  return code - ranges[image].start < ranges[image].size;
+  return address - ranges[image].start < ranges[image].size;
 }
 
 #endif

@@ -162,7 +162,8 @@ typedef enum {
   IMAGE_DISPATCH, IMAGE_FOUNDATION, IMAGE_SYNCHRONIZATION, IMAGE_SANITIZER, IMAGE_COUNT,
 } Image;
 
-bool stillwater_is_in(Image image, uintptr_t code);
+/// A named library includes its data. `IMAGE_OWN` and `IMAGE_SANITIZER` are code alone.
+bool stillwater_is_in(Image image, uintptr_t address);
 #if defined(__x86_64__)
 enum { INSTRUCTION_ALIGNMENT = 1, CALL_LENGTH = 5 };
 #else

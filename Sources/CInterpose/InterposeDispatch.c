@@ -140,6 +140,9 @@ intptr_t dispatch_semaphore_wait(void *semaphore, uint64_t when) {
 
 intptr_t dispatch_semaphore_signal(void *semaphore) {
   CAPTURE_OR_FORWARD(dispatch_semaphore_signal, semaphore);
+  // Dispatch wakes its pool with semaphores of its own, as when the runtime first uses a priority. Whether
+  // it must depends on what the process has done before, so that is neither an event of the run nor a point.
+  if (stillwater_is_in(IMAGE_DISPATCH, (uintptr_t)semaphore)) return REAL(dispatch_semaphore_signal)(semaphore);
   return stillwater_dispatch_hooks.signalSemaphore(run, semaphore);
 }
 
