@@ -5,7 +5,7 @@
 typedef struct {
   int folder;
   const char *_Nullable name;
-  /// Those that begin with `AT_`.
+  /// These are the call's flags whose names begin with `AT_`.
   int flags;
 } StillwaterPath;
 
@@ -92,7 +92,7 @@ int64_t stillwater_real_birth(const char *path);
 /// As `getxattr` and its kin, which do not follow a link.
 intptr_t stillwater_real_attribute(const char *path, StillwaterAttribute attribute);
 void *_Nullable stillwater_copy_real_default(void *key, void *app);
-/// The result can be changed.
+/// The result is a copy that the caller may change.
 void *stillwater_copy_real_defaults(void *app);
 void stillwater_set_real_default(void *key, void *_Nullable value, void *app, bool syncs);
 

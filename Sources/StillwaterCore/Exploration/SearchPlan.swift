@@ -16,7 +16,7 @@ package struct SearchPlan {
   private(set) var time: Duration?
   private(set) var hasDefaultBudget: Bool = false
   private(set) var regressions: [Token] = []
-  /// Set for a replay.
+  /// It is set only if the search is to replay a token.
   private(set) var token: Token?
   /// The row of that token's trace before which a debugger is to stop.
   private(set) var rowToBreakAt: Int?

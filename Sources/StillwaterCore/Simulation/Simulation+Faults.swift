@@ -13,7 +13,7 @@ extension Simulation {
     /// A request of a `URLSession` loses its connection, before its stub or server gets it or after.
     public static let requestFailure: Faults = Faults(.requestFailure)
 
-    /// A bit for each kind.
+    /// Each kind of fault has one bit of this.
     public let rawValue: Int
 
     /// Takes the `rawValue` of another set.

@@ -268,7 +268,7 @@ package struct RunHandle {
 
   // MARK: - Set a timer
 
-  /// Nanoseconds of virtual time.
+  /// This is the virtual time since the run began, in nanoseconds.
   package var now: Int64 { scheduler.clock.now }
   package var epoch: Epoch { run.epoch }
 

@@ -56,7 +56,7 @@ package struct Timeline: Equatable, Sendable {
   /// Whether rows other than the user's notes are wanted. Check it before building one.
   package var wantsTrace: Bool { run.isReported && !isWindingDown }
 
-  /// Nanoseconds of virtual time.
+  /// This is the virtual time since the run began, in nanoseconds.
   package var elapsed: Int64 { run.elapsed.load(ordering: .relaxed) }
 
   /// The instant that is `delay` from now, which saturates at the end of time.

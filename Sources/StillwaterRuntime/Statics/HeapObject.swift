@@ -100,7 +100,7 @@ struct HeapObject: Hashable {
 }
 
 extension UnsafeMutableRawBufferPointer {
-  /// Every whole word in it.
+  /// This is a copy of the object's memory, as whole words.
   var words: [UInt] { copy() }
 
   func copy<Element: BinaryInteger>() -> [Element] {
