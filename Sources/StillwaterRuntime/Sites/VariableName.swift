@@ -18,18 +18,24 @@ enum VariableName {
   }
 
   /// Looks back from the address for the header of the object that it is in.
+  ///
+  /// An existential or a metatype holds a class's metadata too, and the words around it may be anything. But objects
+  /// do not nest, so the outermost header is the true one, unless a freed object has left it behind.
   private static func property(at address: UInt) -> String? {
-    let nearest = address % objectAlignment
-    for offset in stride(from: nearest, to: largestObject, by: Int(objectAlignment)) {
-      let type = stillwater_peek(address - offset)
-      guard HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type) else { continue }
-      let size = HeapObject.instanceSize(ofClass: type)
-      // An existential or a metatype holds a class's metadata too, but only an object has it at the start of a block.
-      guard offset < size, stillwater_block_capacity(address - offset) >= size,
-        let property = HeapObject.property(at: offset, ofClass: type)
-      else { continue }
-      return "\(unsafeBitCast(type, to: Any.Type.self)).\(property)"
+    let offsets = stride(
+      from: address % objectAlignment, to: largestObject, by: Int(objectAlignment))
+    let candidates = offsets.compactMap { offset in
+      property(at: offset, ofHeader: address - offset).map { (header: address - offset, name: $0) }
     }
-    return nil
+    return (candidates.last { HeapObject.hasLiveCounts(at: $0.header) } ?? candidates.first)?.name
+  }
+
+  private static func property(at offset: UInt, ofHeader header: UInt) -> String? {
+    let type = stillwater_peek(header)
+    guard HeapObject.name(ofClass: type) != nil, HeapObject.isClass(type) else { return nil }
+    let size = HeapObject.instanceSize(ofClass: type)
+    guard offset < size, stillwater_block_capacity(header) >= size else { return nil }
+    return HeapObject.property(at: offset, ofClass: type)
+      .map { "\(unsafeBitCast(type, to: Any.Type.self)).\($0)" }
   }
 }

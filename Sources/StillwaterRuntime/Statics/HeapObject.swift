@@ -18,6 +18,10 @@ struct HeapObject: Hashable {
   private static let countsOffset: UInt = 28
   /// In the table of value witnesses, to which the word before a type's metadata leads.
   private static let strideOffset: UInt = 72
+  /// Flags in an object's second word. The runtime sets the first in every word that holds the counts themselves.
+  private static let isPureSwift: UInt = 1
+  private static let isDeinitializing: UInt = 1 << 32
+  private static let hasCountsElsewhere: UInt = 1 << 63
 
   static let headerSize: UInt = 16
 
@@ -52,6 +56,13 @@ struct HeapObject: Hashable {
     let known = unsafeBitCast(SymbolTable.self as Any.Type, to: UInt.self)
     return stillwater_peek(metadata) == 0
       && stillwater_peek(metadata &- 8) == stillwater_peek(known - 8)
+  }
+
+  /// Whether the second word at `address` can be the reference counts of an object whose end has not begun.
+  static func hasLiveCounts(at address: UInt) -> Bool {
+    let counts = stillwater_peek(address + 8)
+    return counts & hasCountsElsewhere != 0
+      || counts & (isPureSwift | isDeinitializing) == isPureSwift
   }
 
   /// The mangled name of a class, with which those of its methods begin.

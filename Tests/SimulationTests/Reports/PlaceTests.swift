@@ -78,6 +78,19 @@
     func stamp() { label = 1 }
   }
 
+  /// Its number follows the existential's type, and reads like the reference counts of an object.
+  private final class Hamper: @unchecked Sendable {
+    var serial = 0
+    var part: Any = Payload()
+    var count = 3
+    var isClosed = false
+  }
+
+  /// Nothing initializes the word before the type in either class's existential, so it may read like a block's length.
+  private func dirtySpareWord(of object: AnyObject) {
+    Unmanaged.passUnretained(object).toOpaque().storeBytes(of: 0x32, toByteOffset: 40, as: Int.self)
+  }
+
   private actor Mailbag {
     var letters = [1]
 
@@ -132,9 +145,19 @@
     @Test(.enabled(if: isDebugBuild)) func aPropertyAfterAnExistentialHasItsOwnName() async throws {
       let text = try await report { _ in
         let crate = Crate()
+        dirtySpareWord(of: crate)
         DispatchQueue.concurrentPerform(iterations: 2) { _ in crate.isClosed = true }
       }
       #expect(text.contains("Crate.isClosed"), "\(text)")
+    }
+
+    @Test(.enabled(if: isDebugBuild)) func wordsThatReadLikeAWholeHeaderHideNoName() async throws {
+      let text = try await report { _ in
+        let hamper = Hamper()
+        dirtySpareWord(of: hamper)
+        DispatchQueue.concurrentPerform(iterations: 2) { _ in hamper.isClosed = true }
+      }
+      #expect(text.contains("Hamper.isClosed"), "\(text)")
     }
 
     @Test(.enabled(if: isDebugBuild)) func aSynchronousMethodOfAnActorAndAThreadAreNamed()
