@@ -28,27 +28,21 @@ static Range ranges[IMAGE_COUNT], own_ranges[OWN_LIMIT];
 static int own_count;
 static const char *runtime_path;
 
-static Range code_of(const struct dl_phdr_info *info) {
+/// The span of a file's loaded parts that have all of `flags`. They are listed in the order of their addresses.
+static Range span_of(const struct dl_phdr_info *info, ElfW(Word) flags) {
+  Range span = {0, 0};
   for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
-    if (part->p_type == PT_LOAD && part->p_flags & PF_X) return (Range){info->dlpi_addr + part->p_vaddr, part->p_memsz};
+    if (part->p_type != PT_LOAD || (part->p_flags & flags) != flags) continue;
+    uintptr_t start = info->dlpi_addr + part->p_vaddr;
+    if (!span.size) span.start = start;
+    span.size = start + part->p_memsz - span.start;
   }
-  return (Range){0, 0};
-}
-
-/// A library's code and data together. Its loaded parts are listed in the order of their addresses.
-static Range whole_of(const struct dl_phdr_info *info) {
-  uintptr_t start = UINTPTR_MAX, end = 0;
-  for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum; part++) {
-    if (part->p_type != PT_LOAD) continue;
-    start = MIN(start, part->p_vaddr);
-    end = part->p_vaddr + part->p_memsz;
-  }
-  return (Range){info->dlpi_addr + start, end - start};
+  return span;
 }
 
 static int note_library(struct dl_phdr_info *info, size_t size, void *unused) {
   for (Image image = 0; image < IMAGE_COUNT; image++) {
-    if (NAMES[image] && strstr(info->dlpi_name, NAMES[image])) ranges[image] = whole_of(info);
+    if (NAMES[image] && strstr(info->dlpi_name, NAMES[image])) ranges[image] = span_of(info, 0);
   }
   if (strstr(info->dlpi_name, NAMES[IMAGE_SWIFT_CORE])) runtime_path = info->dlpi_name;
   return 0;
@@ -59,7 +53,7 @@ static int note_own_file(struct dl_phdr_info *info, size_t size, void *unused) {
   const char *name = info->dlpi_name;
   bool isToolchains = runtime_path && strncmp(name, runtime_path, strrchr(runtime_path, '/') - runtime_path) == 0;
   if (!isToolchains && !strstr(strrchr(name, '/') ?: name, ".so.") && own_count < OWN_LIMIT) {
-    own_ranges[own_count++] = code_of(info);
+    own_ranges[own_count++] = span_of(info, PF_X);
   }
   return 0;
 }

@@ -5,43 +5,26 @@ import Foundation
 ///
 /// A signal has an effect only if it finds its thread in a safe place, so they come in bursts. In a run
 /// that goes on, `StallBreaker` looks at each. In one that the watchdog has ended, the step is dropped.
+/// A thread that waits is left alone, since a signal could end its system call early.
 @available(Stillwater 1, *)
 struct Preempter {
-  /// A thread, and its processor time when it was last looked at.
-  private struct Target {
-    let thread: Int32
-    var time: Int64
-
-    init(_ thread: Int32) {
-      (self.thread, time) = (thread, stillwater_thread_time(thread))
-    }
-
-    /// A thread that waits is left alone, since a signal could end its system call early.
-    mutating func hasComputed() -> Bool {
-      let before = exchange(&time, with: stillwater_thread_time(thread))
-      return time - before > Preempter.leastProgress
-    }
-  }
-
   /// A step that the watchdog has given up on, and that may still be running.
   private struct Straggler {
-    var target: Target
+    var gauge: ThreadGauge
     var signalCount: Int = 0
     var isBusy: Bool = true
   }
 
   private static let microsecondsBetweenSignals: Int = 200
-  /// In nanoseconds. Handling a signal takes less than this.
-  private static let leastProgress: Int64 = 50_000
   /// After this many have missed the tests' own code, a straggler is dropped inside a library too.
   private static let signalsInOwnCode: Int = 200
 
   private var stragglers: [Straggler] = []
   /// The beat that each thread's run was at, when the thread was last looked at.
-  private var suspects: [Int32: (target: Target, reading: Int)] = [:]
+  private var suspects: [Int32: (gauge: ThreadGauge, reading: Int)] = [:]
 
   mutating func addStraggler(_ thread: Int32) {
-    if Capture.controlsDispatch { stragglers.append(Straggler(target: Target(thread))) }
+    if Capture.controlsDispatch { stragglers.append(Straggler(gauge: ThreadGauge(thread))) }
   }
 
   /// Lets `length` of real time pass. `batons` are those whose runs may be spinning.
@@ -49,9 +32,9 @@ struct Preempter {
     guard !batons.isEmpty || stragglers.contains(where: \.isBusy) else {
       usleep(useconds_t(length * 1_000))
       for index in stragglers.indices {
-        stragglers[index].isBusy = stragglers[index].target.hasComputed()
+        stragglers[index].isBusy = stragglers[index].gauge.hasComputed()
       }
-      return stragglers.removeAll { $0.target.time == 0 }
+      return stragglers.removeAll { $0.gauge.hasEnded }
     }
     for index in stragglers.indices { stragglers[index].isBusy = false }
     let end = ContinuousClock.now + .milliseconds(length)
@@ -64,12 +47,12 @@ struct Preempter {
   }
 
   private mutating func signalStragglers() {
-    for index in stragglers.indices where stragglers[index].target.hasComputed() {
+    for index in stragglers.indices where stragglers[index].gauge.hasComputed() {
       stragglers[index].signalCount += 1
       stragglers[index].isBusy = true
       let straggler = stragglers[index]
       stillwater_preempt_thread(
-        straggler.target.thread, straggler.signalCount > Self.signalsInOwnCode)
+        straggler.gauge.thread, straggler.signalCount > Self.signalsInOwnCode)
     }
   }
 
@@ -79,9 +62,9 @@ struct Preempter {
     }
     let (thread, reading) = (baton.carrierThread, run.heartbeat.reading)
     guard suspects[thread]?.reading == reading, Heartbeat.phase(of: reading) == .userCode else {
-      suspects[thread] = (Target(thread), reading)
+      suspects[thread] = (ThreadGauge(thread), reading)
       return
     }
-    if suspects[thread]?.target.hasComputed() == true { stillwater_preempt_thread(thread, false) }
+    if suspects[thread]?.gauge.hasComputed() == true { stillwater_preempt_thread(thread, false) }
   }
 }

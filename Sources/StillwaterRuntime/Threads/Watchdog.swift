@@ -101,7 +101,11 @@ final class Watchdog: Sendable {
 
   /// How much of one tick counts against a run that has not moved.
   private static func charge(at reading: Int, patienceWithPool: Int) -> Duration {
-    needsPool(in: Heartbeat.phase(of: reading)) ? tickLength / patienceWithPool : tickLength
+    switch Heartbeat.phase(of: reading) {
+    case .realCounterpart: tickLength / (patienceWithPool * patienceWithOthers)
+    case .outsideWork: tickLength / patienceWithPool
+    case .userCode, .engine: tickLength
+    }
   }
 
   /// Real work cannot go on while other tests keep every thread of the shared pool busy. Nor can the
@@ -134,13 +138,10 @@ final class Watchdog: Sendable {
   }
 
   private static func isOverdue(_ watch: Watch, limit: Duration) -> Bool {
-    switch Heartbeat.phase(of: watch.reading) {
-    case .realCounterpart:
-      watch.charge / patienceWithOthers >= limit
-    case .userCode where watch.charge / patienceWithComputing < limit:
-      watch.charge >= limit && watch.gauge?.isStillOwed(limit) != true
-    case .userCode, .outsideWork, .engine:
-      watch.charge >= limit
-    }
+    guard watch.charge >= limit else { return false }
+    let mayBeStarved =
+      Heartbeat.phase(of: watch.reading) == .userCode
+      && watch.charge / patienceWithComputing < limit
+    return !mayBeStarved || watch.gauge?.isStillOwed(limit) != true
   }
 }
