@@ -10,7 +10,7 @@ struct Allowance {
     case noChoice
     /// The runs show nothing new in kind, or not even a new ordering.
     case driedUp(hasNewOrderings: Bool)
-    /// The default budget is spent.
+    /// The search has done all the work that the default budget allows.
     case capped
     /// The time that was asked for has passed.
     case timeIsUp

@@ -6,7 +6,7 @@ import StillwaterRuntime
 @available(Stillwater 1, *)
 struct Progress {
   private static let isOnTerminal: Bool = isatty(STDERR_FILENO) == 1
-  /// In seconds.
+  /// This delay and the next are in seconds.
   private static let firstUpdate: Int = isOnTerminal ? 3 : 5
   private static let longestSilence: Int = 60
 

@@ -1,7 +1,7 @@
 /// The connections that have reached a listening socket, and have yet to be accepted.
 final class TCPListener {
   var backlog: Int
-  /// What its connections begin with.
+  /// Each connection to this listener begins with buffers of these sizes.
   var buffers: (send: Int, receive: Int)
   /// Whether the real socket listens too, for `sim.outside`.
   var isOpenToOutside: Bool = false

@@ -37,7 +37,7 @@ final class FutexModel: ModelBase, Model {
     return true
   }
 
-  /// Returns how many that woke.
+  /// Wakes steps that wait on the call's word, and returns how many it woke.
   func wake(_ call: StillwaterFutexCall) -> Int {
     let waiting = blocked.filter { $0.call.word == call.word && $0.call.bits & call.bits != 0 }.map(
       \.agent)

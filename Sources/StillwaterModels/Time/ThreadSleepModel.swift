@@ -3,7 +3,7 @@ import StillwaterRuntime
 
 /// `Thread.sleep`, `nanosleep` and their kin.
 final class ThreadSleepModel: ModelBase, Model {
-  /// By the sleeper's number.
+  /// Each sleeper's sleeps are rounded apart from the others', so the key is its number.
   private var roundings: [Int: SleepRounding] = [:]
 
   /// Parks the caller. Returns what to add to its next reading of a clock.

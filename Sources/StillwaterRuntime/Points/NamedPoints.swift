@@ -18,7 +18,7 @@ package final class NamedPoints: Model {
 
   private unowned(unsafe) let run: Run
   private var lastAddress: UInt = 1 << 62
-  /// By job and call.
+  /// Counts how often each job has reached each call, so that a point can name one visit.
   private var visitCounts: [StableID: Int32] = [:]
 
   package init(run handle: RunHandle) {

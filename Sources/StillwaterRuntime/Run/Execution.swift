@@ -105,7 +105,7 @@ package struct RunSummary: Sendable {
   package let conditions: Token.Conditions
   package let stepCount: Int
   package let decisionCount: Int
-  /// See `Scheduler.course`.
+  /// This hash of who took each step tells whether two runs went the same way.
   package let course: StableID
   /// See `DefaultBudget`.
   package let work: Int

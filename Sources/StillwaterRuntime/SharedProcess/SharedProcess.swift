@@ -50,7 +50,7 @@ package final class SharedProcess {
     run.heartbeat.holdingOffWatchdog { ProcessWork(run: run).awaitRest(isInStep: true) }
   }
 
-  /// The same between two steps.
+  /// Waits as `awaitRestInStep` does, for a caller that is between two steps.
   func awaitRest() {
     if stillwater_has_process_work() { ProcessWork(run: run).awaitRest(isInStep: false) }
   }
